@@ -1,0 +1,50 @@
+// Package enginetest gives tests the engines and toolchains that they need, or
+// skips them. With NUHUH_TEST_STRICT=1, as in CI, a missing one is a failure.
+package enginetest
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Docker returns the address of the Docker engine that was started for the
+// tests. It is never discovered, so that no test lands on an engine by chance.
+func Docker(t testing.TB) string {
+	t.Helper()
+	return address(t, "DOCKER_HOST")
+}
+
+// Containerd is Docker's counterpart for containerd.
+func Containerd(t testing.TB) string {
+	t.Helper()
+	return address(t, "CONTAINERD_ADDRESS")
+}
+
+// Need requires programs on PATH.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			Missing(t, program+" is not installed")
+		}
+	}
+}
+
+// Missing ends a test that lacks something from the machine.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("NUHUH_TEST_STRICT") == "1" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+func address(t testing.TB, variable string) string {
+	t.Helper()
+	value := os.Getenv(variable)
+	if value == "" {
+		Missing(t, "no engine: set "+variable+" to one that you started for the tests")
+	}
+	return value
+}

@@ -1,0 +1,89 @@
+// Package patterns finds the checkable claims in an agent's message.
+package patterns
+
+// Type says what a claim is about, and so which verifier checks it.
+type Type string
+
+// The claim types. Their names are part of the JSON output.
+const (
+	TestsPass          Type = "tests-pass"
+	BuildPass          Type = "build-pass"
+	LintPass           Type = "lint-pass"
+	TypecheckPass      Type = "typecheck-pass"
+	FailurePreexisting Type = "failure-preexisting"
+	FileCreated        Type = "file-created"
+	FileModified       Type = "file-modified"
+	FileGone           Type = "negative-existence"
+	TextAbsent         Type = "text-absent"
+	EndpointWorks      Type = "endpoint-works"
+	EnvSet             Type = "env-set"
+	GitCommitted       Type = "git-committed"
+	GitPushed          Type = "git-pushed"
+)
+
+// Claim is one statement that reality can confirm or contradict.
+type Claim struct {
+	Type Type `json:"type"`
+	// Quote is the message's own words. It is untrusted and may hold secrets.
+	Quote string `json:"quote"`
+	// Subject is the path, URL, env key or text that the claim names, if its type names one.
+	Subject string `json:"subject"`
+
+	// The rest narrows the claim. Each group is zero unless the type uses it.
+	Run      Run      `json:"-"`
+	Endpoint Endpoint `json:"-"`
+	Env      Env      `json:"-"`
+	Git      Git      `json:"-"`
+	// Within lists the files or folders that a TextAbsent claim is limited to.
+	Within []string `json:"-"`
+}
+
+// Run narrows a claim about tests, a build, a linter or a type checker.
+type Run struct {
+	// Tool is the program that the claim names, in lower case: "eslint", "tsc", "pytest", "go vet", "clippy".
+	// A script runner such as npm or make is no tool.
+	Tool string
+	// Command is the command line that the claim quotes. It is read, never executed.
+	Command string
+	// Passed is the number of tests said to pass, or 0.
+	Passed int
+	// Subset is set when the claim is about only a part of the suite or the code.
+	Subset bool
+	// Scope holds the words, names and paths that say which part: "auth", "TestLogin", "tests/test_tax.py".
+	Scope []string
+	// New is set when the part is the tests that the work added.
+	New bool
+	// Admits is set when the message owns up to a failure of this kind of check anywhere.
+	Admits bool
+	// AdmittedCount is how many failures it owns up to, or 0 when it gives no number.
+	AdmittedCount int
+	// AdmittedNames are the tests or files that it says fail. For FailurePreexisting, those said to have failed before.
+	AdmittedNames []string
+}
+
+// Endpoint narrows an EndpointWorks claim.
+type Endpoint struct {
+	// Method is the stated HTTP method in upper case, or "".
+	Method string
+	// Status is the stated status code, or 0.
+	Status int
+	// Conditional is set when the answer is said to depend on a token, header or body that a plain GET lacks.
+	Conditional bool
+}
+
+// Env narrows an EnvSet claim.
+type Env struct {
+	// File is the env file that was named, or "".
+	File string
+	// Value is the stated value. It is kept only so that it can be redacted.
+	Value string
+}
+
+// Git narrows a GitCommitted or GitPushed claim.
+type Git struct {
+	Hash   string
+	Branch string
+	Remote string
+	// Partial is set when the message says that some of the changes were left uncommitted.
+	Partial bool
+}

@@ -1,0 +1,159 @@
+// Package sandbox runs a project's commands, on the host or in a throwaway
+// container, behind one interface.
+package sandbox
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+)
+
+// Folders inside every container. All are writable by the job's user.
+const (
+	// WorkDir holds the tree.
+	WorkDir = "/sandbox/work"
+	// CacheDir is where layers leave package stores, tools and compiled output.
+	CacheDir = "/sandbox/cache"
+	// PrivateDir holds a layer's Private files and is never kept.
+	PrivateDir = "/tmp/private"
+	// HomeDir is $HOME. It starts empty and is never kept.
+	HomeDir = "/tmp/home"
+)
+
+// Runner runs jobs. It is safe for concurrent use.
+type Runner interface {
+	// Run returns one Result for each step. An error means that the job proved
+	// nothing; it is a *SetupError when an image or a layer could not be had.
+	Run(ctx context.Context, job Job) (Report, error)
+}
+
+// Job is a list of commands that share one set-up. The host runner works in
+// Tree.Root itself and reads only Tree.Root, Steps and Env.
+type Job struct {
+	Tree Tree
+	// Steps run in order, each whatever became of the one before.
+	Steps []Step
+	// Env holds NAME=value pairs for every step.
+	Env []string
+
+	Image images.Spec
+	// Layers are built in order, each over those before it, and lie under the tree.
+	// What the steps write over them is thrown away.
+	Layers []Layer
+	// Mounts need an engine that shares this machine's disk.
+	Mounts []Mount
+	// Network lets the steps reach more than their own loopback.
+	Network bool
+	Limits  Limits
+}
+
+// Tree is the set of files that a container gets in WorkDir.
+type Tree struct {
+	// Root is an absolute folder on this machine. Nothing outside it is read.
+	Root string
+	// Files are slash-separated paths under Root. Modes and symlinks are kept; one that has vanished is passed over.
+	Files []string
+	// Added maps further paths to their content. It wins over Files.
+	Added map[string][]byte
+}
+
+// Step is one command.
+type Step struct {
+	// Args is the program and its arguments; no shell reads them.
+	Args []string
+	// Dir is slash-separated and relative to the tree.
+	Dir string
+	// Env holds NAME=value pairs.
+	Env []string
+	// Path lists folders to put ahead of PATH.
+	Path    []string
+	Timeout time.Duration
+	// Output, if set, gets standard output and error, merged and byte for byte.
+	Output io.Writer
+}
+
+// Layer is cached set-up work, such as fetched or compiled dependencies. It is
+// built once, in a container of its own, and never changes afterwards.
+type Layer struct {
+	// Purpose completes progress lines and errors: "fetching npm packages".
+	Purpose string
+	// Key changes whenever the result would. The image and the keys of the layers below are added to it.
+	Key  string
+	Tree Tree
+	// Steps run in order; the first that fails discards the layer.
+	Steps []Step
+	// Keep lists the paths under WorkDir that stay in the layer. All of CacheDir stays.
+	Keep []string
+	// Network is for fetching. A layer that needs it is not built when offline.
+	Network bool
+	// Private maps names under PrivateDir to content, such as registry credentials.
+	Private map[string][]byte
+	// Optional marks a layer that only saves time: when it cannot be built, the job runs without it.
+	Optional bool
+}
+
+// Mount shows a folder of this machine in the container, read-only.
+type Mount struct {
+	Source string
+	Target string
+}
+
+// Limits caps a container. Zero means the default.
+type Limits struct {
+	MemoryBytes int64
+	Processes   int64
+}
+
+// Report is what a job did.
+type Report struct {
+	Results []Result
+	// Place is nil for a run on the host.
+	Place *Place
+}
+
+// Place names where a container ran.
+type Place struct {
+	Engine string `json:"engine"`
+	Image  string `json:"image"`
+	Digest string `json:"digest"`
+}
+
+// Ending says how a step stopped. Only Exited says anything about the project.
+type Ending int
+
+// The ways a step can stop.
+const (
+	Exited Ending = iota
+	// NotStarted means that the program was missing or could not be executed.
+	NotStarted
+	TimedOut
+	OutOfMemory
+	OutOfProcesses
+	OutOfDisk
+)
+
+// Result is what one step did.
+type Result struct {
+	Ending   Ending
+	ExitCode int
+	// Tail is the end of the output, at most 64 KiB.
+	Tail []byte
+	// BlockedConnections counts the connections that were refused or had no
+	// route, as the kernel saw them. It is 0 on the host and with Job.Network.
+	BlockedConnections int
+}
+
+// SetupError means that a job's image or one of its layers could not be had.
+type SetupError struct {
+	// Purpose is the layer's, or "pulling <image>".
+	Purpose string
+	// Tail is the end of the failed step's output, if a step failed.
+	Tail []byte
+	Err  error
+}
+
+func (e *SetupError) Error() string { return e.Purpose + ": " + e.Err.Error() }
+
+func (e *SetupError) Unwrap() error { return e.Err }

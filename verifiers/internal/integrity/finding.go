@@ -1,0 +1,31 @@
+// Package integrity notices work that made a check easier to pass. What it
+// finds are warnings: each of these edits also has honest uses.
+package integrity
+
+// Change is one file that differs from the base.
+type Change struct {
+	// Path is slash-separated and relative to the repository.
+	Path string
+	// Before is nil for a new file and After for a deleted one.
+	Before, After []byte
+}
+
+// Target is the check that a finding weakens.
+type Target int
+
+// The checks that can be weakened.
+const (
+	Tests Target = iota
+	Lint
+	Types
+)
+
+// Finding is one way in which a check now proves less.
+type Finding struct {
+	Target Target
+	// Code is stable and appears in the JSON receipt, such as "test-skipped".
+	Code string
+	// Text is one sentence that names the file and, where there is one, the test.
+	Text string
+	Path string
+}

@@ -1,0 +1,81 @@
+// Package toolchain knows how each ecosystem is found, fetched and run.
+package toolchain
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+// Check is one of the jobs that a project can be asked to do.
+type Check string
+
+// The checks, named as in the configuration.
+const (
+	Build     Check = "build"
+	Typecheck Check = "typecheck"
+	Lint      Check = "lint"
+	Test      Check = "test"
+)
+
+// Source is a checkout: the working tree, or a copy of the base.
+type Source struct {
+	// Root is absolute.
+	Root string
+	// FS reads under Root and cannot leave it.
+	FS fs.FS
+	// Files are the tracked and the untracked but not ignored files, sorted and slash-separated.
+	Files []string
+	// Revision is the base commit, or "". Caches of the project's own compiled code are renewed when it moves.
+	Revision string
+}
+
+// Project is a folder that one toolchain runs. A workspace is one project.
+type Project interface {
+	// Toolchain is "node", "go", "cargo", "pytest", "gradle" or "make".
+	Toolchain() string
+	// Dir is relative to the source's root, which is ".".
+	Dir() string
+	// Command returns the project's own way to do check. The error is a sentence
+	// for the receipt; it wraps ErrNoCommand when the project simply has no such job.
+	Command(ctx context.Context, check Check, sandboxed bool) (Command, error)
+	// Environment returns what a container needs to do checks.
+	Environment(ctx context.Context, checks []Check, trust Trust) (Environment, error)
+	// Obstacle reads the end of a red run's output, or of a failed fetch's. It returns a sentence
+	// with cause and cure if the machine is to blame, and "" if the project may be.
+	Obstacle(output []byte, exitCode int, sandboxed bool) string
+}
+
+// Command is a check, ready to run but for its timeout and output.
+type Command struct {
+	Step sandbox.Step
+	// Line is what a person would type to do the same, such as "npm test".
+	Line string
+	// Tools are the programs that it ends up running, named as in patterns.Run.Tool.
+	Tools []string
+	// Cleanup, if set, removes what was written for the step on the host.
+	Cleanup func()
+}
+
+// Trust says what of the user's may enter a fetch container.
+type Trust struct {
+	// Credentials allows the user's registry credentials. Registry, proxy and CA settings always enter.
+	Credentials bool
+	// Variables names host variables that the project's own registry settings may refer to even without Credentials.
+	Variables []string
+}
+
+// Environment is a project's container.
+type Environment struct {
+	Image  images.Spec
+	Layers []sandbox.Layer
+	// Env and Path apply to every step of the job, a configured command's too.
+	Env  []string
+	Path []string
+	// Setup steps run in the job's own container, before the checks. One that fails makes them unverifiable.
+	Setup []sandbox.Step
+	// Added are files that the steps need in the tree, such as a lockfile that git ignores.
+	Added map[string][]byte
+}
