@@ -1,0 +1,190 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+)
+
+const (
+	maxRecord = 256 << 20
+	chunkSize = 64 << 10
+)
+
+var errLongRecord = fmt.Errorf("a line is over the limit of %d MB", maxRecord>>20)
+
+// firstRecords yields a file's lines from its start, and leaves a failure in
+// *err. A line is valid only until the next one is asked for.
+func firstRecords(path string, err *error) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		source, openErr := openSource(path)
+		if openErr != nil {
+			*err = openErr
+			return
+		}
+		defer source.Close()
+		lines := bufio.NewReader(source)
+		var line []byte
+		for {
+			part, readErr := lines.ReadSlice('\n')
+			line = append(line, part...)
+			switch {
+			case len(line) > maxRecord:
+				*err = errLongRecord
+				return
+			case errors.Is(readErr, bufio.ErrBufferFull):
+				continue
+			case readErr != nil && !errors.Is(readErr, io.EOF):
+				*err = readErr
+				return
+			}
+			record := tidy(line)
+			torn := readErr != nil && bytes.HasPrefix(record, []byte("{")) && !json.Valid(record)
+			if torn || len(record) > 0 && !yield(record) || readErr != nil {
+				return
+			}
+			line = line[:0]
+		}
+	}
+}
+
+// lastRecords is firstRecords from the end.
+func lastRecords(path string, err *error) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		source, openErr := openSource(path)
+		if openErr != nil {
+			*err = openErr
+			return
+		}
+		defer source.Close()
+		text, size, seekErr := source.seekable()
+		if seekErr != nil {
+			*err = seekErr
+			return
+		}
+		*err = eachLineBackward(text, size, func(line []byte) bool {
+			record := tidy(line)
+			return len(record) == 0 || yield(record)
+		})
+	}
+}
+
+// eachLineBackward reads no byte more than twice: once to find where its line
+// begins, and again if that line spans chunks.
+func eachLineBackward(text io.ReaderAt, size int64, yield func([]byte) bool) error {
+	var (
+		chunk   = make([]byte, chunkSize)
+		long    []byte
+		lineEnd = size
+	)
+	for chunkEnd := size; chunkEnd > 0; {
+		chunkStart := max(0, chunkEnd-chunkSize)
+		chunk = chunk[:chunkEnd-chunkStart]
+		if _, err := text.ReadAt(chunk, chunkStart); err != nil {
+			return err
+		}
+		for unseen := len(chunk); unseen >= 0; {
+			unseen = bytes.LastIndexByte(chunk[:unseen], '\n')
+			lineStart := chunkStart + int64(unseen) + 1
+			if lineEnd-lineStart > maxRecord {
+				return errLongRecord
+			}
+			if unseen < 0 && chunkStart > 0 {
+				break
+			}
+			var line []byte
+			if lineEnd <= chunkEnd {
+				line = chunk[unseen+1 : lineEnd-chunkStart]
+			} else {
+				long = slices.Grow(long[:0], int(lineEnd-lineStart))[:lineEnd-lineStart]
+				if _, err := text.ReadAt(long, lineStart); err != nil {
+					return err
+				}
+				line = long
+			}
+			if !yield(line) {
+				return nil
+			}
+			lineEnd = lineStart - 1
+		}
+		chunkEnd = chunkStart
+	}
+	return nil
+}
+
+// tidy strips what surrounds a record, the zeros that a crash leaves included.
+func tidy(line []byte) []byte {
+	line = bytes.Trim(bytes.TrimPrefix(line, []byte("\ufeff")), " \t\r\n\x00")
+	if !utf8.Valid(line) {
+		return textfile.Decode(line)
+	}
+	return line
+}
+
+// decode reports whether record is a whole JSON object. A field of another
+// type than expected is left empty: clients change their bookkeeping freely.
+func decode(record []byte, into any) bool {
+	if !bytes.HasPrefix(record, []byte("{")) {
+		return false
+	}
+	err := json.Unmarshal(record, into)
+	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || mistyped
+}
+
+// mentions is a cheap test of whether a record is worth decoding.
+func mentions(record []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(record, []byte(word)) })
+}
+
+// textOf returns the text in a body that is a string or a list of blocks.
+func textOf(body json.RawMessage, separator string) string {
+	var plain string
+	if bytes.HasPrefix(body, []byte(`"`)) && json.Unmarshal(body, &plain) == nil {
+		return plain
+	}
+	var blocks []struct {
+		Text    string
+		Thought bool
+	}
+	_ = json.Unmarshal(body, &blocks) // Blocks of other shapes hold no text.
+	var texts []string
+	for _, block := range blocks {
+		if block.Text != "" && !block.Thought {
+			texts = append(texts, block.Text)
+		}
+	}
+	return strings.Join(texts, separator)
+}
+
+// timeOf returns zero for anything but an RFC 3339 time.
+func timeOf(stamp string) time.Time {
+	at, _ := time.Parse(time.RFC3339Nano, stamp)
+	return at
+}
+
+// tailOf returns at most the last limit bytes of a file under root.
+func tailOf(root, name string, limit int64) (string, error) {
+	file, err := os.OpenInRoot(root, name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-limit), limit))
+	return strings.ToValidUTF8(string(data), "\ufffd"), err
+}

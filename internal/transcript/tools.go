@@ -1,0 +1,133 @@
+package transcript
+
+import (
+	"errors"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Commands yields the shell commands of the agent and its subagents, newest
+// first. Commands that were refused, and so never ran, are left out.
+func (s *Session) Commands() iter.Seq2[Command, error] {
+	return func(yield func(Command, error) bool) {
+		var merge commandMerge
+		defer merge.stop()
+		merge.add(s)
+		waiting := newestFirst(s.Client.format().subagents(s))
+		for merge.err == nil {
+			newest := merge.newest()
+			// A subagent's file is opened only once it could hold the next command.
+			if len(waiting) > 0 && (newest == nil || !waiting[0].modified.Before(newest.head.At)) {
+				if child, err := Open(waiting[0].path); err == nil {
+					merge.add(child)
+				} else if !errors.Is(err, errEmpty) {
+					merge.err = err
+				}
+				waiting = waiting[1:]
+				continue
+			}
+			if newest == nil || !yield(newest.head, nil) {
+				return
+			}
+			newest.advance()
+		}
+		yield(Command{}, merge.err)
+	}
+}
+
+// commandMerge interleaves the commands of several transcripts by time.
+type commandMerge struct {
+	streams []*commandStream
+	err     error
+}
+
+type commandStream struct {
+	head  Command
+	ended bool
+	next  func() (event, bool)
+	stop  func()
+}
+
+func (m *commandMerge) add(s *Session) {
+	stream := &commandStream{}
+	stream.next, stream.stop = iter.Pull(s.events(&m.err))
+	m.streams = append(m.streams, stream)
+	stream.advance()
+}
+
+func (m *commandMerge) newest() *commandStream {
+	m.streams = slices.DeleteFunc(m.streams, func(s *commandStream) bool { return s.ended })
+	if len(m.streams) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(m.streams, func(a, b *commandStream) int { return a.head.At.Compare(b.head.At) })
+}
+
+func (m *commandMerge) stop() {
+	for _, stream := range m.streams {
+		stream.stop()
+	}
+}
+
+func (s *commandStream) advance() {
+	for e, ok := s.next(); ok; e, ok = s.next() {
+		if e.ran != nil {
+			s.head = *e.ran
+			return
+		}
+	}
+	s.ended = true
+}
+
+// Edited reports whether the agent or a subagent changed the file with an edit
+// tool, successfully. Changes made through the shell do not show.
+func (s *Session) Edited(absolutePath string) (bool, error) {
+	if found, err := s.editedItself(absolutePath); found || err != nil {
+		return found, err
+	}
+	for _, file := range s.Client.format().subagents(s) {
+		child, err := Open(file.path)
+		if errors.Is(err, errEmpty) {
+			continue
+		} else if err != nil {
+			return false, err
+		}
+		if child.Dir == "" {
+			child.Dir = s.Dir
+		}
+		if found, err := child.editedItself(absolutePath); found || err != nil {
+			return found, err
+		}
+	}
+	return false, nil
+}
+
+func (s *Session) editedItself(absolutePath string) (found bool, err error) {
+	for e := range s.events(&err) {
+		if e.edited == "" {
+			continue
+		}
+		if !filepath.IsAbs(e.edited) {
+			e.edited = filepath.Join(s.Dir, e.edited)
+		}
+		if samePath(e.edited, absolutePath) {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// samePath sees through symlinks and, where the file system does, letter case.
+func samePath(a, b string) bool {
+	if filepath.Clean(a) == filepath.Clean(b) {
+		return true
+	}
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
