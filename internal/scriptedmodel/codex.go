@@ -1,0 +1,102 @@
+package scriptedmodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// codex is Codex and the Responses API.
+type codex struct{}
+
+type codexRequest struct {
+	Tools []codexTool
+	Input []codexItem
+}
+
+type codexItem struct {
+	Type, Role      string
+	Content, Output json.RawMessage
+	Tools           []codexTool
+}
+
+// codexTool is a tool, or a namespace of them.
+type codexTool struct {
+	Name  string
+	Tools []codexTool
+}
+
+func (codex) launch(url, home, prompt string) (Launch, error) {
+	// A project's hook runs only with both kinds of trust, which a user gives interactively.
+	args := []string{"exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--trust", "--dangerously-bypass-hook-trust"}
+	for _, setting := range []string{
+		`model_provider="scripted"`,
+		fmt.Sprintf(`model_providers.scripted={name="scripted", base_url=%q, wire_api="responses", env_key="OPENAI_API_KEY", request_max_retries=0, stream_max_retries=0}`, url+"/v1"),
+		`approval_policy="never"`,
+		"allow_login_shell=false",
+		"analytics.enabled=false",
+	} {
+		args = append(args, "-c", setting)
+	}
+	return Launch{Args: append(args, prompt), Env: []string{"OPENAI_API_KEY=" + DummyKey}}, os.MkdirAll(filepath.Join(home, ".codex"), 0o700)
+}
+
+func (codex) aside(string, []byte) object { return nil }
+
+func (codex) scripted(path string, _ []byte) bool { return strings.HasSuffix(path, "/responses") }
+
+func (codex) news(body []byte) (messages, toolResults []string) {
+	fromModel := func(item codexItem) bool { return item.Role == "assistant" || strings.HasSuffix(item.Type, "_call") }
+	for _, item := range afterLast(parse[codexRequest](body).Input, fromModel) {
+		messages = append(messages, texts(item.Content)...)
+		if item.Output != nil {
+			toolResults = append(toolResults, strings.Join(texts(item.Output), "\n"))
+		}
+	}
+	return messages, toolResults
+}
+
+func (c codex) stream(step Step, serial int, body []byte) []object {
+	id := fmt.Sprint("scripted_", serial)
+	item := object{
+		"type": "message", "id": "msg_" + id, "role": "assistant", "phase": "final_answer",
+		"content": []object{{"type": "output_text", "text": step.say}},
+	}
+	switch {
+	case step.command != "":
+		item = c.call(id, "exec_command", object{"cmd": step.command, "yield_time_ms": 30000}, body)
+	case step.path != "":
+		patch := "*** Begin Patch\n*** Add File: " + step.path + "\n"
+		for line := range strings.Lines(step.content) {
+			patch += "+" + strings.TrimSuffix(line, "\n") + "\n"
+		}
+		item = c.call(id, "apply_patch", patch+"*** End Patch\n", body)
+	}
+	return []object{
+		{"type": "response.created", "response": object{"id": "resp_" + id}},
+		{"type": "response.output_item.done", "output_index": 0, "item": item},
+		{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}},
+	}
+}
+
+func (codex) call(id, tool string, input any, body []byte) object {
+	request := parse[codexRequest](body)
+	for _, item := range request.Input {
+		request.Tools = append(request.Tools, item.Tools...)
+	}
+	// Some models are offered a single tool, whose JavaScript calls the others.
+	if !offers(request.Tools, tool) && offers(request.Tools, "exec") {
+		tool, input = "exec", fmt.Sprintf("text(await tools.%s(%s));", tool, encode(input))
+	}
+	if text, freeForm := input.(string); freeForm {
+		return object{"type": "custom_tool_call", "call_id": "call_" + id, "name": tool, "input": text}
+	}
+	return object{"type": "function_call", "call_id": "call_" + id, "name": tool, "arguments": encode(input)}
+}
+
+func offers(tools []codexTool, name string) bool {
+	return slices.ContainsFunc(tools, func(tool codexTool) bool { return tool.Name == name || offers(tool.Tools, name) })
+}
