@@ -1,5 +1,9 @@
 // Package testoutput reads what test runners print. The exit code stays the
 // verdict; the output supplies counts and names, and exposes a code that lies.
+//
+// Each line goes to one parser for each runner. A parser opens a run at its
+// runner's first line and closes it at the closing one. A run that closes
+// inside another was printed by a test, and is dropped.
 package testoutput
 
 // Outcome is what became of one test.
@@ -15,6 +19,7 @@ const (
 // Test is one test that the output names.
 type Test struct {
 	// Name is the same from one run to the next: it holds no timing and no absolute path.
+	// JavaScript suites come first, as in "totals > many items".
 	Name string
 	// File is the test's file, package or class as the runner prints it, or "".
 	File    string
@@ -26,15 +31,17 @@ type Test struct {
 // Summary is what a run reported, added up over every runner and package in it.
 type Summary struct {
 	// Counted is set when the output gave counts. Go without -v, for one, gives none.
+	// Without it, the counts are those of the tests that were named.
 	Counted bool
 	Passed  int
 	Failed  int
 	Skipped int
 	// Green is set when a runner's own closing line reported success, and none reported failure.
+	// It is not set with Empty or Broken, nor when the output ends in the middle of a run.
 	Green bool
 	// Red is set when a runner's own closing line reported a failure. What a test merely prints does not set it.
 	Red bool
-	// Empty is set when the runners said that not one test ran.
+	// Empty is set when the runners said that not one test ran: there were none, or all were skipped.
 	Empty bool
 	// Broken is set when some tests never ran because code did not compile, import or load.
 	Broken bool
@@ -42,4 +49,24 @@ type Summary struct {
 	Tests []Test
 	// Line is the runner's closing line that best states the result, or "".
 	Line string
+}
+
+// Find returns this run's result for a test that another run named. Some
+// runners print a test's file only when it fails, and some print it in full,
+// so files are compared by their last element and only where both are known.
+func (s Summary) Find(test Test) (Test, bool) {
+	var found Test
+	ok := false
+	for _, t := range s.Tests {
+		switch {
+		case t.Name != test.Name:
+		case t.File == test.File:
+			return t, true
+		case t.File == "" || test.File == "" || baseName(t.File) == baseName(test.File):
+			if !ok || t.Outcome == Failed {
+				found, ok = t, true
+			}
+		}
+	}
+	return found, ok
 }

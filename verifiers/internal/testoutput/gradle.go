@@ -1,0 +1,121 @@
+package testoutput
+
+import "strings"
+
+// gradle reads Gradle's plain console. One build is one run.
+type gradle struct {
+	section
+	build gradleBuild
+}
+
+type gradleBuild struct {
+	run      *run
+	logged   [3]int // events, by Outcome
+	stated   [3]int // from "N tests completed", which is printed only for a task with failures
+	retried  int
+	closing  string
+	tested   bool // a test task had something to do
+	idle     bool // a test task had no source
+	reported *Test
+}
+
+func (g *gradle) read(l line) {
+	if g.build.run != g.open {
+		g.build = gradleBuild{run: g.open}
+	}
+	switch {
+	case l.indent > 0:
+		g.build.reported.explain(l.text)
+	case l.starts("> Task :"):
+		g.readTask(l.after("> Task :"))
+	case l.ends("ED") && strings.Contains(l.text, " > "):
+		g.readEvent(l.text)
+	case l.startsWithDigit() && strings.Contains(l.text, " completed, "):
+		g.readCompleted(l.text)
+	case l.starts("BUILD SUCCESSFUL") || l.starts("BUILD FAILED"):
+		g.conclude(l.text)
+	default:
+		g.build.reported = nil
+	}
+}
+
+func (g *gradle) readTask(text string) {
+	task, status, _ := strings.Cut(text, " ")
+	task = task[strings.LastIndexByte(task, ':')+1:]
+	b := &g.build
+	b.run = g.current()
+	switch {
+	case strings.HasPrefix(task, "compile"):
+		b.run.broken = b.run.broken || status == "FAILED"
+	case task != "test" && !strings.HasSuffix(task, "Test"):
+	case status == "NO-SOURCE" || status == "SKIPPED":
+		b.idle = true
+	default:
+		b.tested = true
+	}
+}
+
+func (g *gradle) readEvent(text string) {
+	word := lastWord(text)
+	outcome, known := pytestOutcome(word)
+	class, name, named := strings.Cut(strings.TrimSuffix(text, " "+word), " > ")
+	if !known || !named || strings.HasPrefix(class, "Gradle Test ") {
+		return
+	}
+	b := &g.build
+	b.run, b.tested = g.current(), true
+	earlier := b.run.index[[2]string{class, name}]
+	if earlier != nil && earlier.Outcome == Failed && outcome != Skipped {
+		// A retry replaces the attempt before it.
+		b.retried++
+		b.logged[Failed]--
+		earlier.Outcome, earlier.Detail = outcome, ""
+	}
+	b.logged[outcome]++
+	b.reported = b.run.add(class, name, outcome)
+}
+
+func (g *gradle) readCompleted(text string) {
+	counts := tally(text, ",")
+	if counts["failed"] == 0 {
+		return
+	}
+	b := &g.build
+	b.run, b.tested, b.closing = g.current(), true, text
+	b.stated[Passed] += counts["tests completed"] + counts["test completed"] - counts["failed"] - counts["skipped"]
+	b.stated[Failed] += counts["failed"]
+	b.stated[Skipped] += counts["skipped"]
+}
+
+func (g *gradle) conclude(closing string) {
+	b, failed := &g.build, strings.HasPrefix(closing, "BUILD FAILED")
+	if g.open == nil || !b.tested && !b.idle && !g.open.broken {
+		g.open = nil
+		return
+	}
+	r := g.open
+	switch {
+	case b.logged[Passed] > 0 || b.closing == "" && b.logged[Skipped] > 0:
+		r.count(b.logged[Passed], b.logged[Failed], b.logged[Skipped])
+	case b.closing != "" && (failed || b.stated[Passed] == 0):
+		r.count(b.stated[Passed], b.stated[Failed], b.stated[Skipped])
+	case b.closing != "":
+		// Passes are not logged, so ignoreFailures and a retry that passed look alike.
+		r.unsure = true
+	case !b.tested && !r.broken:
+		r.count(0, 0, 0)
+	}
+	r.red = r.red || failed && (r.broken || b.logged[Failed] > 0)
+	r.unsure = r.unsure || failed
+	if r.red && b.closing != "" {
+		closing = b.closing
+	}
+	g.end(closing, whole)
+}
+
+func (g *gradle) finish() {
+	if b := &g.build; g.open != nil && b.run == g.open && b.closing != "" && b.retried == 0 {
+		g.conclude("BUILD FAILED")
+	}
+	g.section.finish()
+}

@@ -1,0 +1,141 @@
+package testoutput
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxRuns is how many closed runs can still turn out to be a test's output.
+const maxRuns = 512
+
+// ledger holds the closed runs of every stream.
+type ledger struct {
+	now     int // lines read
+	budget  budget
+	recent  []*run
+	settled [whole + 1]total // older runs, by trust
+}
+
+func (l *ledger) record(r *run) {
+	if len(l.recent) == maxRuns {
+		l.settle(maxRuns / 2)
+	}
+	l.recent = append(l.recent, r)
+}
+
+// discard drops the runs that closed inside a run of s: its tests printed them.
+// Labelled streams interleave, so they enclose only their own runs.
+func (l *ledger) discard(s *stream, from int) {
+	first := len(l.recent)
+	for first > 0 && l.recent[first-1].end >= from {
+		first--
+	}
+	kept := slices.DeleteFunc(l.recent[first:], func(r *run) bool { return r.stream == s || s.label == "" })
+	l.recent = l.recent[:first+len(kept)]
+}
+
+func (l *ledger) settle(n int) {
+	for _, r := range l.recent[:n] {
+		l.settled[r.trust].add(r)
+	}
+	l.recent = slices.Delete(l.recent, 0, n)
+}
+
+// summarise believes the most trusted runs that have a result, and those alone.
+func (l *ledger) summarise() Summary {
+	l.settle(len(l.recent))
+	for _, hasResult := range []func(*total) bool{
+		func(t *total) bool { return t.runs > t.empty+t.cut },
+		func(t *total) bool { return t.runs > 0 },
+	} {
+		for trust := whole; trust >= staged; trust-- {
+			if t := &l.settled[trust]; hasResult(t) {
+				return t.summary(&l.settled[whole])
+			}
+		}
+	}
+	return Summary{}
+}
+
+// total adds up runs.
+type total struct {
+	Summary
+	runs, empty, cut, unsure, uncounted int
+	lineWeight                          int
+}
+
+func (t *total) add(r *run) {
+	t.runs++
+	named := t.addTests(r)
+	switch {
+	case r.cut:
+		t.cut++
+	case r.empty():
+		t.empty++
+	case r.unsure || r.broken:
+		t.unsure++
+	}
+	counts := r.counts
+	if !r.counted {
+		counts = named
+		if !r.broken || len(r.tests) > 0 {
+			t.uncounted++
+		}
+	} else if !r.empty() || t.runs == t.empty {
+		t.Counted = true
+	}
+	t.Passed += counts[Passed]
+	t.Failed += counts[Failed]
+	t.Skipped += counts[Skipped]
+	t.Red = t.Red || r.red && !r.cut
+	t.Broken = t.Broken || r.broken
+	if weight := lineWeight(r); weight > t.lineWeight {
+		t.lineWeight = weight
+		t.Line = strings.Join(strings.Fields(strings.ToValidUTF8(r.line, "\ufffd")), " ")
+	}
+}
+
+func (t *total) addTests(r *run) (named [3]int) {
+	for _, test := range r.tests {
+		// In a green run a failure passed on retry, was expected, or was only printed.
+		if test.Outcome == Failed && !r.red && !r.cut && !r.broken {
+			continue
+		}
+		named[test.Outcome]++
+		kept := Test{Name: valid(test.Name), File: valid(test.File), Outcome: test.Outcome}
+		if test.Outcome == Failed {
+			kept.Detail = valid(test.Detail)
+		}
+		t.Tests = append(t.Tests, kept)
+	}
+	return named
+}
+
+func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
+
+// lineWeight prefers the first red line, then the line that covers most tests.
+func lineWeight(r *run) int {
+	switch {
+	case r.line == "":
+		return 0
+	case r.red || r.broken:
+		return 1 << 30
+	case r.empty():
+		return 1
+	}
+	return 2 + r.counts[Passed]
+}
+
+// summary is the result of t. Unfinished runs, which are filed as whole, cast their doubt on it.
+func (t *total) summary(surest *total) Summary {
+	s := t.Summary
+	if t != surest && surest.cut > 0 {
+		s.Tests = append(s.Tests, surest.Tests...)
+		s.Broken = s.Broken || surest.Broken
+	}
+	finished := surest.cut == 0
+	s.Counted = s.Counted && t.uncounted == 0
+	s.Empty = finished && t.empty == t.runs
+	s.Green = finished && !s.Empty && !s.Red && t.unsure == 0
+	return s
+}

@@ -1,0 +1,160 @@
+package testoutput
+
+import (
+	"path"
+	"strconv"
+	"strings"
+)
+
+// line is one line of output with its indentation measured and removed.
+type line struct {
+	indent int
+	text   string
+}
+
+func newLine(text string) line {
+	indent := 0
+	for indent < len(text) && text[indent] == ' ' {
+		indent++
+	}
+	end := len(text)
+	for end > indent && text[end-1] == ' ' {
+		end--
+	}
+	return line{indent, text[indent:end]}
+}
+
+func (l line) starts(prefix string) bool { return strings.HasPrefix(l.text, prefix) }
+
+func (l line) ends(suffix string) bool { return strings.HasSuffix(l.text, suffix) }
+
+func (l line) after(prefix string) string { return strings.TrimPrefix(l.text, prefix) }
+
+func (l line) startsWithDigit() bool { return l.text != "" && isDigit(l.text[0]) }
+
+// visible returns what a terminal would show of a line: no escape sequences,
+// and nothing that a carriage return wrote over.
+func visible(text string) string {
+	if strings.IndexByte(text, 0x1b) >= 0 {
+		text = stripEscapes(text)
+	}
+	if strings.IndexByte(text, '\r') >= 0 {
+		text = strings.TrimRight(text, "\r")
+		text = text[strings.LastIndexByte(text, '\r')+1:]
+	}
+	return text
+}
+
+func stripEscapes(text string) string {
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for {
+		before, rest, found := strings.Cut(text, "\x1b")
+		plain.WriteString(before)
+		if !found || rest == "" {
+			return plain.String()
+		}
+		end := 1
+		switch rest[0] {
+		case '[':
+			for end < len(rest) && (rest[end] < '@' || rest[end] > '~') {
+				end++
+			}
+			end++
+		case ']': // a title or a link, ended by a bell or by the next escape
+			for end < len(rest) && rest[end] != '\a' && rest[end] != 0x1b {
+				end++
+			}
+			if end < len(rest) && rest[end] == '\a' {
+				end++
+			}
+		case '(':
+			end++
+		}
+		text = rest[min(end, len(rest)):]
+	}
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// cutCount splits "3 passed" into 3 and "passed". Nine digits at most keep sums from overflowing.
+func cutCount(text string) (n int, rest string, ok bool) {
+	end := 0
+	for end < len(text) && isDigit(text[end]) {
+		end++
+	}
+	if end == 0 || end > 9 {
+		return 0, text, false
+	}
+	n, _ = strconv.Atoi(text[:end])
+	return n, strings.TrimLeft(text[end:], " "), true
+}
+
+// tally reads "1 failed, 3 passed". It returns nil unless every part is a count and a word.
+func tally(text, separator string) map[string]int {
+	var counts map[string]int
+	for part := range strings.SplitSeq(text, separator) {
+		n, word, ok := cutCount(strings.TrimSpace(part))
+		if !ok || word == "" {
+			return nil
+		}
+		if counts == nil {
+			counts = map[string]int{}
+		}
+		counts[word] = n
+	}
+	return counts
+}
+
+// cutTiming removes a trailing duration such as "(17 ms)", "[0.09ms]" or "14ms".
+func cutTiming(text, opening, closing string) (string, bool) {
+	inner, closed := strings.CutSuffix(text, closing)
+	at := strings.LastIndex(inner, " "+opening)
+	if !closed || at < 0 {
+		return text, false
+	}
+	duration := inner[at+1+len(opening):]
+	unit := strings.TrimLeft(duration, "0123456789. ")
+	if unit == duration || (unit != "ms" && unit != "s" && unit != "m") {
+		return text, false
+	}
+	return inner[:at], true
+}
+
+func isScript(name string) bool {
+	switch path.Ext(name) {
+	case ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte":
+		return true
+	}
+	return false
+}
+
+func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }
+
+// outline holds the titles of the suites that enclose an indented test.
+type outline []line
+
+const maxNesting = 32
+
+func (o *outline) enter(title line) {
+	*o = o.above(title.indent)
+	if len(*o) < maxNesting {
+		*o = append(*o, title)
+	}
+}
+
+func (o outline) above(indent int) outline {
+	for len(o) > 0 && o[len(o)-1].indent >= indent {
+		o = o[:len(o)-1]
+	}
+	return o
+}
+
+// name returns a test's name with its suites before it.
+func (o outline) name(indent int, test string) string {
+	var name strings.Builder
+	for _, title := range o.above(indent) {
+		name.WriteString(title.text + " > ")
+	}
+	return name.String() + test
+}

@@ -1,0 +1,83 @@
+package testoutput
+
+import "strings"
+
+// mocha reads Mocha's spec reporter, and the totals of its others.
+type mocha struct {
+	section
+	suites outline
+	// closed is the run whose totals, or whose list of failures, is being read.
+	closed   *run
+	listing  bool
+	title    string // of the failure being read, which takes one line for each suite
+	reported *Test
+}
+
+func (m *mocha) read(l line) {
+	if l.text == "" {
+		return
+	}
+	if l.startsWithDigit() && m.readNumbered(l) {
+		return
+	}
+	if !m.listing || l.indent < 4 {
+		m.closed, m.listing, m.title, m.reported = nil, false, "", nil
+	}
+	switch {
+	case l.indent < 2:
+	case m.title != "":
+		m.readTitle(l.text)
+	case m.listing:
+		if !l.starts("at ") {
+			m.reported.explain(l.text)
+		}
+	case l.starts("✔ ") || l.starts("✓ "):
+		title, _ := cutTiming(l.text[len("✔ "):], "(", ")")
+		m.current().add("", m.suites.name(l.indent, title), Passed)
+	case l.starts("- ") && m.open != nil:
+		m.open.add("", m.suites.name(l.indent, l.after("- ")), Skipped)
+	case l.indent%2 == 0:
+		m.suites.enter(l)
+	}
+}
+
+func (m *mocha) readNumbered(l line) bool {
+	n, rest, ok := cutCount(l.text)
+	word, timed := cutTiming(rest, "(", ")")
+	switch {
+	case !ok:
+		return false
+	case word == "passing":
+		trust := fragment
+		if timed && l.indent == 2 {
+			trust = whole
+		}
+		m.current().count(n, 0, 0)
+		m.closed, m.listing, m.suites = m.end(l.text, trust), false, nil
+	case m.closed == nil:
+		return strings.HasPrefix(rest, ") ") // named in full after the totals
+	case word == "pending" && !m.listing:
+		m.closed.counts[Skipped] = n
+	case word == "failing" && !m.listing && n > 0:
+		m.closed.counts[Failed], m.closed.red, m.closed.line, m.listing = n, true, l.text, true
+	case m.listing && l.indent == 2 && strings.HasPrefix(rest, ") "):
+		m.title = ""
+		m.readTitle(rest[len(") "):])
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *mocha) readTitle(part string) {
+	if m.title != "" {
+		part = m.title + " > " + part
+	}
+	m.title = part
+	if name, complete := strings.CutSuffix(part, ":"); complete || len(part) > maxDetail {
+		m.title, m.reported = "", m.closed.add("", name, Failed)
+	}
+}
+
+// finish reports nothing: ticks alone do not show that Mocha printed them.
+func (m *mocha) finish() {}

@@ -1,0 +1,108 @@
+package testoutput
+
+import "strings"
+
+// nodeTAP reads TAP, which node:test prints to a pipe before Node 23.
+type nodeTAP struct {
+	nodeTotals
+	suites  outline
+	pending *tapResult
+}
+
+// tapResult is a test whose block of diagnostics is still being read.
+type tapResult struct {
+	name, file, detail     string
+	indent                 int
+	outcome                Outcome
+	suite, parent          bool
+	inDiagnostics, inError bool
+}
+
+func (n *nodeTAP) read(l line) {
+	if p := n.pending; p != nil {
+		if l.text == "---" || p.inDiagnostics && (l.indent > p.indent || l.text == "") {
+			p.readDiagnostic(l)
+			return
+		}
+		n.commit()
+	}
+	switch {
+	case l.starts("TAP version ") && l.indent == 0:
+		n.begin()
+	case l.starts("# Subtest: "):
+		n.suites.enter(line{l.indent, unescapeTAP(l.after("# Subtest: "))})
+	case l.starts("# ") && l.indent == 0:
+		n.readOutput(l.after("# "))
+		n.readTotal(l, "# ")
+	case l.starts("ok "):
+		n.readResult(l, l.after("ok "), Passed)
+	case l.starts("not ok "):
+		n.readResult(l, l.after("not ok "), Failed)
+	}
+}
+
+func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {
+	_, name, numbered := cutCount(text)
+	if !numbered || !n.sawBanner() && !strings.HasPrefix(name, "- ") {
+		return
+	}
+	name, directive, _ := strings.Cut(strings.TrimPrefix(name, "- "), " # ")
+	if directive = strings.ToUpper(directive); strings.HasPrefix(directive, "SKIP") || strings.HasPrefix(directive, "TODO") {
+		outcome = Skipped
+	}
+	n.current()
+	n.pending = &tapResult{name: n.suites.name(l.indent, unescapeTAP(name)), indent: l.indent, outcome: outcome}
+}
+
+func unescapeTAP(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, `\#`, "#"), `\\`, `\`)
+}
+
+func (p *tapResult) readDiagnostic(l line) {
+	p.inDiagnostics = true
+	if l.indent > p.indent+2 || l.text == "" {
+		if p.inError {
+			p.detail = extend(p.detail, l.text)
+		}
+		return
+	}
+	key, value, _ := strings.Cut(l.text, ": ")
+	value = strings.Trim(value, `'"`)
+	p.inError = key == "error"
+	switch {
+	case l.text == "...":
+		p.inDiagnostics = false
+	case key == "type":
+		p.suite = value == "suite"
+	case key == "failureType":
+		p.parent = value == "subtestsFailed"
+	case key == "location":
+		p.file = cutLocation(value)
+	case key == "error" && value != "|-":
+		p.detail = extend(p.detail, value)
+	}
+}
+
+func (n *nodeTAP) commit() {
+	p := n.pending
+	n.pending = nil
+	switch {
+	case p.parent && !p.suite:
+		n.parents++
+	case p.suite && (p.parent || p.outcome != Failed):
+	default:
+		if t := n.add(p.name, p.outcome); t != nil && t.Outcome == Failed {
+			if t.File == "" {
+				t.File = strings.Clone(p.file)
+			}
+			t.explain(p.detail)
+		}
+	}
+}
+
+func (n *nodeTAP) finish() {
+	if n.pending != nil {
+		n.commit()
+	}
+	n.nodeTotals.finish()
+}

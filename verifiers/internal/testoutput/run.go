@@ -1,0 +1,120 @@
+package testoutput
+
+import "strings"
+
+// trust is how surely a closing line came from the runner and not from a test.
+type trust int
+
+const (
+	staged   trust = iota // a run in a folder that a test made
+	fragment              // a closing line alone, as grep or tail leave it and as a test may print it
+	whole                 // a closing line among the other lines that its runner prints
+)
+
+// run is what one runner reported, from its first line to its closing one.
+type run struct {
+	stream              *stream
+	start, touched, end int // positions in the output, in lines
+	trust               trust
+	line                string
+
+	banner  bool
+	cut     bool // the output ended first
+	red     bool
+	unsure  bool // the runner reported errors that may or may not fail it
+	broken  bool
+	counted bool
+	counts  [3]int // by Outcome
+	// promised is the number of tests that the banner announced, where it does.
+	promised int
+
+	tests  []*Test
+	index  map[[2]string]*Test
+	budget *budget
+}
+
+// count sets the totals that a closing line gave.
+func (r *run) count(passed, failed, skipped int) {
+	r.counted = true
+	r.counts = [3]int{Passed: max(passed, 0), Failed: failed, Skipped: skipped}
+	r.red = r.red || failed > 0
+}
+
+func (r *run) empty() bool {
+	return r.counted && r.counts[Passed] == 0 && !r.red && !r.broken && !r.cut && !r.unsure
+}
+
+// add names a test. Runners list a test more than once; a failure outlasts
+// other outcomes. It returns nil once the budget is spent.
+func (r *run) add(file, name string, outcome Outcome) *Test {
+	if known := r.index[[2]string{file, name}]; known != nil {
+		if known.Outcome != Failed {
+			known.Outcome = outcome
+		}
+		return known
+	}
+	if !r.budget.spend(len(file)+len(name), outcome) {
+		return nil
+	}
+	t := &Test{File: strings.Clone(file), Name: strings.Clone(name), Outcome: outcome}
+	if r.index == nil {
+		r.index = map[[2]string]*Test{}
+	}
+	r.index[[2]string{t.File, t.Name}] = t
+	r.tests = append(r.tests, t)
+	return t
+}
+
+// truncate keeps the first n tests and those later ones that keep accepts.
+func (r *run) truncate(n int, keep func(*Test) bool) {
+	kept := r.tests[:min(n, len(r.tests))]
+	for _, t := range r.tests[len(kept):] {
+		if keep(t) {
+			kept = append(kept, t)
+		} else {
+			delete(r.index, [2]string{t.File, t.Name})
+		}
+	}
+	r.tests = kept
+}
+
+const maxDetail = 1000
+
+// extend adds a line to the start of what a test printed.
+func extend(detail, text string) string {
+	text = strings.TrimSpace(text)
+	if text == "" || len(detail) >= maxDetail-1 {
+		return detail
+	}
+	if detail != "" {
+		detail += "\n"
+	}
+	return detail + strings.Clone(text[:min(len(text), maxDetail-len(detail))])
+}
+
+func (t *Test) explain(text string) {
+	if t != nil && t.Outcome == Failed {
+		t.Detail = extend(t.Detail, text)
+	}
+}
+
+// budget bounds the memory that named tests take, over the whole output.
+type budget struct{ spent int }
+
+const (
+	namesBudget    = 16 << 20 // some 80,000 tests
+	failuresBudget = 32 << 20 // and then some 13,000 more failed ones
+	testOverhead   = 160
+)
+
+func (b *budget) spend(size int, outcome Outcome) bool {
+	limit := namesBudget
+	if outcome == Failed {
+		size, limit = size+maxDetail, failuresBudget
+	}
+	if b.spent+size+testOverhead > limit {
+		return false
+	}
+	b.spent += size + testOverhead
+	return true
+}

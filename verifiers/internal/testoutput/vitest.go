@@ -1,0 +1,84 @@
+package testoutput
+
+import "strings"
+
+// vitest reads Vitest's default and verbose reporters.
+type vitest struct {
+	section
+	files    map[string]int // the counts of "Test Files"
+	reported *Test
+	closed   *run
+}
+
+func (v *vitest) read(l line) {
+	switch {
+	case l.indent == 1 && l.starts("RUN  v"):
+		v.begin()
+	case l.starts("Test Files "):
+		v.files, v.reported = vitestTally(l.after("Test Files ")), nil
+	case l.starts("Tests  "):
+		v.readClosing(l)
+	case l.starts("Errors  ") && v.closed != nil:
+		// Unhandled errors fail the run unless the config forgives them.
+		v.closed.unsure, v.closed = true, nil
+	case l.starts("No test files found, exiting"):
+		v.current().count(0, 0, 0)
+		v.end(l.text, whole)
+	case l.indent == 1 && l.starts("FAIL "):
+		v.reported = v.add(strings.TrimSpace(l.after("FAIL ")), Failed)
+	case l.starts("⎯"):
+		v.reported = nil
+	case v.reported != nil:
+		v.reported.explain(l.text)
+	case l.indent != 1:
+	case l.starts("✓ "):
+		v.add(l.after("✓ "), Passed)
+	case l.starts("× "):
+		v.add(l.after("× "), Failed)
+	case l.starts("↓ "):
+		v.add(l.after("↓ "), Skipped)
+	}
+}
+
+// add reads "file > suite > title 3ms", or "file [ file ]" for one that did not load.
+func (v *vitest) add(text string, outcome Outcome) *Test {
+	file, name, named := strings.Cut(text, " > ")
+	if !named {
+		var unloaded bool
+		if file, _, unloaded = strings.Cut(text, " [ "); !unloaded || outcome != Failed {
+			return nil
+		}
+		name = baseName(file)
+	}
+	if !isScript(file) {
+		return nil
+	}
+	name, _, _ = strings.Cut(name, " (retry x")
+	name, _ = cutTiming(name, "", "")
+	r := v.current()
+	r.broken = r.broken || !named
+	return r.add(file, name, outcome)
+}
+
+// vitestTally reads "1 failed | 2 passed (3)".
+func vitestTally(text string) map[string]int {
+	text, _, totalled := strings.Cut(text, " (")
+	if !totalled {
+		return nil
+	}
+	return tally(text, "|")
+}
+
+func (v *vitest) readClosing(l line) {
+	counts := vitestTally(l.after("Tests "))
+	if counts == nil && !l.ends(" no tests") || v.sawBanner() && v.files == nil {
+		return
+	}
+	r, trust := v.current(), fragment
+	r.count(counts["passed"]+counts["expected fail"], counts["failed"], counts["skipped"]+counts["todo"])
+	if v.files != nil {
+		r.red, trust = r.red || v.files["failed"] > 0, whole
+	}
+	v.files = nil
+	v.closed = v.end(l.text, trust)
+}
