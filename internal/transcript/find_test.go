@@ -1,0 +1,203 @@
+package transcript
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// machine is a throwaway home, where each session written is newer than the last.
+type machine struct {
+	testing.TB
+	home, work string
+	written    int
+}
+
+func newMachine(t testing.TB) *machine {
+	m := &machine{TB: t, home: t.TempDir(), work: resolved(t.TempDir())}
+	for name, value := range map[string]string{"HOME": m.home, "USERPROFILE": m.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
+		t.Setenv(name, value)
+	}
+	return m
+}
+
+func (m *machine) folder(name string) string {
+	return filepath.Dir(write(m, filepath.Join(m.work, name, "README"), ""))
+}
+
+func (m *machine) put(path, content string) {
+	m.written++
+	at := morning.Add(time.Duration(m.written) * time.Minute)
+	if err := os.Chtimes(write(m, path, content), at, at); err != nil {
+		m.Fatal(err)
+	}
+}
+
+func (m *machine) claudePath(dir string) string {
+	name := claude{}.folderName(dir)
+	if len(name) == claudeFolderLimit {
+		name += "-1x2y3z"
+	}
+	return filepath.Join(Claude.ConfigDir(), "projects", name, fmt.Sprint(m.written, ".jsonl"))
+}
+
+func (m *machine) say(client Client, dir, message string) {
+	switch client {
+	case Claude:
+		m.put(m.claudePath(dir), jsonl(with(claudePrompt("Go."), "cwd", dir), with(claudeSays("a", message), "cwd", "/after/a/cd")))
+	case Codex:
+		m.put(filepath.Join(Codex.ConfigDir(), "sessions/2026/03/04", fmt.Sprint("rollout-", m.written, ".jsonl")), codexMeta("c", dir, "")+jsonl(codexSays(message)))
+	case Gemini:
+		slug := filepath.Join(Gemini.ConfigDir(), "tmp", fmt.Sprint("slug-", m.written))
+		write(m, filepath.Join(slug, ".project_root"), dir)
+		m.put(filepath.Join(slug, "chats/session-a.jsonl"), jsonl(geminiHeader(), geminiSays("a", message)))
+	}
+}
+
+func (m *machine) expect(dir, root, want string) {
+	m.Helper()
+	s, err := Latest(m.Context(), dir, root)
+	if want == "" && errors.Is(err, ErrNoSession) {
+		return
+	} else if err != nil {
+		m.Fatalf("in %s: %v, want %q", dir, err, want)
+	}
+	if got := lastMessage(m, s); got != want {
+		m.Errorf("in %s: found %q, want %q", dir, got, want)
+	}
+}
+
+func eachClient(t *testing.T, test func(m *machine, client Client)) {
+	for _, client := range clients {
+		t.Run(string(client), func(t *testing.T) { test(newMachine(t), client) })
+	}
+}
+
+func TestTheNewestSessionOfAnyClientWins(t *testing.T) {
+	m := newMachine(t)
+	dir := m.folder("shop")
+	m.expect(dir, dir, "")
+	for i, client := range []Client{Claude, Gemini, Codex, Claude} {
+		m.say(client, dir, fmt.Sprint("message ", i))
+		m.expect(dir, dir, fmt.Sprint("message ", i))
+	}
+}
+
+func TestMovedConfigFoldersAreFollowed(t *testing.T) {
+	eachClient(t, func(m *machine, client Client) {
+		dir, moved := m.folder("shop"), m.TempDir()
+		m.say(client, dir, "at home")
+		m.Setenv(map[Client]string{Claude: "CLAUDE_CONFIG_DIR", Codex: "CODEX_HOME", Gemini: "GEMINI_CLI_HOME"}[client], moved)
+		if want := filepath.Join(moved, map[Client]string{Gemini: ".gemini"}[client]); client.ConfigDir() != want {
+			m.Fatalf("the config folder is %s, want %s", client.ConfigDir(), want)
+		}
+		m.expect(dir, dir, "")
+		m.say(client, dir, "moved")
+		m.expect(dir, dir, "moved")
+	})
+}
+
+func TestClaudesFolderNameHasADashForEachUTF16Unit(t *testing.T) {
+	if got := (claude{}).folderName("/Café/a_b 😀"); got != "-caf--a-b---" {
+		t.Errorf("name = %q", got)
+	}
+}
+
+func TestProjectsWithLookalikeNamesAreToldApart(t *testing.T) {
+	long := strings.Repeat("long", 55)
+	names := []string{"my_app", "my-app", "my-app-2", "other/my_app", "日本", "中国", long + "a", long + "b"}
+	eachClient(t, func(m *machine, client Client) {
+		for _, name := range names {
+			m.say(client, m.folder(name), name)
+		}
+		for _, name := range names {
+			m.expect(m.folder(name), m.folder(name), name)
+		}
+	})
+}
+
+func TestASessionCountsFromTheRootDownToBelowWhereNuhuhRuns(t *testing.T) {
+	eachClient(t, func(m *machine, client Client) {
+		root, api := m.folder("shop"), m.folder("shop/api")
+		m.say(client, root, "at the root")
+		m.expect(api, root, "at the root")
+		m.say(client, m.folder("shop/api/v2"), "below")
+		m.say(client, m.work, "above the repository")
+		write(m, filepath.Join(api, "worktree/.git"), "gitdir: elsewhere")
+		m.say(client, m.folder("shop/api/worktree"), "in a nested repository")
+		m.say(client, filepath.Join(api, "removed"), "in a folder that is gone")
+		m.say(client, m.folder("shop/web"), "beside")
+		m.expect(api, root, "below")
+		m.expect(root, root, "beside")
+	})
+}
+
+func TestASymlinkedProjectIsFoundByEitherName(t *testing.T) {
+	eachClient(t, func(m *machine, client Client) {
+		dir, link := m.folder("shop"), filepath.Join(m.work, "link")
+		if err := os.Symlink(dir, link); err != nil {
+			m.Skip(err)
+		}
+		for _, began := range []string{dir, link} {
+			m.say(client, began, began)
+			m.expect(link, dir, began)
+		}
+	})
+}
+
+func TestGeminisRegistryNamesTheProject(t *testing.T) {
+	m := newMachine(t)
+	dir := m.folder("shop")
+	write(t, filepath.Join(m.home, ".gemini/projects.json"), "\ufeff"+jsonl(object{"projects": object{dir: "shop-1"}}))
+	path := filepath.Join(m.home, ".gemini/tmp/shop-1/chats/session-a.jsonl")
+	m.put(path, jsonl(geminiHeader(), geminiSays("a", "listed")))
+	m.expect(dir, dir, "listed")
+	if got := open(t, path).Dir; got != dir {
+		t.Errorf("the session began in %q", got)
+	}
+}
+
+func TestSubagentsAndSessionsWithNoWordsArePassedOver(t *testing.T) {
+	m := newMachine(t)
+	dir := m.folder("shop")
+	m.say(Codex, dir, "main")
+	m.put(filepath.Join(m.home, ".codex/sessions/2026/03/04/rollout-sub.jsonl"), codexMeta("d", dir, `,"source":{"subagent":"review"}`)+jsonl(codexSays("sub")))
+	m.put(m.claudePath(dir), jsonl(with(with(claudeSays("a", "sub"), "cwd", dir), "isSidechain", true)))
+	m.put(m.claudePath(dir), jsonl(with(claudePrompt("/clear"), "cwd", dir)))
+	m.put(m.claudePath(dir), jsonl(object{"type": "summary"}))
+	m.put(m.claudePath(dir), "")
+	m.expect(dir, dir, "main")
+}
+
+func TestADamagedLatestSessionIsAnErrorOnlyForItsOwnProject(t *testing.T) {
+	m := newMachine(t)
+	dir, other := m.folder("shop"), m.folder("shop-2")
+	m.say(Claude, dir, "older")
+	m.put(m.claudePath(other), "rubbish\n")
+	m.expect(dir, dir, "older")
+	m.put(m.claudePath(dir), "rubbish\n")
+	if _, err := Latest(t.Context(), dir, dir); err == nil || !strings.Contains(err.Error(), "is not a transcript") {
+		t.Errorf("error = %v", err)
+	}
+}
+
+// BenchmarkLatest finds a project's session behind 3,000 newer ones of other projects.
+func BenchmarkLatest(b *testing.B) {
+	for _, client := range clients {
+		b.Run(string(client), func(b *testing.B) {
+			m := newMachine(b)
+			dir := m.folder("shop")
+			m.say(client, dir, "mine")
+			for i := range 3000 {
+				m.say(client, m.folder(fmt.Sprint("other", i%100)), "theirs")
+			}
+			for b.Loop() {
+				m.expect(dir, dir, "mine")
+			}
+		})
+	}
+}
