@@ -1,0 +1,126 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
+)
+
+// The base is the lowest layer. It gives an image what every container needs:
+// an account for the user, the sandbox's folders, and a name for loopback.
+
+// hosts has no IPv6 localhost: a client that tried it first, on its way to a
+// test's own IPv4 server, would be counted as a blocked connection.
+const hosts = "127.0.0.1 localhost " + backend.Hostname + "\n::1 ip6-localhost ip6-loopback\n"
+
+// baseScript is the only thing that ever runs as root, and sees nothing of the project.
+const baseScript = `set -e
+umask 022
+PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PATH
+for tool in tar env sleep date find head touch rm; do
+	command -v $tool >/dev/null || { echo "it has no $tool" >&2; exit 1; }
+done
+enter() {
+	others=
+	[ ! -f "$1" ] || while IFS= read -r line || [ -n "$line" ]; do
+		case ${line#*:*:} in "$id":*) ;; *) others="$others$line
+" ;; esac
+	done <"$1"
+	printf '%s%s\n' "$others" "$2" >"$1"
+}
+id=$1
+mkdir -p /etc /tmp /sandbox/work /sandbox/cache
+chmod 1777 /tmp
+chown "$id:$id" /sandbox /sandbox/work /sandbox/cache
+enter /etc/passwd "$2"
+enter /etc/group "$3"
+{ rm -f /etc/hosts /etc/resolv.conf && printf %s "$4" >/etc/hosts && : >/etc/resolv.conf; } 2>/dev/null || :
+echo ready`
+
+// containerUser is the user's own ID where that lets the container read their toolchains, and never root's.
+func containerUser(info backend.Info) int {
+	if id := os.Getuid(); id > 0 && info.SharesDisk && !info.RemapsUsers {
+		return id
+	}
+	return 65532
+}
+
+func (e *Engine) account() (passwd, group string) {
+	return fmt.Sprintf("nuhuh:x:%d:%[1]d:nuhuh:%s:/bin/sh", e.user, HomeDir), fmt.Sprintf("nuhuh:x:%d:", e.user)
+}
+
+func (e *Engine) buildBase(ctx context.Context, image *images.Image, key string) error {
+	labels := e.labels(time.Minute, key, "")
+	if image.Name == images.HostToolchainName {
+		archive, err := images.HostArchive(e.backend.LayerName(key), labels, e.baseFiles())
+		if err != nil {
+			return err
+		}
+		return e.backend.Load(ctx, key, labels, bytes.NewReader(archive))
+	}
+
+	passwd, group := e.account()
+	var stdout, stderr tail
+	ready := func() bool { return string(stdout.bytes()) == "ready\n" }
+	ctx, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	err := e.runContainer(ctx, Limits{}, backend.Container{
+		Root: image.ID, Labels: labels,
+		Args:         []string{"/bin/sh", "-c", baseScript, "nuhuh", strconv.Itoa(e.user), passwd, group, hosts},
+		Capabilities: []string{"CHOWN", "DAC_OVERRIDE", "FOWNER"},
+		Stdin:        strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Keep: ready,
+	})
+	if err == nil && !ready() {
+		err = errors.New(lastLine(stderr.bytes()))
+	}
+	if err != nil && !mentionsFullDisk([]byte(err.Error())) {
+		return fmt.Errorf("%w; the image must suit linux/%s and have sh, tar and the usual file tools", err, e.info.Architecture)
+	}
+	return err
+}
+
+// baseFiles is baseScript's work, for an image that starts empty.
+func (e *Engine) baseFiles() []images.File {
+	passwd, group := e.account()
+	return []images.File{
+		{Path: "/etc/", Mode: 0o755},
+		{Path: "/etc/passwd", Mode: 0o644, Content: "root:x:0:0:root:/root:/bin/sh\nnobody:x:65534:65534:nobody:/:/bin/false\n" + passwd + "\n"},
+		{Path: "/etc/group", Mode: 0o644, Content: "root:x:0:\nnogroup:x:65534:\n" + group + "\n"},
+		{Path: "/etc/hosts", Mode: 0o644, Content: hosts},
+		{Path: "/etc/resolv.conf", Mode: 0o644},
+		{Path: "/etc/nsswitch.conf", Mode: 0o644, Content: "passwd: files\ngroup: files\nhosts: files dns\n"},
+		{Path: "/tmp/", Mode: 0o1777},
+		{Path: "/var/", Mode: 0o755},
+		{Path: "/var/tmp/", Mode: 0o1777},
+		{Path: "/sandbox/", Mode: 0o755, Owner: e.user},
+		{Path: WorkDir + "/", Mode: 0o755, Owner: e.user},
+		{Path: CacheDir + "/", Mode: 0o755, Owner: e.user},
+	}
+}
+
+// writeHostsFile puts hosts in dir, whole or not at all.
+func writeHostsFile(dir string) (string, error) {
+	path := filepath.Join(dir, "hosts")
+	if content, err := os.ReadFile(path); err == nil && string(content) == hosts {
+		return path, os.Chmod(path, 0o644)
+	}
+	draft, err := os.CreateTemp(dir, "hosts")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(hosts)
+	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
+		return "", err
+	}
+	return path, os.Rename(draft.Name(), path)
+}

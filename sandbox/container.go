@@ -1,0 +1,200 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/supervisor"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/treetar"
+)
+
+const (
+	defaultProcesses = 4096
+	exitKilled       = 128 + 9
+	// grace is how long a container may take over what is not a step: starting, unpacking, being saved.
+	grace = 15 * time.Minute
+	// overdue is how long after a step's timeout nuhuh stops waiting for the container to enforce it.
+	overdue = 20 * time.Second
+)
+
+var (
+	errDiskFull = errors.New("the engine's disk is full; free some space, for instance with `nuhuh prune`")
+	errSilent   = errors.New("the container stopped answering; check the engine and run again")
+)
+
+// task is one container's work.
+type task struct {
+	tree    Tree
+	steps   []Step
+	env     []string
+	network bool
+
+	// layer, if set, is the key under which the container is kept when all its steps succeed.
+	layer   string
+	keep    []string
+	private map[string][]byte
+}
+
+// execute returns a Result for each step or, for a layer, for each up to the first that fails.
+func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, error) {
+	plan := supervisor.Plan{
+		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Added: t.tree.Added, Reserved: s.kept},
+		Private: t.private, Layer: t.layer != "", Keep: t.keep,
+	}
+	tails := make([]tail, len(t.steps))
+	lifetime := 2 * grace
+	for i, step := range t.steps {
+		tails[i].next = step.Output
+		lifetime += step.timeout()
+		plan.Steps = append(plan.Steps, supervisor.Step{
+			Args: step.Args, Dir: step.Dir, Env: containerEnv(s.image.Env, t.env, step), Timeout: step.timeout(), Output: &tails[i],
+		})
+	}
+	run := supervisor.New(plan)
+
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	patience := time.AfterFunc(grace, func() { cancel(errSilent) })
+	defer patience.Stop()
+	run.Advanced = func(next int) {
+		if next < len(t.steps) {
+			patience.Reset(t.steps[next].timeout() + overdue)
+		} else {
+			patience.Reset(grace)
+		}
+	}
+
+	input, feed := io.Pipe()
+	fed := make(chan struct{})
+	go func() {
+		defer close(fed)
+		if err := run.WriteInput(feed); err != nil && !errors.Is(err, io.ErrClosedPipe) {
+			cancel(fmt.Errorf("copying the project: %w", err))
+		}
+		feed.Close()
+	}()
+
+	var stderr tail
+	container := backend.Container{
+		Root: e.backend.LayerName(s.top), Labels: e.labels(lifetime, t.layer, s.top),
+		Args: supervisor.Args(), User: e.user, Mounts: s.mounts, Memory: []string{PrivateDir}, Network: t.network,
+		Stdin: input, Stdout: run, Stderr: &stderr,
+	}
+	if plan.Layer {
+		container.Keep = run.Finished
+	}
+	err := e.runContainer(ctx, s.limits, container)
+	input.Close()
+	<-fed
+
+	results := make([]Result, len(run.Outcomes()))
+	for i, outcome := range run.Outcomes() {
+		results[i] = judge(outcome, tails[i].bytes(), t.network)
+	}
+	stepFailed := len(results) > 0 && results[len(results)-1].ExitCode != 0
+	switch {
+	case parent.Err() != nil:
+		return nil, parent.Err()
+	case !plan.Layer && run.Finished(), plan.Layer && stepFailed, err == nil && run.Finished():
+		return results, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	}
+	return nil, cutShort(run.Started(), err, stderr.bytes())
+}
+
+// cutShort explains a container that did not get to the end of its plan.
+func cutShort(started bool, err error, stderr []byte) error {
+	switch {
+	case mentionsFullDisk(fmt.Append(stderr, err)):
+		return errDiskFull
+	case !started && len(stderr) > 0:
+		return fmt.Errorf("the project could not be copied into the container: %s", firstLine(stderr))
+	case !started && err != nil:
+		return err
+	case err != nil:
+		return fmt.Errorf("the container's run broke off (%w); check the engine and run again", err)
+	}
+	return fmt.Errorf("the container stopped before its work was done (%s); check the engine and run again", lastLine(stderr))
+}
+
+func (e *Engine) runContainer(ctx context.Context, limits Limits, container backend.Container) error {
+	container.Name = "nuhuh-" + strings.ToLower(rand.Text()[:16])
+	container.MemoryBytes = cmp.Or(limits.MemoryBytes, e.info.MemoryBytes/4*3)
+	container.Processes = cmp.Or(limits.Processes, defaultProcesses)
+	err := e.backend.Run(ctx, container)
+	if err != nil {
+		e.untidy.Store(true)
+	}
+	return err
+}
+
+// labels sets every label, because a container would inherit a missing one from its layer.
+func (e *Engine) labels(lifetime time.Duration, layer, parent string) map[string]string {
+	return map[string]string{
+		backend.OwnerLabel:   e.owner,
+		backend.SessionLabel: e.session,
+		backend.ExpiresLabel: strconv.FormatInt(time.Now().Add(lifetime).Unix(), 10),
+		backend.LayerLabel:   layer,
+		backend.ParentLabel:  parent,
+	}
+}
+
+// containerEnv is a step's whole environment. Of two values for a name, the later counts.
+func containerEnv(image, job []string, step Step) []string {
+	env := slices.Concat(
+		[]string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}, image,
+		[]string{"HOME=" + HomeDir, "USER=nuhuh", "LOGNAME=nuhuh", "PWD=" + strings.TrimSuffix(WorkDir+"/"+step.Dir, "/")},
+		job, step.Env,
+	)
+	var path string
+	for _, pair := range env {
+		if value, ok := strings.CutPrefix(pair, "PATH="); ok {
+			path = value
+		}
+	}
+	return append(env, "PATH="+strings.Join(append(slices.Clone(step.Path), path), ":"))
+}
+
+func judge(outcome supervisor.Outcome, output []byte, network bool) Result {
+	result := Result{ExitCode: outcome.ExitCode, Tail: output}
+	if !network {
+		result.BlockedConnections = outcome.BlockedConnections
+	}
+	// The supervisor starts each step through env, whose complaint is then all the output there is.
+	envFailed := bytes.HasPrefix(output, []byte("env: ")) && bytes.Count(output, []byte("\n")) <= 2
+	switch {
+	case outcome.ExitCode == 0:
+	case outcome.MemoryKills > 0:
+		result.Ending = OutOfMemory
+	case outcome.RefusedForks > 0:
+		result.Ending = OutOfProcesses
+	case outcome.TimedOut:
+		result.Ending = TimedOut
+	case envFailed && (outcome.ExitCode == 126 || outcome.ExitCode == 127):
+		result.Ending = NotStarted
+	case diskWasFull(outcome.FreeBytes, output):
+		result.Ending = OutOfDisk
+	}
+	return result
+}
+
+func firstLine(output []byte) string {
+	line, _, _ := bytes.Cut(bytes.TrimSpace(output), []byte("\n"))
+	return string(line)
+}
+
+func lastLine(output []byte) string {
+	output = bytes.TrimSpace(output)
+	return cmp.Or(string(output[bytes.LastIndexByte(output, '\n')+1:]), "it gave no reason")
+}

@@ -1,0 +1,105 @@
+// Package backend is the little that the sandbox asks of a container engine.
+package backend
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+)
+
+// Labels on what nuhuh makes in an engine.
+const (
+	// OwnerLabel stands for one user's cache folder on one machine.
+	OwnerLabel = "dev.nuhuh.owner"
+	// SessionLabel names the lease that a container's maker holds while it lives.
+	SessionLabel = "dev.nuhuh.session"
+	// ExpiresLabel is the Unix time after which a container has no business existing.
+	ExpiresLabel = "dev.nuhuh.expires"
+	// LayerLabel holds a layer's key, and ParentLabel that of the layer below, if any.
+	LayerLabel  = "dev.nuhuh.layer"
+	ParentLabel = "dev.nuhuh.parent"
+)
+
+// Hostname is the name of a container that has no network.
+const Hostname = "sandbox"
+
+// SharedMemory is the size of /dev/shm. Browsers crash in the usual 64 MiB.
+const SharedMemory = 1 << 30
+
+// Backend is an engine. It is safe for concurrent use.
+type Backend interface {
+	images.Store
+	Info() Info
+
+	// Run returns once the container is gone, however it ended.
+	Run(ctx context.Context, container Container) error
+	// Containers returns the labels of the owner's containers, by name.
+	Containers(ctx context.Context, owner string) (map[string]map[string]string, error)
+	// RemoveContainer succeeds on one that is already gone.
+	RemoveContainer(ctx context.Context, name string) error
+
+	// LayerName is what the engine calls the layer with this key.
+	LayerName(key string) string
+	// Load makes a layer of an image archive whose image is called LayerName(key).
+	Load(ctx context.Context, key string, labels map[string]string, archive io.Reader) error
+	HasLayer(ctx context.Context, key string) (bool, error)
+	Layers(ctx context.Context, owner string) ([]Layer, error)
+	// RemoveLayer succeeds on one that is already gone.
+	RemoveLayer(ctx context.Context, key string) error
+
+	Close() error
+}
+
+// Info describes an engine.
+type Info struct {
+	// Kind is "docker", "podman" or "containerd".
+	Kind    string
+	Version string
+	Address string
+	// Architecture is spelt as in GOARCH.
+	Architecture string
+	MemoryBytes  int64
+	// SharesDisk means that a path on this machine is the same path to the engine.
+	SharesDisk bool
+	// RemapsUsers means that a user ID in a container is another one on the machine.
+	RemapsUsers bool
+}
+
+// Container is one run of one program. It always has a seccomp profile and no way to gain privileges.
+type Container struct {
+	Name string
+	// Root is an image's ID or a LayerName.
+	Root   string
+	Labels map[string]string
+	Args   []string
+	User   int
+	// Capabilities are named without "CAP_". All others are dropped.
+	Capabilities []string
+	Mounts       []images.Mount
+	// Memory lists folders that are held in memory, and so are never part of a layer.
+	Memory      []string
+	Network     bool
+	MemoryBytes int64
+	Processes   int64
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// Keep, if set, is asked when the program has ended. On true the container's
+	// files become the layer named by LayerLabel, all at once or not at all.
+	Keep func() bool
+}
+
+// Layer is a kept container.
+type Layer struct {
+	Key, Parent string
+	// Bytes leaves out what lies below.
+	Bytes int64
+}
+
+// Cleanup returns a context for removing things, which outlasts a cancelled one.
+func Cleanup(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+}

@@ -1,0 +1,189 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/mount"
+	"github.com/docker/docker/api/types/network"
+	"github.com/docker/docker/pkg/stdcopy"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
+)
+
+// UseHostsFile names a file on this machine to serve as /etc/hosts. With one, Docker
+// need not set up the "none" network, which is a third of an empty container's time.
+func (e *Engine) UseHostsFile(path string) {
+	if e.facts.Kind == "docker" && e.facts.SharesDisk && !e.facts.SELinux && !e.facts.RemapsUsers {
+		e.hostsFile.Store(&path)
+	}
+}
+
+// Run runs a container and removes it.
+func (e *Engine) Run(ctx context.Context, c backend.Container) (err error) {
+	defer func() {
+		cleanup, cancel := backend.Cleanup(ctx)
+		defer cancel()
+		if removeErr := e.RemoveContainer(cleanup, c.Name); err == nil {
+			err = removeErr
+		}
+	}()
+	if err := e.create(ctx, c); err != nil {
+		return fmt.Errorf("creating the container: %w", err)
+	}
+	if err := e.converse(ctx, c); err != nil {
+		return err
+	}
+	if c.Keep == nil || !c.Keep() {
+		return nil
+	}
+	if err := e.await(ctx, c.Name, container.WaitConditionNotRunning); err != nil {
+		return err
+	}
+	// The image inherits the container's labels.
+	options := container.CommitOptions{Reference: e.LayerName(c.Labels[backend.LayerLabel])}
+	if _, err := e.client.ContainerCommit(ctx, c.Name, options); err != nil {
+		return fmt.Errorf("saving the layer: %w", err)
+	}
+	return nil
+}
+
+func (e *Engine) create(ctx context.Context, c backend.Container) error {
+	config, host := e.configure(c)
+	hostsFile := e.hostsFile.Load()
+	switch {
+	case c.Network:
+		host.NetworkMode = "bridge"
+		if _, err := e.client.NetworkInspect(ctx, "bridge", network.InspectOptions{}); errdefs.IsNotFound(err) {
+			host.NetworkMode = "host"
+		}
+	case hostsFile != nil:
+		config.NetworkDisabled = true
+		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: *hostsFile, Target: "/etc/hosts", ReadOnly: true})
+	default:
+		host.ExtraHosts = []string{backend.Hostname + ":127.0.0.1"}
+	}
+	if !c.Network {
+		config.Hostname = backend.Hostname
+	}
+	// The engine would finish a creation that was cancelled, after the removal had found nothing.
+	steady, cancel := backend.Cleanup(ctx)
+	defer cancel()
+	_, err := e.client.ContainerCreate(steady, config, host, nil, nil, c.Name)
+	if err != nil && config.NetworkDisabled && strings.Contains(err.Error(), *hostsFile) {
+		// The file is gone, or the engine is confined and cannot see it.
+		e.hostsFile.Store(nil)
+		return e.create(ctx, c)
+	}
+	return err
+}
+
+func (e *Engine) configure(c backend.Container) (*container.Config, *container.HostConfig) {
+	config := &container.Config{
+		Image: c.Root, Labels: c.Labels, User: fmt.Sprintf("%d:%[1]d", c.User), WorkingDir: "/",
+		Entrypoint: c.Args[:1], Cmd: c.Args[1:],
+		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+		OpenStdin:   true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
+	}
+	host := &container.HostConfig{
+		// So that the container goes at its deadline even if nuhuh has been killed.
+		AutoRemove:  c.Keep == nil,
+		NetworkMode: "none",
+		IpcMode:     container.IPCModePrivate,
+		CapDrop:     []string{"ALL"},
+		CapAdd:      c.Capabilities,
+		SecurityOpt: []string{"no-new-privileges"},
+		LogConfig:   container.LogConfig{Type: "none"},
+		Init:        new(false),
+		ShmSize:     backend.SharedMemory,
+		Tmpfs:       map[string]string{},
+		Resources:   container.Resources{Memory: c.MemoryBytes, MemorySwap: c.MemoryBytes, PidsLimit: &c.Processes},
+	}
+	for _, folder := range c.Memory {
+		host.Tmpfs[folder] = "exec,mode=1777"
+	}
+	for _, m := range c.Mounts {
+		if m.Source == "" {
+			host.Tmpfs[m.Target] = "mode=755,size=64k"
+			if e.facts.Kind == "podman" {
+				host.Tmpfs[m.Target] += ",notmpcopyup"
+			}
+			continue
+		}
+		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: m.Source, Target: m.Target, ReadOnly: true})
+	}
+	if e.facts.SELinux && len(host.Mounts) > 0 {
+		// The other way to make the mounts readable is to relabel the user's files.
+		host.SecurityOpt = append(host.SecurityOpt, "label=disable")
+	}
+	return config, host
+}
+
+// converse starts the container and carries its streams until its output ends.
+func (e *Engine) converse(ctx context.Context, c backend.Container) error {
+	streams, err := e.client.ContainerAttach(ctx, c.Name, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
+	if err != nil {
+		return fmt.Errorf("attaching to the container: %w", err)
+	}
+	defer streams.Close()
+	defer context.AfterFunc(ctx, streams.Close)()
+	if err := e.client.ContainerStart(ctx, c.Name, container.StartOptions{}); err != nil {
+		return fmt.Errorf("starting the container: %w", err)
+	}
+	go func() {
+		// A container that stops reading says why in its output.
+		_, _ = io.Copy(streams.Conn, c.Stdin)
+		_ = streams.CloseWrite()
+	}()
+	_, err = stdcopy.StdCopy(c.Stdout, c.Stderr, streams.Reader)
+	return err
+}
+
+func (e *Engine) await(ctx context.Context, name string, condition container.WaitCondition) error {
+	done, failed := e.client.ContainerWait(ctx, name, condition)
+	select {
+	case response := <-done:
+		if response.Error != nil && response.Error.Message != "" {
+			return errors.New(response.Error.Message)
+		}
+		return nil
+	case err := <-failed:
+		return err
+	}
+}
+
+// RemoveContainer kills and removes a container, with the volumes that its image declared.
+func (e *Engine) RemoveContainer(ctx context.Context, name string) error {
+	err := e.client.ContainerRemove(ctx, name, container.RemoveOptions{Force: true, RemoveVolumes: true})
+	if errdefs.IsConflict(err) {
+		// The engine, or another run's sweep, is already at it.
+		err = e.await(ctx, name, container.WaitConditionRemoved)
+	}
+	if err == nil || errdefs.IsNotFound(err) {
+		return nil
+	}
+	if _, inspectErr := e.client.ContainerInspect(ctx, name); errdefs.IsNotFound(inspectErr) {
+		return nil
+	}
+	return fmt.Errorf("removing the container: %w", err)
+}
+
+// Containers lists the owner's containers.
+func (e *Engine) Containers(ctx context.Context, owner string) (map[string]map[string]string, error) {
+	list, err := e.client.ContainerList(ctx, container.ListOptions{All: true, Filters: labelled(backend.OwnerLabel, owner)})
+	containers := map[string]map[string]string{}
+	for _, c := range list {
+		containers[c.ID] = c.Labels
+	}
+	return containers, err
+}
+
+func labelled(label, value string) filters.Args {
+	return filters.NewArgs(filters.Arg("label", label+"="+value))
+}

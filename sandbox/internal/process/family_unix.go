@@ -1,0 +1,65 @@
+//go:build unix
+
+package process
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// family is a command and all that it starts: a session, and so a process group, of its own.
+type family struct{ cmd *exec.Cmd }
+
+func start(command Command, output *os.File) (*family, error) {
+	program, err := find(command, nil)
+	if err != nil {
+		return nil, err
+	}
+	launch := func(program string, args []string) (*family, error) {
+		// With no terminal, a prompt for a password fails instead of waiting.
+		attributes := &syscall.SysProcAttr{Setsid: true}
+		dieWithParent(attributes)
+		cmd := &exec.Cmd{Path: program, Args: args, Dir: command.Dir, Env: command.Env, Stdout: output, Stderr: output, SysProcAttr: attributes}
+		return &family{cmd}, cmd.Start()
+	}
+	started, err := launch(program, append([]string{program}, command.Args[1:]...))
+	if errors.Is(err, syscall.ENOEXEC) {
+		// A script with no #! line, which shells and execvp hand to sh.
+		return launch("/bin/sh", append([]string{"sh", program}, command.Args[1:]...))
+	}
+	return started, err
+}
+
+func (f *family) wait() (int, error) {
+	if err := f.cmd.Wait(); f.cmd.ProcessState == nil {
+		return 0, err
+	}
+	if status, ok := f.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return f.cmd.ProcessState.ExitCode(), nil
+}
+
+// kill ends a running command, and the descendants that have made groups of their own too.
+func (f *family) kill() {
+	leader := f.cmd.Process.Pid
+	_ = syscall.Kill(-leader, syscall.SIGSTOP)
+	for _, pid := range descendants(leader) {
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
+	f.release()
+}
+
+// release ends what the command left running in its group.
+func (f *family) release() { _ = syscall.Kill(-f.cmd.Process.Pid, syscall.SIGKILL) }
+
+// FreeBytes returns the room left on dir's disk, or -1.
+func FreeBytes(dir string) int64 {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) != nil || disk.Blocks == 0 {
+		return -1
+	}
+	return int64(disk.Bavail) * int64(disk.Bsize) //nolint:unconvert // The types differ between systems.
+}

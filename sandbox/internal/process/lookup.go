@@ -1,0 +1,99 @@
+package process
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Getenv returns the last value of name in env. Windows ignores the case of names.
+func Getenv(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		key, value, _ := strings.Cut(pair, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+// find is exec.LookPath for the command's own PATH and folder. Extensions are
+// Windows's PATHEXT; where there are none, a program is a file with an execute bit.
+func find(command Command, extensions []string) (string, error) {
+	program := command.Args[0]
+	folders := []string{"."}
+	if !strings.ContainsAny(program, "/"+string(filepath.Separator)) {
+		folders = filepath.SplitList(Getenv(command.Env, "PATH"))
+	}
+	names := []string{program}
+	if len(extensions) > 0 && !slices.Contains(extensions, strings.ToLower(filepath.Ext(program))) {
+		// The bare name is passed over: beside npm.cmd lies npm, a script for other systems.
+		names = nil
+		for _, extension := range extensions {
+			names = append(names, program+extension)
+		}
+	}
+	reason := "not found"
+	for _, folder := range folders {
+		for _, name := range names {
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(folder, name)
+			}
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(command.Dir, name)
+			}
+			switch info, err := os.Stat(name); {
+			case err != nil || info.IsDir():
+			case len(extensions) > 0 || info.Mode()&0o111 != 0:
+				return name, nil
+			default:
+				reason = "permission denied"
+			}
+		}
+	}
+	return "", fmt.Errorf("%s: %s", program, reason)
+}
+
+// Extensions reads a value of PATHEXT.
+func Extensions(pathext string) []string {
+	return strings.FieldsFunc(strings.ToLower(cmp.Or(pathext, ".com;.exe;.bat;.cmd")), func(r rune) bool { return r == ';' })
+}
+
+// BatchLine returns the command line on which cmd.exe runs a .cmd or .bat file with exactly
+// these arguments, or "" for any other program. cmd.exe does not follow the usual quoting rules.
+func BatchLine(program string, args []string) (string, error) {
+	if extension := strings.ToLower(filepath.Ext(program)); extension != ".cmd" && extension != ".bat" {
+		return "", nil
+	}
+	var words []string
+	for i, word := range append([]string{program}, args...) {
+		if strings.ContainsAny(word, "\r\n") {
+			return "", fmt.Errorf("%s cannot take an argument with a line break", program)
+		}
+		if i > 0 && word != "" && !strings.ContainsAny(word, " \t\"&|<>^()%!,;=") {
+			words = append(words, word)
+			continue
+		}
+		var quoted strings.Builder
+		backslashes := 0
+		for _, r := range word {
+			switch r {
+			case '"':
+				quoted.WriteString(strings.Repeat(`\`, backslashes) + `"`)
+			case '%':
+				// An empty slice of %cd% after each percent sign keeps %NAME% from being expanded.
+				quoted.WriteString("%%cd:~,")
+			}
+			quoted.WriteRune(r)
+			if backslashes++; r != '\\' {
+				backslashes = 0
+			}
+		}
+		words = append(words, `"`+quoted.String()+strings.Repeat(`\`, backslashes)+`"`)
+	}
+	return `cmd.exe /d /e:on /v:off /s /c "` + strings.Join(words, " ") + `"`, nil
+}

@@ -1,0 +1,24 @@
+# Process 1 of every container. Standard input is a tar archive of the tree and the plan.
+set -e
+umask 022
+PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PATH
+
+# The tree must look newer than anything in the layers, even to a tool that counts
+# whole seconds, and even if the clock has been set back since they were built.
+if [ -s /sandbox/.sealed ]; then
+	read -r sealed </sandbox/.sealed
+	now=$(date +%s)
+	if [ "$now" -lt "$sealed" ]; then
+		find /sandbox -exec touch -h {} +
+		sealed=$(date +%s)
+	fi
+	while [ "$now" -le "$sealed" ]; do
+		sleep 0.05 || sleep 1
+		now=$(date +%s)
+	done
+fi
+
+tar -x -m -p -o -f - -C /
+exec </dev/null
+set +e
+. /tmp/.nuhuh-plan

@@ -1,0 +1,108 @@
+package supervisor
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// maxReport is far more than the supervisor ever says at once.
+const maxReport = 256 << 10
+
+var errGarbled = errors.New("the container's report on its steps is garbled")
+
+// Outcome is what the supervisor and the kernel saw of one step.
+type Outcome struct {
+	ExitCode int
+	TimedOut bool
+	// MemoryKills counts processes killed for want of memory, and RefusedForks those that the limit kept from starting.
+	MemoryKills, RefusedForks int
+	BlockedConnections        int
+	// FreeBytes is the room left on the disk after a failed step, or -1.
+	FreeBytes int64
+}
+
+// Outcomes returns one Outcome for each step that has ended.
+func (r *Run) Outcomes() []Outcome { return r.outcomes }
+
+// Started reports whether the whole tree arrived.
+func (r *Run) Started() bool { return r.started }
+
+// Finished reports whether the plan was carried out to its end.
+func (r *Run) Finished() bool { return r.finished }
+
+// Write takes the container's standard output, and hands each step's share of it to that step's Output.
+func (r *Run) Write(p []byte) (int, error) {
+	r.pending = append(r.pending, p...)
+	rest := r.pending
+	for {
+		before, after, found := bytes.Cut(rest, r.mark)
+		if !found {
+			break
+		}
+		handle := r.forward
+		if r.inReport {
+			handle = r.readReport
+		}
+		if err := handle(before); err != nil {
+			return 0, err
+		}
+		r.inReport, rest = !r.inReport, after
+	}
+	if !r.inReport {
+		sure := len(rest)
+		if i := bytes.LastIndexByte(rest, r.mark[0]); i >= 0 && bytes.HasPrefix(r.mark, rest[i:]) {
+			sure = i
+		}
+		if err := r.forward(rest[:sure]); err != nil {
+			return 0, err
+		}
+		rest = rest[sure:]
+	}
+	if len(rest) > maxReport {
+		return 0, errGarbled
+	}
+	r.pending = append(r.pending[:0], rest...)
+	return len(p), nil
+}
+
+func (r *Run) forward(output []byte) error {
+	if len(output) == 0 || !r.started || len(r.outcomes) == len(r.plan.Steps) {
+		return nil
+	}
+	_, err := r.plan.Steps[len(r.outcomes)].Output.Write(output)
+	return err
+}
+
+func (r *Run) readReport(report []byte) error {
+	first, files, _ := strings.Cut(string(report), "\n")
+	allEnded := len(r.outcomes) == len(r.plan.Steps)
+	switch {
+	case first == "started" && !r.started:
+		r.started = true
+	case first == "finished" && r.started && allEnded:
+		r.finished = true
+		return nil
+	default:
+		var code, late int
+		if _, err := fmt.Sscanf(first, "ended %d %d", &code, &late); err != nil || !r.started || allEnded {
+			return errGarbled
+		}
+		const killed = 128 + 9
+		totals := readCounters(files)
+		r.outcomes = append(r.outcomes, Outcome{
+			ExitCode:           code,
+			TimedOut:           late == 1 && code == killed,
+			MemoryKills:        totals.memoryKills - r.totals.memoryKills,
+			RefusedForks:       totals.refusedForks - r.totals.refusedForks,
+			BlockedConnections: totals.blocked - r.totals.blocked,
+			FreeBytes:          totals.freeBytes,
+		})
+		r.totals = totals
+	}
+	if r.Advanced != nil {
+		r.Advanced(len(r.outcomes))
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+// Package supervisor runs a job's steps inside one container. A shell script is
+// process 1: it unpacks the tree from standard input, runs the steps under
+// their own deadlines, and reports on them between marks in standard output.
+// A job thus needs no call to the engine between its start and its end.
+package supervisor
+
+import (
+	"archive/tar"
+	"bufio"
+	"crypto/rand"
+	_ "embed" // the scripts
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/treetar"
+)
+
+// Folders that the scripts know too.
+const (
+	WorkDir    = "/sandbox/work"
+	PrivateDir = "/tmp/private"
+	HomeDir    = "/tmp/home"
+	planFile   = "/tmp/.nuhuh-plan"
+)
+
+var (
+	//go:embed boot.sh
+	bootScript string
+	//go:embed steps.sh
+	stepsScript string
+)
+
+// Args is the container's command. It is the same for every plan, so that the engine records no secret.
+func Args() []string { return []string{"/bin/sh", "-c", bootScript, "nuhuh"} }
+
+// Plan is what one container does.
+type Plan struct {
+	Tree    treetar.Tree
+	Private map[string][]byte
+	Steps   []Step
+	// Layer stops at the first step that fails. If none does, it clears away all of WorkDir but Keep.
+	Layer bool
+	Keep  []string
+}
+
+// Step is one command.
+type Step struct {
+	Args []string
+	// Dir is relative to WorkDir.
+	Dir string
+	// Env is the whole environment.
+	Env     []string
+	Timeout time.Duration
+	Output  io.Writer
+}
+
+// Run is the two ends of one container's conversation: WriteInput feeds it, and Write takes its standard output.
+type Run struct {
+	plan Plan
+	mark []byte
+	// Advanced, if set, is called when step next is about to start, and with len(Steps) after the last.
+	Advanced func(next int)
+
+	pending  []byte
+	inReport bool
+	started  bool
+	finished bool
+	totals   counters
+	outcomes []Outcome
+}
+
+// New prepares a run of plan.
+func New(plan Plan) *Run {
+	// Text never ends in the first byte, so output is not held back on the chance that a mark follows.
+	return &Run{plan: plan, mark: []byte("\x1e" + rand.Text())}
+}
+
+// WriteInput writes the container's standard input.
+func (r *Run) WriteInput(w io.Writer) error {
+	buffered := bufio.NewWriterSize(w, 256<<10)
+	archive := tar.NewWriter(buffered)
+	if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: HomeDir[1:], Mode: 0o700}); err != nil {
+		return err
+	}
+	if err := treetar.Write(archive, PrivateDir[1:], treetar.Tree{Added: r.plan.Private}); err != nil {
+		return err
+	}
+	if err := treetar.Write(archive, WorkDir[1:], r.plan.Tree); err != nil {
+		return err
+	}
+	// The plan comes last, so that nothing runs on half a tree.
+	if err := treetar.Write(archive, path.Dir(planFile)[1:], treetar.Tree{Added: map[string][]byte{path.Base(planFile): r.script()}}); err != nil {
+		return err
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func (r *Run) script() []byte {
+	// The braces make the shell read all of it first. It may hold secrets, and is gone before a step starts.
+	script := fmt.Appendf(nil, "%s\n{\nrm %s\nmark=%s\nreport started\n", stepsScript, planFile, quote(string(r.mark)))
+	orStop := ""
+	if r.plan.Layer {
+		orStop = " || exit"
+	}
+	for _, step := range r.plan.Steps {
+		seconds := strings.TrimSuffix(fmt.Sprintf("%.3f", step.Timeout.Seconds()), ".000")
+		args := step.Args
+		if strings.Contains(args[0], "=") {
+			// env would take the program for a variable.
+			args = append([]string{"/bin/sh", "-c", `exec "$@"`, "env"}, args...)
+		}
+		script = fmt.Appendf(script, "step %s %s%s\n", seconds, quote(slices.Concat([]string{path.Join(WorkDir, step.Dir)}, step.Env, args)...), orStop)
+	}
+	if r.plan.Layer {
+		for _, command := range append(r.clearing(), "seal") {
+			script = append(script, command+orStop+"\n"...)
+		}
+	}
+	return append(script, "report finished\n}\n"...)
+}
+
+// clearing returns the commands that leave only the kept paths in WorkDir.
+func (r *Run) clearing() []string {
+	kept := map[string]bool{}
+	for _, name := range r.plan.Keep {
+		kept[path.Join(WorkDir, name)] = true
+	}
+	insideKept := func(name string) bool {
+		for name != "/" {
+			if name = path.Dir(name); kept[name] {
+				return true
+			}
+		}
+		return false
+	}
+	children := map[string][]string{}
+	if !kept[WorkDir] {
+		children[WorkDir] = nil
+	}
+	for name := range kept {
+		if insideKept(name) {
+			continue
+		}
+		for ; strings.HasPrefix(name, WorkDir+"/"); name = path.Dir(name) {
+			children[path.Dir(name)] = append(children[path.Dir(name)], path.Base(name))
+		}
+	}
+	var commands []string
+	for _, folder := range slices.Sorted(maps.Keys(children)) {
+		commands = append(commands, "keep_only "+quote(append([]string{folder}, children[folder]...)...))
+	}
+	// A project file inside a kept folder would outlive its deletion from the project.
+	var copies []string
+	for _, name := range r.plan.Tree.Files {
+		if name = path.Join(WorkDir, name); insideKept(name) {
+			copies = append(copies, name)
+		}
+	}
+	for batch := range slices.Chunk(copies, 200) {
+		commands = append(commands, "discard "+quote(batch...))
+	}
+	return commands
+}
+
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}

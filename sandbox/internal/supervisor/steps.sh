@@ -1,0 +1,88 @@
+# The functions that a plan calls. They run in process 1, which reaps orphans
+# as it waits and which nothing in the container can kill.
+
+trap : HUP INT QUIT TERM
+trap 'late=1' USR1
+session=
+command -v setsid >/dev/null && session=setsid
+
+# report WORD... tells nuhuh something, in order with the steps' output.
+report() { printf '%s%s%s' "$mark" "$*" "$mark"; }
+
+# step SECONDS FOLDER NAME=VALUE... PROGRAM ARGUMENT...
+step() {
+	seconds=$1 folder=$2 late=0
+	shift 2
+	(
+		trap '' HUP INT QUIT TERM
+		sleep "$seconds" && kill -USR1 1 && kill -KILL -1
+	) >/dev/null 2>&1 &
+	# In the foreground, because a background command would inherit SIGINT ignored.
+	(
+		# Opened afresh, so that a step which makes its output non-blocking does so for itself alone.
+		[ -p /dev/stdout ] && [ -w /dev/stdout ] && exec >/dev/stdout
+		{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
+		exec 2>&1
+		cd "$folder" 2>/dev/null || {
+			echo "env: there is no folder $folder"
+			exit 127
+		}
+		exec $session env -i "$@"
+	)
+	code=$?
+	clear_processes
+
+	printf '%sended %s %s\n' "$mark" "$code" "$late"
+	head -n 200 /proc/net/snmp /proc/net/snmp6 \
+		/sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control \
+		/sys/fs/cgroup/pids.events /sys/fs/cgroup/pids/pids.events 2>/dev/null
+	[ "$code" = 0 ] || stat -f -c '==> disk <==
+%a %S %d %c' /sandbox 2>/dev/null
+	printf %s "$mark"
+	return "$code"
+}
+
+# It uses built-in commands only: after a fork bomb there is no process to spare.
+clear_processes() {
+	tries=0
+	while kill -KILL -1 2>/dev/null && [ $((tries += 1)) -lt 500000 ]; do
+		wait
+		jobs >/dev/null
+	done
+}
+
+discard() {
+	rm -rf "$@" 2>/dev/null || { chmod -R u+rwX "$@" && rm -rf "$@"; }
+}
+
+# keep_only FOLDER NAME... empties a folder but for the names.
+keep_only() {
+	folder=$1
+	shift
+	if [ -L "$folder" ] || [ ! -d "$folder" ]; then
+		discard "$folder"
+		return
+	fi
+	names=/
+	for name; do names=$names$name/; done
+	set --
+	for entry in "$folder"/* "$folder"/.[!.]* "$folder"/..?*; do
+		case $names in
+		*/"${entry##*/}"/*) ;;
+		*) set -- "$@" "$entry" ;;
+		esac
+	done
+	discard "$@"
+}
+
+# seal readies the container to become a layer.
+seal() {
+	find /tmp/private -mindepth 1 -delete 2>/dev/null
+	for entry in /tmp/* /tmp/.[!.]* /tmp/..?* /var/tmp/* /var/tmp/.[!.]*; do
+		[ -O "$entry" ] && discard "$entry" 2>/dev/null
+	done
+	[ ! -e /tmp/home ] &&
+		date +%s >/sandbox/.sealed &&
+		{ find /sandbox -newer /sandbox/.sealed -exec touch -h {} + || :; } &&
+		date +%s >/sandbox/.sealed
+}
