@@ -1,0 +1,87 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+)
+
+// javaVersions returns the JDK that the build names as its toolchain, and the oldest that could compile it. Either may be 0.
+func (c *checkout) javaVersions(dir string) (toolchain, least int) {
+	pattern := regexp.MustCompile(`(?m)^[^/\n]*?(?:(?:JavaLanguageVersion\.of|jvmToolchain)\(\s*"?(\d+)|(?:sourceCompatibility|options\.release)\b[^\d\n]*(?:1[._])?(\d+))`)
+	for _, file := range (gradleProject{site{c, dir}}).buildFiles() {
+		if strings.Contains(path.Base(file), ".gradle") {
+			for _, match := range pattern.FindAllStringSubmatch(c.text(file), -1) {
+				if n := parseVersion(match[1] + match[2])[0]; match[1] != "" {
+					toolchain = max(toolchain, n)
+				} else {
+					least = max(least, n)
+				}
+			}
+		}
+	}
+	if pin := parseVersion(strings.TrimPrefix(c.pinned(dir, []string{".java-version"}, "java"), "1.")); toolchain == 0 && pin != nil {
+		toolchain = pin[0]
+	}
+	return toolchain, least
+}
+
+func javaImage(c *checkout, dir string) string {
+	java, least := c.javaVersions(dir)
+	if java == 0 {
+		// The newest long-term release that this Gradle runs on.
+		switch gradle := c.gradleVersion(dir); {
+		case gradle == nil, gradle.atLeast(8, 5):
+			java = max(least, 21)
+		case gradle.atLeast(7, 3):
+			java = max(least, 17)
+		default:
+			java = max(least, 11)
+		}
+	}
+	if slices.Contains([]int{8, 11, 17, 21, 25}, java) {
+		return fmt.Sprintf("eclipse-temurin:%d-jdk-noble", java)
+	}
+	return fmt.Sprintf("eclipse-temurin:%d-jdk", java)
+}
+
+func hostJava(_ context.Context, c *checkout, dir string) (images.HostToolchain, error) {
+	program, err := c.hostProgram("javac", "java")
+	homes := []string{os.Getenv("JAVA_HOME")}
+	if err == nil {
+		homes = append(homes, prefixOf(program))
+	}
+	for _, folder := range []string{"/usr/lib/jvm", inFolder(userPath("SDKMAN_DIR", ".sdkman"), "candidates", "java")} {
+		others, _ := filepath.Glob(inFolder(folder, "*"))
+		homes = append(homes, others...)
+	}
+	homes = filter(homes, func(home string) bool {
+		return filepath.IsAbs(home) && exists(filepath.Join(home, "release")) && !c.holds(home)
+	})
+	if len(homes) == 0 {
+		return images.HostToolchain{}, fmt.Errorf("no JDK is installed on this machine")
+	}
+	toolchain, least := c.javaVersions(dir)
+	home := realPath(homes[max(0, slices.IndexFunc(homes, func(home string) bool {
+		release := parseINI(hostText(filepath.Join(home, "release")))[""]["JAVA_VERSION"]
+		v := parseVersion(strings.TrimPrefix(release, `"1.`))
+		return v.atLeast(least) && (toolchain == 0 || v[0] == toolchain)
+	}))])
+	found, err := c.installation(filepath.Join(home, "bin", "java"), home, ".")
+	if err != nil {
+		return found, err
+	}
+	found.Env = []string{"JAVA_HOME=" + home}
+	// Distributions move the JDK's settings to /etc, and it does not start without them.
+	if security := realPath(filepath.Join(home, "conf", "security", "java.security")); strings.HasPrefix(security, "/etc/java") {
+		found.Folders = append(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
+	}
+	return found, nil
+}

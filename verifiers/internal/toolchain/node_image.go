@@ -1,0 +1,86 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+)
+
+// nodeConstraint returns the versions of Node.js that the project allows, or "".
+func (c *checkout) nodeConstraint(dir string) string {
+	pin := strings.ToLower(c.pinned(dir, []string{".nvmrc", ".node-version"}, "nodejs", "node"))
+	codenames := map[string]string{"lts/fermium": "14", "lts/gallium": "16", "lts/hydrogen": "18", "lts/iron": "20", "lts/jod": "22", "lts/krypton": "24"}
+	if major, ok := codenames[pin]; ok {
+		return major
+	}
+	if v := parseVersion(pin); v != nil {
+		return v.cut(1).String()
+	}
+	for above := range upward(dir) {
+		manifest := c.nodePackage(above)
+		if v := parseVersion(manifest.text("volta.node")); v != nil {
+			return v.cut(1).String()
+		}
+		if engines := manifest.text("engines.node"); engines != "" {
+			if exact := parseVersion(engines); exact.String() == strings.TrimLeft(engines, "=v") {
+				return exact.cut(1).String()
+			}
+			return engines
+		}
+	}
+	return ""
+}
+
+// nodeImage prefers, of the versions allowed, the one on this machine: it is the one that the work was done with.
+func nodeImage(c *checkout, dir string) string {
+	constraint := c.nodeConstraint(dir)
+	program, _ := c.hostProgram("node")
+	candidates := []version{installedNode(program).cut(1), {24}, {22}, {26}, {20}, {18}}
+	if named := parseVersion(constraint); named != nil {
+		candidates = append(candidates, named.cut(1))
+	}
+	switch major := firstSatisfying(constraint, candidates...)[0]; {
+	case major >= 24, major == 22, major == 20:
+		return fmt.Sprintf("node:%d-trixie", major)
+	case major >= 18:
+		return fmt.Sprintf("node:%d-bookworm", major)
+	default:
+		return fmt.Sprintf("node:%d", major)
+	}
+}
+
+// installedNode reads the version from the headers beside program. It is unknown for a shim.
+func installedNode(program string) version {
+	if program == "" {
+		return nil
+	}
+	header := hostText(filepath.Join(prefixOf(program), "include", "node", "node_version.h"))
+	var v version
+	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
+		_, after, _ := strings.Cut(header, "#define NODE_"+part+"_VERSION")
+		v = append(v, parseVersion(after).cut(1)...)
+	}
+	return v
+}
+
+func hostNode(ctx context.Context, c *checkout, dir string) (images.HostToolchain, error) {
+	program, err := c.hostProgram("node")
+	if err == nil && installedNode(program) == nil && !isSystemFolder(program) {
+		program, err = c.ask(ctx, "node", "--print", "process.execPath")
+	}
+	if err != nil {
+		return images.HostToolchain{}, err
+	}
+	if constraint := c.nodeConstraint(dir); !installedNode(program).satisfies(constraint) {
+		others, _ := filepath.Glob(inFolder(userPath("NVM_DIR", ".nvm"), "versions", "node", "*", "bin", "node"))
+		for _, other := range others {
+			if installedNode(other).satisfies(constraint) {
+				program = realPath(other)
+			}
+		}
+	}
+	return c.installation(program, prefixOf(program), "bin", "lib", "include")
+}

@@ -1,0 +1,137 @@
+package toolchain
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+func (p nodeProject) Obstacle(output []byte, exitCode int, sandboxed bool) string {
+	r := p.redRun(output, exitCode, sandboxed)
+	return firstOf(
+		func() string { return p.managerTrouble(r) },
+		func() string { return p.missingPackage(r) },
+		func() string { return r.missingProgram(p.scripts(allChecks()...)) },
+		func() string { return p.oldNode(r) },
+		func() string {
+			return r.explain(
+				sign{`browserType\.launch\w*: Executable doesn't exist|Could not find Chrom(?:e|ium) \(|The Cypress binary is missing|No version of Cypress is installed|Electron failed to install correctly`,
+					"the tests need a browser that is not installed; install it, and for the sandbox set `image` in .nuhuh.toml to one that has it"},
+				sign{`was compiled against a different Node\.js version`, "a native dependency was built for another Node.js; reinstall the dependencies"},
+			)
+		},
+		r.missingPythonTool,
+	)
+}
+
+func (p nodeProject) managerTrouble(r redRun) string {
+	m := p.manager()
+	install := m.name + " install"
+	sentence := r.explain(
+		sign{`can only install packages when your package\.json and package-lock\.json|ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)` +
+			`|Your lockfile needs to be updated|The lockfile would have been modified|lockfile had changes, but lockfile is frozen|doesn't seem to be present in your lockfile`,
+			outOfStep(path.Join(p.root, lockfilesOf(m.name)[0]), "package.json", install)},
+		sign{`Couldn't find the node_modules state file|doesn't seem to have been installed - running an install|Required package missing from disk`,
+			"the dependencies are not installed; run `" + install + "`"},
+		sign{`npx canceled due to missing packages and no YES option: \["([^"]+)"`, "`${1}` is not installed, and nuhuh does not let npx download it; add it to package.json and run `" + install + "`"},
+		sign{`Network access disabled by the environment|This project's package\.json defines "packageManager"|ERR_PNPM_BAD_PM_VERSION`,
+			"the version of " + m.name + " that the project names is not installed; run `" + install + "` once"},
+		sign{`ERR_PNPM_UNSUPPORTED_ENGINE|The engine "node" is incompatible|npm (?:error|ERR!) code EBAD(?:DEV)?ENGINES?|requires at least Node\.js v[\d.]+`,
+			r.tooOld("another Node.js", "one that its manifests rule out")},
+	)
+	if sentence == "" && r.shows(`^npm (?:error|ERR!) code E[A-Z0-9_]{3,}$|^npm (?:error|ERR!) code (?:SELF|UNABLE)_|ERR_PNPM_\w*FETCH|^error .*https?://|YN00(?:01|35|41)|^error: (?:GET |\w+ downloading )`) && !r.shows(`ELIFECYCLE|^> \S+ \S+$`) {
+		return r.registryTrouble()
+	}
+	return sentence
+}
+
+// missingPackage explains a package that is declared but not installed, or the reverse.
+func (p nodeProject) missingPackage(r redRun) string {
+	install := p.manager().name + " install"
+	declared, own := map[string]bool{}, map[string]bool{}
+	folders := append(p.c.nodeMembers(p.root), p.root)
+	for _, dir := range folders {
+		own[p.c.nodePackage(dir).text("name")] = true
+		for name := range dependenciesOf(p.c.nodePackage(dir)) {
+			declared[name] = true
+		}
+	}
+	installed := func(name string) bool {
+		// Read through the machine's own paths: a linked package may lead out of the checkout.
+		return slices.ContainsFunc(append(slices.Collect(upward(p.dir)), folders...), func(dir string) bool {
+			return exists(p.c.absolute(path.Join(dir, "node_modules", name))) || p.c.onDisk(path.Join(dir, ".pnp.cjs")) && declared[name]
+		})
+	}
+	var uninstalled []string
+	for name := range declared {
+		if !r.sandboxed && !installed(name) {
+			uninstalled = append(uninstalled, name)
+		}
+	}
+	slices.Sort(uninstalled)
+	notInstalled := func(name string) string {
+		return fmt.Sprintf("`%s` is declared in package.json but not installed; run `%s`", name, install)
+	}
+	for _, match := range r.matches(`(?:Cannot find (?:module|package|type definition file for)|Could not resolve|Can't resolve|Failed to resolve import|couldn't find the plugin):? ['"]([^'"\s]+)['"]`) {
+		switch name := packageOf(match[1]); {
+		case name == "":
+		case slices.Contains(uninstalled, name), slices.Contains(uninstalled, "@types/"+name):
+			return notInstalled(name)
+		case r.sandboxed && !declared[name] && !own[name] && installed(name):
+			return fmt.Sprintf("`%s` is installed on this machine but package.json does not declare it, so the sandbox lacks it; add it there", name)
+		}
+	}
+	if len(uninstalled) == 0 {
+		return ""
+	}
+	// A package's programs need not have its name.
+	scripts := p.scripts(allChecks()...)
+	for _, program := range r.notFound() {
+		if name := programName(program); slices.Contains(uninstalled, name) {
+			return notInstalled(name)
+		} else if slices.Contains(scripts.programs, program) && !onPath(program) {
+			return fmt.Sprintf("`%s` was not found, and not all dependencies are installed; run `%s`", name, install)
+		}
+	}
+	if r.shows(`^error Command "\S+" not found|ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL|error TS(?:2580|2582|2591|7016):`) {
+		return notInstalled(uninstalled[0])
+	}
+	return ""
+}
+
+// packageOf returns the package that an import names, or "" for a file of the project's own.
+func packageOf(specifier string) string {
+	specifier = strings.ReplaceAll(specifier, `\`, "/")
+	if i := strings.LastIndex(specifier, "node_modules/"); i >= 0 {
+		specifier = specifier[i+len("node_modules/"):]
+	}
+	parts := strings.Split(specifier, "/")
+	switch {
+	case parts[0] == "" || strings.ContainsAny(parts[0][:1], ".#~") || strings.Contains(parts[0], ":"):
+		return ""
+	case parts[0][0] == '@' && len(parts) > 1:
+		return parts[0] + "/" + parts[1]
+	}
+	return parts[0]
+}
+
+// oldNode explains the errors that newer code meets on a Node.js older than the project declares.
+func (p nodeProject) oldNode(r redRun) string {
+	constraint := p.c.nodeConstraint(p.dir)
+	least := parseVersion(constraint)
+	if least == nil || !r.shows(`bad option|SyntaxError|is not a function|is not defined|is not a constructor|ERR_(?:UNKNOWN_\w+|REQUIRE_ESM)|Could not find '.*\*`) {
+		return ""
+	}
+	program, _ := p.c.hostProgram("node")
+	running := installedNode(program)
+	if printed := r.matches(`^(?:# )?Node\.js v([\d.]+)$`); len(printed) > 0 {
+		running = parseVersion(printed[0][1])
+	} else if r.sandboxed && !r.shows(`bad option`) {
+		return ""
+	}
+	if running == nil || running.satisfies(constraint) || running.compare(least) >= 0 {
+		return ""
+	}
+	return r.tooOld("Node.js "+constraint, running.String())
+}
