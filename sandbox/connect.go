@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"runtime"
 	"strings"
 	"syscall"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/containerd"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/docker"
 )
 
@@ -28,6 +31,7 @@ func candidates(kind string) ([]candidate, error) {
 	if kind != "" && kind != "docker" && kind != "containerd" {
 		return nil, fmt.Errorf("there is no engine called %q; choose docker or containerd", kind)
 	}
+	socket := os.Getenv("CONTAINERD_ADDRESS")
 	var usual []candidate
 	if kind != "containerd" {
 		chosen, err := docker.Chosen()
@@ -41,7 +45,19 @@ func candidates(kind string) ([]candidate, error) {
 			usual = append(usual, dockerCandidate(endpoint))
 		}
 	}
+	if kind != "docker" && socket != "" {
+		return []candidate{containerdCandidate(socket, "CONTAINERD_ADDRESS")}, nil
+	}
+	if kind == "containerd" || kind == "" && runtime.GOOS == "linux" {
+		usual = append(usual, containerdCandidate(systemSockets+"/containerd/containerd.sock", ""))
+	}
 	return usual, nil
+}
+
+func containerdCandidate(socket, origin string) candidate {
+	return candidate{socket, origin, func(ctx context.Context) (backend.Backend, error) {
+		return containerd.Dial(ctx, socket)
+	}}
 }
 
 func dockerCandidate(endpoint docker.Endpoint) candidate {

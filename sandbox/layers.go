@@ -67,7 +67,7 @@ func (e *Engine) assemble(ctx context.Context, job Job, insist bool) (_ *stack, 
 		s.mounts = append(s.mounts, images.Mount(mount))
 	}
 	purpose := "preparing " + s.image.Name
-	err = e.push(ctx, s, hash(layerFormat, s.image.ID, e.user), purpose, func(key string) error { return e.buildBase(ctx, s.image, key) })
+	err = e.push(ctx, s, hash(layerFormat, s.image.ID, s.image.Env, e.user), purpose, func(key string) error { return e.buildBase(ctx, s.image, key) })
 	if err != nil {
 		return nil, setupError(purpose, err)
 	}
