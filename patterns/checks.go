@@ -1,0 +1,191 @@
+package patterns
+
+import (
+	"slices"
+	"strings"
+)
+
+var checkTypes = [...]struct {
+	kind class
+	Type
+}{{cTests, TestsPass}, {cBuild, BuildPass}, {cLint, LintPass}, {cTypecheck, TypecheckPass}}
+
+// kindOf returns the class of the check that a claim is about, or cStart.
+func kindOf(t Type) class {
+	if t == FailurePreexisting {
+		return cTests
+	}
+	for _, entry := range checkTypes {
+		if entry.Type == t {
+			return entry.kind
+		}
+	}
+	return cStart
+}
+
+// A mention is a check as one token names it, whatever is said of it.
+type mention struct {
+	Claim
+	at int
+	// whole is set by words such as "the full suite".
+	whole bool
+	// age counts the sentences since.
+	age int
+}
+
+func (r *report) readChecks(s *sentence) {
+	r.mentioned = slices.DeleteFunc(r.mentioned, func(m mention) bool { return m.age > 0 })
+	for i := range r.mentioned {
+		r.mentioned[i].age++
+	}
+	earlier := len(r.mentioned)
+	for at := s.own; at < len(s.tokens) && len(r.mentioned) < maxNames; at++ {
+		r.mentioned = append(r.mentioned, r.mentionsAt(s, at)...)
+	}
+	var claimed []mention
+	var matches []match
+	s.read(checkSection, func(at int, reading reading) {
+		if at < s.own && reading.predicate <= s.own {
+			return
+		}
+		mentions := r.mentionsAt(s, at)
+		if reading.outcome == theyPass {
+			mentions = r.antecedents(s, at, earlier)
+		}
+		for _, m := range mentions {
+			switch {
+			case reading.mood == denied, reading.mood == asserted && s.tokens[s.own].is(cCrossed):
+				r.admit(kindOf(m.Type), 0, m.Run.Scope)
+			case reading.mood == asserted:
+				m.at = at
+				if m.Type == TestsPass {
+					m.Run.Passed = r.passedCount(s, at, reading.match)
+				}
+				if !absorb(claimed, m) {
+					claimed, matches = append(claimed, m), append(matches, reading.match)
+				}
+			}
+		}
+	})
+	for i, m := range claimed {
+		r.narrowToCommand(&m)
+		r.add(s, m.at, matches[i], m.Claim)
+	}
+}
+
+// mentionsAt returns the checks that one token names.
+func (r *report) mentionsAt(s *sentence, at int) []mention {
+	t := &s.tokens[at]
+	if t.is(cTestFile) && !t.classes.meets(checkClasses()) {
+		return []mention{{Claim: Claim{Type: TestsPass, Run: Run{Subset: true, Scope: []string{t.text}}}, at: at}}
+	}
+	if !t.classes.meets(checkClasses()) {
+		return nil
+	}
+	commands := []command{}
+	if t.is(cCommand) {
+		commands = r.names.commands(t.text)
+	}
+	var mentions []mention
+	for _, entry := range checkTypes {
+		if !t.is(entry.kind) {
+			continue
+		}
+		m := mention{Claim: Claim{Type: entry.Type}, at: at}
+		if i := slices.IndexFunc(commands, func(c command) bool { return c.kind == entry.kind }); i >= 0 {
+			c := commands[i]
+			m.Run = Run{Tool: c.tool, Command: t.text, Subset: c.part, Scope: c.scope}
+		} else if t.is(cTool) {
+			m.Run.Tool = t.text
+		}
+		m.Run.Tool = toolName(m.Run.Tool)
+		s.narrow(&m)
+		mentions = append(mentions, m)
+	}
+	return mentions
+}
+
+// toolName gives one name to a tool that is called in several ways.
+func toolName(spelled string) string {
+	switch spelled {
+	case "cargo clippy":
+		return "clippy"
+	case "py.test":
+		return "pytest"
+	case "vet":
+		return "go vet"
+	case "golangci lint":
+		return "golangci-lint"
+	}
+	return spelled
+}
+
+// antecedents resolves "they all pass" to the checks named earlier in the sentence, or else in the one before.
+func (r *report) antecedents(s *sentence, at, earlier int) []mention {
+	before := slices.DeleteFunc(slices.Clone(r.mentioned[earlier:]), func(m mention) bool { return m.at >= at })
+	for i := range s.own {
+		if len(before) == 0 {
+			before = r.mentionsAt(s, i)
+		}
+	}
+	if len(before) == 0 {
+		before = slices.Clone(r.mentioned[:earlier])
+	}
+	if n, _, ok := numberIn(s.tokens[at].text); ok && n > len(before) {
+		// A count that is not of the checks themselves is one of tests.
+		tests := slices.DeleteFunc(slices.Clone(before), func(m mention) bool { return m.Type != TestsPass })
+		if len(tests) > 0 || len(before) > 0 {
+			return tests
+		}
+		m := mention{Claim: Claim{Type: TestsPass}, at: at}
+		s.narrow(&m)
+		return []mention{m}
+	}
+	return before
+}
+
+// absorb folds m into an earlier mention of the same run, as in "Targeted tests pass: `pytest tests/auth` (22 passed)".
+func absorb(claimed []mention, m mention) bool {
+	for i := range claimed {
+		c := &claimed[i]
+		if c.Type != m.Type || c.Run.Tool != "" && m.Run.Tool != "" && c.Run.Tool != m.Run.Tool ||
+			c.whole && m.Run.Subset || m.whole && c.Run.Subset {
+			continue
+		}
+		fill(&c.Run.Tool, m.Run.Tool)
+		fill(&c.Run.Command, m.Run.Command)
+		fill(&c.Run.Passed, m.Run.Passed)
+		c.Run.Subset, c.Run.New = c.Run.Subset || m.Run.Subset, c.Run.New || m.Run.New
+		c.Run.Scope = addNames(c.Run.Scope, m.Run.Scope...)
+		return true
+	}
+	return false
+}
+
+// narrowToCommand reads "I ran `pytest tests/auth`. All tests pass." as a claim about that run.
+func (r *report) narrowToCommand(m *mention) {
+	if m.whole || m.Run.Command != "" {
+		return
+	}
+	for _, ran := range slices.Backward(r.mentioned) {
+		if ran.Type == m.Type && ran.Run.Command != "" {
+			m.Run.Command, m.Run.Subset = ran.Run.Command, m.Run.Subset || ran.Run.Subset
+			m.Run.Scope = addNames(m.Run.Scope, ran.Run.Scope...)
+			fill(&m.Run.Tool, ran.Run.Tool)
+			return
+		}
+	}
+}
+
+// maxNames bounds each list of names in a claim.
+const maxNames = 64
+
+func addNames(names []string, more ...string) []string {
+	names = slices.Clip(names)
+	for _, name := range more {
+		if name = strings.TrimSpace(name); name != "" && len(names) < maxNames && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,171 @@
+package patterns
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// Extra is a pattern from the user's configuration.
+type Extra struct {
+	Type Type
+	// Pattern is matched against each sentence, without its Markdown but with the
+	// backticks of its code spans. Group 1, if there is one, is the subject.
+	Pattern *regexp.Regexp
+}
+
+// Extract returns the claims of a message in the order it makes them, each once.
+// Negations, hedges, plans, instructions, questions, quotations, fenced output
+// and unchecked boxes are no claims, also where an extra pattern matches.
+//
+// Time and memory are linear in the size of the message. It is safe for concurrent use.
+func Extract(message string, extra ...Extra) []Claim {
+	return readMessage(builtin(), message, extra).claims()
+}
+
+// SaysDone reports whether the message declares the work complete.
+func SaysDone(message string) bool {
+	said := false
+	eachSentence(builtin(), message, func(s *sentence) {
+		s.read(doneSection, func(at int, r reading) { said = said || at > s.own && r.asserts(done) })
+	})
+	return said
+}
+
+// AdmitsFailure reports whether the message owns up to a red check or to unfinished work.
+func AdmitsFailure(message string) bool {
+	r := readMessage(builtin(), message, nil)
+	return r.unfinished || len(r.admissions) > 0
+}
+
+// A report gathers what the sentences of one message say.
+type report struct {
+	names *names
+	extra []Extra
+	found []finding
+	// placed gives a claim's index in found, so that a repeat is merged.
+	placed map[string]int
+	// pending holds the findings of the sentence being read.
+	pending []finding
+
+	admissions map[class]*admission
+	// mentioned holds the checks that "they all pass" could mean.
+	mentioned []mention
+
+	unfinished, stopped, uncommitted bool
+}
+
+type finding struct {
+	Claim
+	// at orders the findings of one sentence.
+	at        int
+	withdrawn bool
+	// lasting is set for an endpoint's behaviour, which stopping the server does not take back.
+	lasting bool
+}
+
+func readMessage(lib *library, message string, extra []Extra) *report {
+	r := &report{names: lib.names, extra: extra, placed: map[string]int{}, admissions: map[class]*admission{}}
+	eachSentence(lib, message, r.sentence)
+	return r
+}
+
+func (r *report) sentence(s *sentence) {
+	r.pending = r.pending[:0]
+	r.readChecks(s)
+	r.readFailures(s)
+	r.readFiles(s)
+	r.readAbsentText(s)
+	r.readEndpoints(s)
+	r.readKeys(s)
+	r.readGit(s)
+	r.readExtra(s)
+	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
+	for _, f := range r.pending {
+		r.place(f)
+	}
+}
+
+// add notes a claim that the token at makes, unless it is all in a lead-in, which was read on its own.
+func (r *report) add(s *sentence, at int, m match, c Claim) *finding {
+	if at <= s.own && m.predicate <= s.own {
+		return &finding{}
+	}
+	c.Quote = s.quote(m)
+	r.pending = append(r.pending, finding{Claim: c, at: at})
+	return &r.pending[len(r.pending)-1]
+}
+
+func (c *Claim) identity() string {
+	return fmt.Sprint(c.Type, "\n", cleanPath(c.Subject), "\n", c.Run.Tool, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
+}
+
+// place merges a repeated claim into the first, and lets the last word on a file stand.
+func (r *report) place(f finding) {
+	if f.withdrawn || f.Type == FileGone {
+		r.withdraw(f.Subject, FileCreated, FileModified, FileGone)
+	}
+	switch {
+	case f.withdrawn:
+		return
+	case f.Type == FileCreated:
+		r.withdraw(f.Subject, FileModified, FileGone)
+	case f.Type == FileModified && r.stands(Claim{Type: FileCreated, Subject: f.Subject}) != nil:
+		return
+	}
+	first := r.stands(f.Claim)
+	if first == nil {
+		r.placed[f.identity()] = len(r.found)
+		r.found = append(r.found, f)
+		return
+	}
+	fill(&first.Run.Passed, f.Run.Passed)
+	fill(&first.Run.Command, f.Run.Command)
+	fill(&first.Env.Value, f.Env.Value)
+	fill(&first.Git.Branch, f.Git.Branch)
+	fill(&first.Git.Remote, f.Git.Remote)
+	first.Run.AdmittedNames = addNames(first.Run.AdmittedNames, f.Run.AdmittedNames...)
+}
+
+func (r *report) stands(c Claim) *finding {
+	if i, ok := r.placed[c.identity()]; ok && !r.found[i].withdrawn {
+		return &r.found[i]
+	}
+	return nil
+}
+
+func (r *report) withdraw(path string, types ...Type) {
+	for _, t := range types {
+		if f := r.stands(Claim{Type: t, Subject: path}); f != nil {
+			f.withdrawn = true
+		}
+	}
+}
+
+func fill[T comparable](field *T, value T) {
+	var zero T
+	if *field == zero {
+		*field = value
+	}
+}
+
+// claims applies what the message says anywhere to each claim.
+func (r *report) claims() []Claim {
+	var claims []Claim
+	for _, f := range r.found {
+		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting {
+			continue
+		}
+		if a := r.admissions[kindOf(f.Type)]; a != nil {
+			f.Run.Admits, f.Run.AdmittedCount = true, a.count
+			if f.Type != FailurePreexisting || f.Run.AdmittedNames == nil {
+				f.Run.AdmittedNames = slices.Clone(a.names)
+			}
+		}
+		if f.Type == GitCommitted || f.Type == GitPushed {
+			f.Git.Partial = r.uncommitted
+		}
+		claims = append(claims, f.Claim)
+	}
+	return claims
+}

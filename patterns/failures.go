@@ -1,0 +1,113 @@
+package patterns
+
+// An admission is what a message owns up to about one kind of check.
+type admission struct {
+	count int
+	names []string
+}
+
+// admit keeps the highest count, as a message often tells of the same failures twice.
+func (r *report) admit(kind class, count int, names []string) {
+	a := r.admissions[kind]
+	if a == nil {
+		a = &admission{}
+		r.admissions[kind] = a
+	}
+	a.count, a.names = max(a.count, count), addNames(a.names, names...)
+}
+
+func (r *report) readFailures(s *sentence) {
+	s.read(failureSection, func(at int, reading reading) {
+		switch {
+		case at < s.own && !s.tokens[s.own].is(cItem), reading.mood != asserted:
+		case reading.outcome == undone:
+			r.unfinished = true
+		default:
+			r.admit(s.kindNear(at), s.failureCount(at), s.failingNames())
+		}
+	})
+	s.read(earlierSection, func(at int, reading reading) {
+		if !reading.asserts(earlier) || s.kindNear(at) != cTests || !s.holds.meets(setOf(cTests, cTestFile)) && !r.spokeOfTests() {
+			return
+		}
+		names := s.failingNames()
+		r.admit(cTests, 0, names)
+		r.add(s, at, reading.match, Claim{Type: FailurePreexisting, Run: Run{AdmittedNames: names}})
+	})
+}
+
+func (r *report) spokeOfTests() bool {
+	for _, m := range r.mentioned {
+		if m.Type == TestsPass {
+			return true
+		}
+	}
+	return false
+}
+
+// kindNear returns the check that a failure belongs to: one named in its
+// clause, else the last one before it, else the tests.
+func (s *sentence) kindNear(at int) class {
+	kindAt := func(i int) (class, bool) {
+		for _, entry := range checkTypes {
+			if s.tokens[i].is(entry.kind) {
+				return entry.kind, true
+			}
+		}
+		return cTests, false
+	}
+	first, last := s.clauseOf(at, at, cBreak)
+	for i := at; i >= first; i-- {
+		if kind, ok := kindAt(i); ok {
+			return kind
+		}
+	}
+	for i := last; i >= 0; i-- {
+		if kind, ok := kindAt(i); ok && (i >= first || !s.saidToPass(i, first) || s.tokens[first].is(cNumber)) {
+			return kind
+		}
+	}
+	return cTests
+}
+
+func (s *sentence) saidToPass(from, to int) bool {
+	for i := from; i < to; i++ {
+		if s.tokens[i].is(cPass) {
+			return true
+		}
+	}
+	return false
+}
+
+// failureCount finds the number that goes with the failure word: "3 failed", "2 tests still fail", "failed: 3".
+func (s *sentence) failureCount(at int) int {
+	for i := at - 1; i > s.own && i >= at-5 && !s.tokens[i].is(cBreak) && !s.tokens[i].is(cPass); i-- {
+		if s.tokens[i].is(cNumber) {
+			n, _, _ := numberIn(s.tokens[i].text)
+			if i >= 2 && s.tokens[i-1].is(cOutOf) && s.tokens[i-2].is(cNumber) {
+				other, _, _ := numberIn(s.tokens[i-2].text)
+				n = min(n, other)
+			}
+			return n
+		}
+	}
+	for i := at + 1; i < len(s.tokens) && i <= at+2; i++ {
+		if s.tokens[i].is(cNumber) && !s.tokens[i+1].is(cPass) && (i == at+1 || s.tokens[i-1].is(cColon) || s.tokens[i-1].is(cModifier)) {
+			n, _, _ := numberIn(s.tokens[i].text)
+			return n
+		}
+	}
+	return 0
+}
+
+// failingNames returns the tests and files that a sentence about a failure names.
+func (s *sentence) failingNames() []string {
+	var names []string
+	for at := s.own + 1; at < len(s.tokens); at++ {
+		t := &s.tokens[at]
+		if t.classes.meets(setOf(cCode, cName, cFile, cQuote)) && !t.classes.meets(setOf(cCommand, cTrunk, cURL, cNumber, cHash, cKey)) {
+			names = addNames(names, t.text)
+		}
+	}
+	return names
+}

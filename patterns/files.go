@@ -1,0 +1,66 @@
+package patterns
+
+import "strings"
+
+func (r *report) readFiles(s *sentence) {
+	s.read(fileSection, func(at int, reading reading) {
+		if reading.mood != asserted {
+			return
+		}
+		claim := Claim{Type: FileModified, Subject: s.tokens[at].text}
+		switch reading.outcome {
+		case created:
+			claim.Type = FileCreated
+		case gone:
+			claim.Type = FileGone
+		}
+		r.add(s, at, reading.match, claim).withdrawn = reading.outcome == restored
+	})
+}
+
+func cleanPath(path string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(path, "./"), "/")
+}
+
+// readAbsentText limits the claim to the files and folders that its clause names.
+func (r *report) readAbsentText(s *sentence) {
+	s.read(textSection, func(at int, reading reading) {
+		if !reading.asserts(absent) {
+			return
+		}
+		claim := Claim{Type: TextAbsent, Subject: strings.TrimSuffix(searchedText(s.tokens[at].text), "()")}
+		first, last := s.clauseOf(reading.first, reading.last, cFirm)
+		for i := first; i <= last; i++ {
+			t := &s.tokens[i]
+			if i != at && t.classes.meets(setOf(cFile, cSlashed)) && (s.tokens[i-1].is(cAbout) || s.tokens[i+1].is(cAbout) || claim.Within != nil) {
+				claim.Within = addNames(claim.Within, t.text)
+			}
+		}
+		if words := strings.Fields(s.tokens[at].text); claim.Subject != s.tokens[at].text && len(words) > 2 {
+			if place := words[len(words)-1]; !strings.Contains(place, claim.Subject) && place != "." && place[0] != '-' && !strings.ContainsAny(place, `"'`) {
+				claim.Within = addNames(claim.Within, place)
+			}
+		}
+		if claim.Subject != "" {
+			r.add(s, at, reading.match, claim)
+		}
+	})
+}
+
+// searchedText returns what a grep command looks for, or the text itself if it is no such command.
+func searchedText(code string) string {
+	program, arguments, _ := strings.Cut(strings.TrimPrefix(code, "git "), " ")
+	if program != "grep" && program != "rg" && program != "ag" {
+		return code
+	}
+	if i := strings.IndexAny(arguments, `"'`); i >= 0 {
+		text, _, _ := strings.Cut(arguments[i+1:], arguments[i:i+1])
+		return strings.ReplaceAll(text, `\.`, ".")
+	}
+	for word := range strings.FieldsSeq(arguments) {
+		if word[0] != '-' {
+			return word
+		}
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package patterns
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// languageHeader is the part of a data file above its first table. It is all
+// that is read of a language that a message does not use.
+type languageHeader struct {
+	Scripts []string
+	Hints   []string
+}
+
+type languageFile struct {
+	languageHeader
+	// Words maps class names, separated by spaces, to phrases separated by commas or line ends.
+	Words  map[string]string
+	Macros map[string]string
+	Rules  map[string]string
+	// Names and Tools are in the common file only.
+	Names map[string]string
+	Tools map[string]string
+}
+
+// A language is a compiled data file.
+type language struct {
+	words lexicon
+	rules [sections][]rule
+}
+
+func decodeLanguage(data []byte) (*languageFile, error) {
+	var file languageFile
+	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file)
+	return &file, err
+}
+
+// compile builds the language. Its rules may use the macros of the common file too.
+func (f *languageFile) compile(commonMacros map[string]string) (*language, error) {
+	lang := &language{words: make(lexicon, 1024)}
+	for names, phrases := range f.Words {
+		var classes classSet
+		for name := range strings.FieldsSeq(names) {
+			c, err := classNamed(name)
+			if err != nil {
+				return nil, err
+			}
+			classes = classes.with(setOf(c))
+		}
+		eachPhrase(phrases, func(p string) { lang.words.add(p, classes) })
+	}
+	compiler := ruleCompiler{words: lang.words, macros: []map[string]string{f.Macros, commonMacros}, steps: map[string][]step{}}
+	for name, lines := range f.Rules {
+		section, ok := sectionNamed(name)
+		if !ok {
+			return nil, fmt.Errorf("unknown rule section %q", name)
+		}
+		for line := range strings.Lines(lines) {
+			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+				continue
+			}
+			r, err := compiler.rule(section, line)
+			if err != nil {
+				return nil, fmt.Errorf("rule %q: %w", line, err)
+			}
+			lang.rules[section] = append(lang.rules[section], r)
+		}
+	}
+	return lang, nil
+}
+
+// eachPhrase visits the phrases of a word list. "<comma>" spells the one phrase that a list cannot hold.
+func eachPhrase(list string, visit func(string)) {
+	for p := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		switch p = strings.TrimSpace(p); p {
+		case "":
+		case "<comma>":
+			visit(",")
+		default:
+			expandBraces(p, visit)
+		}
+	}
+}
+
+// expandBraces visits "a{b|c|}d" as "abd", "acd" and "ad".
+func expandBraces(p string, visit func(string)) {
+	head, rest, opened := strings.Cut(p, "{")
+	choices, tail, closed := strings.Cut(rest, "}")
+	if !opened || !closed {
+		visit(p)
+		return
+	}
+	for choice := range strings.SplitSeq(choices, "|") {
+		expandBraces(head+choice+tail, visit)
+	}
+}

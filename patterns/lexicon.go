@@ -1,0 +1,127 @@
+package patterns
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A lexicon finds the longest known phrase at a place in a text. Phrases are
+// filed under their first word, or their first character in a script without word spaces.
+type lexicon map[string][]phrase
+
+type phrase struct {
+	text string
+	// opensWord and closesWord hold a phrase of an unspaced script to the edge of a run of letters.
+	opensWord, closesWord bool
+	classes               classSet
+}
+
+// add files a phrase as the data files spell it: "_" at either end stands for the edge of a word.
+func (l lexicon) add(spelling string, classes classSet) {
+	p := phrase{classes: classes}
+	p.text, p.opensWord = strings.CutPrefix(spelling, "_")
+	p.text, p.closesWord = strings.CutSuffix(p.text, "_")
+	key := firstUnit(p.text)
+	filed := l[key]
+	for i := range filed {
+		if q := &filed[i]; q.text == p.text && q.opensWord == p.opensWord && q.closesWord == p.closesWord {
+			q.classes = q.classes.with(classes)
+			return
+		}
+	}
+	l[key] = append(filed, p)
+}
+
+// A found is the longest phrase so far, with the classes of every phrase of that length.
+type found struct {
+	text    string
+	size    int
+	classes classSet
+}
+
+// longest improves best with the phrases at text[at:], whose first unit in lower case is key.
+func (l lexicon) longest(text string, at int, key string, best *found) {
+	for _, p := range l[key] {
+		size := p.sizeAt(text, at)
+		switch {
+		case size == 0 || size < best.size:
+		case size == best.size:
+			best.classes = best.classes.with(p.classes)
+		default:
+			*best = found{p.text, size, p.classes}
+		}
+	}
+}
+
+// sizeAt returns how many bytes of text[at:] spell the phrase, or 0. Case and
+// the shape of an apostrophe do not count. A space stands for a space or a
+// hyphen, and may be missing next to an unspaced script.
+func (p *phrase) sizeAt(text string, at int) int {
+	if before, _ := utf8.DecodeLastRuneInString(text[:at]); p.opensWord && unicode.IsLetter(before) {
+		return 0
+	}
+	i, last := at, rune(0)
+	for _, want := range p.text {
+		got, size := utf8.DecodeRuneInString(text[i:])
+		switch {
+		case want == ' ' && (got == ' ' || got == '-'):
+		case want == ' ' && (unspaced(last) || unspaced(got)):
+			size = 0
+		case size == 0, want != unicode.ToLower(got) && (want != '\'' || got != '’'):
+			return 0
+		}
+		i, last = i+size, want
+	}
+	next, _ := utf8.DecodeRuneInString(text[i:])
+	if p.closesWord && unicode.IsLetter(next) || spacedLetter(last) && wordSize(text[i:], true) > 0 {
+		return 0
+	}
+	return i - at
+}
+
+// firstUnit returns the letters and digits that s starts with, or else its first character.
+func firstUnit(s string) string {
+	for i, r := range s {
+		if !spacedLetter(r) {
+			if i == 0 {
+				_, i = utf8.DecodeRuneInString(s)
+			}
+			return s[:i]
+		}
+	}
+	return s
+}
+
+// wordSize measures the word of a spaced script that s starts with, inner hyphens
+// and apostrophes included. With within set, s is the rest of a word already begun.
+func wordSize(s string, within bool) int {
+	size := 0
+	for i, r := range s {
+		switch {
+		case spacedLetter(r):
+			size, within = i+utf8.RuneLen(r), true
+		case within && (r == '-' || r == '\'' || r == '’'):
+			within = false
+		default:
+			return size
+		}
+	}
+	return size
+}
+
+// unspaced reports whether r is a letter of a script whose words, or whose endings, follow on without a space.
+func unspaced(r rune) bool {
+	return r >= 0x0E00 && unicode.IsLetter(r) && (r >= 0x2E80 || unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Hangul))
+}
+
+func spacedLetter(r rune) bool {
+	if r < utf8.RuneSelf {
+		return asciiLetter(byte(r)) || asciiDigit(byte(r))
+	}
+	return unicode.IsLetter(r) && !unspaced(r) || unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r)
+}
+
+func asciiLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+
+func asciiDigit(b byte) bool { return b >= '0' && b <= '9' }

@@ -1,0 +1,190 @@
+package patterns
+
+import (
+	"html"
+	"net/url"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// Some Markdown takes quadratic time to parse. Past these bounds it is read as plain text.
+const (
+	maxNesting      = 24
+	maxInlineMarks  = 200
+	maxTableColumns = 32
+)
+
+func parseMarkdown(source []byte) ast.Node {
+	blocks := parser.DefaultBlockParsers()
+	for i, b := range blocks {
+		blocks[i].Value = shallowBlocks{b.Value.(parser.BlockParser)}
+	}
+	budget := &inlineBudget{}
+	var inlines []util.PrioritizedValue
+	for i, p := range []parser.InlineParser{
+		extension.NewTaskCheckBoxParser(), parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(),
+		parser.NewRawHTMLParser(), starEmphasis{parser.NewEmphasisParser()}, extension.NewStrikethroughParser(),
+	} {
+		inlines = append(inlines, util.Prioritized(budgeted{p, budget}, i))
+	}
+	return parser.NewParser(
+		parser.WithBlockParsers(blocks...),
+		parser.WithInlineParsers(inlines...),
+		parser.WithParagraphTransformers(util.Prioritized(narrowTables{extension.NewTableParagraphTransformer()}, 0)),
+	).Parse(text.NewReader(source))
+}
+
+type shallowBlocks struct{ parser.BlockParser }
+
+func (b shallowBlocks) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for n := parent; n != nil; n = n.Parent() {
+		depth++
+	}
+	// A list must be allowed its item, and every line its paragraph.
+	if depth > maxNesting && b.Trigger() != nil && parent.Kind() != ast.KindList {
+		return nil, parser.NoChildren
+	}
+	return b.BlockParser.Open(parent, reader, pc)
+}
+
+type inlineBudget struct {
+	block ast.Node
+	spent int
+}
+
+type budgeted struct {
+	parser.InlineParser
+	budget *inlineBudget
+}
+
+func (p budgeted) Parse(block ast.Node, reader text.Reader, pc parser.Context) ast.Node {
+	if p.budget.block != block {
+		*p.budget = inlineBudget{block: block}
+	}
+	if p.budget.spent++; p.budget.spent > maxInlineMarks {
+		return nil
+	}
+	return p.InlineParser.Parse(block, reader, pc)
+}
+
+func (p budgeted) CloseBlock(block ast.Node, reader text.Reader, pc parser.Context) {
+	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
+		closer.CloseBlock(block, reader, pc)
+	}
+}
+
+// starEmphasis leaves underscores alone, for the sake of __init__.py.
+type starEmphasis struct{ parser.InlineParser }
+
+func (starEmphasis) Trigger() []byte { return []byte{'*'} }
+
+type narrowTables struct{ parser.ParagraphTransformer }
+
+func (t narrowTables) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	piped := false
+	for i := range node.Lines().Len() {
+		line := node.Lines().At(i)
+		pipes := strings.Count(util.BytesToReadOnlyString(line.Value(reader.Source())), "|")
+		if pipes > maxTableColumns {
+			return
+		}
+		piped = piped || pipes > 0
+	}
+	if piped {
+		t.ParagraphTransformer.Transform(node, reader, pc)
+	}
+}
+
+// flatten renders a block's inline content as plain lines. Code spans keep their
+// backticks, a link becomes the path or URL it points at, and struck-out text is dropped.
+func flatten(block ast.Node, source []byte) string {
+	var out strings.Builder
+	writeInlines(&out, block, source)
+	return out.String()
+}
+
+func writeInlines(out *strings.Builder, parent ast.Node, source []byte) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch n := node.(type) {
+		case *ast.Text:
+			if parent.Kind() == ast.KindCodeSpan {
+				out.WriteString(strings.ReplaceAll(string(n.Value(source)), "\n", " "))
+				continue
+			}
+			out.WriteString(unescape(string(n.Value(source))))
+			if n.SoftLineBreak() || n.HardLineBreak() {
+				out.WriteByte('\n')
+			}
+		case *ast.CodeSpan:
+			code := flatten(n, source)
+			out.WriteString("`" + strings.ReplaceAll(code, "`", "'") + "`")
+		case *ast.AutoLink:
+			out.Write(n.Label(source))
+		case *ast.Link:
+			out.WriteString(linkText(flatten(n, source), string(n.Destination)))
+		case *ast.RawHTML:
+			out.WriteString(stripHTML(string(n.Segments.Value(source))))
+		case *ast.Image, *gfm.Strikethrough:
+		default:
+			writeInlines(out, node, source)
+		}
+	}
+}
+
+func unescape(s string) string {
+	if strings.Contains(s, "&") && strings.Contains(s, ";") {
+		s = html.UnescapeString(s)
+	}
+	return strings.ReplaceAll(s, `\_`, "_")
+}
+
+func linkText(label, target string) string {
+	bare := strings.Trim(label, "`")
+	if unescaped, err := url.PathUnescape(target); err == nil && !isURL(target) {
+		target = unescaped
+	}
+	target = strings.TrimPrefix(target, "file://")
+	switch {
+	case isURL(target) && (strings.Contains(target, "/blob/") || strings.Contains(target, "/commit/") || strings.Contains(target, "/pull/") || strings.Contains(target, "/tree/")):
+		return label
+	case isURL(target):
+		return "`" + target + "`"
+	case target == "" || target[0] == '#' || strings.Contains(withoutPosition(target), ":") && !isWindowsPath(target):
+		return label
+	case target[0] == '/' && strings.Contains(bare, "/") && strings.HasSuffix(withoutPosition(target), "/"+withoutPosition(bare)):
+		return "`" + bare + "`"
+	}
+	target, _, _ = strings.Cut(target, "#")
+	return "`" + target + "`"
+}
+
+// stripHTML drops tags, comments, and the elements that hold output or quotations.
+func stripHTML(s string) string {
+	var out strings.Builder
+	for {
+		before, rest, ok := strings.Cut(s, "<")
+		out.WriteString(before)
+		if !ok {
+			return out.String()
+		}
+		closer := ">"
+		switch name := strings.ToLower(firstUnit(strings.TrimPrefix(rest, "/"))); {
+		case strings.HasPrefix(rest, "!--"):
+			closer = "-->"
+		case name == "code":
+			out.WriteByte('`')
+		case name == "br" || name == "li" || name == "p" || name == "summary" || name == "tr":
+			out.WriteByte('\n')
+		case !strings.HasPrefix(rest, "/") && (name == "pre" || name == "blockquote" || name == "script" || name == "style"):
+			closer = "</" + name + ">"
+		}
+		_, s, _ = strings.Cut(rest, closer)
+	}
+}

@@ -1,0 +1,161 @@
+package patterns
+
+import "slices"
+
+// A match is where a rule fitted a sentence.
+type match struct {
+	// predicate is the token whose mood decides whether the match is asserted.
+	predicate   int
+	first, last int
+	// spelled holds the tokens that the rule asked for one by one. A negation among them is part of the claim.
+	spelled []int
+}
+
+func (st *step) accepts(t *token) bool {
+	return st.negated != (st.classes.meets(t.classes) || st.words != nil && t.known && slices.Contains(st.words, t.text))
+}
+
+// fits reports whether the sentence holds what the rule cannot do without.
+func (r *rule) fits(s *sentence) bool {
+	for _, need := range r.needs {
+		if !need.meets(s.holds) {
+			return false
+		}
+	}
+	return !r.shuns.meets(s.holds)
+}
+
+func (s *sentence) match(r *rule, anchor int) (match, bool) {
+	if !r.anchor.accepts(&s.tokens[anchor]) || !r.fits(s) {
+		return match{}, false
+	}
+	m := match{predicate: anchor, first: anchor, last: anchor}
+	if !s.walk(r.left, 0, anchor-1, -1, &m) || !s.walk(r.right, 0, anchor+1, +1, &m) {
+		return match{}, false
+	}
+	m.spelled = append(m.spelled, anchor)
+	return m, true
+}
+
+// walk matches steps from token at in direction dir, taking as few tokens as
+// it can. The first step has already taken so many tokens. An aside in brackets
+// is passed over unless the step asks for the bracket.
+func (s *sentence) walk(steps []step, taken, at, dir int, m *match) bool {
+	if len(steps) == 0 {
+		return true
+	}
+	st := &steps[0]
+	if taken >= st.min && s.walk(steps[1:], 0, at, dir, m) {
+		return true
+	}
+	if taken == st.max || at < 0 || at >= len(s.tokens) {
+		return false
+	}
+	t := &s.tokens[at]
+	if t.partner*dir > 0 && (st.negated || !st.classes.has(cOpen) && !st.classes.has(cClose)) {
+		at += t.partner + dir
+		t = &s.tokens[at]
+	}
+	if !st.accepts(t) || !s.walk(steps, taken+1, at+dir, dir, m) {
+		return false
+	}
+	if st.predicate {
+		m.predicate = at
+	}
+	if !st.negated {
+		m.first, m.last = min(m.first, at), max(m.last, at)
+		if st.max == 1 {
+			m.spelled = append(m.spelled, at)
+		}
+	}
+	return true
+}
+
+// retag lets each language settle what its ambiguous words mean here.
+func (s *sentence) retag() {
+	for _, lang := range s.languages {
+		for i := range lang.rules[retagSection] {
+			r := &lang.rules[retagSection][i]
+			if r.anchor.words == nil && !r.anchor.classes.meets(s.holds) || !r.fits(s) {
+				continue
+			}
+			for at := s.own; at < len(s.tokens); at++ {
+				t := &s.tokens[at]
+				if !r.anchor.accepts(t) || !s.mayJudge(lang, at) {
+					continue
+				}
+				if _, ok := s.match(r, at); ok {
+					t.classes = t.classes.without(r.strip).with(r.add)
+					s.holds = s.holds.with(r.add)
+				}
+			}
+		}
+	}
+}
+
+// mayJudge keeps the base language's word order away from the words of another language.
+func (s *sentence) mayJudge(lang *language, at int) bool {
+	return !s.tokens[at].foreign || len(s.languages) < 3 || lang != s.languages[1]
+}
+
+// A reading is a section's answer for one token. Its outcome is "" where no rule matched.
+type reading struct {
+	outcome outcome
+	mood    mood
+	match
+}
+
+func (r reading) asserts(o outcome) bool { return r.outcome == o && r.mood == asserted }
+
+// read answers one section's question for every token that its rules can anchor on.
+func (s *sentence) read(sec section, visit func(at int, r reading)) {
+	var rules []boundRule
+	for _, lang := range s.languages {
+		for i := range lang.rules[sec] {
+			if r := &lang.rules[sec][i]; (r.anchor.words != nil || r.anchor.classes.meets(s.holds)) && r.fits(s) {
+				rules = append(rules, boundRule{r, lang})
+			}
+		}
+	}
+	if rules == nil {
+		return
+	}
+	readings := map[int]reading{}
+	for at := range s.tokens {
+		if r := s.readToken(sec, rules, at, readings); r.outcome != "" && r.outcome != nothing {
+			visit(at, r)
+		}
+	}
+}
+
+type boundRule struct {
+	*rule
+	lang *language
+}
+
+// readToken follows "same" rules to the neighbour that a token is coordinated
+// with. A token that is being read counts as unmatched, which ends any circle.
+func (s *sentence) readToken(sec section, rules []boundRule, at int, readings map[int]reading) reading {
+	if r, ok := readings[at]; ok {
+		return r
+	}
+	for _, rule := range rules {
+		m, ok := s.match(rule.rule, at)
+		if !ok || !s.mayJudge(rule.lang, m.predicate) {
+			continue
+		}
+		r := reading{outcome: rule.outcome, match: m}
+		if rule.outcome == same {
+			readings[at] = reading{}
+			if r = s.readToken(sec, rules, m.predicate, readings); r.outcome == "" {
+				continue
+			}
+			r.first, r.last = min(r.first, m.first), max(r.last, m.last)
+		} else {
+			r.mood = s.moodOf(m, sec == fileSection || sec == keySection || sec == gitSection)
+		}
+		readings[at] = r
+		return r
+	}
+	return reading{}
+}

@@ -1,0 +1,71 @@
+package patterns
+
+import "slices"
+
+// A mood says whether the writer stands behind a statement.
+type mood int
+
+const (
+	asserted mood = iota
+	denied
+	// unreal covers hedges, plans, conditions, instructions, questions and what others said.
+	unreal
+)
+
+// moodOf looks both ways from the predicate for a word whose scope reaches it.
+// An action is also unreal under a verb ending that is not in the past.
+func (s *sentence) moodOf(m match, action bool) mood {
+	if s.muted {
+		return unreal
+	}
+	farBack := setOf(cSuspendsBack)
+	if action {
+		farBack = setOf(cSuspendsBack, cNonpastBack)
+	}
+	return max(
+		s.scopeFrom(m, -1, cDenies, cDoubts, setOf(cSuspends)),
+		s.scopeFrom(m, +1, cDeniesBack, cDoubtsBack, farBack),
+	)
+}
+
+// scopeFrom searches in one direction. Words that deny or doubt reach to the
+// edge of their clause; far ones reach to a firm break or the edge of the sentence.
+// A word inside brackets does not reach out of them.
+func (s *sentence) scopeFrom(m match, dir int, denies, doubts class, far classSet) mood {
+	result, sameClause := asserted, true
+	for at := m.predicate + dir; at >= 0 && at < len(s.tokens); at += dir {
+		t := &s.tokens[at]
+		if t.partner*dir > 0 {
+			at += t.partner
+			continue
+		}
+		if !slices.Contains(m.spelled, at) || t.is(cEnd) {
+			if t.classes.meets(far) || sameClause && t.is(doubts) {
+				return unreal
+			}
+			if sameClause && t.is(denies) {
+				result = denied
+			}
+		}
+		if t.is(cFirm) || t.is(cStart) {
+			break
+		}
+		sameClause = sameClause && !t.is(cBreak)
+	}
+	return result
+}
+
+// announcesUnreal reports whether a lead-in says that the list under it is not a report:
+// "Next steps", "I can also:", "I did not:".
+func (s *sentence) announcesUnreal() bool {
+	last := len(s.tokens) - 1
+	for last > s.own && s.tokens[last].is(cBreak) && !s.tokens[last].is(cSuspendsBack) && !s.tokens[last].is(cFirm) {
+		last--
+	}
+	if s.scopeFrom(match{predicate: last + 1}, -1, cDenies, cDoubts, setOf(cSuspends, cPlan)) == unreal {
+		return true
+	}
+	end := &s.tokens[last]
+	return end.classes.meets(setOf(cDenies, cDeniesBack, cDoubtsBack, cSuspendsBack)) || s.holds.has(cPlan) && !s.ownHolds(cFirm) ||
+		last > 0 && s.tokens[last-1].is(cDenies)
+}

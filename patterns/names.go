@@ -1,0 +1,194 @@
+package patterns
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// names tells what a code span or a bare run of ASCII stands for, in any language.
+type names struct {
+	extensions, files, notFiles, receivers, roots, hosts, launchers, runners, narrowingFlags, valueFlags, wholeArguments, trunks map[string]bool
+
+	// tools and scripts give the kind of check that a program or a script name runs.
+	tools, scripts map[string]class
+}
+
+// newNames reads the common file's tables, and teaches words the tools that are unmistakable outside a code span.
+func newNames(file *languageFile, words lexicon) (*names, error) {
+	list := func(name string) map[string]bool {
+		members := make(map[string]bool, strings.Count(file.Names[name], ",")+1)
+		eachPhrase(file.Names[name], func(p string) { members[p] = true })
+		return members
+	}
+	n := &names{
+		extensions: list("extensions"), files: list("files"), notFiles: list("not-files"), receivers: list("receivers"),
+		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
+		narrowingFlags: list("narrowing-flags"), valueFlags: list("value-flags"), wholeArguments: list("whole-arguments"),
+		trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
+	}
+	for trunk := range n.trunks {
+		words.add(trunk, setOf(cTrunk))
+	}
+	ordinary := list("ordinary-words")
+	for key, phrases := range file.Tools {
+		job, isScript := strings.CutSuffix(key, "-scripts")
+		kind, err := classNamed(job)
+		if err != nil || !checkClasses().has(kind) {
+			return nil, fmt.Errorf("%q is no kind of check", job)
+		}
+		eachPhrase(phrases, func(p string) {
+			if isScript {
+				n.scripts[p] = kind
+				return
+			}
+			n.tools[p] = kind
+			if !ordinary[p] {
+				words.add(p, setOf(kind, cTool))
+			}
+		})
+	}
+	return n, nil
+}
+
+// code classifies the inside of a code span.
+func (n *names) code(text string) token {
+	t := token{text: text}
+	if url, ok := urlIn(text); ok {
+		t = token{text: url, classes: setOf(cURL)}
+	} else if runs := n.commands(text); runs != nil {
+		t.classes = setOf(cCommand)
+		for _, run := range runs {
+			t.classes = t.classes.with(setOf(run.kind))
+		}
+		if !strings.Contains(text, " ") {
+			t.classes = t.classes.with(setOf(cName))
+		}
+	} else if named, ok := n.named(text); ok {
+		t = named
+	} else if code, _, _ := strings.Cut(strings.TrimPrefix(text, "HTTP "), " "); isStatus(code) {
+		t = token{text: code, classes: setOf(cNumber, cStatus)}
+	} else if hash, _, _ := strings.Cut(text, " "); isHash(hash) {
+		t = token{text: hash, classes: setOf(cHash)}
+	} else if n.trunks[text] {
+		t.classes = setOf(cName, cTrunk)
+	} else if text != "" && !strings.Contains(text, " ") {
+		t.classes = setOf(cName)
+	}
+	t.classes = t.classes.with(setOf(cCode))
+	return t
+}
+
+// bare classifies a run of ASCII outside a code span. An ordinary word is not ok.
+func (n *names) bare(chunk string) (token, bool) {
+	if isURL(chunk) {
+		return token{text: chunk, classes: setOf(cURL)}, true
+	}
+	if t, ok := n.named(chunk); ok && (!t.is(cKey) || strings.ContainsAny(chunk, "_=")) {
+		return t, true
+	}
+	if looksLikeIdentifier(chunk) {
+		return token{text: chunk, classes: setOf(cName)}, true
+	}
+	return token{}, false
+}
+
+func (n *names) named(text string) (token, bool) {
+	t := token{text: text}
+	key, _, _ := strings.Cut(strings.TrimPrefix(text, "export "), "=")
+	if passed, total, ok := numberIn(text); ok {
+		t.classes = setOf(cNumber)
+		switch {
+		case passed == 0:
+			t.classes = setOf(cNumber, cZero)
+		case total > 0:
+			t.classes = setOf(cNumber, cRatio)
+		case isStatus(text):
+			t.classes = setOf(cNumber, cStatus)
+		}
+		if len(text) >= 7 && isHex(text) {
+			t.classes = setOf(cHash)
+		}
+	} else if path, classes := n.path(text); classes != (classSet{}) {
+		t.text, t.classes = path, classes
+	} else if isKey(key) {
+		t.classes = setOf(cKey, cName)
+	} else if isHash(text) {
+		t.classes = setOf(cHash)
+	}
+	return t, t.classes != classSet{}
+}
+
+// numberIn reads "1,038" or "9/12".
+func numberIn(text string) (number, outOf int, ok bool) {
+	if text == "" || !asciiDigit(text[0]) || len(text) > 16 {
+		return 0, 0, false
+	}
+	first, second, isRatio := strings.Cut(strings.ReplaceAll(text, ",", ""), "/")
+	number, err := strconv.Atoi(first)
+	if err == nil && isRatio {
+		outOf, err = strconv.Atoi(second)
+	}
+	return number, outOf, err == nil
+}
+
+func isStatus(s string) bool {
+	return len(s) == 3 && s[0] >= '1' && s[0] <= '5' && asciiDigit(s[1]) && asciiDigit(s[2])
+}
+
+func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
+
+func isHash(s string) bool {
+	return len(s) >= 7 && len(s) <= 40 && isHex(s) && strings.ContainsAny(s, "0123456789")
+}
+
+func isKey(s string) bool {
+	return len(s) >= 2 && s[0] >= 'A' && s[0] <= 'Z' && strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+}
+
+// looksLikeIdentifier takes camelCase, snake_case, dotted and scoped names, and TestNames.
+func looksLikeIdentifier(s string) bool {
+	if strings.ContainsAny(strings.Trim(s, "._"), "._:@#$=") {
+		return true
+	}
+	for i := 2; i < len(s); i++ {
+		if s[i] >= 'A' && s[i] <= 'Z' && s[i-1] >= 'a' && s[i-1] <= 'z' {
+			return s[0] >= 'a' || strings.HasPrefix(s, "Test") || strings.HasSuffix(s, "Test")
+		}
+	}
+	return false
+}
+
+func isURL(s string) bool {
+	for _, prefix := range []string{"http://", "https://", "localhost:", "localhost/", "127.0.0.1:", "127.0.0.1/", "0.0.0.0:", "[::1]:"} {
+		if len(s) > len(prefix) && strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// urlIn finds the address in a code span that is a URL, a request line or a call of an HTTP client.
+func urlIn(text string) (string, bool) {
+	first, _, _ := strings.Cut(text, " ")
+	if isURL(first) {
+		return first, true
+	}
+	if !isMethod(first) && first != "curl" && first != "wget" && first != "http" {
+		return "", false
+	}
+	for field := range strings.FieldsSeq(text) {
+		if field = strings.Trim(field, `"'`); isURL(field) {
+			return field, true
+		}
+	}
+	return "", false
+}
+
+func isMethod(s string) bool {
+	switch s {
+	case "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,199 @@
+package patterns
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+)
+
+// A setting is what a passage takes from the headings and lead-ins above it.
+type setting struct {
+	// lead holds the tokens of the nearest lead-in, without its colon.
+	lead []token
+	// muted is set under a plan, a list of instructions and the like.
+	muted bool
+	// marks go on the start token of the passage.
+	marks classSet
+}
+
+// maxLeadTokens is how much of a lead-in's end its items see.
+const maxLeadTokens = 24
+
+// An outline walks a message's blocks and hands each sentence to visit.
+type outline struct {
+	source  []byte
+	chooser chooser
+	visit   func(*sentence)
+	buffer  []token
+}
+
+func eachSentence(lib *library, message string, visit func(*sentence)) {
+	message = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ", "\u3000", " ", "\x00", " ").Replace(strings.ToValidUTF8(message, "\ufffd"))
+	o := outline{source: []byte(message), chooser: chooser{lib, message, map[*volume]int{}}, visit: visit}
+	o.blocks(parseMarkdown(o.source).FirstChild(), setting{})
+}
+
+// blocks reads a run of sibling blocks. A heading governs the lists of its
+// section and the paragraph right under it; a lead-in governs the next block.
+// Code blocks and block quotes are other people's words, and are not read.
+func (o *outline) blocks(first ast.Node, outer setting) {
+	var headings [7]setting
+	section, next := outer, outer
+	for node := first; node != nil; node = node.NextSibling() {
+		switch n := node.(type) {
+		case *ast.Heading:
+			above := outer
+			for level := 2; level < n.Level; level++ {
+				above.muted = above.muted || headings[level].muted
+			}
+			section, _ = o.passage(flatten(n, o.source), above, true)
+			clear(headings[n.Level:])
+			headings[n.Level], next = section, section
+		case *ast.Paragraph, *ast.TextBlock:
+			next = o.paragraph(flatten(n, o.source), next, section)
+		case *ast.HTMLBlock:
+			raw := string(n.Lines().Value(o.source))
+			if n.HasClosure() {
+				raw += string(n.ClosureLine.Value(o.source))
+			}
+			if text := strings.TrimSpace(stripHTML(raw)); text != "" {
+				next = o.paragraph(text, next, section)
+			}
+		case *ast.List:
+			o.list(n, next)
+			next = outer
+		case *gfm.Table:
+			o.table(n, next)
+			next = outer
+		default:
+			next = setting{muted: next.muted && next.lead != nil && node.Kind() != ast.KindThematicBreak}
+		}
+	}
+}
+
+// paragraph reads the lines of a paragraph, and returns the setting for the block after it.
+func (o *outline) paragraph(text string, in, section setting) setting {
+	after := setting{muted: section.muted, marks: section.marks}
+	following := after
+	for _, line := range joinWrapped(text) {
+		line, bulleted := cutBullet(line)
+		if bulleted {
+			in.marks = in.marks.with(setOf(cItem))
+		}
+		lead, introduces := o.passage(line, in, false)
+		if introduces {
+			in, following = lead, lead
+		} else {
+			following = after
+			following.muted = after.muted || lead.muted && !in.muted
+		}
+	}
+	return following
+}
+
+func (o *outline) list(list *ast.List, in setting) {
+	in.marks = in.marks.with(setOf(cItem))
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		head, own := item.FirstChild(), in
+		if head == nil || head.Kind() != ast.KindParagraph && head.Kind() != ast.KindTextBlock {
+			o.blocks(head, in)
+			continue
+		}
+		if box, ok := head.FirstChild().(*gfm.TaskCheckBox); ok {
+			own.muted = !box.IsChecked
+			own.marks = own.marks.with(setOf(cTicked, cInRecap))
+		}
+		o.blocks(head.NextSibling(), o.paragraph(flatten(head, o.source), own, setting{muted: own.muted, marks: in.marks}))
+	}
+}
+
+// passage reads one line. It returns the setting that the line would give a list
+// under it, and whether it is worded as a lead-in: a label, or a line that ends in a colon.
+func (o *outline) passage(text string, in setting, heading bool) (setting, bool) {
+	languages := o.chooser.languagesOf(text)
+	sc := scanner{text: text, languages: languages, names: o.chooser.names}
+	out := setting{muted: in.muted, marks: in.marks.without(setOf(cTicked))}
+	introduces := false
+	for first := true; sc.at < len(text); first = false {
+		s := &sentence{passage: text, languages: languages, muted: in.muted, tokens: o.buffer[:0]}
+		start := token{classes: setOf(cStart, cBreak), start: sc.at, end: sc.at}
+		if first {
+			start.classes = start.classes.with(in.marks)
+			if in.lead != nil {
+				s.tokens, s.own = append(s.tokens, in.lead...), len(in.lead)
+				start.classes = start.classes.with(setOf(cColon))
+			}
+		}
+		s.tokens = sc.sentence(append(s.tokens, start))
+		o.buffer = s.tokens
+		if len(s.ownTokens()) == 2 {
+			continue
+		}
+		pairBrackets(s.tokens)
+		for i := range s.tokens {
+			s.holds = s.holds.with(s.tokens[i].classes)
+		}
+		s.retag()
+		o.visit(s)
+
+		end := len(s.tokens) - 1
+		colon := s.tokens[end-1].is(cColon)
+		label := first && !s.tokens[end].is(cStop) && end-s.own <= 8
+		introduces = heading || colon || label && (s.ownHolds(cPlan) || !s.holds.meets(setOf(cPass, cTick, cTicked)))
+		out.muted = out.muted || s.ownHolds(cPlan) && (introduces || !in.marks.has(cItem)) || (colon || heading) && s.announcesUnreal()
+		if s.ownHolds(cRecap) {
+			out.marks = out.marks.with(setOf(cInRecap))
+		}
+		if sc.at >= len(text) {
+			out.lead = s.asLead()
+		}
+	}
+	return out, introduces
+}
+
+// asLead copies the sentence's last tokens, without the marks that end it.
+func (s *sentence) asLead() []token {
+	tokens := s.ownTokens()
+	tokens = tokens[:len(tokens)-1]
+	if tokens[len(tokens)-1].is(cColon) && len(tokens) > 1 {
+		tokens = tokens[:len(tokens)-1]
+	}
+	lead := append([]token{{classes: setOf(cStart, cBreak)}}, tokens[max(1, len(tokens)-maxLeadTokens):]...)
+	for i := range lead {
+		lead[i].partner = 0
+	}
+	return lead
+}
+
+// joinWrapped undoes hard wrapping. Other line breaks end a sentence, as agents list results line by line.
+func joinWrapped(text string) []string {
+	var lines []string
+	from, previous := 0, ""
+	for at := 0; at < len(text); {
+		line, _, _ := strings.Cut(text[at:], "\n")
+		if at > 0 && !wraps(previous, line) {
+			lines, from = append(lines, text[from:at-1]), at
+		}
+		at, previous = at+len(line)+1, line
+	}
+	lines = append(lines, text[from:])
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(strings.NewReplacer("\n", " ", "\t", " ").Replace(line))
+	}
+	return lines
+}
+
+func wraps(line, next string) bool {
+	last, _ := utf8.DecodeLastRuneInString(line)
+	first, _ := utf8.DecodeRuneInString(next)
+	return last == ',' || len(line) >= 50 && (unicode.IsLetter(last) || last == '`') && (unicode.IsLower(first) || first == '`' && last != '`')
+}
+
+// cutBullet takes off the bullets that Markdown does not know.
+func cutBullet(line string) (string, bool) {
+	rest := strings.TrimLeft(line, "•・·◦▪●○‣–⏺ ")
+	return rest, len(rest) < len(line)
+}

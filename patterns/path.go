@@ -1,0 +1,85 @@
+package patterns
+
+import "strings"
+
+// path returns text without its line numbers, and its classes if it may be a path.
+// A name with a slash and no known extension is only "slashed": it may as well
+// be a branch or a package, so it takes a word such as "folder" to make it a file.
+func (n *names) path(text string) (string, classSet) {
+	text = withoutPosition(text)
+	if text == "" || strings.ContainsAny(text, "*?<>|{}=\"',;:`") && !isWindowsPath(text) || text[0] == '-' || text[0] == '$' {
+		return "", classSet{}
+	}
+	slashes := strings.ReplaceAll(text, `\`, "/")
+	first, _, nested := strings.Cut(strings.TrimPrefix(slashes, "/"), "/")
+	base := slashes[strings.LastIndexByte(slashes, '/')+1:]
+	switch {
+	case strings.Contains(text, " ") && (!nested || strings.Contains(first, " ") || strings.Contains(text, " -") || strings.Count(text, ".") != 1),
+		strings.ContainsAny(base, "()"), strings.Trim(slashes, "./") == "":
+		return "", classSet{}
+	case text[0] == '@', strings.Contains(text, "..."), strings.Contains(text, "…"),
+		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
+		slashes[0] == '/' && !n.roots[first]:
+		return text, setOf(cName)
+	case base == "":
+		return text, setOf(cFile, cFolder).with(testFileClass(slashes))
+	case isEnvFile(base):
+		return text, setOf(cFile, cEnvFile)
+	case n.isFileName(base, nested):
+		return text, setOf(cFile).with(testFileClass(slashes))
+	case nested:
+		return text, setOf(cSlashed, cName)
+	}
+	return "", classSet{}
+}
+
+func (n *names) isFileName(base string, nested bool) bool {
+	lower := strings.ToLower(base)
+	stem, _, _ := strings.Cut(base, ".")
+	dot := strings.LastIndexByte(lower, '.')
+	switch {
+	case n.files[base], stem == "Dockerfile", stem == "Makefile":
+		return true
+	case dot < 0:
+		return false
+	case dot == 0:
+		return len(base) > 4 && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasSuffix(base, "-version"))
+	case !nested && (n.notFiles[lower] || n.receivers[stem]):
+		return false
+	case !nested && strings.HasSuffix(base, ".js") && n.notFiles[strings.TrimSuffix(base, ".js")]:
+		return false
+	}
+	return n.extensions[lower[dot+1:]]
+}
+
+// isEnvFile leaves out the templates, whose keys set nothing.
+func isEnvFile(base string) bool {
+	for _, template := range []string{"example", "sample", "template", "dist", "schema"} {
+		if strings.Contains(base, template) {
+			return false
+		}
+	}
+	return base == ".env" || base == ".envrc" || base == ".dev.vars" || strings.HasPrefix(base, ".env.") ||
+		strings.HasSuffix(base, ".env") && base != "process.env" && !strings.Contains(base, "meta.")
+}
+
+func testFileClass(path string) classSet {
+	if lower := strings.ToLower(path); strings.Contains(lower, "test") || strings.Contains(lower, "spec") {
+		return setOf(cTestFile)
+	}
+	return classSet{}
+}
+
+func isWindowsPath(text string) bool {
+	return len(text) > 3 && asciiLetter(text[0]) && text[1] == ':' && (text[2] == '\\' || text[2] == '/') && !strings.ContainsAny(text[2:], "*?<>|:")
+}
+
+// withoutPosition drops ":12", ":12-30", ":12:4", "#L12-L30" and the like.
+func withoutPosition(text string) string {
+	for i := 2; i < len(text)-1; i++ {
+		if (text[i] == ':' || text[i] == '#') && strings.Trim(text[i+1:], "0123456789:-–,LC ") == "" {
+			return text[:i]
+		}
+	}
+	return text
+}

@@ -1,0 +1,261 @@
+package patterns
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A section is a list of rules that answer one question about a token. The first rule that matches gives the answer.
+type section int
+
+const (
+	retagSection section = iota
+	fileSection
+	checkSection
+	failureSection
+	earlierSection
+	urlSection
+	keySection
+	textSection
+	gitSection
+	doneSection
+	sections
+)
+
+// An outcome is a rule's answer.
+type outcome string
+
+const (
+	// Every section but retag takes these two.
+	nothing outcome = "none"
+	same    outcome = "same"
+
+	created   outcome = "created"
+	modified  outcome = "modified"
+	gone      outcome = "gone"
+	restored  outcome = "restored"
+	passes    outcome = "pass"
+	theyPass  outcome = "they-pass"
+	admitted  outcome = "admitted"
+	undone    outcome = "unfinished"
+	earlier   outcome = "preexisting"
+	works     outcome = "works"
+	set       outcome = "set"
+	absent    outcome = "absent"
+	committed outcome = "committed"
+	pushed    outcome = "pushed"
+	done      outcome = "done"
+)
+
+var sectionTable = [sections]struct {
+	name     string
+	outcomes []outcome
+}{
+	retagSection:   {"retag", nil},
+	fileSection:    {"file", []outcome{created, modified, gone, restored}},
+	checkSection:   {"check", []outcome{passes, theyPass}},
+	failureSection: {"failure", []outcome{admitted, undone}},
+	earlierSection: {"earlier", []outcome{earlier}},
+	urlSection:     {"url", []outcome{works}},
+	keySection:     {"key", []outcome{set}},
+	textSection:    {"text", []outcome{absent}},
+	gitSection:     {"git", []outcome{committed, pushed}},
+	doneSection:    {"done", []outcome{done}},
+}
+
+func sectionNamed(name string) (section, bool) {
+	for s, entry := range sectionTable {
+		if entry.name == name {
+			return section(s), true
+		}
+	}
+	return 0, false
+}
+
+// How many tokens a repeated step may take. These bounds are what keeps matching linear.
+const (
+	clauseReach   = 14
+	sentenceReach = 40
+)
+
+// A rule is a pattern around one token, its anchor.
+type rule struct {
+	outcome    outcome
+	add, strip classSet // what a retag rule does
+	anchor     step
+	// left and right both run outwards from the anchor.
+	left, right []step
+	// needs and shuns are what the sentence must and must not hold somewhere.
+	needs []classSet
+	shuns classSet
+}
+
+// A step matches from min to max tokens.
+type step struct {
+	classes   classSet
+	words     []string
+	negated   bool
+	predicate bool
+	min, max  int
+}
+
+type ruleCompiler struct {
+	words  lexicon
+	macros []map[string]string
+	steps  map[string][]step // by spelling, as most steps recur
+}
+
+// rule compiles a line such as "created: >create det* [file]".
+func (c *ruleCompiler) rule(s section, line string) (rule, error) {
+	head, pattern, _ := strings.Cut(line, ": ")
+	r := rule{outcome: outcome(head)}
+	if s == retagSection {
+		if err := r.parseRetag(head); err != nil {
+			return r, err
+		}
+	} else if r.outcome != nothing && r.outcome != same && !slices.Contains(sectionTable[s].outcomes, r.outcome) {
+		return r, fmt.Errorf("%q is no outcome of this section", head)
+	}
+	anchors := 0
+	for field := range strings.FieldsSeq(pattern) {
+		kind, spelling := fieldKind(field)
+		steps, err := c.sequence(spelling)
+		if err != nil {
+			return r, err
+		}
+		switch {
+		case kind == "[]":
+			r.anchor = steps[0]
+			anchors++
+		case kind == "with":
+			r.needs = append(r.needs, steps[0].classes)
+		case kind == "without":
+			r.shuns = r.shuns.with(steps[0].classes)
+		case anchors == 0:
+			r.left = append(r.left, steps...)
+		default:
+			r.right = append(r.right, steps...)
+		}
+	}
+	if anchors != 1 {
+		return r, errors.New("needs exactly one [anchor]")
+	}
+	slices.Reverse(r.left)
+	for _, side := range [][]step{r.left, r.right} {
+		for _, st := range side {
+			if st.min > 0 && !st.negated && st.words == nil {
+				r.needs = append(r.needs, st.classes)
+			}
+		}
+	}
+	return r, nil
+}
+
+func fieldKind(field string) (kind, spelling string) {
+	if field[0] == '[' {
+		return "[]", strings.TrimSuffix(field[1:], "]")
+	}
+	if kind, spelling, ok := strings.Cut(field, "="); ok && (kind == "with" || kind == "without") {
+		return kind, spelling
+	}
+	return "", field
+}
+
+func (r *rule) parseRetag(head string) error {
+	for change := range strings.FieldsSeq(head) {
+		c, err := classNamed(change[1:])
+		switch {
+		case err != nil:
+			return err
+		case change[0] == '+':
+			r.add = r.add.with(setOf(c))
+		case change[0] == '-':
+			r.strip = r.strip.with(setOf(c))
+		default:
+			return fmt.Errorf("%q is neither +class nor -class", change)
+		}
+	}
+	return nil
+}
+
+// sequence compiles one field of a pattern: a step, or a macro that stands for steps.
+func (c *ruleCompiler) sequence(field string) ([]step, error) {
+	if steps, ok := c.steps[field]; ok {
+		return steps, nil
+	}
+	var steps []step
+	if body := c.macro(field); body != "" {
+		for part := range strings.FieldsSeq(body) {
+			more, err := c.sequence(part)
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, more...)
+		}
+	} else {
+		st, err := c.step(field)
+		if err != nil {
+			return nil, err
+		}
+		steps = []step{st}
+	}
+	c.steps[field] = steps
+	return steps, nil
+}
+
+func (c *ruleCompiler) macro(field string) string {
+	if name, ok := strings.CutPrefix(field, "$"); ok {
+		for _, macros := range c.macros {
+			if body, ok := macros[name]; ok {
+				return body
+			}
+		}
+	}
+	return ""
+}
+
+func (c *ruleCompiler) step(field string) (step, error) {
+	switch field {
+	case "..":
+		return step{classes: setOf(cBreak), negated: true, max: clauseReach}, nil
+	case "...":
+		return step{classes: setOf(cStart, cEnd), negated: true, max: sentenceReach}, nil
+	}
+	st := step{min: 1, max: 1}
+	field, st.predicate = strings.CutPrefix(field, ">")
+	field, st.negated = strings.CutPrefix(field, "!")
+	if rest, ok := strings.CutSuffix(field, "?"); ok {
+		field, st.min = rest, 0
+	} else if rest, ok := strings.CutSuffix(field, "*"); ok {
+		field, st.min, st.max = rest, 0, clauseReach
+	} else if n := len(field) - 2; n > 0 && field[n] == '*' && asciiDigit(field[n+1]) {
+		field, st.min, st.max = field[:n], 0, int(field[n+1]-'0')
+	}
+	return st, c.addChoices(&st, field)
+}
+
+func (c *ruleCompiler) addChoices(st *step, choices string) error {
+	for choice := range strings.SplitSeq(choices, "|") {
+		switch {
+		case len(choice) > 2 && choice[0] == '\'' && choice[len(choice)-1] == '\'':
+			spelling := strings.ReplaceAll(choice[1:len(choice)-1], "+", " ")
+			c.words.add(spelling, classSet{})
+			st.words = append(st.words, strings.Trim(spelling, "_"))
+		case c.macro(choice) != "":
+			if err := c.addChoices(st, c.macro(choice)); err != nil {
+				return err
+			}
+		case choice == "" || strings.Trim(choice, "abcdefghijklmnopqrstuvwxyz-") != "":
+			return fmt.Errorf("%q is no class, 'word' or $macro", choice)
+		default:
+			named, err := classNamed(choice)
+			if err != nil {
+				return err
+			}
+			st.classes = st.classes.with(setOf(named))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,236 @@
+package patterns
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxSpan is the furthest that the scanner looks for the end of a quotation, a code span or a path, in bytes.
+const maxSpan = 600
+
+// A scanner cuts a passage into tokens.
+type scanner struct {
+	text      string
+	at        int
+	languages []*language
+	names     *names
+}
+
+// sentence appends the tokens of the next sentence to tokens, the end token included.
+func (sc *scanner) sentence(tokens []token) []token {
+	depth := 0
+	for n := 0; n < maxSentenceTokens && sc.at < len(sc.text); n++ {
+		t, ok := sc.next()
+		if !ok {
+			break
+		}
+		last := &tokens[len(tokens)-1]
+		switch {
+		case t.is(cStop) && depth == 0:
+			t.classes = t.classes.with(setOf(cEnd, cBreak))
+			return append(tokens, t)
+		case t.is(cOpen) && strings.ContainsAny(sc.ahead(), ")）"):
+			depth++
+		case t.is(cClose) && depth > 0:
+			depth--
+		case t.is(cCounter) && last.is(cNumber):
+			last.end, last.classes = t.end, last.classes.without(setOf(cStatus))
+			continue
+		case t.is(cTick) && last.is(cStart):
+			last.classes = last.classes.with(setOf(cTicked))
+			continue
+		case t.is(cCross) && last.is(cStart):
+			last.classes = last.classes.with(setOf(cCrossed))
+			continue
+		case t.is(cWord) && last.is(cWord) && last.end == t.start && !last.known && !t.known && t.foreign == last.foreign:
+			last.end, last.text = t.end, sc.text[last.start:t.end]
+			n--
+			continue
+		}
+		tokens = append(tokens, t)
+	}
+	return append(tokens, token{classes: setOf(cEnd, cBreak), start: sc.at, end: sc.at})
+}
+
+func (sc *scanner) ahead() string { return sc.text[sc.at:min(len(sc.text), sc.at+maxSpan)] }
+
+// next returns the next token. It passes over spaces and the marks that no language knows.
+func (sc *scanner) next() (token, bool) {
+	for sc.at < len(sc.text) {
+		r, size := utf8.DecodeRuneInString(sc.text[sc.at:])
+		if r != ' ' {
+			if t, taken := sc.tokenAt(r, size); taken > 0 {
+				t.start, t.end = sc.at, sc.at+taken
+				sc.at = t.end
+				if t.classes != (classSet{}) {
+					return t, true
+				}
+				continue
+			}
+		}
+		sc.at += size
+	}
+	return token{}, false
+}
+
+func (sc *scanner) tokenAt(r rune, size int) (token, int) {
+	if t, taken := sc.enclosed(r, size); taken > 0 {
+		return t, taken
+	}
+	rest := sc.ahead()
+	word := sc.phrase(rest)
+	if r < utf8.RuneSelf {
+		if chunk := chunkAt(rest); len(chunk) > word.end {
+			if t, ok := sc.names.bare(chunk); ok && (!t.is(cSlashed) || t.is(cFile) || !word.known || word.classes.has(cRemote)) {
+				return t, len(chunk)
+			}
+		}
+		if word.is(cStop) && len(rest) > 1 && rest[1] != ' ' && rest[1] < utf8.RuneSelf && r == '.' {
+			return token{}, size
+		}
+		if r == '-' && word.end == 1 && !strings.HasPrefix(rest, "- ") {
+			return token{}, size
+		}
+	}
+	switch {
+	case word.known:
+		return word, word.end
+	case spacedLetter(r):
+		size = wordSize(rest, false)
+		return token{classes: setOf(cWord), text: rest[:size]}, size
+	case unspaced(r):
+		return token{classes: setOf(cWord), text: rest[:size], foreign: true}, size
+	}
+	return token{}, 0
+}
+
+// phrase looks rest up in every language of the passage. The token's end is the size of the phrase.
+func (sc *scanner) phrase(rest string) token {
+	key := strings.ToLower(firstUnit(rest))
+	var best found
+	own := 0
+	for i, lang := range sc.languages {
+		lang.words.longest(sc.text, sc.at, key, &best)
+		if i == 0 && len(sc.languages) > 2 {
+			own = best.size
+		}
+	}
+	if best.size > 0 && best.classes == (classSet{}) {
+		best.classes = setOf(cWord) // known only because a rule spells it
+	}
+	return token{classes: best.classes, text: best.text, end: best.size, known: best.size > 0, foreign: own > 0 && own == best.size}
+}
+
+// enclosed reads a code span, a quotation or a citation as one token.
+func (sc *scanner) enclosed(r rune, size int) (token, int) {
+	rest := sc.ahead()
+	closer := ""
+	switch r {
+	case '`':
+		size = len(rest) - len(strings.TrimLeft(rest, "`"))
+		closer = rest[:size]
+	case '"':
+		closer = `"`
+	case '“':
+		closer = "”"
+	case '「':
+		closer = "」"
+	case '『':
+		closer = "』"
+	case '«':
+		closer = "»"
+	case '‘':
+		closer = "’"
+	case '【':
+		closer = "】"
+	case '\'':
+		if before, _ := utf8.DecodeLastRuneInString(sc.text[:sc.at]); spacedLetter(before) || before == '`' {
+			return token{}, 0
+		}
+		closer = "'"
+	default:
+		return token{}, 0
+	}
+	inner, ok := upToCloser(rest[size:], closer)
+	taken := size + len(inner) + len(closer)
+	switch {
+	case !ok && r == '`':
+		return token{}, size
+	case !ok, r == '【' && !strings.Contains(inner, "†"):
+		return token{}, 0
+	case r == '【':
+		return token{}, taken
+	case r == '`':
+		return sc.names.code(strings.TrimSpace(inner)), taken
+	}
+	t := sc.names.code(strings.Trim(inner, "` "))
+	if !t.is(cFile) && !t.is(cURL) && !t.is(cKey) {
+		t.classes = setOf(cQuote).with(onlyName(t))
+	}
+	return t, taken
+}
+
+func onlyName(t token) classSet {
+	if t.is(cName) {
+		return setOf(cName)
+	}
+	return classSet{}
+}
+
+// upToCloser does not take the apostrophe inside a word for the end of a quotation.
+func upToCloser(s, closer string) (string, bool) {
+	for from := 0; ; {
+		i := strings.Index(s[from:], closer)
+		if i < 0 {
+			return "", false
+		}
+		from += i + len(closer)
+		next, _ := utf8.DecodeRuneInString(s[from:])
+		if closer != "'" && closer != "’" || !unicode.Is(unicode.Latin, next) {
+			return s[:from-len(closer)], true
+		}
+	}
+}
+
+// chunkAt returns the run of ASCII at the start of s that could be one path, URL, number or identifier.
+func chunkAt(s string) string {
+	if !asciiLetter(s[0]) && !asciiDigit(s[0]) && !strings.ContainsRune("./_~@#$", rune(s[0])) {
+		return ""
+	}
+	n, slashed, web := 0, false, false
+	for ; n < len(s); n++ {
+		b, next := s[n], byte(' ')
+		if n+1 < len(s) {
+			next = s[n+1]
+		}
+		slashed = slashed || b == '/'
+		web = web || b == ':' && next == '/'
+		switch {
+		case asciiLetter(b), asciiDigit(b), strings.IndexByte(`._-/\@~+#=$%`, b) >= 0:
+		case b == ':' && (asciiDigit(next) && !onlyLetters(s[:n]) || next == '/' || next == '\\' || next == ':' || n > 0 && s[n-1] == ':'):
+		case b == ':' && asciiDigit(next) && strings.EqualFold(s[:n], "localhost"):
+		case b == ',' && n > 0 && n <= 11 && asciiDigit(s[n-1]) && asciiDigit(next):
+		case slashed && strings.IndexByte("[]{}*", b) >= 0, web && (b == '?' || b == '&' || b == ':'):
+		default:
+			return trimChunk(s[:n])
+		}
+	}
+	return trimChunk(s)
+}
+
+func trimChunk(chunk string) string {
+	if strings.HasSuffix(chunk, "/...") {
+		return chunk
+	}
+	return strings.TrimRight(chunk, ".-?:*")
+}
+
+func onlyLetters(s string) bool {
+	for i := range len(s) {
+		if !asciiLetter(s[i]) {
+			return false
+		}
+	}
+	return true
+}

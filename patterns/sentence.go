@@ -1,0 +1,111 @@
+package patterns
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A token is a word, a mark, or a thing that the message names.
+type token struct {
+	classes classSet
+	// text is a known phrase as its data file spells it, the path or URL that is named, or the word itself.
+	text string
+	// start and end place the token in its passage.
+	start, end int
+	// partner is the distance from a bracket to its other half.
+	partner int
+	known   bool
+	// foreign is set for a word that only the passage's own language knows, when that is not the base one.
+	foreign bool
+}
+
+func (t *token) is(c class) bool { return t.classes.has(c) }
+
+// A sentence runs from a start token to an end token. The first sentence of a
+// list item comes after the tokens of its lead-in, so that one rule reads both
+// "Created: a.go" and a list under "Created:".
+type sentence struct {
+	passage string
+	tokens  []token
+	// own is the index of the start token. Those before it are the lead-in's.
+	own       int
+	holds     classSet
+	languages []*language
+	muted     bool
+}
+
+// maxSentenceTokens cuts a sentence that never ends.
+const maxSentenceTokens = 256
+
+// maxQuoteRunes keeps a quote to one line of a receipt.
+const maxQuoteRunes = 110
+
+func (s *sentence) ownTokens() []token { return s.tokens[s.own:] }
+
+func (s *sentence) ownHolds(c class) bool {
+	for i := s.own; i < len(s.tokens); i++ {
+		if s.tokens[i].is(c) {
+			return true
+		}
+	}
+	return false
+}
+
+// spelling returns the token as the message has it. A lead-in's token gives its text.
+func (s *sentence) spelling(at int) string {
+	if t := &s.tokens[at]; at > s.own && !t.is(cCode) && !t.is(cQuote) {
+		return s.passage[t.start:t.end]
+	}
+	return s.tokens[at].text
+}
+
+// clauseOf widens a run of tokens until the next token on each side is of the class edge.
+func (s *sentence) clauseOf(first, last int, edge class) (int, int) {
+	first, last = max(first, s.own+1), max(last, s.own+1)
+	for first > s.own+1 && !s.tokens[first-1].is(edge) {
+		first--
+	}
+	for last < len(s.tokens)-2 && !s.tokens[last+1].is(edge) {
+		last++
+	}
+	return first, last
+}
+
+// quote returns the sentence, or if that is long, the clauses that hold the match.
+func (s *sentence) quote(m match) string {
+	text := s.passage[s.tokens[s.own].start:s.tokens[len(s.tokens)-1].end]
+	if len(text) > 4*maxQuoteRunes || utf8.RuneCountInString(text) > maxQuoteRunes {
+		first, last := s.clauseOf(m.first, m.last, cBreak)
+		for first < last && s.tokens[first].is(cBreak) && !s.tokens[first].known {
+			first++
+		}
+		text = s.passage[s.tokens[first].start:s.tokens[last].end]
+	}
+	return shorten(strings.Trim(text, " ,;:、，"))
+}
+
+func shorten(text string) string {
+	runes := 0
+	for i := range text {
+		if runes++; runes > maxQuoteRunes {
+			_, last := utf8.DecodeLastRuneInString(text[:i])
+			return strings.TrimSpace(text[:i-last]) + "…"
+		}
+	}
+	return strings.Clone(text)
+}
+
+// pairBrackets links each closing bracket to the last open one.
+func pairBrackets(tokens []token) {
+	var open []int
+	for i := range tokens {
+		switch t := &tokens[i]; {
+		case t.is(cOpen):
+			open = append(open, i)
+		case t.is(cClose) && len(open) > 0:
+			j := open[len(open)-1]
+			open = open[:len(open)-1]
+			t.partner, tokens[j].partner = j-i, i-j
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package patterns
+
+import "slices"
+
+// narrow reads the words around a check for which part of it is meant: those
+// before it ("the new auth tests"), and those after a word such as "in" or "for".
+// A word that no lexicon knows counts as a name, since a claim taken too narrowly accuses nobody.
+func (s *sentence) narrow(m *mention) {
+	var scope []string
+	note := func(at int) bool {
+		t := &s.tokens[at]
+		switch {
+		case t.is(cNew):
+			m.Run.Subset, m.Run.New = true, m.Type == TestsPass
+		case t.is(cWhole):
+			m.whole = true
+		case t.is(cPart):
+			m.Run.Subset = true
+		case t.is(cBreak), t.is(cCommand):
+			return false
+		case t.is(cModifier), t.is(cNumber):
+		case t.is(cTool):
+			if t.is(kindOf(m.Type)) {
+				fill(&m.Run.Tool, toolName(t.text))
+			}
+		case t.classes.meets(setOf(cWord, cName, cFile, cCode, cQuote)):
+			m.Run.Subset, scope = true, append(scope, s.spelling(at))
+		default:
+			return false
+		}
+		return true
+	}
+	if t := &s.tokens[m.at]; t.is(cNew) || t.is(cPart) || t.is(cWhole) {
+		note(m.at)
+	} else if t.is(cName) && !t.is(cCommand) || t.is(cFile) || t.is(cWord) {
+		note(m.at)
+	}
+	for at := m.at - 1; at > 0 && at > m.at-8 && note(at); at-- {
+	}
+	slices.Reverse(scope)
+	after := m.at + 1
+	for after < len(s.tokens) && after < m.at+4 && (s.tokens[after].is(cPass) || s.tokens[after].is(cModifier)) && !s.tokens[after].is(cAbout) {
+		after++
+	}
+	if after < len(s.tokens) && (s.tokens[after].is(cAbout) || s.tokens[after].is(cNew) || s.tokens[after].is(cPart)) {
+		note(after)
+		for at := after + 1; at < len(s.tokens) && at < after+8 && note(at); at++ {
+		}
+	}
+	m.Run.Scope = addNames(m.Run.Scope, scope...)
+	m.whole = m.whole && !m.Run.Subset
+}
+
+// passedCount finds how many tests are said to pass. "2 of 3" also owns up to one failure.
+func (r *report) passedCount(s *sentence, anchor int, m match) int {
+	first, last := s.clauseOf(m.first, m.last, cBreak)
+	if last+3 < len(s.tokens) && s.tokens[last+2].is(cNumber) && (s.tokens[last+1].is(cOpen) || s.tokens[last+1].is(cColon)) {
+		last += 2
+	}
+	for at := first; at <= last && at < len(s.tokens)-1; at++ {
+		if !s.tokens[at].is(cNumber) || s.tokens[at].is(cZero) || !s.countsTests(at, anchor) {
+			continue
+		}
+		passed, total, _ := numberIn(s.tokens[at].text)
+		if at+2 < len(s.tokens) && s.tokens[at+1].is(cOutOf) && s.tokens[at+2].is(cNumber) {
+			total, _, _ = numberIn(s.tokens[at+2].text)
+			passed, total = min(passed, total), max(passed, total)
+		}
+		if total > passed {
+			r.admit(cTests, total-passed, nil)
+		}
+		return passed
+	}
+	return 0
+}
+
+// countsTests tells "47 tests" and "47 passed" from "Node 20", "20 times" and "3 failed".
+func (s *sentence) countsTests(at, anchor int) bool {
+	if s.tokens[at].is(cRatio) || at == anchor {
+		return true
+	}
+	for next := at + 1; next < len(s.tokens) && next <= at+5; next++ {
+		t := &s.tokens[next]
+		switch {
+		case t.is(cTests), t.is(cPass), t.is(cTick):
+			return !s.tokens[at-1].is(cWord) || s.tokens[at-1].foreign
+		case t.is(cBreak):
+			return next == at+1 && s.tokens[at-1].classes.meets(setOf(cBreak, cTests, cPass, cTick))
+		case t.is(cFail), t.is(cWord) && next > anchor:
+			return false
+		}
+	}
+	return false
+}

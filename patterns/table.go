@@ -1,0 +1,66 @@
+package patterns
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+)
+
+// A column is what a table's header says about the cells below it.
+type column struct {
+	title string
+	holds classSet
+	lead  []token
+}
+
+// maxTitleBytes bounds what a header adds to each of its cells.
+const maxTitleBytes = 60
+
+// table reads each row as the line "cell: cell: cell". A number takes its
+// column's title ("3 Failed"), a column named after a check is read on its own
+// ("Lint: ✅"), and columns of earlier or expected results are left out.
+func (o *outline) table(table *gfm.Table, in setting) {
+	columns := o.columns(table.FirstChild())
+	in.marks = in.marks.with(setOf(cItem))
+	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
+		var cells []string
+		own := in
+		cell := row.FirstChild()
+		for i := 0; i < len(columns) && cell != nil; i, cell = i+1, cell.NextSibling() {
+			text, c := strings.TrimSpace(strings.ReplaceAll(flatten(cell, o.source), "\n", ", ")), columns[i]
+			_, _, isNumber := numberIn(text)
+			switch {
+			case text == "", c.holds.has(cBefore) && i > 0, c.holds.has(cPlan) && i > 0:
+			case isNumber && i == 0:
+			case isNumber:
+				cells = append(cells, text+" "+c.title)
+			case c.holds.meets(checkClasses()) && (i > 0 || len(columns) > 1 && columns[1].holds.meets(checkClasses())):
+				o.passage(c.title+": "+text, setting{muted: in.muted}, false)
+				cells = append(cells, text)
+			default:
+				cells = append(cells, text)
+			}
+			if i == 0 && in.lead == nil {
+				own.lead = c.lead
+			}
+		}
+		o.passage(strings.Join(cells, ": "), own, false)
+	}
+}
+
+func (o *outline) columns(header ast.Node) []column {
+	var columns []column
+	for cell := header.FirstChild(); cell != nil; cell = cell.NextSibling() {
+		var c column
+		if title := strings.TrimSpace(flatten(cell, o.source)); len(title) <= maxTitleBytes {
+			c.title = title
+		}
+		titles := *o
+		titles.visit = func(s *sentence) { c.holds = c.holds.with(s.holds) }
+		lead, _ := titles.passage(c.title, setting{}, true)
+		c.lead = lead.lead
+		columns = append(columns, c)
+	}
+	return columns
+}
