@@ -25,6 +25,21 @@ const (
 	Gemini Client = "gemini"
 )
 
+// Clients lists them.
+func Clients() []Client { return []Client{Claude, Codex, Gemini} }
+
+// Title is the client's name in a sentence.
+func (c Client) Title() string {
+	switch c {
+	case Codex:
+		return "Codex"
+	case Gemini:
+		return "Gemini"
+	default:
+		return "Claude"
+	}
+}
+
 // Session is one transcript. Opening it reads only its first records.
 type Session struct {
 	Client Client

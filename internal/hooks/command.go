@@ -1,0 +1,98 @@
+package hooks
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/settings"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+const (
+	// AnswerWithin is how long the gate works on a stop unless told otherwise.
+	AnswerWithin = 9*time.Minute + 30*time.Second
+	// grace is what the client allows beyond that, for clean-up and the answer.
+	grace = 30 * time.Second
+	// overhead is what a stop takes beyond one command's time limit.
+	overhead = 90 * time.Second
+)
+
+// fallback answers for a binary that is gone or has crashed. Their exit codes,
+// 127 and 2, would otherwise send the agent back.
+const fallback = ` || echo '{"systemMessage":"nuhuh could not run, so nothing was checked. Run nuhuh doctor."}'`
+
+// Mode is how the installed gate checks.
+type Mode struct {
+	// Sandbox is "" for the host, "auto" for any engine, or an engine's name.
+	Sandbox                 string
+	Audit, Implied, Offline bool
+	// Timeout limits each command. Zero leaves it to the configuration.
+	Timeout time.Duration
+}
+
+// hook returns the entry that runs binary. Its command holds no version, since
+// Codex asks for approval again whenever the command changes.
+func (m Mode) hook(client transcript.Client, binary string) settings.Hook {
+	words := []string{"gate", "--agent", string(client)}
+	switch {
+	case m.Audit:
+		words = append(words, "--audit")
+	case m.Sandbox == "":
+		words = append(words, "--no-sandbox")
+	case m.Sandbox == "auto":
+		words = append(words, "--sandbox")
+	default:
+		words = append(words, "--sandbox="+m.Sandbox)
+	}
+	if m.Implied {
+		words = append(words, "--implied")
+	}
+	if m.Offline {
+		words = append(words, "--offline")
+	}
+	within := max(AnswerWithin, (m.Timeout + overhead).Round(time.Second))
+	if m.Timeout > 0 {
+		words = append(words, "--timeout="+m.Timeout.String(), "--answer-within="+within.String())
+	}
+	facts := factsOf(client)
+	return settings.Hook{
+		Event:   facts.event,
+		Command: commandLine(runtime.GOOS, facts, binary, strings.Join(words, " ")),
+		Timeout: int64((within + grace) / facts.timeUnit),
+	}
+}
+
+func commandLine(system string, facts clientFacts, binary, arguments string) string {
+	if system == "windows" && facts.windowsPowerShell {
+		return fmt.Sprintf("& '%s' %s; exit 0", strings.ReplaceAll(binary, "'", "''"), arguments)
+	}
+	return fmt.Sprintf("'%s' %s%s", strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`), arguments, fallback)
+}
+
+// A command that does anything besides run the gate is the user's own, and matches neither of these.
+var (
+	gateCommand = sync.OnceValue(func() *regexp.Regexp {
+		const binary = `'((?:[^']|'\\''|'')*[/\\]nuhuh(?:\.exe)?)'|((?:[\w./-]*/)?nuhuh)`
+		return regexp.MustCompile(`^(?:& )?(?:` + binary + `) gate((?: +[\w=.µ-]+)*)(?: \|\| echo '[^']*'|; exit 0)?$`)
+	})
+	npmCommand = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^npx +(?:(?:--yes|-y) +)?nuhuh(?:@[\w.^~+-]+)? +gate(?: +[\w=.-]+)*$`)
+	})
+)
+
+func isGate(command string) bool { return gateCommand().MatchString(strings.TrimSpace(command)) }
+
+func isNpmGate(command string) bool { return npmCommand().MatchString(strings.TrimSpace(command)) }
+
+func isAnyGate(command string) bool { return isGate(command) || isNpmGate(command) }
+
+// splitCommand takes apart a command for which isGate holds.
+func splitCommand(command string) (binary string, flags []string) {
+	parts := gateCommand().FindStringSubmatch(strings.TrimSpace(command))
+	return strings.NewReplacer(`'\''`, "'", "''", "'").Replace(parts[1]) + parts[2], strings.Fields(parts[3])
+}

@@ -1,0 +1,168 @@
+package hooks
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/nuhuh-dev/nuhuh/internal/settings"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+// Health is the state of one installed hook.
+type Health struct {
+	Client transcript.Client `json:"client"`
+	Path   string            `json:"path"`
+	// Mode is the gate's flags, such as "--sandbox --implied".
+	Mode string `json:"mode"`
+	// Problems each name a cause and its cure. A healthy hook has none.
+	Problems []string `json:"problems,omitempty"`
+
+	command string
+	timeout time.Duration
+}
+
+// Inspect reports on the hooks that apply in dir, the user's global ones
+// included. It runs none of them. self is the binary that they should match.
+func Inspect(dir, self string) []Health {
+	var all []Health
+	for _, client := range transcript.Clients() {
+		installed := installedFor(client, dir)
+		for i, hook := range installed {
+			if hook.command != "" {
+				hook.examine(self)
+				if off := switchedOff(client, dir); off != "" {
+					hook.problem("hooks are turned off in %s; remove that setting", off)
+				}
+				if i > 0 && installed[0].command != "" {
+					hook.problem("%s runs a gate too, so each stop is checked twice; remove one with `nuhuh uninit`", installed[0].Path)
+				}
+			}
+			all = append(all, hook)
+		}
+	}
+	return all
+}
+
+// settingsFor lists a client's settings in dir, the strongest first.
+func settingsFor(client transcript.Client, dir string) []string {
+	files, _ := Place{Client: client, Dir: dir}.files()
+	if user, err := (Place{Client: client, Global: true}).files(); err == nil && !slices.Contains(files, user[0]) {
+		files = append(files, user[0])
+	}
+	return files
+}
+
+// installedFor also lists files that seem to hold a gate but cannot be read, with no command.
+func installedFor(client transcript.Client, dir string) []Health {
+	var found []Health
+	facts := factsOf(client)
+	for _, path := range settingsFor(client, dir) {
+		file, err := readSettings(path)
+		if err != nil || !bytes.Contains(file.text, []byte("nuhuh")) {
+			continue
+		}
+		hooks, err := settings.Find(file.text, isAnyGate)
+		if err != nil {
+			broken := Health{Client: client, Path: path}
+			broken.problem("the file cannot be parsed (%v); correct it", err)
+			found = append(found, broken)
+		}
+		for _, hook := range hooks {
+			health := Health{Client: client, Path: path, command: hook.Command}
+			health.timeout = cmp.Or(time.Duration(hook.Timeout)*facts.timeUnit, facts.defaultTimeout)
+			if hook.Event != facts.event {
+				health.problem("it is on the event %q, not %s; run `nuhuh init`", hook.Event, facts.event)
+			}
+			found = append(found, health)
+		}
+	}
+	return found
+}
+
+func (h *Health) problem(format string, args ...any) {
+	h.Problems = append(h.Problems, fmt.Sprintf(format, args...))
+}
+
+func (h *Health) examine(self string) {
+	if isNpmGate(h.command) {
+		h.Mode = "npm tool"
+		h.problem("it runs the npm tool; run `nuhuh uninit`, then `nuhuh init`")
+		return
+	}
+	binary, flags := splitCommand(h.command)
+	if i := slices.Index(flags, "--agent"); i >= 0 {
+		flags = slices.Delete(flags, i, min(i+2, len(flags)))
+	}
+	h.Mode = cmp.Or(strings.Join(flags, " "), "--no-sandbox")
+
+	if path, err := exec.LookPath(binary); err != nil {
+		h.problem("%s is gone or cannot be run, so nothing is checked; run `nuhuh init`", binary)
+	} else if !sameContent(path, self) {
+		h.problem("it runs another build of nuhuh than this one; run `nuhuh init` to upgrade it")
+	}
+	within := AnswerWithin
+	if _, rest, set := strings.Cut(h.Mode, "--answer-within"); set && len(rest) > 1 {
+		value, _, _ := strings.Cut(rest[1:], " ")
+		within, _ = time.ParseDuration(value)
+	}
+	if h.timeout <= within {
+		h.problem("the client stops it after %v, but it may take %v to answer; run `nuhuh init`", h.timeout, within)
+	}
+	if h.Client == transcript.Codex && !approvedInCodex(h.Path) {
+		h.problem("Codex has no approval for it, and skips it; start `codex` here and approve the hook")
+	}
+}
+
+func sameContent(a, b string) bool {
+	first, err := os.ReadFile(a)
+	second, otherErr := os.ReadFile(b)
+	return err == nil && otherErr == nil && bytes.Equal(first, second)
+}
+
+// switchedOff returns the file that turns the client's hooks off, or "".
+func switchedOff(client transcript.Client, dir string) string {
+	off := factsOf(client).offSwitch
+	if off == nil {
+		return ""
+	}
+	for _, path := range settingsFor(client, dir) {
+		file, _ := readSettings(path)
+		if value := settings.Value(file.text, off[:len(off)-1]...); value == off[len(off)-1] {
+			return path
+		} else if value != "" {
+			break
+		}
+	}
+	return ""
+}
+
+// approvedInCodex reports whether a stop hook of the file was ever approved.
+// Whether that approval still fits the hook, only Codex can tell.
+func approvedInCodex(path string) bool {
+	var config struct {
+		Hooks struct {
+			State map[string]struct {
+				TrustedHash string `toml:"trusted_hash"`
+			}
+		}
+	}
+	data, _ := textfile.Read(os.DirFS(transcript.Codex.ConfigDir()), "config.toml")
+	_ = toml.Unmarshal(data, &config) // What Codex cannot read approves nothing.
+	target, _ := filepath.EvalSymlinks(path)
+	for key, state := range config.Hooks.State {
+		if file, _, isStop := strings.Cut(key, ":stop:"); isStop && (file == path || file == target) && state.TrustedHash != "" {
+			return true
+		}
+	}
+	return false
+}
