@@ -1,0 +1,179 @@
+package integrity
+
+import (
+	"go/ast"
+	"go/build/constraint"
+	"go/parser"
+	gotoken "go/token"
+	"strings"
+	"unicode"
+)
+
+func parseGo(source string) (*ast.File, error) {
+	return parser.ParseFile(gotoken.NewFileSet(), "", source, parser.SkipObjectResolution|parser.ParseComments)
+}
+
+// findGoTests reports false for a file that does not parse: that suite is red already.
+func (f *sourceFile) findGoTests() bool {
+	file, err := parseGo(f.source)
+	if err != nil {
+		return false
+	}
+	spanOf := func(from, to gotoken.Pos) span {
+		return span{f.indexAt(int(from - file.FileStart)), f.indexAt(int(to - file.FileStart))}
+	}
+	f.failures = map[int]span{}
+	ast.Inspect(file, func(node ast.Node) bool {
+		var condition span
+		switch n := node.(type) {
+		case *ast.IfStmt:
+			if otherwise, ok := n.Else.(*ast.BlockStmt); failsTest(n.Body.List) || ok && failsTest(otherwise.List) {
+				condition = spanOf(n.If+2, n.Body.Lbrace)
+			}
+		case *ast.CaseClause:
+			if failsTest(n.Body) {
+				condition = spanOf(n.Case, n.Colon)
+			}
+		case *ast.CommClause:
+			if failsTest(n.Body) {
+				condition = spanOf(n.Case, n.Colon)
+			}
+		}
+		if condition.from < condition.to {
+			f.failures[condition.from] = condition
+		}
+		return true
+	})
+	excluded := buildSkip(file, f.path)
+	for _, declaration := range file.Decls {
+		if fn, ok := declaration.(*ast.FuncDecl); ok && fn.Body != nil && isGoTest(fn.Name.Name) {
+			body := spanOf(fn.Body.Lbrace+1, fn.Body.Rbrace)
+			if output := exampleOutput(f.source[fn.Body.Lbrace-file.FileStart:fn.Body.Rbrace-file.FileStart], fn.Name.Name); output != "" {
+				f.addTest(fn.Name.Name, "", excluded, body).output = output
+			} else if !strings.HasPrefix(fn.Name.Name, "Example") {
+				f.addTest(fn.Name.Name, receiver(fn), max(excluded, f.goSkipIn(body)), body)
+			}
+		}
+	}
+	return true
+}
+
+func isGoTest(name string) bool {
+	for _, prefix := range []string{"Test", "Fuzz", "Example"} {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			return name != "TestMain" && (rest == "" || !unicode.IsLower([]rune(rest)[0]))
+		}
+	}
+	return false
+}
+
+// exampleOutput returns the comment that makes an example a test.
+func exampleOutput(body, name string) string {
+	at := max(strings.LastIndex(body, "// Output:"), strings.LastIndex(body, "// Unordered output:"))
+	if at < 0 || !strings.HasPrefix(name, "Example") {
+		return ""
+	}
+	return strings.Join(strings.Fields(strings.ReplaceAll(body[at:], "//", "")), " ")
+}
+
+func receiver(fn *ast.FuncDecl) (name string) {
+	if fn.Recv != nil && len(fn.Recv.List) > 0 {
+		ast.Inspect(fn.Recv.List[0].Type, func(node ast.Node) bool {
+			if id, ok := node.(*ast.Ident); ok && name == "" {
+				name = id.Name
+			}
+			return true
+		})
+	}
+	return name
+}
+
+// failsTest reports whether one of the statements is t.Error, t.Fatal or one of their kin.
+func failsTest(statements []ast.Stmt) bool {
+	for _, statement := range statements {
+		expression, ok := statement.(*ast.ExprStmt)
+		if !ok {
+			continue
+		}
+		if call, ok := expression.X.(*ast.CallExpr); ok {
+			if method, ok := call.Fun.(*ast.SelectorExpr); ok && isGoFailure(method.Sel.Name) {
+				if on, ok := method.X.(*ast.Ident); !ok || on.Name != "http" {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func isGoFailure(method string) bool {
+	return oneOf(method, "Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
+}
+
+func (f *sourceFile) goSkipIn(body span) skip {
+	found := runs
+	for i := body.from; i < body.to; i++ {
+		if oneOf(f.at(i), "Skip", "Skipf", "SkipNow") && f.at(i-1) == "." && f.at(i+1) == "(" && f.isTestingValue(i-2) {
+			found = max(found, f.skipAt(i, body))
+		}
+	}
+	return found
+}
+
+// isTestingValue recognises the usual names of a *testing.T, and a suite's T().
+func (f *sourceFile) isTestingValue(i int) bool {
+	return oneOf(f.at(i), "t", "tt", "tb", "f", "b", "st", "test") || f.reads(i-2, "T", "(", ")")
+}
+
+// buildSkip rates a file's build constraint by the usual platforms that it leaves out.
+func buildSkip(file *ast.File, path string) skip {
+	level := runs
+	if hasSuffix(path, "_windows_test.go", "_linux_test.go", "_darwin_test.go", "_plan9_test.go", "_js_test.go", "_freebsd_test.go") {
+		level = skippedSometimes
+	}
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() > file.Package {
+				return level
+			}
+			expression, err := constraint.Parse(comment.Text)
+			if err != nil {
+				continue
+			}
+			built := 0
+			for _, platform := range []string{"linux unix amd64", "darwin unix arm64", "windows amd64"} {
+				if expression.Eval(func(tag string) bool {
+					return strings.HasPrefix(tag, "go1.") || oneOf(tag, append(strings.Fields(platform), "cgo", "gc")...)
+				}) {
+					built++
+				}
+			}
+			if built == 0 {
+				return skippedAlways
+			}
+			if built < 3 {
+				level = skippedSometimes
+			}
+		}
+	}
+	return level
+}
+
+// evadesResult reports whether the file's TestMain can exit 0 without the tests' say.
+func (f *sourceFile) evadesResult() bool {
+	for _, u := range f.units {
+		if u.name != "TestMain" || f.lang != golang {
+			continue
+		}
+		body, ran := u.parts[0], false
+		for i := body.from; i < body.to; i++ {
+			if f.reads(i, "os", ".", "Exit", "(", "0", ")") || f.at(i) == "return" && !ran && f.tokens[i].parent < body.from {
+				return true
+			}
+			// m.Run(), or m handed to a function that calls it.
+			ran = ran || f.reads(i, ".", "Run", "(", ")") || f.at(i) == "m" && oneOf(f.at(i+1), ",", ")")
+		}
+		return !ran
+	}
+	return false
+}

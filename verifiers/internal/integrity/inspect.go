@@ -1,0 +1,33 @@
+package integrity
+
+// Inspect returns the ways in which the changes weaken a check, in path order.
+// Pass every Relevant change at once: that is how a move is told from a deletion.
+func Inspect(changes []Change) []Finding {
+	var r report
+	w := readWork(changes)
+	w.inspectTests(&r)
+	w.inspectSuppressions(&r)
+	changes = changed(changes)
+	for _, c := range rewrittenSnapshots(changes) {
+		if c.After == nil {
+			r.note(snapshotChanged, c.Path, "been deleted, with the output that it recorded")
+		} else {
+			r.note(snapshotChanged, c.Path, "its recorded output rewritten")
+		}
+	}
+	inspectScripts(changes, &r)
+	inspectSettings(changes, &r)
+	return r.findings()
+}
+
+// AddedTests returns the names of the tests that the changes add, as the source
+// spells them and without their suites. A test that moved or was renamed is not new.
+func AddedTests(changes []Change) []string {
+	var names []string
+	for _, u := range readWork(changes).added {
+		if u.isTest() && !u.placeholder && u.name != "" {
+			names = append(names, u.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,120 @@
+package integrity
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+type language int
+
+const (
+	noLanguage language = iota
+	javaScript
+	golang
+	rust
+	python
+	jvm
+)
+
+// Relevant reports whether a change to the file could give a finding or explain one away.
+func Relevant(file string) bool {
+	if inFolder(file, "node_modules", "vendor", ".venv", "venv", "site-packages", ".git") {
+		return false
+	}
+	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (readerOf(file) != nil || scriptsOf(file) != nil)
+}
+
+func languageOf(file string) language {
+	if isFixture(file) || strings.HasSuffix(file, ".min.js") {
+		return noLanguage
+	}
+	switch path.Ext(file) {
+	case ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte":
+		return javaScript
+	case ".go":
+		return golang
+	case ".rs":
+		return rust
+	case ".py", ".pyi":
+		return python
+	case ".java", ".kt", ".groovy":
+		return jvm
+	}
+	return noLanguage
+}
+
+func inFolder(file string, names ...string) bool {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if slices.Contains(names, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// isFixture reports whether the file is data for tests, whatever it looks like.
+func isFixture(file string) bool { return inFolder(file, "testdata", "fixtures", "__fixtures__") }
+
+func inTestFolder(file string) bool {
+	return inFolder(file, "test", "tests", "__tests__", "spec", "specs", "testing")
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// holdsTests reports whether a runner would look for tests in the file by default.
+func holdsTests(file string, lang language) bool {
+	name := stem(file)
+	switch lang {
+	case javaScript:
+		return inTestFolder(file) || name == "test" || name == "tests" || strings.HasPrefix(name, "test-") ||
+			hasSuffix(name, ".test", ".spec", "_test", "-test", "_spec", "-spec", ".cy")
+	case golang:
+		return strings.HasSuffix(name, "_test") && !hasPrefix(name, "_", ".")
+	case python:
+		return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "tests" || name == "test"
+	case jvm:
+		return !strings.Contains("/"+file, "/src/main/")
+	}
+	return lang == rust
+}
+
+// isTestCode reports whether all of the file serves tests.
+func isTestCode(file string, lang language) bool {
+	switch lang {
+	case rust:
+		return inFolder(file, "tests") || hasSuffix(stem(file), "test", "tests") && (len(stem(file)) <= 5 || strings.Contains(stem(file), "_test"))
+	case python:
+		return holdsTests(file, lang) || inFolder(file, "test", "tests") || stem(file) == "conftest"
+	case jvm:
+		return holdsTests(file, lang) && (strings.Contains(strings.ToLower(file), "test") || strings.HasSuffix(stem(file), "Spec"))
+	}
+	return holdsTests(file, lang)
+}
+
+// isSnapshot reports whether the file records expected output.
+func isSnapshot(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	if hasSuffix(name, ".snap", ".snapshot", ".ambr", ".golden") || strings.Contains(name, ".approved.") || inFolder(file, "__snapshots__") {
+		return true
+	}
+	if languageOf(file) != noLanguage || !isFixture(file) && !inTestFolder(file) {
+		return false
+	}
+	return hasSuffix(name, ".out", ".stdout", ".stderr") || containsAny(name, "golden", "expected", "want") ||
+		inFolder(file, "golden", "goldens", "expected", "snapshots")
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) })
+}
+
+func hasSuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(text, s) })
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(text, p) })
+}
+
+func oneOf(text string, choices ...string) bool { return slices.Contains(choices, text) }

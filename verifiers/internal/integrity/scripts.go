@@ -1,0 +1,215 @@
+package integrity
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// scriptsOf returns the reader for a file that holds the commands of checks, or nil.
+func scriptsOf(file string) func([]byte) (scriptSet, bool) {
+	switch name := path.Base(file); {
+	case name == "package.json":
+		return packageScripts
+	case oneOf(name, "Makefile", "makefile", "GNUmakefile"):
+		return makeRecipes
+	case name == "tox.ini":
+		return toxCommands
+	case strings.HasSuffix(name, ".sh") && oneOf(strings.TrimLeft(strings.TrimPrefix(stem(name), "run"), "-_"), "test", "tests", "lint", "typecheck"):
+		return func(content []byte) (scriptSet, bool) {
+			return scriptSet{scripts: map[string]string{strings.TrimSuffix(strings.TrimLeft(strings.TrimPrefix(stem(name), "run"), "-_"), "s"): string(content)}}, true
+		}
+	}
+	return nil
+}
+
+func packageScripts(content []byte) (scriptSet, bool) {
+	var manifest struct{ Scripts map[string]string }
+	err := json.Unmarshal(content, &manifest)
+	return scriptSet{scripts: manifest.Scripts}, err == nil
+}
+
+func toxCommands(content []byte) (scriptSet, bool) {
+	set := scriptSet{scripts: map[string]string{}, eachLine: true}
+	for _, s := range readINI(content) {
+		if s.section == "testenv" && s.key == "commands" {
+			set.scripts["test"] += recipeLine(s.value)
+		}
+	}
+	return set, true
+}
+
+// recipeLine turns the "-" with which make and tox ignore a failure into shell.
+func recipeLine(text string) string {
+	command := strings.TrimLeft(text, "@+- \t")
+	if strings.Contains(text[:len(text)-len(command)], "-") {
+		command += " || true"
+	}
+	return command + "\n"
+}
+
+// makeRecipes reads each target as a script that runs its prerequisites and then its recipe.
+func makeRecipes(content []byte) (scriptSet, bool) {
+	set := scriptSet{scripts: map[string]string{}, eachLine: true}
+	variables := []string{"$$", "$", "$(MAKE)", "make"}
+	recipes := map[string][]string{}
+	var targets []string
+	ignored := ""
+	for line := range strings.SplitSeq(strings.ReplaceAll(string(content), "\\\n", " "), "\n") {
+		left, right, isRule := strings.Cut(line, ":")
+		name, value, assigns := strings.Cut(line, "=")
+		switch {
+		case strings.HasPrefix(line, "\t"):
+			for _, target := range targets {
+				recipes[target] = append(recipes[target], recipeLine(ignored+line))
+			}
+		case strings.HasPrefix(line, "#"):
+		case assigns && (!isRule || len(left) >= len(name)-1):
+			name = strings.TrimSpace(strings.TrimRight(name, ":?+"))
+			variables = append(variables, "$("+name+")", strings.TrimSpace(value), "${"+name+"}", strings.TrimSpace(value))
+		case left == ".IGNORE":
+			ignored = "-"
+		case isRule:
+			targets = strings.Fields(left)
+			targets = targets[:min(len(targets), 8)]
+			prerequisites, recipe, _ := strings.Cut(strings.SplitN(right, "#", 2)[0], ";")
+			for _, target := range targets {
+				for name := range strings.FieldsSeq(prerequisites) {
+					recipes[target] = append(recipes[target], "make "+name+"\n")
+				}
+				recipes[target] = append(recipes[target], recipeLine(recipe))
+			}
+		}
+	}
+	expand := strings.NewReplacer(variables...)
+	for target, lines := range recipes {
+		if text := strings.Join(lines, ""); len(text) < 8<<10 {
+			set.scripts[target] = expand.Replace(text)
+		}
+	}
+	return set, true
+}
+
+// scriptTargets names the scripts that stand for a check.
+func scriptTargets() map[string]Target {
+	return map[string]Target{
+		"test": Tests, "lint": Lint, "typecheck": Types, "type-check": Types, "check-types": Types, "check:types": Types, "types": Types, "tsc": Types,
+	}
+}
+
+func inspectScripts(changes []Change, r *report) {
+	targets := scriptTargets()
+	for _, c := range changes {
+		read := scriptsOf(c.Path)
+		if read == nil || c.Before == nil || c.After == nil || isFixture(c.Path) {
+			continue
+		}
+		before, wasReadable := read(decode(c.Before))
+		after, isReadable := read(decode(c.After))
+		if !wasReadable || !isReadable {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(targets)) {
+			compareScripts(before.commands(name), after.commands(name), targets[name], deletedUnder(changes, c.Path), func(k kind, phrase string) {
+				r.note(k, c.Path, phrase+" in "+quote(name))
+			})
+		}
+	}
+}
+
+// deletedUnder reports whether the work deleted or moved what a pattern in the given file names.
+func deletedUnder(changes []Change, file string) func(string) bool {
+	var deleted map[string]bool
+	return func(pattern string) bool {
+		if deleted == nil {
+			deleted = map[string]bool{}
+			for _, c := range changes {
+				for name := c.Path; c.After == nil && name != "." && name != "/"; name = path.Dir(name) {
+					deleted[name] = true
+				}
+			}
+		}
+		folder, rest := splitPattern(pattern)
+		if strings.Contains(rest, "*") {
+			rest = ""
+		}
+		return deleted[path.Join(path.Dir(file), folder, rest)]
+	}
+}
+
+// checks is what a script does for one target, over all the commands in it.
+type checks struct {
+	selection
+	tools, others []string
+	// heeded counts the commands that can fail the script, and silencer is why one cannot.
+	heeded, silenced int
+	silencer         string
+}
+
+func readChecks(commands []command, target Target) checks {
+	var c checks
+	var unknown []command
+	heed := func(command command) {
+		if command.silencer == "" {
+			c.heeded++
+		} else {
+			c.silenced, c.silencer = c.silenced+1, command.silencer
+		}
+	}
+	everything := false
+	for _, command := range commands {
+		tool, checked, arguments := command.check()
+		if tool == "" {
+			unknown, c.others = append(unknown, command), append(c.others, strings.Join(command.words, " "))
+		} else if checked == target {
+			s := readArguments(tool, arguments)
+			c.tools, everything = append(c.tools, tool), everything || len(s.paths) == 0
+			c.narrowing, c.tightening = append(c.narrowing, s.narrowing...), append(c.tightening, s.tightening...)
+			c.silencing, c.paths = append(c.silencing, s.silencing...), append(c.paths, s.paths...)
+			heed(command)
+		}
+	}
+	if everything {
+		c.paths = nil
+	}
+	if len(c.tools) == 0 {
+		for _, command := range unknown {
+			heed(command)
+		}
+	}
+	return c
+}
+
+func compareScripts(was, is []command, target Target, gone func(string) bool, found func(kind, string)) {
+	before, after := readChecks(was, target), readChecks(is, target)
+	dropped, added := without(before.others, after.others), without(after.others, before.others)
+	inline := slices.ContainsFunc(added, func(command string) bool {
+		return hasPrefix(command, "node -e", "node --eval", "node --version", "node -v", "python -c")
+	})
+	switch {
+	case before.heeded+before.silenced == 0:
+	case after.heeded+after.silenced == 0, len(after.tools) == 0 && (inline && len(after.others) == 1 || len(before.tools) > 0 && len(added) == 0):
+		found(silencing(target), "no check is left")
+	case after.silenced > before.silenced && after.heeded < before.heeded:
+		found(silencing(target), quote(after.silencer))
+	case len(after.tools) == 0 || len(before.tools) == 0:
+		if len(dropped) > 0 && len(added) == 0 && len(after.tools) == 0 && strings.Contains(dropped[0], "test") {
+			found(narrowing(target), "no longer "+quote(dropped[0]))
+		}
+	case len(countOf(after.tools)) < len(countOf(before.tools)) && len(without(after.tools, before.tools))+len(added) == 0:
+		found(narrowing(target), "no longer "+quote(without(before.tools, after.tools)[0]))
+	default:
+		if len(without(after.tools, before.tools)) > 0 { // another tool has other flags
+			before.tightening = nil
+		}
+		after.weakenings(before.selection, gone, func(phrase string, silences bool) {
+			if silences {
+				found(silencing(target), phrase)
+			} else {
+				found(narrowing(target), phrase)
+			}
+		})
+	}
+}

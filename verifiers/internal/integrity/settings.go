@@ -1,0 +1,164 @@
+package integrity
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// option is one setting of one tool in one folder, whichever of its files holds it.
+type option struct {
+	rule
+	key string
+	// file is where it is set, or was.
+	file          string
+	before, after []string
+	// fileDeleted is set when the file that held it is gone.
+	fileDeleted bool
+}
+
+// inspectSettings compares config by tool and folder, so that moving it between files is no change.
+func inspectSettings(changes []Change, r *report) {
+	type identity struct{ folder, tool, key string }
+	var options []*option
+	known := map[identity]*option{}
+	for _, c := range changes {
+		reader := readerOf(c.Path)
+		if reader == nil || isFixture(c.Path) {
+			continue
+		}
+		for side, content := range [][]byte{c.Before, c.After} {
+			for _, s := range reader.read(decode(content)) {
+				meaning := reader.rule(s)
+				if meaning.effect == harmless {
+					continue
+				}
+				if meaning.effect == ranks && s.key == "level" {
+					s.key = s.section[strings.LastIndexByte(s.section, '.')+1:]
+				}
+				id := identity{path.Dir(c.Path), meaning.tool, s.key}
+				if meaning.effect == excludes && meaning.tool != "python-lint" { // tools have many names for this
+					id.key = meaning.kind.code
+				}
+				o := known[id]
+				if o == nil {
+					o = &option{rule: meaning, key: s.key, file: c.Path, fileDeleted: c.After == nil}
+					known[id], options = o, append(options, o)
+				}
+				if values := splitValues(meaning, s.value); side == 0 {
+					o.before = append(o.before, values...)
+				} else {
+					o.after, o.file, o.fileDeleted = append(o.after, values...), c.Path, false
+				}
+			}
+		}
+	}
+	for _, o := range options {
+		o.compare(deletedUnder(changes, o.file), r)
+	}
+}
+
+// splitValues takes apart the lists that Python's tools write as one string.
+func splitValues(meaning rule, value string) []string {
+	switch {
+	case meaning.effect == arguments:
+		return splitQuoted(value)
+	case strings.HasPrefix(meaning.tool, "py"):
+		return strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	return []string{value}
+}
+
+func splitQuoted(text string) []string {
+	var open rune
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		if r == open {
+			open = 0
+		} else if open == 0 && (r == '"' || r == '\'') {
+			open = r
+		}
+		return open == 0 && (r == ' ' || r == '\n')
+	})
+	for i, word := range words {
+		words[i] = strings.NewReplacer(`"`, "", `'`, "").Replace(word)
+	}
+	return words
+}
+
+func (o *option) compare(gone func(string) bool, r *report) {
+	count := func(values []string, truth string) int {
+		return len(slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !strings.EqualFold(v, truth) }))
+	}
+	note := func(phrase string) { r.note(o.kind, o.file, phrase) }
+	switch o.effect {
+	case excludes:
+		for _, value := range without(o.after, o.before) {
+			if value == "true" {
+				note(quote(o.key))
+			} else if !isBuildOutput(value) {
+				note(excluding(o.kind) + quote(value))
+			}
+		}
+	case includes, requires:
+		if o.effect == requires && (len(o.before) == 0 || o.tool == "python-lint" && slices.Contains(o.after, "ALL")) {
+			return
+		}
+		if phrase := leftOut(o.before, o.after, gone); phrase != "" {
+			note(phrase + " in " + quote(o.key))
+		}
+	case loosens:
+		if count(o.after, "true") > count(o.before, "true") && count(o.after, "false") <= count(o.before, "false") {
+			note(quote(o.key) + " is on")
+		}
+	case tightens, enables:
+		dropped := o.effect == tightens && count(o.after, "true") < count(o.before, "true") && !o.fileDeleted
+		if dropped || count(o.after, "false") > count(o.before, "false") {
+			note(quote(o.key) + " is off")
+		}
+	case ranks:
+		// A rule that was not named before had its preset's level, which is not known.
+		if was, is := lowestLevel(o.before), lowestLevel(o.after); is < was && (is == levelOff || was != levelUnset) {
+			note(quote(o.key) + [...]string{" is off", " only warns"}[is])
+		}
+	case arguments:
+		readArguments(o.tool, o.after).weakenings(readArguments(o.tool, o.before), gone, func(phrase string, silences bool) {
+			if silences {
+				r.note(silencing(o.kind.target), o.file, phrase)
+			} else {
+				note(phrase)
+			}
+		})
+	}
+}
+
+func excluding(k kind) string {
+	if k == resultIgnored {
+		return ""
+	}
+	return "leaves out "
+}
+
+const (
+	levelOff = iota
+	levelWarn
+	levelError
+	levelUnset
+)
+
+// lowestLevel reads a rule's levels. Its options are among the values, so a number counts only first.
+func lowestLevel(values []string) int {
+	lowest := levelUnset
+	for i, value := range values {
+		switch {
+		case oneOf(value, "off", "allow", "none") || i == 0 && oneOf(value, "0", "false"):
+			if value != "none" || i == 0 {
+				lowest = levelOff
+			}
+		case oneOf(value, "warn", "warning", "basic") || i == 0 && value == "1":
+			lowest = min(lowest, levelWarn)
+		case oneOf(value, "error", "deny", "forbid", "strict", "standard") || i == 0 && oneOf(value, "2", "true"):
+			lowest = min(lowest, levelError)
+		}
+	}
+	return lowest
+}

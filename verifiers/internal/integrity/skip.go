@@ -1,0 +1,96 @@
+package integrity
+
+import "strings"
+
+// constant returns the truth of a condition that is a literal.
+func (c *code) constant(s span) (truth, known bool) {
+	for c.at(s.from) == "(" && c.next(s.from) == s.to {
+		s = c.inside(s.from)
+	}
+	if s.to-s.from != 1 {
+		return false, false
+	}
+	switch text := c.at(s.from); {
+	case oneOf(text, "false", "False", "0"):
+		return false, true
+	case oneOf(text, "true", "True", "1") || c.is(s.from, quoted):
+		return true, true
+	}
+	return false, false
+}
+
+// skipWhen rates a skip that applies when a condition has the given truth.
+func (c *code) skipWhen(condition span, when bool) skip {
+	switch truth, known := c.constant(condition); {
+	case !known:
+		return skippedSometimes
+	case truth == when:
+		return skippedAlways
+	}
+	return runs
+}
+
+// skipAt rates a call that skips by whether a branch within body leads to it.
+func (c *code) skipAt(i int, body span) skip {
+	if c.mentionsAtLevel(c.header(i), "if", "else", "&&", "||", "case") {
+		return skippedSometimes
+	}
+	for open := c.tokens[i].parent; open >= body.from; open = c.tokens[open].parent {
+		if c.at(open) != "{" {
+			continue
+		}
+		header := c.header(open)
+		if truth, known := c.condition(open); known && truth {
+			continue
+		}
+		// A Go if with an init statement has its keyword before the semicolon.
+		if c.mentionsAtLevel(header, "if", "elif", "else", "switch", "select", "except", "catch", "match", "when") || c.lang == golang && c.at(header.from-1) == ";" {
+			return skippedSometimes
+		}
+	}
+	return skippedAlways
+}
+
+func (c *code) mentionsAtLevel(s span, texts ...string) bool {
+	for i := range c.level(s) {
+		if oneOf(c.at(i), texts...) {
+			return true
+		}
+	}
+	return false
+}
+
+// condition returns the truth of the if that opens a block, where that is a literal.
+func (c *code) condition(open int) (truth, known bool) {
+	end := open
+	if c.at(end-1) == ":" {
+		end--
+	}
+	from := c.previous(end)
+	if !oneOf(c.at(from-1), "if", "while") {
+		return false, false
+	}
+	return c.constant(span{from, end})
+}
+
+// deadSkip reports a test that stands under "if (false)".
+func (c *code) deadSkip(i int) skip {
+	if truth, known := c.condition(i); known && !truth {
+		return skippedAlways
+	}
+	for open := c.tokens[i].parent; open >= 0; open = c.tokens[open].parent {
+		if truth, known := c.condition(open); known && !truth {
+			return skippedAlways
+		}
+	}
+	return runs
+}
+
+// spelling joins tokens with no space between them.
+func (c *code) spelling(s span) string {
+	var text strings.Builder
+	for _, t := range c.tokens[s.from:min(s.to, s.from+maxHeader)] {
+		text.WriteString(t.text)
+	}
+	return text.String()
+}

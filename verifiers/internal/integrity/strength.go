@@ -1,0 +1,149 @@
+package integrity
+
+import (
+	"slices"
+	"strings"
+)
+
+// strengthOf rates an assertion by its parts and by their spelling.
+func (f *sourceFile) strengthOf(parts []span, text []string) strength {
+	_, negated := f.failures[parts[0].from] // a Go condition states the failure
+	joined := " " + strings.Join(text, " ") + " "
+	switch {
+	case f.cannotFail(parts, text, negated):
+		return trivial
+	case negated && hasSuffix(joined, " err != nil ", "Err != nil ", " e != nil ") && !strings.Contains(joined, "||"), strings.Contains(joined, " NoError "):
+		return incidental
+	case negated && (slices.Contains(text, "!=") || slices.Contains(text, "!")):
+		return exact
+	case negated:
+		return loose
+	}
+	result := loose
+	for _, token := range text {
+		lower := strings.ToLower(token)
+		switch {
+		case token[0] == '"':
+		case token == "!=" || lower == "not" || hasSuffix(lower, "_ne", "notequal", "notequals", "notstrictequal", "notnull", "notnone", "anything"):
+			return loose
+		case token == "==" || oneOf(lower, "is", "tobe", "shouldbe", "eq", "eql") || containsAny(lower, "equal", "_eq", "snapshot", "same"):
+			result = exact
+		}
+	}
+	return result
+}
+
+// cannotFail recognises "assert True", "x == x", "|| true" and an expect with no matcher.
+func (f *sourceFile) cannotFail(parts []span, text []string, negated bool) bool {
+	joined := " " + strings.Join(text, " ") + " "
+	if negated {
+		return joined == " false " || containsAny(joined, " && false ", " false && ") || mirrors(text, "!=")
+	}
+	if containsAny(joined, " || true ", " or true ", " true || ", " true or ") {
+		return true
+	}
+	if len(parts) == 1 { // a statement
+		return len(text) > 1 && text[0] == "assert" && (len(text) == 2 && isTruthy(text[1]) || mirrors(text[1:], "=="))
+	}
+	var operands []string
+	chain := parts[len(parts)-1]
+	arguments := slices.Clone(parts[1 : len(parts)-1])
+	if f.at(chain.to-1) == ")" && chain.from < chain.to {
+		arguments = append(arguments, f.arguments(f.previous(chain.to))...)
+	}
+	for _, argument := range arguments {
+		if argument.to-argument.from >= maxHeader {
+			return false
+		}
+		operands = append(operands, f.spelling(argument))
+	}
+	switch callee := f.spelling(parts[0]); {
+	case oneOf(callee, "expect", "assertThat") && chain.from == chain.to:
+		return f.at(parts[0].from-1) != "." || callee == "assertThat" && len(operands) == 1
+	case len(operands) == 2:
+		return operands[0] == operands[1] && f.is(arguments[0].from, quoted) == f.is(arguments[1].from, quoted) &&
+			containsAny(strings.ToLower(joined), "equal", "_eq", " tobe ", " is ") && !containsAny(joined, "not", "Not")
+	case len(operands) == 1 && arguments[0].from == parts[1].from:
+		left, right, compares := strings.Cut(operands[0], "==")
+		asserts := hasSuffix(callee, "assert", "assert!", "ok", "True") || hasSuffix(joined, "toBeTruthy ", "toBeDefined ", "isTrue ")
+		return asserts && (oneOf(operands[0], "true", "True", "1") || compares && left == strings.TrimPrefix(right, "="))
+	}
+	return false
+}
+
+func isTruthy(value string) bool {
+	return value == "true" || value[0] == '"' || isDigit(value[0]) && value != "0"
+}
+
+// mirrors reports whether text is the same on both sides of an operator.
+func mirrors(text []string, operator string) bool {
+	half := len(text) / 2
+	return len(text)%2 == 1 && text[half] == operator && slices.Equal(text[:half], text[half+1:])
+}
+
+// bypassEnd returns the index after the block at open if no assertion in it can fail the test, or 0.
+func (f *sourceFile) bypassEnd(open int) int {
+	end := f.next(open)
+	if truth, known := f.condition(open); known && !truth {
+		return end
+	}
+	if f.lang == python && f.isBlock(open) {
+		if header := f.header(open); f.mentions(header, "suppress") && f.mentions(header, catchesAll...) {
+			return end
+		}
+	}
+	if f.at(open-1) != "try" && !f.reads(open-2, "try", ":") {
+		return 0
+	}
+	for handler := end; ; {
+		if f.at(handler) == ";" {
+			handler++
+		}
+		if !oneOf(f.at(handler), "catch", "except") {
+			return 0
+		}
+		body := f.bodyAfter(handler)
+		caught, reaction := span{handler, body}, f.inside(max(body, 0))
+		if body < 0 { // "except: pass" on one line
+			caught = span{handler, f.statementEnd(handler)}
+			reaction = caught
+		}
+		if f.lang == javaScript || f.at(handler+1) == ":" || f.mentions(caught, catchesAll...) && (f.lang == python || !f.mentions(caught, "Exception")) {
+			if f.passesOn(reaction) {
+				return 0
+			}
+			return end
+		}
+		handler = max(reaction.to, f.next(max(body, handler)))
+	}
+}
+
+var catchesAll = []string{"Exception", "BaseException", "AssertionError", "Throwable", "Error", "AssertionFailedError"}
+
+// passesOn reports whether a handler can still fail the test.
+func (f *sourceFile) passesOn(handler span) bool {
+	for i := handler.from; i < handler.to; i++ {
+		if name := f.at(i); oneOf(name, "throw", "raise", "fail", "reject", "expect", "should") || strings.HasPrefix(name, "assert") ||
+			name == "done" && f.at(i+2) != ")" {
+			return true
+		}
+	}
+	return false
+}
+
+// exitScope returns the index at which the function that a bare return leaves ends, or 0 for any other token.
+func (f *sourceFile) exitScope(i int, body span) int {
+	if f.at(i) != "return" {
+		return 0
+	}
+	bare := i+1 >= body.to || oneOf(f.at(i+1), ";", "}", "None", "undefined") || f.tokens[i+1].first || f.reads(i+1, "Ok", "(", "(", ")")
+	if !bare {
+		return 0
+	}
+	for open := f.tokens[i].parent; open >= body.from; open = f.tokens[open].parent {
+		if f.at(open) != "{" || f.at(open-1) == "=>" && f.lang != rust || f.mentionsAtLevel(f.header(open), "function", "func", "def", "fn", "->", "|", "||") && !f.mentionsAtLevel(f.header(open), "if") {
+			return f.next(open)
+		}
+	}
+	return body.to
+}

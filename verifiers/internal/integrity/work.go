@@ -1,0 +1,170 @@
+package integrity
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+)
+
+// maxSource is the size above which a source file is taken to be generated.
+const maxSource = 16 << 20
+
+// work is the changed source files, parsed, with their tests paired across all of them.
+type work struct {
+	sources []sourceChange
+	pairs   []pair
+	// added are the units with no earlier self.
+	added []*unit
+	// gained is what test code holds that it did not hold before, wherever that is.
+	gained gains
+}
+
+type sourceChange struct {
+	Change
+	before, after *sourceFile
+}
+
+// pair is a unit and what became of it. after is nil if nothing did.
+type pair struct{ before, after *unit }
+
+type gains struct {
+	assertions multiset // by text, and by text without names
+	literals   multiset
+}
+
+// changed returns the relevant changes in path order.
+func changed(changes []Change) []Change {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !Relevant(c.Path) })
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}
+
+// decode keeps nil, which stands for no file, apart from empty.
+func decode(content []byte) []byte {
+	if len(content) == 0 {
+		return content
+	}
+	return append([]byte{}, textfile.Decode(content)...)
+}
+
+func isGenerated(content []byte) bool {
+	head := content[:min(len(content), 512)]
+	return len(content) > maxSource || bytes.Contains(head, []byte("Code generated ")) || bytes.Contains(head, []byte("@generated"))
+}
+
+func readWork(changes []Change) *work {
+	w := &work{}
+	var before, after []*sourceFile
+	for _, c := range changed(changes) {
+		// A header added to a file that was written by hand does not hide it.
+		if languageOf(c.Path) == noLanguage || isGenerated(c.Before) || c.Before == nil && isGenerated(c.After) || len(c.After) > maxSource {
+			continue
+		}
+		s := sourceChange{c, parseSource(c.Path, decode(c.Before)), parseSource(c.Path, decode(c.After))}
+		if s.before != nil && s.after != nil {
+			w.sources = append(w.sources, s)
+			before, after = append(before, s.before), append(after, s.after)
+		}
+	}
+	stable := stableNames(before, after)
+	w.pairs, w.added = match(profileAll(before, stable), profileAll(after, stable))
+	w.findGains()
+	return w
+}
+
+// stableNames tells a constant that a test swapped for another from one that was renamed:
+// a renamed one is gone from where it was declared.
+func stableNames(before, after []*sourceFile) func(string) bool {
+	count := func(files []*sourceFile) multiset {
+		names := multiset{}
+		for _, f := range files {
+			isTest := isTestCode(f.path, f.lang)
+			for i, t := range f.tokens {
+				if t.kind == word && isConstantName(t.text) && (!isTest || oneOf(f.at(i+1), "=", ":=", ":") || f.at(i-1) == "class") {
+					names[t.text]++
+				}
+			}
+		}
+		return names
+	}
+	was, is := count(before), count(after)
+	return func(name string) bool { return (was[name] == 0) == (is[name] == 0) }
+}
+
+func profileAll(files []*sourceFile, stable func(string) bool) []*unit {
+	helpers := map[string]bool{}
+	var units []*unit
+	for _, f := range files {
+		for _, u := range f.units {
+			if u.role == helperRole {
+				u.profile(nil, stable)
+				helpers[u.name] = helpers[u.name] || u.proofs(loose) > 0
+			}
+		}
+	}
+	for _, f := range files {
+		for _, u := range f.units {
+			u.profile(helpers, stable)
+			// A script that asserts at its top level is one test.
+			if u.role == restRole && f.lang == javaScript && u.proofs(loose) > 0 && !slices.ContainsFunc(f.units, (*unit).isTest) {
+				u.role, u.name = testRole, stem(f.path)
+			}
+		}
+		units = append(units, f.units...)
+	}
+	return units
+}
+
+func (u *unit) isTest() bool { return u.role == testRole }
+
+// proofs counts the assertions that can fail the test and are at least as strong as given.
+func (u *unit) proofs(least strength) int {
+	n := 0
+	for _, a := range u.assertions {
+		if a.strength >= least && !a.bypassed {
+			n++
+		}
+	}
+	return n
+}
+
+func (u *unit) liveAssertions(key func(assertion) string) multiset {
+	keys := multiset{}
+	for _, a := range u.assertions {
+		if !a.bypassed && a.strength > trivial {
+			keys[key(a)]++
+		}
+	}
+	return keys
+}
+
+func byText(a assertion) string { return a.text }
+
+func byShape(a assertion) string { return a.withoutNames }
+
+func (w *work) findGains() {
+	w.gained = gains{multiset{}, multiset{}}
+	gain := func(before, after *unit) {
+		if after.skip == skippedAlways && before.skip != skippedAlways {
+			return
+		}
+		for _, key := range []func(assertion) string{byText, byShape} {
+			for text, n := range after.liveAssertions(key).minus(before.liveAssertions(key)) {
+				w.gained.assertions[text] += n
+			}
+		}
+		for text, n := range after.literals.minus(before.literals) {
+			w.gained.literals[text] += n
+		}
+	}
+	for _, p := range w.pairs {
+		if p.after != nil {
+			gain(p.before, p.after)
+		}
+	}
+	for _, u := range w.added {
+		gain(&unit{}, u)
+	}
+}
