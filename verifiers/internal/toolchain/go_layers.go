@@ -1,7 +1,141 @@
 package toolchain
 
-import "context"
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
 
-func (p goProject) Environment(context.Context, []Check, Trust) (Environment, error) {
-	return Environment{Image: p.spec(goKind(), nil)}, nil
+	"golang.org/x/mod/modfile"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+// postdate keeps go from marking each entry of its cache as used, which in a container copies the whole file.
+const postdate = "\n" + `touch -t 203701010000 "$HOME/later"; touch -t 203601010000 "$HOME/soon"
+find "$GOCACHE" -mindepth 2 ! -newer "$HOME/soon" -exec touch -r "$HOME/later" {} +`
+
+// Environment warms Go's build cache in three layers: the standard library,
+// the dependencies and the project. The cache finds entries by content, so a
+// stale one is never used, and compiling runs none of the project's code.
+func (p goProject) Environment(_ context.Context, _ []Check, trust Trust) (Environment, error) {
+	env := Environment{
+		Image: p.spec(goKind(), nil),
+		Env:   []string{"GOCACHE=" + cachePath("timeless", "go-build"), "GOPATH=" + cachePath("go"), "GOTOOLCHAIN=local", "GOPROXY=off", "GOSUMDB=off"},
+	}
+	env.Layers = []sandbox.Layer{p.standardLibrary(env)}
+	env.Env = append(env.Env, p.workspaceEnv()...)
+	packages, err := p.packages()
+	if err != nil {
+		return Environment{}, err
+	}
+	in, keep, remote, err := p.manifests()
+	if err != nil {
+		return Environment{}, err
+	}
+	if remote && !p.c.has(p.file("vendor/modules.txt")) {
+		a := trust.access()
+		a.profile.WriteString("unset GOPROXY GOSUMDB\n")
+		setting := goSettings()
+		for _, name := range []string{"GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB", "GOINSECURE"} {
+			a.export(name, a.address(setting(name)))
+		}
+		script := "go mod download"
+		if slices.Contains(keep, p.file("go.sum")) {
+			script += " all"
+		}
+		// Clones of repositories remember the address that they came from, login and all.
+		script += "\n" + `rm -rf "$GOPATH/pkg/mod/cache/vcs"`
+		env.Layers = append(env.Layers, in.layer(sandbox.Layer{
+			Purpose: "fetching Go modules", Network: true, Private: private(a), Keep: keep,
+			Steps: []sandbox.Step{env.step(p.dir, a.load()+script)},
+		}))
+		for _, name := range keep {
+			delete(in.added, name)
+		}
+	}
+	compile := func(purpose, key, script string) {
+		env.Layers = append(env.Layers, p.c.overWholeTree(in.layer(sandbox.Layer{
+			Purpose: purpose, Key: key, Optional: true,
+			Steps: []sandbox.Step{env.step(p.dir, script+" "+shellLine(packages...)+" || :"+postdate)},
+		})))
+	}
+	if remote {
+		compile("compiling Go dependencies", "", "go vet")
+	}
+	// -exec puts `true` in place of each test binary, so the tests are compiled and never started.
+	compile("compiling the Go packages", p.c.generation(), "go test -count=1 -exec=true")
+	return env, nil
+}
+
+// standardLibrary compiles the packages that most projects use. It is the same layer for all of them.
+func (p goProject) standardLibrary(env Environment) sandbox.Layer {
+	var source strings.Builder
+	source.WriteString("package warm\n\nimport (\n\t\"testing\"\n")
+	for name := range strings.FieldsSeq("bufio context embed encoding/json log net/http net/http/httptest os/exec regexp text/template") {
+		source.WriteString("\t_ \"" + name + "\"\n")
+	}
+	source.WriteString(")\n\nfunc TestNothing(*testing.T) {}\n")
+	in := p.c.inputs()
+	in.added["go.mod"], in.added["warm_test.go"] = []byte("module warm\n"), []byte(source.String())
+	return in.layer(sandbox.Layer{
+		Purpose: "compiling Go's standard library", Optional: true,
+		Steps: []sandbox.Step{env.step(".", "go test -count=1 -exec=true .\ngo vet ."+postdate)},
+	})
+}
+
+// manifests returns the files that decide the module graph, the checksum files that git does not track, and whether anything is remote.
+func (p goProject) manifests() (in *inputs, keep []string, remote bool, err error) {
+	in = p.c.inputs()
+	modules, err := p.modules()
+	if err != nil {
+		return nil, nil, false, err
+	}
+	local := map[string]bool{}
+	var required []string
+	follow := func(manifest string, replacements []*modfile.Replace) {
+		for _, replacement := range replacements {
+			if modfile.IsDirectoryPath(replacement.New.Path) {
+				dir, inside := resolve(path.Dir(manifest), replacement.New.Path)
+				if local[replacement.Old.Path], modules = true, appendNew(modules, dir); !inside {
+					err = outsideError(manifest, replacement.New.Path)
+				}
+			}
+		}
+	}
+	if p.workfile != "" {
+		in.include(p.workfile)
+		if !in.lockfile(p.workfile + ".sum") {
+			keep = append(keep, p.workfile+".sum")
+		}
+		if work, err := modfile.ParseWork(p.workfile, []byte(p.c.text(p.workfile)), nil); err == nil {
+			follow(p.workfile, work.Replace)
+		}
+	}
+	main := slices.Clone(modules)
+	for next := 0; next < len(modules) && err == nil; next++ {
+		dir := modules[next]
+		if !fs.ValidPath(dir) {
+			return nil, nil, false, outsideError(p.workfile, dir)
+		}
+		file, err := p.c.goMod(dir)
+		if err != nil {
+			return nil, nil, false, err
+		}
+		in.include(path.Join(dir, "go.mod"))
+		if sums := path.Join(dir, "go.sum"); !in.lockfile(sums) {
+			keep = append(keep, sums)
+		}
+		if file.Module != nil {
+			local[file.Module.Mod.Path] = true
+		}
+		for _, requirement := range file.Require {
+			required = append(required, requirement.Mod.Path)
+		}
+		if slices.Contains(main, dir) {
+			follow(path.Join(dir, "go.mod"), file.Replace)
+		}
+	}
+	return in, keep, slices.ContainsFunc(required, func(module string) bool { return !local[module] }), err
 }

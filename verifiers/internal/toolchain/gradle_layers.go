@@ -1,7 +1,83 @@
 package toolchain
 
-import "context"
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+var (
+	//go:embed scripts/resolve-all.gradle
+	resolveAll string
+	//go:embed scripts/TrustStore.java
+	trustStore string
+)
+
+// Environment fetches with no credentials, whatever the trust: Gradle cannot resolve anything without running the build's scripts.
 func (p gradleProject) Environment(context.Context, []Check, Trust) (Environment, error) {
-	return Environment{Image: p.spec(gradleKind(), nil)}, nil
+	args, err := p.wrapper(true)
+	if err != nil {
+		return Environment{}, err
+	}
+	env := Environment{Image: p.spec(gradleKind(), nil), Env: []string{"GRADLE_USER_HOME=" + cachePath("gradle")}}
+	a := publicAccess()
+	a.place("$HOME/TrustStore.java", trustStore)
+	a.place("$HOME/resolve-all.gradle", resolveAll)
+	a.export("JAVA_TOOL_OPTIONS", javaProxyOptions())
+	// Java 8 cannot run a source file, and keeps the image's own authorities.
+	prelude := a.load() + `if java "$HOME/TrustStore.java" "$SSL_CERT_FILE" "$HOME/trust.jks" 2>/dev/null; then
+	export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -Djavax.net.ssl.trustStore=$HOME/trust.jks -Djavax.net.ssl.trustStorePassword=changeit"
+fi
+`
+	wrapper := shellLine(args...)
+
+	distribution := p.c.inputs()
+	distribution.include(p.file("gradlew"), p.file("gradle/wrapper/gradle-wrapper.jar"), p.file("gradle/wrapper/gradle-wrapper.properties"))
+	distribution.added[p.file("fresh-tests.gradle")] = []byte(freshTests)
+	build := p.c.inputs()
+	build.include(p.buildFiles()...)
+	env.Layers = []sandbox.Layer{
+		distribution.layer(sandbox.Layer{
+			Purpose: "fetching Gradle", Network: true, Private: private(a),
+			Steps: []sandbox.Step{env.step(p.dir, prelude+wrapper+` --version
+mkdir -p "$GRADLE_USER_HOME/init.d"; cp fresh-tests.gradle "$GRADLE_USER_HOME/init.d"
+find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`)},
+		}),
+		// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
+		p.c.overWholeTree(build.layer(sandbox.Layer{
+			Purpose: "fetching Gradle dependencies", Network: true, Private: private(a), Key: resolveAll,
+			Steps: []sandbox.Step{env.step(p.dir, prelude+fmt.Sprintf(`%[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
+%[1]s --console=plain --no-configuration-cache --no-build-cache --continue testClasses || :
+%[1]s --stop
+rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`, wrapper))},
+		})),
+	}
+	return env, nil
+}
+
+// javaProxyOptions returns the user's proxies as Java takes them, from Gradle's settings or else the usual variables.
+func javaProxyOptions() string {
+	settings := parseINI(hostText(inFolder(userPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties")))[""]
+	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
+	var options []string
+	set := func(name, fallback string) {
+		if value := cmp.Or(settings["systemProp."+name], fallback); value != "" {
+			options = append(options, "-D"+name+"="+strings.ReplaceAll(value, " ", ""))
+		}
+	}
+	for _, scheme := range []string{"http", "https"} {
+		host, port := "", ""
+		if proxy := proxyAddress(variable(scheme + "_proxy")); proxy != nil {
+			host, port = proxy.Hostname(), proxy.Port()
+		}
+		set(scheme+".proxyHost", host)
+		set(scheme+".proxyPort", port)
+	}
+	set("http.nonProxyHosts", strings.TrimPrefix(strings.NewReplacer(",.", "|*.", ",", "|").Replace(","+variable("no_proxy")), "|"))
+	return strings.Join(options, " ")
 }

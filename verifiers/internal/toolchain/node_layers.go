@@ -1,7 +1,171 @@
 package toolchain
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
 
-func (p nodeProject) Environment(context.Context, []Check, Trust) (Environment, error) {
-	return Environment{Image: p.spec(nodeKind(), nil)}, nil
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+func (p nodeProject) Environment(_ context.Context, _ []Check, trust Trust) (Environment, error) {
+	in, err := p.install()
+	if err != nil {
+		return Environment{}, err
+	}
+	scripts := p.scripts(allChecks()...)
+	env := Environment{
+		Image: p.spec(nodeKind(), scripts),
+		Env:   []string{"npm_config_update_notifier=false", "HUSKY=0"},
+		Added: p.settingsWithoutVariables(),
+	}
+	switch {
+	case in.manager.isBerry():
+		env.Env = append(env.Env, "YARN_GLOBAL_FOLDER="+cachePath("yarn"), "YARN_IGNORE_PATH=1", "YARN_ENABLE_TELEMETRY=0")
+	case in.manager.name == "yarn":
+		env.Env = append(env.Env, "YARN_IGNORE_ENGINES=true", "YARN_DISABLE_SELF_UPDATE_CHECK=true")
+	}
+	for _, name := range []string{"pnpm", "yarn", "bun"} {
+		// A project may install with one manager and run a script with another.
+		if name == in.manager.name {
+			p.supply(&env, in.manager, trust)
+		} else if slices.Contains(scripts.programs, name) {
+			p.supply(&env, nodeManager{name: name, version: map[string]version{"pnpm": {10}, "yarn": {1}, "bun": {1}}[name]}, trust)
+		}
+	}
+	if in.needed {
+		env.Layers = append(env.Layers, p.fetch(env, in, trust))
+		if in.manager.name == "pnpm" || in.manager.isBerry() || in.hasInstallScripts() {
+			env.Layers = append(env.Layers, p.finish(env, in))
+		}
+	}
+	env.Setup = p.ownInstallScripts(in)
+	return env, nil
+}
+
+// supply installs a package manager from the user's registry, never the project's.
+func (p nodeProject) supply(env *Environment, m nodeManager, trust Trust) {
+	name := m.name
+	if m.isBerry() {
+		name = "@yarnpkg/cli-dist"
+	}
+	a, prefix := trust.access(), cachePath("tools", m.name)
+	a.place("$HOME/.npmrc", p.c.userNpmrc(a, "npm").String())
+	quiet := Environment{Env: []string{"npm_config_update_notifier=false"}}
+	env.Path = append(env.Path, path.Join(prefix, "node_modules/.bin"))
+	env.Layers = append(env.Layers, p.c.inputs().layer(sandbox.Layer{
+		Purpose: "fetching " + m.name, Network: true, Private: private(a),
+		Steps: []sandbox.Step{
+			quiet.step(".", a.load()+shellLine("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", name+"@"+m.version.String())),
+			// bun's package puts its program in place with an install script.
+			quiet.step(".", dropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix)),
+		},
+	}))
+}
+
+// fetch is the layer with the network. npm, yarn 1 and bun unpack into
+// node_modules there; pnpm and later yarns only fill their stores, because
+// their installs depend on hooks and plugins, which are the project's code.
+func (p nodeProject) fetch(env Environment, in *nodeInstall, trust Trust) sandbox.Layer {
+	a := trust.access()
+	if in.buildsSources {
+		a = publicAccess()
+	}
+	m := in.manager
+	a.place("$HOME/.npmrc", p.npmrc(a, m.name).String())
+	either := func(frozen, free string) string { return map[bool]string{true: frozen, false: free}[in.frozen] }
+	var script string
+	keep := in.installed()
+	switch {
+	case m.name == "npm":
+		script = either("npm ci", "npm install") + " --ignore-scripts --no-audit --no-fund\nrm -f node_modules/.package-lock.json"
+	case m.name == "bun":
+		a.place("./bunfig.toml", p.bunSettings(a))
+		script = "bun install --ignore-scripts --backend=copyfile" + either(" --frozen-lockfile", "")
+	case m.name == "pnpm":
+		script, keep = either("pnpm fetch", "pnpm install --no-frozen-lockfile")+" --ignore-scripts --config.ignore-pnpmfile=true"+pnpmOptions, nil
+	case m.isBerry():
+		a.place("./.yarnrc.yml", p.berrySettings(a))
+		script, keep = "touch yarn.lock\nyarn install --mode=skip-build"+either(" --immutable", ""), nil
+		if m.version[0] == 2 {
+			script = strings.Replace(script, "--mode=skip-build", "--skip-builds", 1)
+		}
+	default:
+		script = "yarn install --ignore-scripts --non-interactive --no-progress" + either(" --frozen-lockfile", "") + "\nrm -f node_modules/.yarn-integrity"
+	}
+	if keep == nil && !in.frozen {
+		keep = []string{path.Join(p.root, lockfilesOf(m.name)[0])}
+	}
+	return in.layer(sandbox.Layer{
+		Purpose: "fetching " + m.name + " packages", Network: in.remote, Private: private(a), Keep: keep,
+		Key:   fmt.Sprint(p.settingsFile(".npmrc", Trust{}), p.settingsFile(".yarnrc", Trust{}), p.settingsFile(".yarnrc.yml", Trust{}), p.settingsFile("bunfig.toml", Trust{})),
+		Steps: []sandbox.Step{env.step(p.root, a.load()+script)},
+	})
+}
+
+const pnpmOptions = " --reporter=append-only --config.update-notifier=false --config.confirm-modules-purge=false --config.package-import-method=copy" +
+	" --store-dir=" + sandbox.CacheDir + "/pnpm-store --config.cache-dir=" + sandbox.CacheDir + "/pnpm-cache"
+
+// finish is the offline layer, in which the dependencies' install scripts run.
+func (p nodeProject) finish(env Environment, fetched *nodeInstall) sandbox.Layer {
+	in, m := fetched.clone(), fetched.manager
+	// The fetch has brought an ignored lockfile up to date.
+	delete(in.added, m.lockfile)
+	in.added[path.Join(p.root, ".npmrc")] = []byte(p.layoutNpmrc().String())
+	script := "npm rebuild"
+	switch {
+	case m.name == "pnpm":
+		in.include(p.c.first(p.root, ".pnpmfile.cjs", ".pnpmfile.mjs"))
+		script = "pnpm install --offline --" + map[bool]string{false: "no-"}[fetched.frozen] + "frozen-lockfile" + pnpmOptions
+	case m.isBerry():
+		in.include(path.Join(p.root, ".yarnrc.yml"))
+		in.include(p.c.under(path.Join(p.root, ".yarn/plugins"))...)
+		maps.Copy(in.added, env.Added)
+		script = "YARN_ENABLE_NETWORK=0 yarn install --inline-builds"
+	}
+	// node-gyp would download the headers that are beside node already, and the others a browser.
+	script = `export npm_config_nodedir="$(node -p 'path.resolve(process.execPath, "../..")')"` + "\n" + script
+	return in.layer(sandbox.Layer{
+		Purpose: "running the dependencies' install scripts, with no network", Keep: fetched.installed(),
+		Steps: []sandbox.Step{env.step(p.root, script,
+			"PUPPETEER_SKIP_DOWNLOAD=1", "CYPRESS_INSTALL_BINARY=0", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1", "ELECTRON_SKIP_BINARY_DOWNLOAD=1")},
+	})
+}
+
+// ownInstallScripts returns the project's scripts that an install would have run, such as a postinstall that generates code.
+func (p nodeProject) ownInstallScripts(in *nodeInstall) []sandbox.Step {
+	if p.layoutNpmrc().get("ignore-scripts") == "true" {
+		return nil
+	}
+	hooks := []string{"preinstall", "install", "postinstall", "prepare"}
+	if in.manager.isBerry() {
+		hooks = hooks[:3]
+	}
+	// These set up a developer's machine, and would fail or waste time here.
+	chores := []string{"husky", "lefthook", "simple-git-hooks", "git", "only-allow", "is-ci", "playwright", "cypress", "pre-commit", "vp"}
+	var steps []sandbox.Step
+	for _, dir := range append(slices.Clone(in.packages[1:]), p.root) {
+		for _, hook := range hooks {
+			line := p.c.nodePackage(dir).sub("scripts").text(hook)
+			r := &scriptReader{c: p.c}
+			r.read(dir, line)
+			if isPlaceholder(line) || dir != p.dir && isAside(relative(p.root, dir)) || strings.Contains(line, ".husky/") ||
+				len(r.tools) > 0 && !slices.ContainsFunc(r.tools, func(tool string) bool { return !slices.Contains(chores, tool) }) {
+				continue
+			}
+			script := shellLine(in.manager.name, "run", hook)
+			if in.manager.name == "npm" {
+				script += " --ignore-scripts"
+			}
+			// A build that fails is the project's fault, which the checks will show.
+			if build := p.c.readScript(dir, "build"); len(r.tools) > 0 && slices.Equal(r.tools, build.tools) {
+				script += " || :"
+			}
+			steps = append(steps, sandbox.Step{Args: []string{"sh", "-c", script}, Dir: dir, Env: []string{"npm_config_yes=false"}})
+		}
+	}
+	return steps
 }

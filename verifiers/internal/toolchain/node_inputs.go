@@ -1,0 +1,162 @@
+package toolchain
+
+import (
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// nodeInstall is what installing a project's dependencies reads and writes.
+type nodeInstall struct {
+	*inputs
+	manager nodeManager
+	// packages are the project's own folders, which are linked and never copied.
+	packages []string
+	// frozen is set when a committed lockfile binds the install.
+	frozen bool
+	// remote is set when something comes from a registry; needed when there is anything to install or link.
+	remote, needed bool
+	// buildsSources is set when fetching runs a dependency's own code, as it does to pack one from git.
+	buildsSources bool
+}
+
+func (p nodeProject) install() (*nodeInstall, error) {
+	in := &nodeInstall{inputs: p.c.inputs(), manager: p.manager(), packages: append([]string{p.root}, p.c.nodeMembers(p.root)...)}
+	in.needed = len(in.packages) > 1 || in.manager.isBerry()
+	members := map[string]string{}
+	for _, dir := range in.packages {
+		members[p.c.nodePackage(dir).text("name")] = dir
+	}
+	layout := p.layoutNpmrc()
+	workspace := p.c.yamlFile(path.Join(p.root, "pnpm-workspace.yaml"))
+	injects := layout.get("inject-workspace-packages") == "true" || workspace["injectWorkspacePackages"] == true
+	var copied []string
+	for next := 0; next < len(in.packages); next++ {
+		dir := in.packages[next]
+		manifest, err := p.c.packageJSON(dir)
+		if err != nil {
+			return nil, err
+		}
+		dependencies := dependenciesOf(manifest)
+		for _, group := range []table{manifest.sub("overrides"), manifest.sub("resolutions"), manifest.sub("pnpm.overrides")} {
+			for name, source := range group {
+				if source, ok := source.(string); ok && (strings.Contains(source, ":") || strings.Contains(source, "/")) {
+					dependencies["override of "+name] = source
+				}
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+			in.needed = true
+			source := dependencies[name]
+			protocol, reference := localSource(source)
+			target, inside := resolve(dir, reference)
+			switch member, isMember := members[name]; {
+			case isMember && (injects || asTable(manifest.sub("dependenciesMeta")[name])["injected"] == true):
+				copied = appendNew(copied, member)
+			case protocol == "":
+				in.remote = in.remote || !isMember || source != "*" && !strings.HasPrefix(source, "workspace:")
+				in.buildsSources = in.buildsSources || isBuiltFromSource(source)
+			case !inside:
+				return nil, outsideError(path.Join(dir, "package.json"), reference)
+			case !p.c.lists(target) && (protocol != "file" || in.manager.name == "npm" && layout.get("install-links") != "true"):
+				in.packages = appendNew(in.packages, target)
+			default:
+				copied = appendNew(copied, target)
+				in.remote = in.remote || p.c.lists(target) || len(dependenciesOf(p.c.nodePackage(target))) > 0
+				in.buildsSources = in.buildsSources || in.manager.name == "npm" && !p.c.lists(target)
+			}
+		}
+	}
+	for _, dir := range in.packages {
+		if !slices.Contains(copied, dir) {
+			in.addManifest(dir)
+		}
+	}
+	// A package that is copied into node_modules is keyed on all its files, so that no stale copy is ever run.
+	for _, name := range copied {
+		in.include(name)
+		in.include(p.c.under(name)...)
+	}
+	if lockfile := in.manager.lockfile; lockfile != "" {
+		in.frozen = in.lockfile(lockfile)
+		locked := p.c.text(lockfile)
+		in.buildsSources = in.buildsSources || slices.ContainsFunc(
+			[]string{`"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`},
+			func(mark string) bool { return strings.Contains(locked, mark) })
+	}
+	in.include(path.Join(p.root, "pnpm-workspace.yaml"))
+	in.include(filter(p.c.under(p.root), func(file string) bool { return in.manager.name != "npm" && path.Ext(file) == ".patch" })...)
+	in.include(p.c.under(path.Join(p.root, ".yarn/cache"))...)
+	return in, nil
+}
+
+// addManifest adds a package.json without its scripts. They depend on the source, so they run in each job and never in a layer.
+func (in *nodeInstall) addManifest(dir string) {
+	manifest := maps.Clone(in.c.nodePackage(dir))
+	if manifest == nil {
+		return
+	}
+	for _, key := range []string{"scripts", "packageManager", "engines"} {
+		delete(manifest, key)
+	}
+	in.added[path.Join(dir, "package.json")], _ = json.Marshal(manifest)
+	// A program is linked only if its file exists. pnpm also reads its first line.
+	programs := manifest.texts("bin")
+	for _, program := range manifest.sub("bin") {
+		programs = append(programs, asTexts(program)...)
+	}
+	for _, program := range programs {
+		if name, inside := resolve(dir, program); inside && name != dir {
+			line, _, _ := strings.Cut(in.c.text(name), "\n")
+			if !in.c.lists(name) || !strings.HasPrefix(line, "#!") {
+				line = "#!/usr/bin/env node"
+			}
+			in.added[name] = []byte(line + "\n")
+		}
+	}
+}
+
+// localSource splits a dependency that is a path. For any other, protocol is "".
+func localSource(source string) (protocol, reference string) {
+	if protocol, reference, _ := strings.Cut(source, ":"); protocol == "file" || protocol == "link" || protocol == "portal" {
+		return protocol, reference
+	}
+	if strings.HasPrefix(source, ".") || strings.HasPrefix(source, "/") || strings.HasPrefix(source, "~/") {
+		return "file", source
+	}
+	return "", ""
+}
+
+func isBuiltFromSource(source string) bool {
+	protocol, _, hasProtocol := strings.Cut(source, ":")
+	if !hasProtocol {
+		return strings.Contains(source, "/")
+	}
+	return strings.HasPrefix(protocol, "git") || slices.Contains([]string{"bitbucket", "gist", "exec", "ssh"}, protocol) ||
+		strings.HasPrefix(protocol, "http") && !strings.Contains(source, ".tgz") && !strings.Contains(source, ".tar")
+}
+
+// installed returns the paths that an install writes.
+func (in *nodeInstall) installed() []string {
+	var paths []string
+	for _, dir := range in.packages {
+		paths = append(paths, path.Join(dir, "node_modules"))
+	}
+	if in.manager.isBerry() {
+		for _, name := range []string{".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz"} {
+			paths = append(paths, path.Join(in.packages[0], name))
+		}
+	}
+	return paths
+}
+
+// hasInstallScripts is false only where the lockfile says so.
+func (in *nodeInstall) hasInstallScripts() bool {
+	locked := in.c.text(path.Clean(in.manager.lockfile))
+	if in.manager.name == "npm" && in.frozen && strings.Contains(locked, `"packages"`) {
+		return strings.Contains(locked, `"hasInstallScript"`)
+	}
+	return true
+}

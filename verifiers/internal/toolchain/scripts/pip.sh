@@ -1,0 +1,36 @@
+# Fetches and installs the requirements in $HOME/pip. After uv or Poetry, those are only the tools that nuhuh supplies.
+cd "$HOME/pip"
+wheels=/tmp/wheels
+pip() { "$VIRTUAL_ENV/bin/python" -I -m pip "$@"; }
+# The venv's own Python would run the .pth files of what is installed, so it is not used while there are credentials.
+download() {
+	python3_base=$(sed -n 's/^home = //p' "$VIRTUAL_ENV/pyvenv.cfg")/python3
+	"$python3_base" -I "$(find "$VIRTUAL_ENV/lib" -maxdepth 3 -name pip -type d)" \
+		download --quiet --dest $wheels --only-binary=:all: -r options -c constraints "$@"
+}
+
+if [ "$phase" = wheels ]; then
+	mkdir -p $wheels
+	if download -r named 2>errors; then
+		touch /tmp/complete
+	elif grep -Eq 'Retrying|Could not fetch URL|HTTP error 40[13]|401 Error' errors; then
+		cat errors
+		exit 1
+	else
+		# One source package must not keep the others from being fetched with credentials.
+		while read -r requirement; do
+			download "$requirement" 2>/dev/null || download --no-deps "$requirement" 2>/dev/null || :
+		done <named
+	fi
+	exit
+fi
+
+if [ ! -e /tmp/complete ] || [ -s linked ]; then
+	pip wheel --quiet --wheel-dir $wheels --find-links $wheels -r options -c constraints -r named -r linked
+fi
+if [ -s linked ]; then
+	find $wheels -name '*.whl' >built
+	pip install --quiet --no-index --no-deps -r built
+else
+	pip install --quiet --no-index --find-links $wheels -c constraints -r named
+fi
