@@ -1,0 +1,3 @@
+package basket
+
+func Total(price, quantity int) int { return price * quantity }

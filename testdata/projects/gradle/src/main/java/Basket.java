@@ -1,0 +1,5 @@
+class Basket {
+    static int total(int price, int quantity) {
+        return price * quantity;
+    }
+}
