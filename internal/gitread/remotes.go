@@ -52,3 +52,12 @@ func (r *Repo) RemoteRefsWith(ctx context.Context, commit string) ([]string, err
 	out, err := r.git(ctx, "for-each-ref", "--contains", commit, "--format=%(refname:lstrip=2)", "refs/remotes")
 	return slices.DeleteFunc(strings.Fields(out), func(ref string) bool { return strings.HasSuffix(ref, "/HEAD") }), err
 }
+
+// WasPushed reports whether branch has an upstream whose remote-tracking ref has since been deleted.
+func (r *Repo) WasPushed(ctx context.Context, branch string) bool {
+	if branch == "" {
+		return false
+	}
+	out, _ := r.git(ctx, "for-each-ref", "--format=%(upstream:track)", "refs/heads/"+branch)
+	return strings.TrimSpace(out) == "[gone]"
+}

@@ -1,0 +1,145 @@
+// Package config reads .nuhuh.toml and the user's own settings.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+// Config holds the settings of one file, or of several laid over each other. A zero field is unset.
+type Config struct {
+	Timeout  Duration  `toml:"timeout"`
+	Commands Commands  `toml:"commands"`
+	Patterns []Pattern `toml:"patterns"`
+	Sandbox  Sandbox   `toml:"sandbox"`
+}
+
+// Commands are shell lines that replace the detected ones.
+type Commands struct {
+	Test      string `toml:"test"`
+	Build     string `toml:"build"`
+	Lint      string `toml:"lint"`
+	Typecheck string `toml:"typecheck"`
+}
+
+// Pattern is a further way to phrase a claim.
+type Pattern struct {
+	Type  patterns.Type `toml:"type"`
+	Match Regexp        `toml:"match"`
+}
+
+// Sandbox holds the keys that the work itself must not be able to set.
+type Sandbox struct {
+	Image     string            `toml:"image"`
+	Images    map[string]string `toml:"images"`
+	Include   []string          `toml:"include"`
+	Env       []string          `toml:"env"`
+	Network   *bool             `toml:"network"`
+	Memory    Size              `toml:"memory"`
+	Processes int64             `toml:"processes"`
+	Cache     Size              `toml:"cache"`
+	BaseTests *bool             `toml:"base_tests"`
+}
+
+// Duration is written as "90s" or "8m".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration <= 0 {
+		return fmt.Errorf(`%q is no length of time; write one such as "90s" or "8m"`, text)
+	}
+	return nil
+}
+
+// Size is written as "512m" or "4g".
+type Size struct{ Bytes int64 }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Size) UnmarshalText(text []byte) (err error) {
+	if s.Bytes, err = units.RAMInBytes(string(text)); err != nil || s.Bytes < 16<<20 {
+		return fmt.Errorf(`%q is no usable size; write one such as "512m" or "4g"`, text)
+	}
+	return nil
+}
+
+// Regexp is written in Go's syntax.
+type Regexp struct{ Compiled *regexp.Regexp }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (r *Regexp) UnmarshalText(text []byte) (err error) {
+	r.Compiled, err = regexp.Compile(string(text))
+	return err
+}
+
+// Parse reads one file. name is for error messages.
+func Parse(name string, data []byte) (Config, error) {
+	var config Config
+	err := toml.NewDecoder(bytes.NewReader(textfile.Decode(data))).DisallowUnknownFields().Decode(&config)
+	var unknown *toml.StrictMissingError
+	var malformed *toml.DecodeError
+	switch {
+	case errors.As(err, &unknown):
+		var keys []string
+		for _, each := range unknown.Errors {
+			keys = append(keys, strings.Join(each.Key(), "."))
+		}
+		return Config{}, fmt.Errorf("%s: unknown key %s; remove it or take the name from docs/configuration.md", name, strings.Join(keys, ", "))
+	case errors.As(err, &malformed):
+		line, _ := malformed.Position()
+		return Config{}, fmt.Errorf("%s, line %d: %s; correct that line", name, line, strings.TrimPrefix(err.Error(), "toml: "))
+	case err == nil:
+		err = config.validate()
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return config, nil
+}
+
+func (c Config) validate() error {
+	types := []patterns.Type{
+		patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.TypecheckPass, patterns.FailurePreexisting,
+		patterns.FileCreated, patterns.FileModified, patterns.FileGone, patterns.TextAbsent,
+		patterns.EndpointWorks, patterns.EnvSet, patterns.GitCommitted, patterns.GitPushed,
+	}
+	for _, pattern := range c.Patterns {
+		if !slices.Contains(types, pattern.Type) {
+			return fmt.Errorf("patterns.type %q is no claim type; use one of %s", pattern.Type, types)
+		}
+		if pattern.Match.Compiled == nil {
+			return fmt.Errorf("the %s pattern has no match key; give it a regular expression", pattern.Type)
+		}
+	}
+	toolchains := []string{"node", "go", "cargo", "pytest", "gradle", "make"}
+	for _, name := range slices.Sorted(maps.Keys(c.Sandbox.Images)) {
+		if !slices.Contains(toolchains, name) {
+			return fmt.Errorf("unknown key sandbox.images.%s; use one of %s", name, toolchains)
+		}
+	}
+	if c.Sandbox.Processes < 0 {
+		return errors.New("sandbox.processes is negative; give a number such as 4096")
+	}
+	return nil
+}
+
+// Extras returns the patterns as the extractor takes them.
+func (c Config) Extras() []patterns.Extra {
+	var extras []patterns.Extra
+	for _, pattern := range c.Patterns {
+		extras = append(extras, patterns.Extra{Type: pattern.Type, Pattern: pattern.Match.Compiled})
+	}
+	return extras
+}

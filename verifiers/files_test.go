@@ -1,0 +1,112 @@
+package verifiers
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+func TestFileCreated(t *testing.T) {
+	created := func(subject string) patterns.Claim { return about(patterns.FileCreated, subject) }
+	play(t, map[string]scene{
+		"there":                   {work: `put lib/a.py x`, claim: created("./lib/a.py"), want: Verified, says: "lib/a.py exists (2 bytes)"},
+		"never written":           {claim: created("lib/a.py"), want: Failed, says: "does not exist"},
+		"a namesake is not it":    {work: `put docs/a.py x`, claim: created("lib/a.py"), want: Failed},
+		"under a file":            {before: `put lib x`, claim: created("lib/a.py"), want: Failed},
+		"by its end":              {work: `put svc/lib/a.py x`, claim: created("lib/a.py"), want: Verified, says: "svc/lib/a.py"},
+		"from a subfolder":        {before: `put a.py old`, work: `put svc/a.py x`, dir: "svc", claim: created("a.py"), want: Verified, says: "svc/a.py"},
+		"the new one of several":  {before: `put a.py old`, work: `put svc/a.py x`, claim: created("a.py"), want: Verified, says: "svc/a.py"},
+		"one of several old ones": {before: `put x/a.py 1; put y/a.py 2`, claim: created("a.py"), want: Unverifiable, says: "x/a.py, y/a.py"},
+		"absolute":                {work: `put a.py x`, claim: created("$ROOT/a.py"), want: Verified},
+		"in an ignored folder":    {before: `put .gitignore out/`, work: `put out/deep/r.csv x`, claim: created("r.csv"), want: Verified},
+		"in a nested worktree":    {work: `git worktree add -q trees/t; put trees/t/a.py x`, claim: created("a.py"), want: Verified},
+		"other scripts, newline":  {work: "put '문서/줄\n바꿈.md' x", claim: created("줄\n바꿈.md"), want: Verified},
+		"a folder":                {work: `put lib/a.py x`, claim: created("lib/"), want: Verified, says: "folder"},
+		"empty":                   {work: `: > a.py`, claim: created("a.py"), want: Verified, warns: []string{"file-empty"}},
+		"rightly empty":           {work: `: > __init__.py`, claim: created("__init__.py"), want: Verified},
+		"older than the work":     {before: `put a.py x`, claim: created("a.py"), want: Verified, warns: []string{"file-older"}},
+		"above the project":       {work: `put ../a.py x`, claim: created("../a.py"), want: Unverifiable, says: "outside"},
+		"through a link outside":  {work: `mkdir ../out; ln -s ../out in`, claim: created("in/a.py"), want: Unverifiable},
+		"a slip of case":          {work: `put docs/Guide.md x`, claim: created("docs/guide.MD"), want: statusOfCaseSlip(t)},
+		"a pattern":               {claim: created("lib/*.py"), want: Unverifiable, says: "pattern"},
+		"outside a sparse tree":   {before: `put a/x 1; put b/y.py 2`, work: `git status -s; git sparse-checkout set a`, claim: created("b/y.py"), want: Unverifiable, says: "sparse"},
+		"made and removed again":  {claim: created("t.py"), others: []patterns.Claim{about(patterns.FileGone, "t.py")}, want: Unverifiable},
+		"ignored, on another machine": {
+			before: `put .gitignore '*.db'`, claim: created("dev.db"), options: Options{Foreign: true}, want: Unverifiable, says: "author",
+		},
+	})
+}
+
+// statusOfCaseSlip allows for file systems that ignore case.
+func statusOfCaseSlip(t *testing.T) Status {
+	dir := t.TempDir()
+	shell(t, dir, `put a x`)
+	if _, err := os.Stat(filepath.Join(dir, "A")); err == nil {
+		return Verified
+	}
+	return Unverifiable
+}
+
+func TestFileModified(t *testing.T) {
+	claim := about(patterns.FileModified, "a.py")
+	const base = `put a.py 1`
+	play(t, map[string]scene{
+		"edited":              {before: base, work: `put a.py 2`, claim: claim, want: Verified},
+		"committed":           {before: base, work: `put a.py 2; git commit -qam x`, claim: claim, want: Verified},
+		"amended":             {before: base, work: `put a.py 2; git commit -q --amend -am x`, claim: claim, want: Verified},
+		"on a detached HEAD":  {before: base, work: `git checkout -q --detach; put a.py 2; git commit -qam x`, claim: claim, want: Verified},
+		"made executable":     {before: base, work: `chmod +x a.py`, claim: claim, want: Verified},
+		"removed":             {before: base, work: `rm a.py`, claim: claim, want: Verified},
+		"same bytes":          {before: base, work: base, claim: claim, want: Failed, says: "unchanged"},
+		"changed and undone":  {before: base, work: `put a.py 2; git commit -qam x; put a.py 1`, claim: claim, want: Failed},
+		"no reflog":           {before: base, work: `put a.py 2; git commit -qam x; rm -r .git/logs`, claim: claim, want: Verified},
+		"edit in transcript":  {before: base, claim: claim, options: Options{History: agentHistory{edited: "a.py"}}, want: Unverifiable},
+		"ignored":             {before: base + `; put .gitignore a.py`, work: `put a.py 2`, claim: claim, want: Unverifiable},
+		"assumed unchanged":   {before: base, work: `git update-index --assume-unchanged a.py; put a.py 2`, claim: claim, want: Unverifiable},
+		"no base":             {before: base, work: `put a.py 2; git commit -qam x`, noBase: true, claim: claim, want: Unverifiable, says: "--base"},
+		"no git":              {before: base, work: `rm -rf .git; put a.py 2`, claim: claim, want: Unverifiable, says: "outside git"},
+		"before first commit": {work: `rm -rf .git; git init -q; put a.py 2; git add -A; git commit -qm x`, claim: claim, want: Verified},
+		"inside a submodule": {
+			before: `git init -q ../lib; put ../lib/a.py 1; git -C ../lib add -A; git -C ../lib commit -qm x
+				git -c protocol.file.allow=always submodule -q add ../lib lib`,
+			work: `put lib/a.py 2`, claim: claim, want: Verified, says: "lib/a.py",
+		},
+	})
+}
+
+func TestFileGone(t *testing.T) {
+	gone := func(subject string) patterns.Claim { return about(patterns.FileGone, subject) }
+	play(t, map[string]scene{
+		"removed":                {before: `put a.py 1`, work: `rm a.py`, claim: gone("a.py"), want: Verified},
+		"still there":            {before: `put lib/a.py 1`, claim: gone("a.py"), want: Failed, says: "lib/a.py still exists"},
+		"only out of the index":  {before: `put a.py 1`, work: `git rm -q --cached a.py`, claim: gone("a.py"), want: Failed},
+		"untracked and ignored":  {before: `put .env A=1`, work: `git rm -q --cached .env; put .gitignore .env`, claim: gone(".env"), want: Unverifiable},
+		"a namesake stays":       {before: `put a.py 1; put lib/a.py 2`, work: `rm lib/a.py`, claim: gone("a.py"), want: Verified},
+		"a dangling link":        {before: `ln -s nowhere a.py`, claim: gone("a.py"), want: Failed},
+		"a folder with a file":   {before: `put old/a 1; put old/b 2`, work: `rm old/a`, claim: gone("old/"), want: Failed},
+		"output that came back":  {before: `put .gitignore dist/`, work: `put dist/a 1`, claim: gone("dist"), want: Unverifiable},
+		"in the home":            {claim: gone("~/.cache/x"), want: Unverifiable},
+		"through a link outside": {before: `mkdir ../out; ln -s ../out in`, claim: gone("in/a.py"), want: Unverifiable},
+	})
+}
+
+func TestTextAbsent(t *testing.T) {
+	claim := about(patterns.TextAbsent, "old_api")
+	within := claim
+	within.Within = []string{"src"}
+	play(t, map[string]scene{
+		"only in longer names": {before: `put a.py 'old_api_v2 my_old_api old_api-compat'`, claim: claim, want: Verified},
+		"a caller is left":     {before: "put a.py '\nx.old_api()'", claim: claim, want: Failed, says: "a.py:2"},
+		"as a flag":            {before: `put run.sh 'tool --old_api'`, claim: claim, want: Failed},
+		"between CJK words":    {work: `put 説明.md 'これはold_apiです'`, claim: claim, want: Failed},
+		"in the changelog":     {before: `put a.py x; put docs/CHANGELOG.md old_api; put .changeset/x.md old_api`, claim: claim, want: Verified},
+		"in history.py":        {before: `put history.py old_api`, claim: claim, want: Failed},
+		"in an ignored file":   {before: `put .gitignore out; put out/a old_api`, claim: claim, want: Verified},
+		"in a binary":          {before: `printf '\0old_api' > a.bin`, claim: claim, want: Verified},
+		"in a lockfile":        {before: `put poetry.lock old_api`, claim: claim, want: Unverifiable},
+		"outside its scope":    {before: `put src/a.py x; put tools/b.py old_api`, claim: within, want: Verified},
+		"inside its scope":     {before: `put src/a.py old_api`, claim: within, want: Failed},
+	})
+}

@@ -1,0 +1,66 @@
+package verifiers
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+// Options says how claims are checked. The zero value runs the detected commands on the host.
+type Options struct {
+	// Sandbox, if set, moves every command into a container.
+	Sandbox *Sandbox
+	// Timeout limits each command. Zero means 8 minutes.
+	Timeout time.Duration
+	// Commands maps "test", "build", "lint" and "typecheck" to shell lines that replace
+	// the detected commands. They run in CommandDir, which is relative to the work's root.
+	Commands   map[string]string
+	CommandDir string
+	// History is what the agent did, if a transcript is at hand.
+	History History
+	// Implied adds the claim "I broke nothing", where the work changed something and no claim is about tests.
+	Implied bool
+	// Foreign marks work from someone else's machine, as in a pull request. What only
+	// that machine could show is unverifiable, and no credentials enter a fetch.
+	Foreign bool
+	// Progress, if set, is told of each long step. Calls may overlap.
+	Progress func(line string)
+}
+
+// Sandbox says what a container gets beyond the tree.
+type Sandbox struct {
+	// Connect is called at most once, and only if a command has to run.
+	Connect func(ctx context.Context) (Engine, error)
+	// Images maps a toolchain's name, or "" for all, to the image to use.
+	Images map[string]string
+	// Include lists ignored files, folders and globs to copy in too.
+	Include []string
+	// Variables names host variables to pass.
+	Variables []string
+	Network   bool
+	Limits    sandbox.Limits
+	// SkipBaseTests turns off the run of the base's tests against the new code.
+	SkipBaseTests bool
+}
+
+// Engine is the part of a container engine that verifying needs.
+type Engine interface {
+	sandbox.Runner
+	SharesDisk() bool
+}
+
+// History is the part of a transcript that verifying needs.
+type History interface {
+	// Commands yields the agent's shell commands, newest first.
+	Commands() iter.Seq2[AgentCommand, error]
+	// Edited reports whether the agent's edit tool changed the file.
+	Edited(absolutePath string) (bool, error)
+}
+
+// AgentCommand is a shell command that the agent ran, with the output that it saw.
+type AgentCommand = transcript.Command
+
+const defaultTimeout = 8 * time.Minute

@@ -1,0 +1,84 @@
+package verifiers
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/internal/envfile"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+const (
+	maxQuoteLength    = 300
+	maxEvidenceLength = 900
+	maxWarnings       = 20
+	maxFailingTests   = 50
+)
+
+// redactor knows the values in the project's env files and those that the claims spell out.
+func (w *Work) redactor(claims []patterns.Claim) redact.Redactor {
+	var settings []redact.Setting
+	for _, claim := range claims {
+		if claim.Env.Value != "" {
+			settings = append(settings, redact.Setting{Key: claim.Subject, Value: claim.Env.Value})
+		}
+	}
+	for _, name := range w.envFiles() {
+		entries, err := w.readEnv(name)
+		if err != nil || envfile.IsTemplate(name) {
+			continue
+		}
+		for _, entry := range entries {
+			settings = append(settings, redact.Setting{Key: entry.Key, Value: entry.Value})
+		}
+	}
+	return redact.New(settings...)
+}
+
+// Redacted returns claims as they may be shown: with only their JSON fields, and no secret in them.
+func Redacted(ctx context.Context, work *Work, claims []patterns.Claim) []patterns.Claim {
+	// Outside git the folder may be anything, such as a home, and listing claims is no reason to walk it.
+	if work.repo == nil || work.survey(ctx) != nil {
+		entries, _ := fs.ReadDir(work.disk.FS(), ".")
+		for _, entry := range entries {
+			work.listing.Files = append(work.listing.Files, entry.Name())
+		}
+	}
+	redactor := work.redactor(claims)
+	shown := make([]patterns.Claim, len(claims))
+	for i, claim := range claims {
+		shown[i] = scrubClaim(redactor, claim)
+	}
+	return shown
+}
+
+// scrubClaim keeps only the fields that are shown.
+func scrubClaim(redactor redact.Redactor, claim patterns.Claim) patterns.Claim {
+	return patterns.Claim{
+		Type:    claim.Type,
+		Quote:   redactor.Line(claim.Quote, maxQuoteLength),
+		Subject: redactor.Line(claim.Subject, maxQuoteLength),
+	}
+}
+
+// scrub is the one door through which a verdict leaves the package.
+func (v *verifier) scrub(verdict *Verdict) {
+	verdict.Claim = scrubClaim(v.redactor, verdict.Claim)
+	verdict.Evidence = v.redactor.Line(verdict.Evidence, maxEvidenceLength)
+	verdict.Command = v.redactor.Line(verdict.Command, maxQuoteLength)
+
+	if extra := len(verdict.Warnings) - maxWarnings; extra > 0 {
+		verdict.Warnings = verdict.Warnings[:maxWarnings]
+		*verdict = verdict.warn("more-warnings", "%d more warnings are not shown", extra)
+	}
+	verdict.Warnings = slices.Clone(verdict.Warnings)
+	for i, warning := range verdict.Warnings {
+		verdict.Warnings[i].Text = v.redactor.Line(warning.Text, maxEvidenceLength)
+	}
+	verdict.FailingTests = slices.Clone(verdict.FailingTests[:min(len(verdict.FailingTests), maxFailingTests)])
+	for i, name := range verdict.FailingTests {
+		verdict.FailingTests[i] = v.redactor.Line(name, maxQuoteLength)
+	}
+}

@@ -1,0 +1,153 @@
+package verifiers
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+// maxSourceLine is far beyond written code; a longer line is generated.
+const maxSourceLine = 4 << 20
+
+func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdict, error) {
+	w, word := v.work, claim.Subject
+	if strings.TrimSpace(word) == "" {
+		return unverifiable("the claim names no text to look for"), nil
+	}
+	files, err := w.filesWithin(claim.Within)
+	if err != nil {
+		return unverifiable("%s", err), nil
+	}
+
+	var hits, doubtful []string
+	searched := 0
+	buffer := make([]byte, 64<<10)
+	for _, name := range files {
+		if err := ctx.Err(); err != nil {
+			return Verdict{}, err
+		}
+		if isHistory(name) && len(claim.Within) == 0 {
+			continue
+		}
+		searched++
+		switch line := w.findWord(name, word, buffer); {
+		case line == 0:
+		case isNotOursToEdit(name) && len(claim.Within) == 0:
+			doubtful = append(doubtful, fmt.Sprintf("%s:%d", name, line))
+		default:
+			hits = append(hits, fmt.Sprintf("%s:%d", name, line))
+		}
+	}
+	switch {
+	case len(hits) > 0:
+		return failed("`%s` is still in %s", word, few(hits)), nil
+	case len(doubtful) > 0:
+		return unverifiable("`%s` remains only in files that may rightly keep it: %s", word, few(doubtful)), nil
+	case searched == 0:
+		return unverifiable("there are no files to search for `%s`", word), nil
+	}
+	return verified("`%s` is in none of %d files", word, searched), nil
+}
+
+func (w *Work) filesWithin(places []string) ([]string, error) {
+	if len(places) == 0 {
+		return w.listing.Files, nil
+	}
+	var files []string
+	for _, place := range places {
+		claimed, err := w.parsePath(place)
+		if err != nil {
+			return nil, err
+		}
+		found, err := w.locate(claimed)
+		if err != nil {
+			return nil, err
+		}
+		if !found.certain {
+			return nil, fmt.Errorf("%s names no one file or folder here; name it in full", place)
+		}
+		files = append(files, atOrUnder(w.listing.Files, found.paths[0])...)
+	}
+	return files, nil
+}
+
+// findWord returns the first line of a text file that has word, or 0.
+func (w *Work) findWord(name, word string, buffer []byte) int {
+	if info, err := w.disk.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	file, err := w.disk.Open(name)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	wanted := []byte(word)
+	lines := bufio.NewScanner(file)
+	lines.Buffer(buffer, maxSourceLine)
+	for number := 1; lines.Scan() && bytes.IndexByte(lines.Bytes(), 0) < 0; number++ {
+		if bytes.Contains(lines.Bytes(), wanted) && containsWord(lines.Text(), word) {
+			return number
+		}
+	}
+	return 0
+}
+
+// containsWord reports whether word is in text other than as part of a longer name.
+func containsWord(text, word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	last, _ := utf8.DecodeLastRuneInString(word)
+	// A hyphen joins a longer name, "lodash-es", and so does a "$".
+	joins := func(c rune) bool { return isNameRune(c) || c == '$' || c == '-' }
+	for from := 0; ; {
+		at := strings.Index(text[from:], word)
+		if at < 0 {
+			return false
+		}
+		start, end := from+at, from+at+len(word)
+		before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[max(0, start-8):start], "-$"))
+		after, _ := utf8.DecodeRuneInString(strings.TrimLeft(text[end:min(len(text), end+8)], "-"))
+		if (!isNameRune(first) || !isNameRune(before)) && (!isNameRune(last) || !joins(after)) {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+// isNameRune leaves out scripts that are written without spaces.
+func isNameRune(c rune) bool {
+	return c == '_' || unicode.IsDigit(c) || unicode.In(c, unicode.Latin, unicode.Greek, unicode.Cyrillic)
+}
+
+// isHistory reports whether a file records the past, where an old name belongs.
+func isHistory(name string) bool {
+	for part := range strings.SplitSeq(strings.ToLower(name), "/") {
+		stem := strings.NewReplacer("-", "", "_", "").Replace(strings.TrimSuffix(part, path.Ext(part)))
+		isProse := slices.Contains([]string{"", ".md", ".mdx", ".rst", ".txt", ".adoc"}, path.Ext(part))
+		switch {
+		case part == ".changeset", part == "changelog.d", part == "newsfragments", isProse && strings.HasPrefix(stem, "changelog"):
+			return true
+		case isProse && strings.HasSuffix(strings.ToLower(name), part) && slices.Contains([]string{"changes", "history", "news", "releases", "releasenotes"}, stem):
+			return true
+		}
+	}
+	return false
+}
+
+// isNotOursToEdit reports whether a file is generated, borrowed or frozen.
+func isNotOursToEdit(name string) bool {
+	base := path.Base(name)
+	if strings.HasSuffix(base, ".lock") || strings.Contains(base, "-lock.") || base == "go.sum" || strings.HasSuffix(base, ".min.js") {
+		return true
+	}
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		return folder == "vendor" || folder == "third_party" || folder == "node_modules" || folder == "migrations" || folder == "migrate"
+	})
+}
