@@ -1,0 +1,23 @@
+GO ?= go
+# Further flags for go test, such as -race or -run.
+TESTFLAGS ?=
+
+.PHONY: build test lint cross
+
+build:
+	CGO_ENABLED=0 $(GO) build -o bin/nuhuh ./cmd/nuhuh
+
+test:
+	@[ -n "$$DOCKER_HOST" ] || echo "DOCKER_HOST is not set: the Docker tests will skip."
+	@[ -n "$$CONTAINERD_ADDRESS" ] || echo "CONTAINERD_ADDRESS is not set: the containerd tests will skip."
+	$(GO) test -count=1 -timeout 30m $(TESTFLAGS) ./...
+
+lint:
+	$(GO) vet ./...
+	golangci-lint run ./...
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -o /dev/null ./cmd/nuhuh
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -o /dev/null ./cmd/nuhuh
+
+include $(wildcard mk/*.mk)

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+func newClaimsCommand(flags *globalFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:     "claims",
+		Short:   "List the claims in a message without checking them",
+		Example: `  nuhuh claims --json --message 'Created src/login.ts. All tests pass.'`,
+		Args:    flags.noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request, err := flags.requestWithMessage(cmd)
+			if errors.Is(err, transcript.ErrNoSession) {
+				if !flags.json {
+					return flags.print(cmd, receipt.Empty(noSessionNote))
+				}
+			} else if err != nil {
+				return err
+			}
+			claims, err := check.RedactedClaims(cmd.Context(), request.Dir, request.Message)
+			if err != nil {
+				return err
+			}
+			return receipt.WriteClaims(cmd.OutOrStdout(), claims, flags.json)
+		},
+	}
+}

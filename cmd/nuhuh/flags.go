@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/config"
+)
+
+// anyEngine is the value of a bare --sandbox.
+const anyEngine = "auto"
+
+// globalFlags are the flags that every command takes.
+type globalFlags struct {
+	dir, base                        string
+	message, messageFile, transcript string
+
+	sandbox            string
+	noSandbox, offline bool
+	timeout            time.Duration
+	image              string
+	include, passEnv   []string
+	network            bool
+
+	json, noColor, verbose bool
+}
+
+func (f *globalFlags) register(root *cobra.Command) {
+	set := root.PersistentFlags()
+	set.StringVarP(&f.dir, "directory", "C", ".", "run as if started in `DIR`")
+	set.StringVar(&f.base, "base", "", "the commit `REF` that the work began from (default: HEAD when the session began)")
+	set.StringVar(&f.message, "message", "", "check `TEXT` instead of the session's last message")
+	set.StringVar(&f.messageFile, "message-file", "", "check the text in `FILE`, or standard input for -")
+	set.StringVar(&f.transcript, "transcript", "", "read the session from `FILE`")
+
+	set.StringVar(&f.sandbox, "sandbox", "", "run commands in a throwaway container; `ENGINE` is docker or containerd")
+	set.Lookup("sandbox").NoOptDefVal = anyEngine
+	set.BoolVar(&f.noSandbox, "no-sandbox", false, "run commands on this machine")
+	set.BoolVar(&f.offline, "offline", false, "pull no image and fetch no dependency")
+	set.DurationVar(&f.timeout, "timeout", 0, "the limit for each command, such as 90s (default 8m)")
+	set.StringVar(&f.image, "image", "", "use the image `NAME` for the sandbox")
+	set.StringArrayVar(&f.include, "include", nil, "copy the ignored files that match `GLOB` into the sandbox")
+	set.StringArrayVar(&f.passEnv, "pass-env", nil, "pass the variable `NAME` into the sandbox")
+	set.BoolVar(&f.network, "network", false, "let commands in the sandbox use the network")
+
+	set.BoolVar(&f.json, "json", false, "print JSON")
+	set.BoolVar(&f.noColor, "no-color", false, "print no colours")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "report each step on standard error")
+}
+
+// noArgs refuses arguments, but for the engine in "--sandbox docker", which the parser takes for one.
+func (f *globalFlags) noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) == 1 && f.sandbox == anyEngine && (args[0] == "docker" || args[0] == "containerd") {
+		f.sandbox, args = args[0], nil
+	}
+	if len(args) > 0 {
+		return fmt.Errorf("%q is no command or flag; see `%s --help`", args[0], cmd.CommandPath())
+	}
+	return nil
+}
+
+// request turns the flags into a request that has no message yet.
+func (f *globalFlags) request(cmd *cobra.Command) (check.Request, error) {
+	request := check.Request{Dir: f.dir, Base: f.base, Sandbox: f.sandbox != "", Offline: f.offline, Progress: f.progress(cmd)}
+	switch f.sandbox {
+	case "docker", "containerd":
+		request.Engine = f.sandbox
+	case "", anyEngine:
+		if f.sandbox == "" && cmd.Flags().Changed("sandbox") {
+			request.Sandbox = true // --sandbox=$UNSET must not end up on the host
+		}
+	default:
+		return request, fmt.Errorf("--sandbox=%s names no engine; use docker or containerd", f.sandbox)
+	}
+	switch {
+	case request.Sandbox && f.noSandbox:
+		return request, errors.New("--sandbox and --no-sandbox contradict each other; drop one")
+	case f.timeout <= 0 && cmd.Flags().Changed("timeout"):
+		return request, errors.New("--timeout must be above zero; give one such as 90s")
+	}
+	request.Settings = config.Config{
+		Timeout: config.Duration{Duration: f.timeout},
+		Sandbox: config.Sandbox{Image: f.image, Include: f.include, Env: f.passEnv},
+	}
+	if cmd.Flags().Changed("network") {
+		request.Settings.Sandbox.Network = &f.network
+	}
+	return request, nil
+}
+
+// requestWithMessage adds the message and the session. With no flag for either it
+// takes the latest session, and fails with transcript.ErrNoSession if there is none.
+func (f *globalFlags) requestWithMessage(cmd *cobra.Command) (check.Request, error) {
+	request, err := f.request(cmd)
+	if err != nil {
+		return request, err
+	}
+	source := check.Source{File: f.messageFile, Stdin: cmd.InOrStdin(), Transcript: f.transcript}
+	if cmd.Flags().Changed("message") {
+		if f.messageFile != "" {
+			return request, errors.New("--message and --message-file both give the message; drop one")
+		}
+		source.Text = &f.message
+	}
+	request.Message, request.Session, err = source.Read(cmd.Context(), f.dir)
+	if err == nil && request.Session != nil && f.verbose {
+		request.Progress(fmt.Sprintf("reading the %s session %s", request.Session.Client, request.Session.Path))
+	}
+	return request, err
+}

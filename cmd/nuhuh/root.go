@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+func newRootCommand() *cobra.Command {
+	flags := &globalFlags{}
+	root := &cobra.Command{
+		Use:   "nuhuh",
+		Short: `Check a coding agent's "Done" against reality`,
+		Long: `nuhuh takes the last message of this project's latest agent session (Claude Code,
+Codex or Gemini CLI), checks each claim in it fresh, and prints a receipt.
+
+It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not do its job.`,
+		Example: `  nuhuh
+  nuhuh --sandbox
+  nuhuh --base main --message 'Created src/login.ts. All tests pass.'`,
+		Version:       version(),
+		Args:          flags.noArgs,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request, err := flags.requestWithMessage(cmd)
+			if errors.Is(err, transcript.ErrNoSession) {
+				return flags.print(cmd, receipt.Empty(noSessionNote))
+			} else if err != nil {
+				return err
+			}
+			result, err := check.Run(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			return flags.print(cmd, result)
+		},
+	}
+	root.SetVersionTemplate("nuhuh {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	flags.register(root)
+	root.AddCommand(
+		newClaimsCommand(flags),
+		newDemoCommand(flags),
+		newDoctorCommand(flags),
+		newPrepareCommand(flags),
+		newPruneCommand(flags),
+	)
+	return root
+}
+
+const noSessionNote = "No agent session found for this project; pass --message or --transcript to check one by hand."

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/upkeep"
+)
+
+func newDoctorCommand(flags *globalFlags) *cobra.Command {
+	return newUpkeepCommand(flags, "doctor", "Show the engine, images, detected commands and hook health", upkeep.Doctor)
+}
+
+func newPrepareCommand(flags *globalFlags) *cobra.Command {
+	return newUpkeepCommand(flags, "prepare", "Pull images and fetch dependencies ahead of the first sandboxed run", upkeep.Prepare)
+}
+
+func newPruneCommand(flags *globalFlags) *cobra.Command {
+	return newUpkeepCommand(flags, "prune", "Free caches and whatever a killed run left behind", upkeep.Prune)
+}
+
+func newUpkeepCommand(flags *globalFlags, name, short string, do func(context.Context, check.Request) (upkeep.Report, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  flags.noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request, err := flags.request(cmd)
+			if err != nil {
+				return err
+			}
+			// What was found before an error is still worth showing.
+			report, err := do(cmd.Context(), request)
+			var printErr error
+			if flags.json {
+				printErr = report.WriteJSON(cmd.OutOrStdout())
+			} else {
+				_, printErr = io.WriteString(cmd.OutOrStdout(), report.Text())
+			}
+			if err == nil && printErr != nil {
+				return fmt.Errorf("writing the report: %w", printErr)
+			}
+			return err
+		},
+	}
+}

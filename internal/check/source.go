@@ -1,0 +1,65 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+// Source says where a message comes from. With nothing set, that is the project's latest session.
+type Source struct {
+	Text *string
+	// File is a path, or "-" for Stdin.
+	File  string
+	Stdin io.Reader
+	// Transcript gives the session, and the message too unless Text or File does.
+	Transcript string
+}
+
+// Read returns the message, and the session if there is one.
+func (s Source) Read(ctx context.Context, dir string) (message string, session *transcript.Session, err error) {
+	switch {
+	case s.Transcript != "":
+		session, err = transcript.Open(s.Transcript)
+	case s.Text == nil && s.File == "":
+		var root string
+		if dir, root, err = Locate(dir); err == nil {
+			session, err = transcript.Latest(ctx, dir, root)
+		}
+	}
+	switch {
+	case err != nil:
+		return "", nil, err
+	case s.Text != nil:
+		return *s.Text, session, nil
+	case s.File != "":
+		message, err = s.readFile()
+	default:
+		message, err = session.LastMessage()
+	}
+	return message, session, err
+}
+
+func (s Source) readFile() (string, error) {
+	input := s.Stdin
+	if s.File != "-" {
+		file, err := os.Open(s.File)
+		if err != nil {
+			return "", fmt.Errorf("cannot read the message (%w); give --message-file a text file, or - for standard input", err)
+		}
+		defer file.Close()
+		input = file
+	}
+	data, err := io.ReadAll(io.LimitReader(input, maxMessageBytes+1))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("cannot read the message (%w); give --message-file a text file, or - for standard input", err)
+	case len(data) > maxMessageBytes:
+		return "", errMessageTooLarge
+	}
+	return string(textfile.Decode(data)), nil
+}

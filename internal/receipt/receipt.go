@@ -1,0 +1,146 @@
+// Package receipt presents verdicts to people and to programs.
+package receipt
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// Receipt is the answer to one message.
+type Receipt struct {
+	// ExitCode is 1 if a claim failed, else 0.
+	ExitCode int                 `json:"exitCode"`
+	Verdicts []verifiers.Verdict `json:"verdicts"`
+	// Note says why there are no verdicts, where that is not for want of claims.
+	Note string `json:"note,omitempty"`
+}
+
+// New returns the receipt for verdicts.
+func New(verdicts []verifiers.Verdict) Receipt {
+	r := Receipt{Verdicts: append([]verifiers.Verdict{}, verdicts...)}
+	if r.Count(verifiers.Failed) > 0 {
+		r.ExitCode = 1
+	}
+	return r
+}
+
+// Empty returns a receipt that has only a note.
+func Empty(note string) Receipt { return Receipt{Verdicts: []verifiers.Verdict{}, Note: note} }
+
+// Count returns how many verdicts have status.
+func (r Receipt) Count(status verifiers.Status) int {
+	count := 0
+	for _, verdict := range r.Verdicts {
+		if verdict.Status == status {
+			count++
+		}
+	}
+	return count
+}
+
+// Warnings returns how many warnings there are in all.
+func (r Receipt) Warnings() int {
+	count := 0
+	for _, verdict := range r.Verdicts {
+		count += len(verdict.Warnings)
+	}
+	return count
+}
+
+// Tally is the receipt's last line.
+func (r Receipt) Tally() string {
+	switch {
+	case r.Note != "":
+		return r.Note
+	case len(r.Verdicts) == 0:
+		return "No checkable claims in the message."
+	}
+	tally := fmt.Sprintf("%d of %s verified", r.Count(verifiers.Verified), plural(len(r.Verdicts), "claim"))
+	for _, status := range []verifiers.Status{verifiers.Failed, verifiers.Unverifiable} {
+		if count := r.Count(status); count > 0 {
+			tally += fmt.Sprintf(", %d %s", count, status)
+		}
+	}
+	if count := r.Warnings(); count > 0 {
+		tally += ", " + plural(count, "warning")
+	}
+	return tally + "."
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", count, noun)
+}
+
+// Symbol is the mark for a status.
+func Symbol(status verifiers.Status) string {
+	switch status {
+	case verifiers.Verified:
+		return "✅"
+	case verifiers.Failed:
+		return "❌"
+	}
+	return "⚠️"
+}
+
+// Title is how a claim is shown: a new file by its path, anything else in the message's words.
+func Title(claim patterns.Claim) string {
+	if claim.Type == patterns.FileCreated && claim.Subject != "" {
+		return claim.Subject
+	}
+	return claim.Quote
+}
+
+// WriteJSON writes the receipt as one line.
+func (r Receipt) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
+
+// Text is the receipt for a terminal.
+func (r Receipt) Text(color bool) string {
+	if len(r.Verdicts) == 0 {
+		return r.Tally() + "\n"
+	}
+	const bold, dim, red, yellow = "1", "2", "31", "33"
+	var text strings.Builder
+	line := func(lead, style, content string) {
+		content = inert(content)
+		if color && style != "" {
+			content = "\x1b[" + style + "m" + content + "\x1b[0m"
+		}
+		text.WriteString(lead + content + "\n")
+	}
+
+	text.WriteString("🧾 receipt\n\n")
+	for _, verdict := range r.Verdicts {
+		line(Symbol(verdict.Status)+" ", bold, Title(verdict.Claim))
+		line("   ", map[verifiers.Status]string{verifiers.Failed: red, verifiers.Unverifiable: yellow}[verdict.Status], verdict.Evidence)
+		for _, warning := range verdict.Warnings {
+			line("   ", yellow, "warning: "+warning.Text)
+		}
+		if place := verdict.Sandbox; place != nil {
+			line("   ", dim, fmt.Sprintf("sandbox: %s, %s, %s", place.Engine, place.Image, place.Digest))
+		}
+		if verdict.OutputFile != "" {
+			line("   ", dim, "output: "+verdict.OutputFile)
+		}
+	}
+	text.WriteString("\n")
+	line("", bold, r.Tally())
+	return text.String()
+}
+
+// inert returns text as one line that no CI runner obeys: they act on "##[" anywhere, and on "::" at the start.
+func inert(text string) string {
+	text = strings.NewReplacer("\n", " ", "##[", "## [", "##vso[", "## vso[").Replace(redact.Plain(text))
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return "›" + text
+	}
+	return text
+}
