@@ -100,7 +100,7 @@ func spliceRustTests(before, after *sourceFile) []byte {
 // what the work moved to another. The moved copies are renamed and not removed,
 // so that their imports stay in use.
 func (w *work) renameGoDuplicates(overlay map[string][]byte) {
-	restored := map[string]bool{}
+	restored := map[goName]bool{}
 	for _, s := range w.sources {
 		if overlay[s.Path] != nil && s.before.lang == golang {
 			for name := range goDeclarations(s.before) {
@@ -113,9 +113,11 @@ func (w *work) renameGoDuplicates(overlay map[string][]byte) {
 			continue
 		}
 		duplicates := map[string]bool{}
-		for qualified, name := range goDeclarations(s.after) {
-			if restored[qualified] {
-				duplicates[name] = true
+		declared := goDeclarations(s.after)
+		for d := range declared {
+			// A method follows its type where that is renamed.
+			if restored[d] && !declared[goName{d.folder, d.pkg, "", d.receiver}] {
+				duplicates[d.name] = true
 			}
 		}
 		if len(duplicates) == 0 {
@@ -133,16 +135,18 @@ func (w *work) renameGoDuplicates(overlay map[string][]byte) {
 	}
 }
 
-// goDeclarations returns a file's top-level names, each under its folder, package and receiver.
-func goDeclarations(f *sourceFile) map[string]string {
+// goName is a top-level name, with all that it must share with another to clash.
+type goName struct{ folder, pkg, receiver, name string }
+
+func goDeclarations(f *sourceFile) map[goName]bool {
 	file, err := parseGo(f.source)
 	if err != nil {
 		return nil
 	}
-	names := map[string]string{}
+	names := map[goName]bool{}
 	add := func(receiver string, id *ast.Ident) {
 		if id.Name != "_" && id.Name != "init" {
-			names[strings.Join([]string{path.Dir(f.path), file.Name.Name, receiver, id.Name}, " ")] = id.Name
+			names[goName{path.Dir(f.path), file.Name.Name, receiver, id.Name}] = true
 		}
 	}
 	ast.Inspect(file, func(node ast.Node) bool {

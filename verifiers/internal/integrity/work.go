@@ -146,8 +146,17 @@ func byShape(a assertion) string { return a.withoutNames }
 
 func (w *work) findGains() {
 	w.gained = gains{multiset{}, multiset{}}
+	used := map[string]bool{}
+	for _, s := range w.sources {
+		for _, u := range s.after.units {
+			for _, text := range u.text {
+				used[text] = true
+			}
+		}
+	}
 	gain := func(before, after *unit) {
-		if after.skip == skippedAlways && before.skip != skippedAlways {
+		// A function that nothing calls may be a test that was renamed out of the runner's sight.
+		if after.skip == skippedAlways && before.skip != skippedAlways || after.role == helperRole && !used[after.name] {
 			return
 		}
 		for _, key := range []func(assertion) string{byText, byShape} {

@@ -14,7 +14,7 @@ type bunTest struct {
 
 func (b *bunTest) read(l line) {
 	switch {
-	case l.indent <= 2 && l.startsWithDigit():
+	case l.indent <= 2 && l.startsWithCount():
 		b.readTotal(l)
 	case l.indent > 0:
 	case l.starts("bun test v"):

@@ -9,6 +9,8 @@ type cargoTest struct {
 	reported *Test
 	// successes is set in the part where --show-output lists passed tests as failed ones are listed.
 	successes bool
+	// concluded is set from a closing line until the next binary starts.
+	concluded bool
 }
 
 func (c *cargoTest) read(l line) {
@@ -21,7 +23,7 @@ func (c *cargoTest) read(l line) {
 		c.reported.explain(l.text)
 	case l.starts("running "):
 		if n, word, ok := cutCount(l.after("running ")); ok && (word == "test" || word == "tests") {
-			c.begin().promised, c.reported, c.successes = n, nil, false
+			c.begin().promised, c.reported, c.successes, c.concluded = n, nil, false, false
 		}
 	case l.starts("test result: "):
 		c.readClosing(l)
@@ -72,13 +74,13 @@ func (c *cargoTest) readClosing(l line) {
 	r := c.current()
 	r.count(counts["passed"], counts["failed"], counts["ignored"])
 	r.red = verdict == "FAILED"
-	c.reported = nil
+	c.reported, c.concluded = nil, true
 	c.end(l.text, whole)
 }
 
 func (c *cargoTest) readError(l line) {
 	switch {
-	case l.starts("error: test failed, to rerun") && c.sawBanner():
+	case l.starts("error: test failed, to rerun") && c.sawBanner() && !c.concluded:
 		// The binary crashed before its closing line.
 		c.open.red = true
 		c.end(l.text, whole)

@@ -30,7 +30,7 @@ func (g *gradle) read(l line) {
 		g.readTask(l.after("> Task :"))
 	case l.ends("ED") && strings.Contains(l.text, " > "):
 		g.readEvent(l.text)
-	case l.startsWithDigit() && strings.Contains(l.text, " completed, "):
+	case l.startsWithCount() && strings.Contains(l.text, " completed, "):
 		g.readCompleted(l.text)
 	case l.starts("BUILD SUCCESSFUL") || l.starts("BUILD FAILED"):
 		g.conclude(l.text)

@@ -24,13 +24,23 @@ func newLine(text string) line {
 	return line{indent, text[indent:end]}
 }
 
-func (l line) starts(prefix string) bool { return strings.HasPrefix(l.text, prefix) }
+// starts looks at one byte first: it is called dozens of times for each line, nearly always in vain.
+func (l line) starts(prefix string) bool {
+	return len(l.text) >= len(prefix) && l.text[0] == prefix[0] && l.text[:len(prefix)] == prefix
+}
 
 func (l line) ends(suffix string) bool { return strings.HasSuffix(l.text, suffix) }
 
 func (l line) after(prefix string) string { return strings.TrimPrefix(l.text, prefix) }
 
-func (l line) startsWithDigit() bool { return l.text != "" && isDigit(l.text[0]) }
+// startsWithCount accepts "3 passed" and "1) title", and turns timestamps away.
+func (l line) startsWithCount() bool {
+	end := 0
+	for end < len(l.text) && isDigit(l.text[end]) {
+		end++
+	}
+	return end > 0 && end < len(l.text) && (l.text[end] == ' ' || l.text[end] == ')')
+}
 
 // visible returns what a terminal would show of a line: no escape sequences,
 // and nothing that a carriage return wrote over.

@@ -17,7 +17,7 @@ func (m *mocha) read(l line) {
 	if l.text == "" {
 		return
 	}
-	if l.startsWithDigit() && m.readNumbered(l) {
+	if l.startsWithCount() && m.readNumbered(l) {
 		return
 	}
 	if !m.listing || l.indent < 4 {

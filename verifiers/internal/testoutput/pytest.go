@@ -43,7 +43,7 @@ func (p *pytest) read(l line) {
 	case l.indent > 0:
 	case last == '=' && l.starts("="):
 		p.readRule(l)
-	case l.startsWithDigit() || l.starts("no tests ran in "):
+	case l.startsWithCount() || l.starts("no tests ran in "):
 		p.readClosing(l.text, false)
 	case l.starts("ImportError while loading conftest"):
 		p.current().broken = true
@@ -199,9 +199,10 @@ func (p *pytest) readClosing(closing string, framed bool) {
 	case p.state.evident:
 		trust = whole
 	}
-	p.last = nil
 	if r.banner && len(p.outer) == 0 || p.state.captured {
 		p.last = r
+	} else if p.last != nil && !p.last.banner {
+		p.last = nil
 	}
 	p.end(closing, trust)
 }

@@ -59,7 +59,7 @@ func (s *stream) read(l line) {
 func (s *stream) readEcho(l line) {
 	now := s.ledger.now
 	if l.starts("> ") && s.announced != now-1 {
-		if words := strings.Fields(l.text); len(words) <= 4 && l.text != "" && !l.starts("> Task") {
+		if words := strings.Fields(l.text); len(words) <= 4 && !l.starts("> Task") {
 			s.announced = now
 		}
 		return
@@ -74,8 +74,8 @@ func (s *stream) close(r *run) {
 		for _, p := range s.parsers {
 			p.abandon(r.start)
 		}
+		s.ledger.discard(s, r.start)
 	}
-	s.ledger.discard(s, r.start)
 	s.ledger.record(r)
 }
 
