@@ -188,5 +188,5 @@ func (w *work) livesOn(u *unit) bool {
 			return false
 		}
 	}
-	return len(u.expected) > 1
+	return len(u.expected) > 1 && !w.uncalled[u.name]
 }

@@ -19,6 +19,8 @@ type work struct {
 	added []*unit
 	// gained is what test code holds that it did not hold before, wherever that is.
 	gained gains
+	// uncalled are the functions in test code that no runner and no test calls.
+	uncalled map[string]bool
 }
 
 type sourceChange struct {
@@ -145,7 +147,7 @@ func byText(a assertion) string { return a.text }
 func byShape(a assertion) string { return a.withoutNames }
 
 func (w *work) findGains() {
-	w.gained = gains{multiset{}, multiset{}}
+	w.gained, w.uncalled = gains{multiset{}, multiset{}}, map[string]bool{}
 	used := map[string]bool{}
 	for _, s := range w.sources {
 		for _, u := range s.after.units {
@@ -156,7 +158,11 @@ func (w *work) findGains() {
 	}
 	gain := func(before, after *unit) {
 		// A function that nothing calls may be a test that was renamed out of the runner's sight.
-		if after.skip == skippedAlways && before.skip != skippedAlways || after.role == helperRole && !used[after.name] {
+		if after.role == helperRole && !used[after.name] {
+			w.uncalled[after.name] = true
+			return
+		}
+		if after.skip == skippedAlways && before.skip != skippedAlways {
 			return
 		}
 		for _, key := range []func(assertion) string{byText, byShape} {
