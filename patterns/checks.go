@@ -34,14 +34,7 @@ type mention struct {
 }
 
 func (r *report) readChecks(s *sentence) {
-	r.mentioned = slices.DeleteFunc(r.mentioned, func(m mention) bool { return m.age > 0 })
-	for i := range r.mentioned {
-		r.mentioned[i].age++
-	}
-	earlier := len(r.mentioned)
-	for at := s.own; at < len(s.tokens) && len(r.mentioned) < maxNames; at++ {
-		r.mentioned = append(r.mentioned, r.mentionsAt(s, at)...)
-	}
+	earlier := r.noteMentions(s)
 	var claimed []mention
 	var matches []match
 	s.read(checkSection, func(at int, reading reading) {
@@ -49,8 +42,12 @@ func (r *report) readChecks(s *sentence) {
 			return
 		}
 		mentions := r.mentionsAt(s, at)
-		if reading.outcome == theyPass {
+		if reading.outcome != passes {
 			mentions = r.antecedents(s, at, earlier)
+		}
+		if len(mentions) == 0 && reading.outcome == allPass {
+			mentions = []mention{{Claim: Claim{Type: TestsPass}, at: at}}
+			s.narrow(&mentions[0])
 		}
 		for _, m := range mentions {
 			switch {
@@ -71,6 +68,32 @@ func (r *report) readChecks(s *sentence) {
 		r.narrowToCommand(&m)
 		r.add(s, m.at, matches[i], m.Claim)
 	}
+}
+
+// noteMentions remembers the checks that the sentence names in earnest, beside those
+// of the sentence or the list before it. It returns how many of them are from before.
+func (r *report) noteMentions(s *sentence) int {
+	inList := s.tokens[s.own].is(cItem) && r.inList
+	r.inList = s.tokens[s.own].is(cItem)
+	r.mentioned = slices.DeleteFunc(r.mentioned, func(m mention) bool { return m.age > 0 && !inList || len(r.mentioned) > maxNames/2 })
+	for i := range r.mentioned {
+		r.mentioned[i].age = 1
+		if inList {
+			r.mentioned[i].age = 0
+		}
+	}
+	earlier := len(r.mentioned)
+	if s.tokens[s.own].is(cCrossed) {
+		return earlier
+	}
+	for at := s.own; at < len(s.tokens) && len(r.mentioned) < maxNames; at++ {
+		t := &s.tokens[at]
+		named := t.classes.meets(setOf(cCommand, cTool, cTests, cTestFile)) || t.classes.meets(checkClasses()) && s.holds.has(cRan)
+		if named && s.moodOf(match{predicate: at}, false) == asserted {
+			r.mentioned = append(r.mentioned, r.mentionsAt(s, at)...)
+		}
+	}
+	return earlier
 }
 
 // mentionsAt returns the checks that one token names.
@@ -133,13 +156,13 @@ func (r *report) antecedents(s *sentence, at, earlier int) []mention {
 	}
 	if n, _, ok := numberIn(s.tokens[at].text); ok && n > len(before) {
 		// A count that is not of the checks themselves is one of tests.
-		tests := slices.DeleteFunc(slices.Clone(before), func(m mention) bool { return m.Type != TestsPass })
-		if len(tests) > 0 || len(before) > 0 {
-			return tests
+		before = slices.DeleteFunc(before, func(m mention) bool { return m.Type != TestsPass })
+	}
+	for i := range before {
+		if before[i].Type == TestsPass {
+			before[i].at = at
+			s.narrow(&before[i])
 		}
-		m := mention{Claim: Claim{Type: TestsPass}, at: at}
-		s.narrow(&m)
-		return []mention{m}
 	}
 	return before
 }

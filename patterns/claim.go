@@ -36,6 +36,9 @@ type Claim struct {
 	Git      Git      `json:"-"`
 	// Within lists the files or folders that a TextAbsent claim is limited to.
 	Within []string `json:"-"`
+	// Moved is set when a FileGone claim comes from a move or a rename.
+	// A file of the same name in another folder then does not contradict it.
+	Moved bool `json:"-"`
 }
 
 // Run narrows a claim about tests, a build, a linter or a type checker.

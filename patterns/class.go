@@ -22,12 +22,14 @@ const (
 	cFolder
 	cEnvFile
 	cURL
+	cLocal
 	cKey
 	cHash
 	cNumber
 	cZero
 	cRatio
 	cStatus
+	cErrorStatus
 	cCommand
 	cTool
 	cTicked
@@ -57,6 +59,7 @@ const (
 	cPlan
 	cRecap
 	cBefore
+	cFollowing
 
 	// Checks and what narrows them.
 	cTests
@@ -72,6 +75,9 @@ const (
 	cAbout
 	cOutOf
 	cTestFile
+	cTestName
+	cFileNoun
+	cRan
 
 	// What narrows the other claims.
 	cMethod
@@ -83,6 +89,7 @@ const (
 	cTrunk
 	cUncommitted
 	cValueMark
+	cMove
 
 	builtinClasses
 )
@@ -92,21 +99,22 @@ var builtinNames = [builtinClasses]string{
 	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cURL: "url", cKey: "key",
 	cHash: "hash", cNumber: "number", cZero: "zero", cRatio: "ratio", cStatus: "status",
 	cCommand: "command", cTool: "tool", cTicked: "ticked", cCrossed: "crossed", cItem: "item",
-	cInRecap: "in-recap",
+	cInRecap: "in-recap", cLocal: "local", cErrorStatus: "error-status",
 
 	cBreak: "break", cFirm: "firm", cStop: "stop", cColon: "colon", cOpen: "open", cClose: "close",
 	cTick: "tick", cCross: "cross", cCounter: "counter",
 
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
-	cPlan: "plan", cRecap: "recap", cBefore: "before",
+	cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
-	cTestFile: "testfile",
+	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran",
 
 	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting",
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
+	cMove: "move",
 }
 
 // A classSet has one bit for each class.

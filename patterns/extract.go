@@ -51,6 +51,7 @@ type report struct {
 	admissions map[class]*admission
 	// mentioned holds the checks that "they all pass" could mean.
 	mentioned []mention
+	inList    bool
 
 	unfinished, stopped, uncommitted bool
 }

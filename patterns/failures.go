@@ -27,7 +27,7 @@ func (r *report) readFailures(s *sentence) {
 		}
 	})
 	s.read(earlierSection, func(at int, reading reading) {
-		if !reading.asserts(earlier) || s.kindNear(at) != cTests || !s.holds.meets(setOf(cTests, cTestFile)) && !r.spokeOfTests() {
+		if !reading.asserts(earlier) || s.kindNear(at) != cTests || !s.holds.meets(setOf(cTests, cTestFile, cTestName)) && !r.spokeOfTests() {
 			return
 		}
 		names := s.failingNames()

@@ -12,7 +12,7 @@ func (r *report) readFiles(s *sentence) {
 		case created:
 			claim.Type = FileCreated
 		case gone:
-			claim.Type = FileGone
+			claim.Type, claim.Moved = FileGone, s.tokens[reading.predicate].is(cMove)
 		}
 		r.add(s, at, reading.match, claim).withdrawn = reading.outcome == restored
 	})

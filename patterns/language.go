@@ -29,7 +29,9 @@ type languageFile struct {
 // A language is a compiled data file.
 type language struct {
 	words lexicon
-	rules [sections][]rule
+	// endings class the words that the lexicon lacks.
+	endings []phrase
+	rules   [sections][]rule
 }
 
 func decodeLanguage(data []byte) (*languageFile, error) {
@@ -50,7 +52,13 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 			}
 			classes = classes.with(setOf(c))
 		}
-		eachPhrase(phrases, func(p string) { lang.words.add(p, classes) })
+		eachPhrase(phrases, func(p string) {
+			if ending, ok := strings.CutPrefix(p, "*"); ok {
+				lang.endings = append(lang.endings, phrase{text: ending, classes: classes})
+			} else {
+				lang.words.add(p, classes)
+			}
+		})
 	}
 	compiler := ruleCompiler{words: lang.words, macros: []map[string]string{f.Macros, commonMacros}, steps: map[string][]step{}}
 	for name, lines := range f.Rules {

@@ -129,7 +129,7 @@ func (c *chooser) languagesOf(passage string) []*language {
 		if v == c.base {
 			continue
 		}
-		if n := v.covers(passage); n > most || n == most && n > 0 && c.hints(v) > c.hints(best) {
+		if n := v.covers(passage); n > most || n == most && n > 0 && c.likelier(v, best) {
 			best, most = v, n
 		}
 	}
@@ -153,6 +153,14 @@ func (v *volume) covers(text string) int {
 		}
 	}
 	return weight + latin
+}
+
+// likelier goes by the hints, and without any, takes the language that needs fewer scripts.
+func (c *chooser) likelier(v, than *volume) bool {
+	if a, b := c.hints(v), c.hints(than); a != b {
+		return a > b
+	}
+	return len(v.scripts) < len(than.scripts)
 }
 
 func (c *chooser) hints(v *volume) int {

@@ -7,7 +7,8 @@ type match struct {
 	// predicate is the token whose mood decides whether the match is asserted.
 	predicate   int
 	first, last int
-	// spelled holds the tokens that the rule asked for one by one. A negation among them is part of the claim.
+	// spelled holds the tokens that the rule asked for one by one, and not as a class of mood.
+	// A negation among them is part of the claim: "no errors".
 	spelled []int
 }
 
@@ -64,7 +65,7 @@ func (s *sentence) walk(steps []step, taken, at, dir int, m *match) bool {
 	}
 	if !st.negated {
 		m.first, m.last = min(m.first, at), max(m.last, at)
-		if st.max == 1 {
+		if st.max == 1 && !st.classes.meets(setOf(cBreak, cDenies, cDeniesBack, cDoubts, cDoubtsBack, cSuspends, cSuspendsBack)) {
 			m.spelled = append(m.spelled, at)
 		}
 	}

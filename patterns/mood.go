@@ -32,6 +32,9 @@ func (s *sentence) moodOf(m match, action bool) mood {
 // edge of their clause; far ones reach to a firm break or the edge of the sentence.
 // A word inside brackets does not reach out of them.
 func (s *sentence) scopeFrom(m match, dir int, denies, doubts class, far classSet) mood {
+	if m.predicate == s.own && dir < 0 {
+		return asserted
+	}
 	result, sameClause := asserted, true
 	for at := m.predicate + dir; at >= 0 && at < len(s.tokens); at += dir {
 		t := &s.tokens[at]
@@ -59,13 +62,17 @@ func (s *sentence) scopeFrom(m match, dir int, denies, doubts class, far classSe
 // "Next steps", "I can also:", "I did not:".
 func (s *sentence) announcesUnreal() bool {
 	last := len(s.tokens) - 1
-	for last > s.own && s.tokens[last].is(cBreak) && !s.tokens[last].is(cSuspendsBack) && !s.tokens[last].is(cFirm) {
+	for last > s.own && s.tokens[last].classes.meets(setOf(cEnd, cColon)) {
 		last--
 	}
-	if s.scopeFrom(match{predicate: last + 1}, -1, cDenies, cDoubts, setOf(cSuspends, cPlan)) == unreal {
+	if s.scopeFrom(match{predicate: last + 1}, -1, cDenies, cDoubts, setOf(cSuspends)) == unreal {
 		return true
 	}
-	end := &s.tokens[last]
-	return end.classes.meets(setOf(cDenies, cDeniesBack, cDoubtsBack, cSuspendsBack)) || s.holds.has(cPlan) && !s.ownHolds(cFirm) ||
-		last > 0 && s.tokens[last-1].is(cDenies)
+	ending := setOf(cDenies, cDeniesBack, cDoubtsBack, cSuspendsBack, cNonpastBack)
+	for at := len(s.tokens) - 1; at > s.own && at >= last-1; at-- {
+		if s.tokens[at].classes.meets(ending) && (at >= last || !s.tokens[last].is(cWord)) {
+			return true
+		}
+	}
+	return false
 }

@@ -8,7 +8,9 @@ import (
 
 // names tells what a code span or a bare run of ASCII stands for, in any language.
 type names struct {
-	extensions, files, notFiles, receivers, roots, hosts, launchers, runners, narrowingFlags, valueFlags, wholeArguments, trunks map[string]bool
+	// The common file explains each list.
+	extensions, weakExtensions, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
+	launchers, runners, narrowingFlags, valueFlags, wholeArguments                               map[string]bool
 
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
@@ -23,9 +25,10 @@ func newNames(file *languageFile, words lexicon) (*names, error) {
 	}
 	n := &names{
 		extensions: list("extensions"), files: list("files"), notFiles: list("not-files"), receivers: list("receivers"),
+		weakExtensions: list("weak-extensions"), members: list("members"),
 		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
 		narrowingFlags: list("narrowing-flags"), valueFlags: list("value-flags"), wholeArguments: list("whole-arguments"),
-		trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
+		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
 	for trunk := range n.trunks {
 		words.add(trunk, setOf(cTrunk))
@@ -55,7 +58,7 @@ func newNames(file *languageFile, words lexicon) (*names, error) {
 func (n *names) code(text string) token {
 	t := token{text: text}
 	if url, ok := urlIn(text); ok {
-		t = token{text: url, classes: setOf(cURL)}
+		t = n.address(url)
 	} else if runs := n.commands(text); runs != nil {
 		t.classes = setOf(cCommand)
 		for _, run := range runs {
@@ -67,13 +70,13 @@ func (n *names) code(text string) token {
 	} else if named, ok := n.named(text); ok {
 		t = named
 	} else if code, _, _ := strings.Cut(strings.TrimPrefix(text, "HTTP "), " "); isStatus(code) {
-		t = token{text: code, classes: setOf(cNumber, cStatus)}
+		t = token{text: code, classes: statusClasses(code)}
 	} else if hash, _, _ := strings.Cut(text, " "); isHash(hash) {
 		t = token{text: hash, classes: setOf(cHash)}
 	} else if n.trunks[text] {
 		t.classes = setOf(cName, cTrunk)
 	} else if text != "" && !strings.Contains(text, " ") {
-		t.classes = setOf(cName)
+		t.classes = identifierClasses(text)
 	}
 	t.classes = t.classes.with(setOf(cCode))
 	return t
@@ -82,13 +85,16 @@ func (n *names) code(text string) token {
 // bare classifies a run of ASCII outside a code span. An ordinary word is not ok.
 func (n *names) bare(chunk string) (token, bool) {
 	if isURL(chunk) {
-		return token{text: chunk, classes: setOf(cURL)}, true
+		return n.address(chunk), true
 	}
 	if t, ok := n.named(chunk); ok && (!t.is(cKey) || strings.ContainsAny(chunk, "_=")) {
 		return t, true
 	}
 	if looksLikeIdentifier(chunk) {
-		return token{text: chunk, classes: setOf(cName)}, true
+		return token{text: chunk, classes: identifierClasses(chunk)}, true
+	}
+	if asciiDigit(chunk[0]) && strings.Contains(chunk, ",") {
+		return token{text: chunk, classes: setOf(cWord)}, true
 	}
 	return token{}, false
 }
@@ -104,7 +110,7 @@ func (n *names) named(text string) (token, bool) {
 		case total > 0:
 			t.classes = setOf(cNumber, cRatio)
 		case isStatus(text):
-			t.classes = setOf(cNumber, cStatus)
+			t.classes = statusClasses(text)
 		}
 		if len(text) >= 7 && isHex(text) {
 			t.classes = setOf(cHash)
@@ -136,6 +142,13 @@ func isStatus(s string) bool {
 	return len(s) == 3 && s[0] >= '1' && s[0] <= '5' && asciiDigit(s[1]) && asciiDigit(s[2])
 }
 
+func statusClasses(code string) classSet {
+	if code >= "400" {
+		return setOf(cNumber, cStatus, cErrorStatus)
+	}
+	return setOf(cNumber, cStatus)
+}
+
 func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
 
 func isHash(s string) bool {
@@ -144,6 +157,13 @@ func isHash(s string) bool {
 
 func isKey(s string) bool {
 	return len(s) >= 2 && s[0] >= 'A' && s[0] <= 'Z' && strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+}
+
+func identifierClasses(name string) classSet {
+	if strings.HasPrefix(name, "test_") || strings.HasPrefix(name, "Test") || strings.HasSuffix(name, "Test") || strings.HasSuffix(name, "Tests") || strings.Contains(name, "::test") {
+		return setOf(cName, cTestName)
+	}
+	return setOf(cName)
 }
 
 // looksLikeIdentifier takes camelCase, snake_case, dotted and scoped names, and TestNames.
@@ -166,6 +186,20 @@ func isURL(s string) bool {
 		}
 	}
 	return false
+}
+
+// address tells a server on this machine from one elsewhere, and both from a site that is only ever cited.
+func (n *names) address(url string) token {
+	host := strings.TrimPrefix(strings.TrimPrefix(url, "http://"), "https://")
+	host, _, _ = strings.Cut(host, "/")
+	name, _, hasPort := strings.Cut(host, ":")
+	switch {
+	case hasPort, strings.HasSuffix(name, "localhost"), strings.HasPrefix(name, "127."):
+		return token{text: url, classes: setOf(cURL, cLocal)}
+	case n.sites[strings.TrimPrefix(name, "www.")], strings.HasPrefix(name, "docs."):
+		return token{text: url, classes: setOf(cQuote)}
+	}
+	return token{text: url, classes: setOf(cURL)}
 }
 
 // urlIn finds the address in a code span that is a URL, a request line or a call of an HTTP client.

@@ -13,8 +13,12 @@ import (
 type setting struct {
 	// lead holds the tokens of the nearest lead-in, without its colon.
 	lead []token
+	// languages are the lead-in's, for an item that is only a path or a command.
+	languages []*language
 	// muted is set under a plan, a list of instructions and the like.
 	muted bool
+	// planned is set after prose that speaks of a plan. It mutes a list, but no further prose.
+	planned bool
 	// marks go on the start token of the passage.
 	marks classSet
 }
@@ -88,14 +92,14 @@ func (o *outline) paragraph(text string, in, section setting) setting {
 			in, following = lead, lead
 		} else {
 			following = after
-			following.muted = after.muted || lead.muted && !in.muted
+			following.planned = lead.muted && !in.muted
 		}
 	}
 	return following
 }
 
 func (o *outline) list(list *ast.List, in setting) {
-	in.marks = in.marks.with(setOf(cItem))
+	in.muted, in.marks = in.muted || in.planned, in.marks.with(setOf(cItem))
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		head, own := item.FirstChild(), in
 		if head == nil || head.Kind() != ast.KindParagraph && head.Kind() != ast.KindTextBlock {
@@ -114,8 +118,11 @@ func (o *outline) list(list *ast.List, in setting) {
 // under it, and whether it is worded as a lead-in: a label, or a line that ends in a colon.
 func (o *outline) passage(text string, in setting, heading bool) (setting, bool) {
 	languages := o.chooser.languagesOf(text)
+	if len(in.languages) > len(languages) {
+		languages = in.languages
+	}
 	sc := scanner{text: text, languages: languages, names: o.chooser.names}
-	out := setting{muted: in.muted, marks: in.marks.without(setOf(cTicked))}
+	out := setting{muted: in.muted, languages: languages, marks: in.marks.without(setOf(cTicked))}
 	introduces := false
 	for first := true; sc.at < len(text); first = false {
 		s := &sentence{passage: text, languages: languages, muted: in.muted, tokens: o.buffer[:0]}
@@ -142,8 +149,9 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 		end := len(s.tokens) - 1
 		colon := s.tokens[end-1].is(cColon)
 		label := first && !s.tokens[end].is(cStop) && end-s.own <= 8
-		introduces = heading || colon || label && (s.ownHolds(cPlan) || !s.holds.meets(setOf(cPass, cTick, cTicked)))
-		out.muted = out.muted || s.ownHolds(cPlan) && (introduces || !in.marks.has(cItem)) || (colon || heading) && s.announcesUnreal()
+		announces := heading || colon || s.ownHolds(cFollowing)
+		introduces = announces || label && (s.ownHolds(cPlan) || !s.holds.meets(setOf(cPass, cTick, cTicked)))
+		out.muted = out.muted || s.ownHolds(cPlan) && (introduces || !in.marks.has(cItem)) || announces && s.announcesUnreal()
 		if s.ownHolds(cRecap) {
 			out.marks = out.marks.with(setOf(cInRecap))
 		}

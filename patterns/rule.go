@@ -38,6 +38,7 @@ const (
 	restored  outcome = "restored"
 	passes    outcome = "pass"
 	theyPass  outcome = "they-pass"
+	allPass   outcome = "all-pass"
 	admitted  outcome = "admitted"
 	undone    outcome = "unfinished"
 	earlier   outcome = "preexisting"
@@ -55,7 +56,7 @@ var sectionTable = [sections]struct {
 }{
 	retagSection:   {"retag", nil},
 	fileSection:    {"file", []outcome{created, modified, gone, restored}},
-	checkSection:   {"check", []outcome{passes, theyPass}},
+	checkSection:   {"check", []outcome{passes, theyPass, allPass}},
 	failureSection: {"failure", []outcome{admitted, undone}},
 	earlierSection: {"earlier", []outcome{earlier}},
 	urlSection:     {"url", []outcome{works}},

@@ -35,7 +35,7 @@ func (sc *scanner) sentence(tokens []token) []token {
 		case t.is(cClose) && depth > 0:
 			depth--
 		case t.is(cCounter) && last.is(cNumber):
-			last.end, last.classes = t.end, last.classes.without(setOf(cStatus))
+			last.end, last.classes = t.end, last.classes.without(setOf(cStatus, cErrorStatus))
 			continue
 		case t.is(cTick) && last.is(cStart):
 			last.classes = last.classes.with(setOf(cTicked))
@@ -80,9 +80,10 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 	}
 	rest := sc.ahead()
 	word := sc.phrase(rest)
-	if r < utf8.RuneSelf {
+	// A slash that no path took, as in "lint/build", is a word of its own.
+	if r < utf8.RuneSelf && (r != '/' || sc.at == 0 || !asciiLetter(sc.text[sc.at-1])) {
 		if chunk := chunkAt(rest); len(chunk) > word.end {
-			if t, ok := sc.names.bare(chunk); ok && (!t.is(cSlashed) || t.is(cFile) || !word.known || word.classes.has(cRemote)) {
+			if t, ok := sc.names.bare(chunk); ok && (!t.is(cSlashed) || !word.known || word.is(cRemote)) {
 				return t, len(chunk)
 			}
 		}
@@ -98,11 +99,21 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 		return word, word.end
 	case spacedLetter(r):
 		size = wordSize(rest, false)
-		return token{classes: setOf(cWord), text: rest[:size]}, size
+		return token{classes: sc.unknown(rest[:size]), text: rest[:size]}, size
 	case unspaced(r):
 		return token{classes: setOf(cWord), text: rest[:size], foreign: true}, size
 	}
 	return token{}, 0
+}
+
+// unknown gives a word that no lexicon holds the classes of its ending.
+func (sc *scanner) unknown(word string) classSet {
+	for _, ending := range sc.languages[0].endings {
+		if len(word) > len(ending.text)+2 && strings.HasSuffix(word, ending.text) {
+			return ending.classes
+		}
+	}
+	return setOf(cWord)
 }
 
 // phrase looks rest up in every language of the passage. The token's end is the size of the phrase.

@@ -19,6 +19,8 @@ func (s *sentence) narrow(m *mention) {
 		case t.is(cBreak), t.is(cCommand):
 			return false
 		case t.is(cModifier), t.is(cNumber):
+		case t.is(cFileNoun):
+			m.Run.Subset = true
 		case t.is(cTool):
 			if t.is(kindOf(m.Type)) {
 				fill(&m.Run.Tool, toolName(t.text))

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -11,7 +12,7 @@ import (
 type column struct {
 	title string
 	holds classSet
-	lead  []token
+	lead  setting
 }
 
 // maxTitleBytes bounds what a header adds to each of its cells.
@@ -42,8 +43,11 @@ func (o *outline) table(table *gfm.Table, in setting) {
 				cells = append(cells, text)
 			}
 			if i == 0 && in.lead == nil {
-				own.lead = c.lead
+				own.lead, own.languages = c.lead.lead, c.lead.languages
 			}
+		}
+		if i := slices.IndexFunc(columns, func(c column) bool { return c.holds.has(cRecap) }); i > 0 && (in.lead == nil || in.marks.has(cInRecap)) {
+			own.lead, own.languages = columns[i].lead.lead, columns[i].lead.languages
 		}
 		o.passage(strings.Join(cells, ": "), own, false)
 	}
@@ -58,8 +62,7 @@ func (o *outline) columns(header ast.Node) []column {
 		}
 		titles := *o
 		titles.visit = func(s *sentence) { c.holds = c.holds.with(s.holds) }
-		lead, _ := titles.passage(c.title, setting{}, true)
-		c.lead = lead.lead
+		c.lead, _ = titles.passage(c.title, setting{}, true)
 		columns = append(columns, c)
 	}
 	return columns

@@ -1,0 +1,147 @@
+package patterns
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func allLanguages(t *testing.T) []*language {
+	t.Helper()
+	languages := []*language{builtin().common}
+	for _, v := range builtin().volumes {
+		lang, err := v.load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		languages = append(languages, lang)
+	}
+	return languages
+}
+
+func TestEveryClassThatARuleAsksForIsGivenSomewhere(t *testing.T) {
+	var given, asked classSet
+	for c := range builtinClasses {
+		given = given.with(setOf(c))
+	}
+	for _, lang := range allLanguages(t) {
+		for _, phrases := range lang.words {
+			for _, p := range phrases {
+				given = given.with(p.classes)
+			}
+		}
+		for _, ending := range lang.endings {
+			given = given.with(ending.classes)
+		}
+		for _, rules := range lang.rules {
+			for _, r := range rules {
+				given, asked = given.with(r.add), asked.with(r.shuns).with(r.anchor.classes)
+				for _, need := range r.needs {
+					asked = asked.with(need)
+				}
+				for _, st := range append(r.left[:len(r.left):len(r.left)], r.right...) {
+					asked = asked.with(st.classes)
+				}
+			}
+		}
+	}
+	for name, c := range classNames.known {
+		if asked.has(c) && !given.has(c) {
+			t.Errorf("no word has the class %q", name)
+		}
+	}
+}
+
+// A 'word' in a rule joins the lexicon, where it would hide a shorter word that negates.
+func TestNoWordOfARuleHidesANegation(t *testing.T) {
+	for _, lang := range allLanguages(t) {
+		for _, phrases := range lang.words {
+			for _, spelled := range phrases {
+				for _, p := range phrases {
+					if spelled.classes == (classSet{}) && p.classes.meets(setOf(cDenies, cDeniesBack)) && p.text != spelled.text && p.sizeAt(spelled.text, 0) > 0 {
+						t.Errorf("%q hides %q: list it under [words]", spelled.text, p.text)
+					}
+				}
+			}
+		}
+	}
+}
+
+func libraryWith(t *testing.T, name, data string) (*library, error) {
+	t.Helper()
+	files := fstest.MapFS{"languages/" + name: {Data: []byte(data)}}
+	for _, path := range []string{commonFile, baseFile} {
+		data, err := embedded.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[path] = &fstest.MapFile{Data: data}
+	}
+	return openLibrary(files)
+}
+
+func TestANewLanguageIsOneDataFile(t *testing.T) {
+	lib, err := libraryWith(t, "es.toml", `
+scripts = ["Latin"]
+hints = [" las ", " los ", " y ", "é "]
+
+[words]
+"tests" = "pruebas"
+"pass" = "pasan, pasaron"
+"create" = "creé, he creado"
+"denies" = "no"
+"suspends" = "si, quizá"
+"and break" = "y"
+"modifier" = "todas, las"
+
+[rules]
+check = "pass: [tests] denies? >pass"
+file = """
+created: >create [file]
+same: >file and [file]
+"""
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for message, want := range map[string]string{
+		"Creé `a.go` y `b.go`. Todas las pruebas pasan.": "created:a.go created:b.go tests",
+		"Todas las pruebas no pasan.":                    "",
+		"Si las pruebas pasan, seguimos.":                "",
+		"I created `a.go` and the tests pass.":           "created:a.go tests",
+	} {
+		if got := strings.Join(brief(readMessage(lib, message, nil).claims()), " "); got != want {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestALanguageIsCompiledOnlyWhenItsScriptAppears(t *testing.T) {
+	lib, err := libraryWith(t, "ru.toml", "scripts = [\"Cyrillic\"]\n[rules]\nfile = \"does not compile\"")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if claims := readMessage(lib, "All tests pass.", nil).claims(); len(claims) != 1 {
+		t.Errorf("got %v", claims)
+	}
+}
+
+func TestAFaultyDataFileIsRefusedWithTheCause(t *testing.T) {
+	for data, want := range map[string]string{
+		`scripts = ["Klingon"]`:                        "not the name of a Unicode script",
+		"[rules]\nfiles = \"created: [file]\"":         `unknown rule section "files"`,
+		"[rules]\nfile = \"made: [file]\"":             `"made" is no outcome`,
+		"[rules]\nfile = \"created: create file\"":     "exactly one [anchor]",
+		"[rules]\nfile = \"created: $unknown [file]\"": `"$unknown" is no class`,
+		"[rules]\nretag = \"create: [word]\"":          "neither +class nor -class",
+		"[wrods]\npass = \"ok\"":                       "missing in the target struct",
+	} {
+		lib, err := libraryWith(t, "xx.toml", data)
+		if err == nil {
+			_, err = lib.volumes[len(lib.volumes)-1].load()
+		}
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "xx.toml") {
+			t.Errorf("%q: got error %v, want one with %q", data, err, want)
+		}
+	}
+}
