@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
@@ -23,9 +21,7 @@ import (
 const hosts = "127.0.0.1 localhost " + backend.Hostname + "\n::1 ip6-localhost ip6-loopback\n"
 
 // baseScript is the only thing that ever runs as root, and sees nothing of the project.
-const baseScript = `set -e
-umask 022
-PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PATH
+const baseScript = `
 for tool in tar env sleep date find head touch rm; do
 	command -v $tool >/dev/null || { echo "it has no $tool" >&2; exit 1; }
 done
@@ -43,8 +39,7 @@ chmod 1777 /tmp
 chown "$id:$id" /sandbox /sandbox/work /sandbox/cache
 enter /etc/passwd "$2"
 enter /etc/group "$3"
-{ rm -f /etc/hosts /etc/resolv.conf && printf %s "$4" >/etc/hosts && : >/etc/resolv.conf; } 2>/dev/null || :
-echo ready`
+{ rm -f /etc/hosts /etc/resolv.conf && printf %s "$4" >/etc/hosts && : >/etc/resolv.conf; } 2>/dev/null || :`
 
 // containerUser is the user's own ID where that lets the container read their toolchains, and never root's.
 func containerUser(info backend.Info) int {
@@ -59,7 +54,7 @@ func (e *Engine) account() (passwd, group string) {
 }
 
 func (e *Engine) buildBase(ctx context.Context, image *images.Image, key string) error {
-	labels := e.labels(time.Minute, key, "")
+	labels := e.labels(grace, key, "")
 	if image.Name == images.HostToolchainName {
 		archive, err := images.HostArchive(e.backend.LayerName(key), labels, e.baseFiles())
 		if err != nil {
@@ -69,19 +64,9 @@ func (e *Engine) buildBase(ctx context.Context, image *images.Image, key string)
 	}
 
 	passwd, group := e.account()
-	var stdout, stderr tail
-	ready := func() bool { return string(stdout.bytes()) == "ready\n" }
-	ctx, cancel := context.WithTimeout(ctx, grace)
-	defer cancel()
-	err := e.runContainer(ctx, Limits{}, backend.Container{
-		Root: image.ID, Labels: labels,
-		Args:         []string{"/bin/sh", "-c", baseScript, "nuhuh", strconv.Itoa(e.user), passwd, group, hosts},
-		Capabilities: []string{"CHOWN", "DAC_OVERRIDE", "FOWNER"},
-		Stdin:        strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Keep: ready,
-	})
-	if err == nil && !ready() {
-		err = errors.New(lastLine(stderr.bytes()))
-	}
+	err := e.runScript(ctx, backend.Container{
+		Root: image.ID, Labels: labels, Capabilities: []string{"CHOWN", "DAC_OVERRIDE", "FOWNER"}, Keep: func() bool { return true },
+	}, baseScript, strconv.Itoa(e.user), passwd, group, hosts)
 	if err != nil && !mentionsFullDisk([]byte(err.Error())) {
 		return fmt.Errorf("%w; the image must suit linux/%s and have sh, tar and the usual file tools", err, e.info.Architecture)
 	}

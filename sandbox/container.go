@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ import (
 )
 
 const (
+	systemPath       = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 	defaultProcesses = 4096
 	exitKilled       = 128 + 9
 	// grace is how long a container may take over what is not a step: starting, unpacking, being saved.
@@ -128,6 +130,26 @@ func cutShort(started bool, err error, stderr []byte) error {
 	return fmt.Errorf("the container stopped before its work was done (%s); check the engine and run again", lastLine(stderr))
 }
 
+// runScript runs a shell script of nuhuh's own. The container is kept only if every command in it succeeds.
+func (e *Engine) runScript(ctx context.Context, container backend.Container, script string, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	const success = "nuhuh: done"
+	script = "set -e; umask 022; PATH=" + systemPath + ":$PATH\n" + script + "\necho " + success + " >&2"
+	var stderr tail
+	container.Args = append([]string{"/bin/sh", "-c", script, "nuhuh"}, args...)
+	container.Stdin = cmp.Or(container.Stdin, io.Reader(strings.NewReader("")))
+	container.Stdout, container.Stderr = cmp.Or(container.Stdout, io.Discard), &stderr
+	succeeded := func() bool { return lastLine(stderr.bytes()) == success }
+	if keep := container.Keep; keep != nil {
+		container.Keep = func() bool { return succeeded() && keep() }
+	}
+	if err := e.runContainer(ctx, Limits{}, container); err != nil || succeeded() {
+		return err
+	}
+	return errors.New(lastLine(stderr.bytes()))
+}
+
 func (e *Engine) runContainer(ctx context.Context, limits Limits, container backend.Container) error {
 	container.Name = "nuhuh-" + strings.ToLower(rand.Text()[:16])
 	container.MemoryBytes = cmp.Or(limits.MemoryBytes, e.info.MemoryBytes/4*3)
@@ -153,17 +175,17 @@ func (e *Engine) labels(lifetime time.Duration, layer, parent string) map[string
 // containerEnv is a step's whole environment. Of two values for a name, the later counts.
 func containerEnv(image, job []string, step Step) []string {
 	env := slices.Concat(
-		[]string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}, image,
-		[]string{"HOME=" + HomeDir, "USER=nuhuh", "LOGNAME=nuhuh", "PWD=" + strings.TrimSuffix(WorkDir+"/"+step.Dir, "/")},
+		[]string{"PATH=" + systemPath}, image,
+		[]string{"HOME=" + HomeDir, "USER=nuhuh", "LOGNAME=nuhuh", "PWD=" + path.Join(WorkDir, step.Dir)},
 		job, step.Env,
 	)
-	var path string
+	var folders string
 	for _, pair := range env {
 		if value, ok := strings.CutPrefix(pair, "PATH="); ok {
-			path = value
+			folders = value
 		}
 	}
-	return append(env, "PATH="+strings.Join(append(slices.Clone(step.Path), path), ":"))
+	return append(env, "PATH="+strings.Join(append(slices.Clone(step.Path), folders), ":"))
 }
 
 func judge(outcome supervisor.Outcome, output []byte, network bool) Result {

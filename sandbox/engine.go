@@ -42,7 +42,8 @@ type Engine struct {
 	options Options
 
 	cacheRoot string
-	ledger    ledger.Ledger
+	// layers is shared by all engines of a kind, since one may have several addresses; leases is for this address.
+	layers, leases ledger.Ledger
 	// owner marks all that this user's cache folder has in the engine.
 	owner string
 	// user is the ID that steps run as.
@@ -87,7 +88,8 @@ func Connect(ctx context.Context, options Options) (*Engine, error) {
 	return &Engine{
 		backend: found, info: info, options: options,
 		cacheRoot: root,
-		ledger:    ledger.Ledger(filepath.Join(root, "engines", hash(info.Kind, info.Address))),
+		layers:    ledger.Ledger(filepath.Join(root, "layers", info.Kind)),
+		leases:    ledger.Ledger(filepath.Join(root, "engines", hash(info.Kind, info.Address))),
 		owner:     hash(hostname, os.Getuid(), root),
 		user:      containerUser(info),
 		session:   strings.ToLower(rand.Text()),
@@ -164,11 +166,11 @@ func (e *Engine) check(job Job) error {
 func (e *Engine) begin(ctx context.Context) {
 	e.begun.Do(func() {
 		steady, cancel := backend.Cleanup(ctx)
-		if end, err := e.ledger.Lease(steady, e.session); err == nil {
+		if end, err := e.leases.Lease(steady, e.session); err == nil {
 			e.endLease = end
 		}
 		if engine, ok := e.backend.(*docker.Engine); ok && e.SharesDisk() {
-			if file, err := writeHostsFile(string(e.ledger)); err == nil {
+			if file, err := writeHostsFile(string(e.leases)); err == nil {
 				engine.UseHostsFile(file)
 			}
 		}
@@ -187,7 +189,7 @@ func (e *Engine) resolver(insist bool) images.Resolver {
 	}
 }
 
-func (e *Engine) pullsDir() string { return filepath.Join(string(e.ledger), "pulls") }
+func (e *Engine) pullsDir() string { return filepath.Join(string(e.leases), "pulls") }
 
 func imageError(spec images.Spec, err error) error {
 	return &SetupError{Purpose: "pulling " + cmp.Or(spec.Reference, "an image"), Err: err}

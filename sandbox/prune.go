@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -25,7 +26,8 @@ func (e *Engine) Usage(ctx context.Context) (Usage, error) {
 	}
 	layers, err := e.backend.Layers(ctx, e.owner)
 	usage := measure(layers)
-	usage.Containers = len(containers)
+	archived, _ := e.trimArchives(math.MaxInt64)
+	usage.Containers, usage.Bytes = len(containers), usage.Bytes+archived
 	return usage, err
 }
 
@@ -36,7 +38,8 @@ func (e *Engine) Prune(ctx context.Context) (Usage, error) {
 		return Usage{Containers: containers}, err
 	}
 	freed, err := e.evict(ctx, -1)
-	freed.Containers = containers
+	_, archived := e.trimArchives(-1)
+	freed.Containers, freed.Bytes = containers, freed.Bytes+archived
 	return freed, errors.Join(err, os.RemoveAll(e.pullsDir()))
 }
 
@@ -55,7 +58,7 @@ func measure(layers []backend.Layer) Usage {
 // sweep removes the containers of runs that have died.
 func (e *Engine) sweep(ctx context.Context) (removed int, err error) {
 	// A session that is dead before the listing cannot add to it.
-	sessions := e.ledger.Sessions()
+	sessions := e.leases.Sessions()
 	containers, err := e.backend.Containers(ctx, e.owner)
 	if err != nil {
 		return 0, err
@@ -78,7 +81,7 @@ func (e *Engine) sweep(ctx context.Context) (removed int, err error) {
 	}
 	for session, alive := range sessions {
 		if !alive && err == nil {
-			e.ledger.Forget(session)
+			e.leases.Forget(session)
 		}
 	}
 	return removed, err
@@ -87,6 +90,7 @@ func (e *Engine) sweep(ctx context.Context) (removed int, err error) {
 // trim brings the layers under the cap. A failure costs only space, and the next new layer trims again.
 func (e *Engine) trim(ctx context.Context) {
 	_, _ = e.evict(ctx, e.options.CacheBytes)
+	e.trimArchives(e.options.CacheBytes / archiveShare)
 }
 
 // evict removes the layers that were used longest ago until the rest fit in limit.
@@ -98,7 +102,7 @@ func (e *Engine) evict(ctx context.Context, limit int64) (Usage, error) {
 	}
 	used := map[string]time.Time{}
 	for _, layer := range layers {
-		used[layer.Key] = e.ledger.LastUsed(layer.Key)
+		used[layer.Key] = e.layers.LastUsed(layer.Key)
 	}
 	slices.SortFunc(layers, func(a, b backend.Layer) int { return used[a.Key].Compare(used[b.Key]) })
 
@@ -113,7 +117,7 @@ func (e *Engine) evict(ctx context.Context, limit int64) (Usage, error) {
 		}
 		layer := layers[i]
 		tried[layer.Key] = true
-		evicted, evictErr := e.ledger.Evict(layer.Key, func() error { return e.backend.RemoveLayer(ctx, layer.Key) })
+		evicted, evictErr := e.layers.Evict(layer.Key, func() error { return e.backend.RemoveLayer(ctx, layer.Key) })
 		err = errors.Join(err, evictErr)
 		if evicted {
 			gone = append(gone, layer)
@@ -122,9 +126,9 @@ func (e *Engine) evict(ctx context.Context, limit int64) (Usage, error) {
 	}
 
 	// Layers that were never built, or were removed by hand, leave entries behind.
-	for _, key := range e.ledger.Keys() {
-		if _, exists := used[key]; !exists && (limit < 0 || time.Since(e.ledger.LastUsed(key)) > 30*24*time.Hour) {
-			_, _ = e.ledger.Evict(key, func() error { return nil })
+	for _, key := range e.layers.Keys() {
+		if _, exists := used[key]; !exists && (limit < 0 || time.Since(e.layers.LastUsed(key)) > 30*24*time.Hour) {
+			_, _ = e.layers.Evict(key, func() error { return nil })
 		}
 	}
 	return measure(gone), err

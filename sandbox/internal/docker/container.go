@@ -59,7 +59,7 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 	hostsFile := e.hostsFile.Load()
 	switch {
 	case c.Network:
-		host.NetworkMode = "bridge"
+		host.NetworkMode = "default"
 		if _, err := e.client.NetworkInspect(ctx, "bridge", network.InspectOptions{}); errdefs.IsNotFound(err) {
 			host.NetworkMode = "host"
 		}
