@@ -44,7 +44,8 @@ type Engine struct {
 	cacheRoot string
 	// layers is shared by all engines of a kind, since one may have several addresses; leases is for this address.
 	layers, leases ledger.Ledger
-	// owner marks all that this user's cache folder has in the engine.
+	// owner marks all that this user's cache folder has in the engine. The machine's name is
+	// no part of it: laptops and CI jobs change theirs, and would abandon their layers.
 	owner string
 	// user is the ID that steps run as.
 	user int
@@ -83,14 +84,13 @@ func Connect(ctx context.Context, options Options) (*Engine, error) {
 		return nil, err
 	}
 	info := found.Info()
-	hostname, _ := os.Hostname()
 	options.CacheBytes = cmp.Or(options.CacheBytes, defaultCacheBytes)
 	return &Engine{
 		backend: found, info: info, options: options,
 		cacheRoot: root,
 		layers:    ledger.Ledger(filepath.Join(root, "layers", info.Kind)),
 		leases:    ledger.Ledger(filepath.Join(root, "engines", hash(info.Kind, info.Address))),
-		owner:     hash(hostname, os.Getuid(), root),
+		owner:     hash(os.Getuid(), root),
 		user:      containerUser(info),
 		session:   strings.ToLower(rand.Text()),
 	}, nil

@@ -40,7 +40,8 @@ func (e *Engine) Prune(ctx context.Context) (Usage, error) {
 	freed, err := e.evict(ctx, -1)
 	_, archived := e.trimArchives(-1)
 	freed.Containers, freed.Bytes = containers, freed.Bytes+archived
-	return freed, errors.Join(err, os.RemoveAll(e.pullsDir()))
+	_ = os.RemoveAll(e.pullsDir())
+	return freed, err
 }
 
 // measure does not count bases as layers: no job asked for them, and they hold next to nothing.

@@ -11,7 +11,7 @@ import (
 
 // Labels on what nuhuh makes in an engine.
 const (
-	// OwnerLabel stands for one user's cache folder on one machine.
+	// OwnerLabel stands for one user's cache folder.
 	OwnerLabel = "dev.nuhuh.owner"
 	// SessionLabel names the lease that a container's maker holds while it lives.
 	SessionLabel = "dev.nuhuh.session"

@@ -121,12 +121,9 @@ func (e *Engine) learn(ctx context.Context, address string) (facts, error) {
 	if info.OSType != "linux" {
 		return facts{}, fmt.Errorf("it runs %s containers, not Linux ones", info.OSType)
 	}
-	version, err := e.client.ServerVersion(ctx)
-	if err != nil {
-		return facts{}, err
-	}
 	kind := "docker"
-	if slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return strings.Contains(c.Name, "Podman") }) {
+	// Docker always names its init program, which spares it the second question.
+	if info.InitBinary == "" && e.isPodman(ctx) {
 		kind = "podman"
 	}
 	has := func(option string) bool {
@@ -139,11 +136,16 @@ func (e *Engine) learn(ctx context.Context, address string) (facts, error) {
 	return facts{
 		Info: backend.Info{
 			Kind: kind, Version: info.ServerVersion, Address: address,
-			Architecture: platforms.Normalize(platforms.Platform{OS: "linux", Architecture: version.Arch}).Architecture,
+			Architecture: platforms.Normalize(platforms.Platform{OS: "linux", Architecture: info.Architecture}).Architecture,
 			MemoryBytes:  info.MemTotal, SharesDisk: local, RemapsUsers: has("rootless") || has("userns"),
 		},
 		SELinux: has("selinux"),
 	}, nil
+}
+
+func (e *Engine) isPodman(ctx context.Context) bool {
+	version, err := e.client.ServerVersion(ctx)
+	return err == nil && slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return strings.Contains(c.Name, "Podman") })
 }
 
 // Info describes the engine.

@@ -31,14 +31,14 @@ const (
 
 func (l Ledger) path(name string) string { return filepath.Join(string(l), name) }
 
-// hold waits for a lock. The only error is ctx's.
+// hold waits for a lock, or goes without one that cannot be made. The only error is ctx's.
 func (l Ledger) hold(ctx context.Context, name string, try func(*flock.Flock) (bool, error), waiting func()) (release func(), err error) {
 	_ = os.MkdirAll(string(l), 0o700)
 	for {
 		lock := flock.New(l.path(name))
 		held, err := try(lock)
 		if err != nil {
-			return func() {}, nil //nolint:nilerr // See the package comment.
+			return func() {}, nil
 		}
 		if held && current(lock) {
 			return func() { _ = lock.Unlock() }, nil
@@ -133,8 +133,9 @@ func (l Ledger) LastUsed(key string) time.Time { return l.modified(key + useFile
 func (l Ledger) Evict(key string, remove func() error) (evicted bool, err error) {
 	_ = os.MkdirAll(string(l), 0o700)
 	lock := flock.New(l.path(key + useFile))
-	if free, err := lock.TryLock(); !free || !current(lock) {
-		return false, errors.Join(err, lock.Unlock())
+	// With no lock to be had, the engine still refuses to remove a layer from under a container.
+	if free, err := lock.TryLock(); err == nil && (!free || !current(lock)) {
+		return false, lock.Unlock()
 	}
 	if err := remove(); err != nil {
 		return false, errors.Join(err, lock.Unlock())

@@ -18,11 +18,11 @@ type family struct {
 }
 
 func start(command Command, output *os.File) (*family, error) {
-	program, err := find(command, Extensions(Getenv(command.Env, "PATHEXT")))
+	program, err := find(command, parseExtensions(Getenv(command.Env, "PATHEXT")))
 	if err != nil {
 		return nil, err
 	}
-	line, err := BatchLine(program, command.Args[1:])
+	line, err := batchLine(program, command.Args[1:])
 	if err != nil {
 		return nil, err
 	}

@@ -58,14 +58,14 @@ func find(command Command, extensions []string) (string, error) {
 	return "", fmt.Errorf("%s: %s", program, reason)
 }
 
-// Extensions reads a value of PATHEXT.
-func Extensions(pathext string) []string {
+// parseExtensions reads a value of PATHEXT.
+func parseExtensions(pathext string) []string {
 	return strings.FieldsFunc(strings.ToLower(cmp.Or(pathext, ".com;.exe;.bat;.cmd")), func(r rune) bool { return r == ';' })
 }
 
-// BatchLine returns the command line on which cmd.exe runs a .cmd or .bat file with exactly
+// batchLine returns the command line on which cmd.exe runs a .cmd or .bat file with exactly
 // these arguments, or "" for any other program. cmd.exe does not follow the usual quoting rules.
-func BatchLine(program string, args []string) (string, error) {
+func batchLine(program string, args []string) (string, error) {
 	if extension := strings.ToLower(filepath.Ext(program)); extension != ".cmd" && extension != ".bat" {
 		return "", nil
 	}

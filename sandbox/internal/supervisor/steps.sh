@@ -52,7 +52,10 @@ clear_processes() {
 }
 
 discard() {
-	rm -rf "$@" 2>/dev/null || { chmod -R u+rwX "$@" && rm -rf "$@"; }
+	rm -rf "$@" 2>/dev/null || {
+		for target; do [ -L "$target" ] || chmod -R u+rwX "$target" 2>/dev/null; done
+		rm -rf "$@"
+	}
 }
 
 # keep_only FOLDER NAME... empties a folder but for the names.
@@ -71,6 +74,11 @@ keep_only() {
 		*/"${entry##*/}"/*) ;;
 		*) set -- "$@" "$entry" ;;
 		esac
+		# A long list is slow to add to, and at last too long for rm.
+		if [ $# -ge 200 ]; then
+			discard "$@" || return
+			set --
+		fi
 	done
 	discard "$@"
 }
