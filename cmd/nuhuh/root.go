@@ -47,6 +47,7 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 	})
 	flags.register(root)
 	root.AddCommand(
+		newCICommand(flags),
 		newClaimsCommand(flags),
 		newDemoCommand(flags),
 		newDoctorCommand(flags),

@@ -1,0 +1,94 @@
+package cireport
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Files names where the reports go. An empty name skips one.
+type Files struct{ Markdown, JUnit string }
+
+// Publish writes the files. On GitHub it also adds to the step summary, and prints annotations to log.
+// A report that cannot be written does not hold up the others.
+func (r Report) Publish(files Files, log io.Writer) error {
+	var problems []error
+	keep := func(what string, err error) {
+		if err != nil {
+			problems = append(problems, fmt.Errorf("cannot write %s (%w); name a file that you can write", what, err))
+		}
+	}
+	if files.Markdown != "" {
+		keep("the summary", r.replace(files.Markdown, r.Markdown()))
+	}
+	if files.JUnit != "" {
+		text, err := r.JUnit()
+		if err == nil {
+			err = r.replace(files.JUnit, text)
+		}
+		keep("the JUnit report", err)
+	}
+	if name := os.Getenv("GITHUB_STEP_SUMMARY"); name != "" && name != files.Markdown {
+		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+		keep("GITHUB_STEP_SUMMARY", fill(file, err, "\n"+r.Markdown()))
+	}
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		_, err := io.WriteString(log, r.Annotations())
+		problems = append(problems, err)
+	}
+	return errors.Join(problems...)
+}
+
+// replace follows no link out of the checkout: the pull request may have put one where the report goes.
+func (r Report) replace(name, text string) error {
+	inside, found := Within(r.Root, name)
+	if !found {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return err
+		}
+		return os.WriteFile(name, []byte(text), 0o644)
+	}
+	root, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(filepath.Dir(inside), 0o755); err != nil {
+		return err
+	}
+	if err := root.Remove(inside); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file, err := root.OpenFile(inside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	return fill(file, err, text)
+}
+
+// fill writes and closes a file that was just opened with the error opened.
+func fill(file *os.File, opened error, text string) error {
+	if opened != nil {
+		return opened
+	}
+	_, err := file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
+
+// Within returns name relative to root, if the way to it leads through root. Links below root are not followed.
+func Within(root, name string) (relative string, found bool) {
+	top, err := os.Stat(root)
+	if err != nil {
+		return "", false
+	}
+	if name, err = filepath.Abs(name); err != nil {
+		return "", false
+	}
+	for folder := name; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if info, err := os.Stat(folder); err == nil && os.SameFile(info, top) {
+			relative, err = filepath.Rel(folder, name)
+			found = err == nil
+		}
+	}
+	return relative, found
+}
