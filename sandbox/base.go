@@ -34,8 +34,8 @@ enter() {
 	printf '%s%s\n' "$others" "$2" >"$1"
 }
 id=$1
-mkdir -p /etc /tmp /sandbox/work /sandbox/cache
-chmod 1777 /tmp
+mkdir -p /etc /tmp/private /sandbox/work /sandbox/cache
+chmod 1777 /tmp /tmp/private
 chown "$id:$id" /sandbox /sandbox/work /sandbox/cache
 enter /etc/passwd "$2"
 enter /etc/group "$3"
@@ -84,6 +84,8 @@ func (e *Engine) baseFiles() []images.File {
 		{Path: "/etc/resolv.conf", Mode: 0o644},
 		{Path: "/etc/nsswitch.conf", Mode: 0o644, Content: "passwd: files\ngroup: files\nhosts: files dns\n"},
 		{Path: "/tmp/", Mode: 0o1777},
+		// The runtime gives a memory mount the mode of the folder under it.
+		{Path: PrivateDir + "/", Mode: 0o1777},
 		{Path: "/var/", Mode: 0o755},
 		{Path: "/var/tmp/", Mode: 0o1777},
 		{Path: "/sandbox/", Mode: 0o755, Owner: e.user},

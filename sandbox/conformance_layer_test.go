@@ -34,7 +34,7 @@ var everyLayer = suite{
 			Steps: []Step{sh(`mkdir -p web/node_modules/dep locked/in; wc -c <` + PrivateDir + `/npm/rc >web/node_modules/dep/size
 				chmod 500 locked; cp ` + PrivateDir + `/npm/rc "$HOME/.npmrc"; cp ` + PrivateDir + `/npm/rc /tmp/copy`)},
 		}, {
-			Key: "above", Keep: []string{"out"}, Steps: []Step{sh("touch out stray")},
+			Key: "above", Keep: []string{"out"}, Private: map[string][]byte{"key": nil}, Steps: []Step{sh("touch out stray")},
 		}}
 		// A worktree's node_modules is often a link to another's.
 		tree := writeTree(t, map[string]string{"web/index.js": ""})
@@ -55,6 +55,11 @@ var everyLayer = suite{
 		if len(seconds) != 3 || seconds[0] <= max(seconds[1], seconds[2]) {
 			t.Errorf("source, output and future were written at %v", seconds)
 		}
+	},
+
+	"dates in the timeless folder are left as they are": func(t *testing.T, r rig) {
+		dated := Layer{Key: "dated", Steps: []Step{sh("mkdir " + TimelessDir + "; touch -t 203706010000 " + TimelessDir + "/entry")}}
+		want(t, r.output(t, Job{Layers: []Layer{dated}}, "date -r "+TimelessDir+"/entry +%Y"), "2037")
 	},
 
 	"a half-finished layer is thrown away": func(t *testing.T, r rig) {

@@ -10,12 +10,15 @@ import (
 	"github.com/nuhuh-dev/nuhuh/images"
 )
 
-// Folders inside every container. All are writable by the job's user.
+// Folders inside a container. All are writable by the job's user, and all but TimelessDir are there from the start.
 const (
 	// WorkDir holds the tree.
 	WorkDir = "/sandbox/work"
 	// CacheDir is where layers leave package stores, tools and compiled output.
 	CacheDir = "/sandbox/cache"
+	// TimelessDir is for caches that go by content. Elsewhere in a layer, dates
+	// in the future are reset so that the tree looks newer; here they are left.
+	TimelessDir = CacheDir + "/timeless"
 	// PrivateDir holds a layer's Private files and is never kept.
 	PrivateDir = "/tmp/private"
 	// HomeDir is $HOME. It starts empty and is never kept.

@@ -11,7 +11,7 @@ import (
 )
 
 // layerFormat changes when layers made by an older nuhuh must not be used.
-const layerFormat = 1
+const layerFormat = 2
 
 // stack is an image with layers on it, all safe from eviction until release.
 type stack struct {

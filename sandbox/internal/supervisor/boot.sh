@@ -9,7 +9,7 @@ if [ -s /sandbox/.sealed ]; then
 	read -r sealed </sandbox/.sealed
 	now=$(date +%s)
 	if [ "$now" -lt "$sealed" ]; then
-		find /sandbox -exec touch -h {} +
+		find /sandbox -path /sandbox/cache/timeless -prune -o -exec touch -h {} +
 		sealed=$(date +%s)
 	fi
 	while [ "$now" -le "$sealed" ]; do

@@ -91,6 +91,6 @@ seal() {
 	done
 	[ ! -e /tmp/home ] &&
 		date +%s >/sandbox/.sealed &&
-		{ find /sandbox -newer /sandbox/.sealed -exec touch -h {} + || :; } &&
+		{ find /sandbox -path /sandbox/cache/timeless -prune -o -newer /sandbox/.sealed -exec touch -h {} + || :; } &&
 		date +%s >/sandbox/.sealed
 }
