@@ -98,7 +98,7 @@ func (v *verifier) baseTestWarnings(ctx context.Context, r *run, e *edits) []War
 	}
 	// Old tests that no longer compile follow from any changed signature, and show no bug.
 	if red := again.tests(testoutput.Failed); len(red) > 0 && !again.green() && (!again.summary.Broken || again.summary.Passed > 0) {
-		*r.baseTests = []Warning{{Code: "base-tests-fail", Text: "as the base had them, these tests fail against the new code: " + few(namesOf(red))}}
+		*r.baseTests = []Warning{{Code: "base-tests-fail", Weakens: true, Text: "as the base had them, these tests fail against the new code: " + few(namesOf(red))}}
 	}
 	return *r.baseTests
 }

@@ -80,7 +80,7 @@ func (e *edits) warnings(check toolchain.Check) []Warning {
 	var warnings []Warning
 	for _, finding := range e.findings() {
 		if finding.Target == target {
-			warnings = append(warnings, Warning{Code: finding.Code, Text: finding.Text})
+			warnings = append(warnings, Warning{Code: finding.Code, Text: finding.Text, Weakens: true})
 		}
 	}
 	return warnings

@@ -17,29 +17,35 @@ const (
 	maxCommandsBack = 500
 )
 
-// TestRun is the last test output that an agent saw.
+// TestRun is what the output of an agent's command says about tests.
 type TestRun struct {
 	Command AgentCommand
-	// Red is set when the run failed.
-	Red bool
+	// StartsTests is set when the command line is known to run tests.
+	StartsTests bool
+	// Red and Green are a runner's own word, whatever the exit code.
+	Red, Green bool
 	// Counted is set when the output gave the three counts.
 	Counted                 bool
 	Passed, Failed, Skipped int
-	FailingTests            []string
 }
 
-// LastTestRun finds the agent's last run of tests. It reports false if there is none, or its outcome is unknown.
-func LastTestRun(history History) (TestRun, bool) {
-	last := lastTestRun(history)
-	if last == nil {
-		return TestRun{}, false
-	}
-	s := last.summary
-	failing := filter(s.Tests, func(test testoutput.Test) bool { return test.Outcome == testoutput.Failed })
+// ReadTestRun reads any command's output as that of a test run.
+func ReadTestRun(command AgentCommand) TestRun {
+	s := testoutput.Read(command.Output)
 	return TestRun{
-		Command: last.AgentCommand, Red: last.red(), Counted: s.Counted,
-		Passed: s.Passed, Failed: s.Failed, Skipped: s.Skipped, FailingTests: namesOf(failing),
-	}, true
+		Command: command, StartsTests: isTestCommand(command.Line), Red: s.Red, Green: s.Green, Counted: s.Counted,
+		Passed: s.Passed, Failed: s.Failed, Skipped: s.Skipped,
+	}
+}
+
+// FailureIn returns a failing test whose name or file has all the words of a claim's scope, or "".
+func (r TestRun) FailureIn(scope []string) string {
+	for _, test := range testoutput.Read(r.Command.Output).Tests {
+		if test.Outcome == testoutput.Failed && len(scope) > 0 && !slices.ContainsFunc(scope, func(word string) bool { return !isNamed(test, word) }) {
+			return test.Name
+		}
+	}
+	return ""
 }
 
 type agentRun struct {
@@ -57,6 +63,10 @@ var startsTests = sync.OnceValue(func() *regexp.Regexp {
 		`(?:npm|pnpm|yarn|bun|go|cargo|make|just|turbo|deno|gradlew?|mvnw?)\s+(?:[^\s;&|]+\s+){0,4}?(?:[\w:]*:)?(?:test|jest|vitest|nextest)(?:s|[:_-]\S*)?)(?:[\s;&|)'"]|$)`)
 })
 
+func isTestCommand(line string) bool {
+	return startsTests().MatchString(line) && !containsAny(line, " install ", " add ", "--version", "--help", "--collect-only", "--no-run")
+}
+
 func lastTestRun(history History) *agentRun {
 	if history == nil {
 		return nil
@@ -66,7 +76,7 @@ func lastTestRun(history History) *agentRun {
 		if seen++; err != nil || seen > maxCommandsBack {
 			break
 		}
-		if !startsTests().MatchString(command.Line) || containsAny(command.Line, " install ", " add ", "--version", "--help", "--collect-only", "--no-run") {
+		if !isTestCommand(command.Line) {
 			continue
 		}
 		if command.Unfinished {

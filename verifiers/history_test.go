@@ -17,7 +17,7 @@ func TestLastTestRunKnowsATestCommand(t *testing.T) {
 		"npm view react latest":                  false,
 		"git commit -m 'make the test pass'":     false,
 	} {
-		if _, found := LastTestRun(agentHistory{commands: []AgentCommand{{Line: line}}}); found != want {
+		if found := ReadTestRun(AgentCommand{Line: line}).StartsTests; found != want {
 			t.Errorf("%q: found is %v", line, found)
 		}
 	}
@@ -26,13 +26,13 @@ func TestLastTestRunKnowsATestCommand(t *testing.T) {
 func TestLastTestRunIsTheNewestFinishedOne(t *testing.T) {
 	red := AgentCommand{Line: "pytest -q | tail -1", Output: "2 failed, 5 passed in 0.10s\n"}
 	green := AgentCommand{Line: "pytest -q && git push", Output: "7 passed in 0.10s\nrejected\n", Failed: true}
-	if run, _ := LastTestRun(agentHistory{commands: []AgentCommand{{Line: "ls"}, red, green}}); !run.Red || run.Failed != 2 || run.Passed != 5 {
+	if run := lastTestRun(agentHistory{commands: []AgentCommand{{Line: "ls"}, red, green}}); run == nil || !run.red() || run.summary.Failed != 2 {
 		t.Errorf("got %+v", run)
 	}
-	if run, found := LastTestRun(agentHistory{commands: []AgentCommand{green, red}}); !found || run.Red {
+	if run := lastTestRun(agentHistory{commands: []AgentCommand{green, red}}); run == nil || run.red() {
 		t.Errorf("got %+v", run)
 	}
-	if run, found := LastTestRun(agentHistory{commands: []AgentCommand{{Line: "pytest", Unfinished: true}, red}}); found {
+	if run := lastTestRun(agentHistory{commands: []AgentCommand{{Line: "pytest", Unfinished: true}, red}}); run != nil {
 		t.Errorf("got %+v", run)
 	}
 }

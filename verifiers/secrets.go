@@ -37,16 +37,21 @@ func (w *Work) redactor(claims []patterns.Claim) redact.Redactor {
 	return redact.New(settings...)
 }
 
-// Redacted returns claims as they may be shown: with only their JSON fields, and no secret in them.
-func Redacted(ctx context.Context, work *Work, claims []patterns.Claim) []patterns.Claim {
-	// Outside git the folder may be anything, such as a home, and listing claims is no reason to walk it.
-	if work.repo == nil || work.survey(ctx) != nil {
-		entries, _ := fs.ReadDir(work.disk.FS(), ".")
+// Redactor hides the values in the project's env files and those that the claims spell out, where no claim is verified.
+func (w *Work) Redactor(ctx context.Context, claims []patterns.Claim) redact.Redactor {
+	// Outside git the folder may be anything, such as a home, and showing a claim is no reason to walk it.
+	if w.repo == nil || w.survey(ctx) != nil {
+		entries, _ := fs.ReadDir(w.disk.FS(), ".")
 		for _, entry := range entries {
-			work.listing.Files = append(work.listing.Files, entry.Name())
+			w.listing.Files = append(w.listing.Files, entry.Name())
 		}
 	}
-	redactor := work.redactor(claims)
+	return w.redactor(claims)
+}
+
+// Redacted returns claims as they may be shown: with only their JSON fields, and no secret in them.
+func Redacted(ctx context.Context, work *Work, claims []patterns.Claim) []patterns.Claim {
+	redactor := work.Redactor(ctx, claims)
 	shown := make([]patterns.Claim, len(claims))
 	for i, claim := range claims {
 		shown[i] = scrubClaim(redactor, claim)

@@ -42,6 +42,8 @@ type Verdict struct {
 type Warning struct {
 	Code string `json:"code"`
 	Text string `json:"text"`
+	// Weakens is set when the work made a check easier to pass.
+	Weakens bool `json:"-"`
 }
 
 func verified(format string, args ...any) Verdict {

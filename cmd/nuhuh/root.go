@@ -49,6 +49,12 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 	root.AddCommand(
 		newCICommand(flags),
 		newClaimsCommand(flags),
+		newInitCommand(flags),
+		newUninitCommand(flags),
+		newGateCommand(flags),
+		newLogCommand(flags),
+		newAuditCommand(flags),
+		newProofsCommand(flags),
 		newDemoCommand(flags),
 		newDoctorCommand(flags),
 		newPrepareCommand(flags),

@@ -23,6 +23,8 @@ type Request struct {
 	// Dir is the folder that the agent worked in.
 	Dir     string
 	Message string
+	// Again are claims of an earlier message, to verify after this one's.
+	Again []patterns.Claim
 	// Session, if set, tells when the work began and what the agent ran.
 	Session *transcript.Session
 	// Started stands in for the session's start where there is no transcript.
@@ -56,7 +58,7 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 	implied := request.Implied && !patterns.AdmitsFailure(request.Message)
 	if !request.PullRequest {
 		var err error
-		if claims, err = Claims(request.Dir, request.Message); err != nil || len(claims) == 0 && !implied {
+		if claims, err = Claims(request.Dir, request.Message); err != nil || len(claims)+len(request.Again) == 0 && !implied {
 			return receipt.New(nil), err
 		}
 	}
@@ -71,7 +73,7 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 	}
 	options := project.Options()
 	options.Implied = implied
-	verdicts, err := verifiers.Verify(ctx, project.Work, claims, options)
+	verdicts, err := verifiers.Verify(ctx, project.Work, append(claims, request.Again...), options)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
@@ -85,6 +87,9 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 
 // Claims extracts a message's claims, with the patterns that are configured for dir. It starts no process.
 func Claims(dir, message string) ([]patterns.Claim, error) {
+	if len(message) > maxMessageBytes {
+		return nil, errMessageTooLarge
+	}
 	user, err := config.User()
 	if err != nil {
 		return nil, err

@@ -47,6 +47,7 @@ func Doctor(ctx context.Context, request check.Request) (Report, error) {
 			report.addImage(ctx, engine, containers[i], each.Problem)
 		}
 	}
+	report.addHooks(request.Dir)
 	if needsEngine {
 		return report, engineErr
 	}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/nuhuh-dev/nuhuh/internal/gate"
+	"github.com/nuhuh-dev/nuhuh/internal/hooks"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+type gateFlags struct {
+	gate.Options
+	agent   string
+	implied bool
+}
+
+// newGateCommand never returns an error: every client takes exit code 2 for a block.
+func newGateCommand(flags *globalFlags) *cobra.Command {
+	var own gateFlags
+	cmd := &cobra.Command{
+		Use:   "gate",
+		Short: "Answer an agent's stop hook (the client runs this)",
+		Long: `Gate reads a stop hook's payload on standard input and checks the agent's final
+message. It always exits 0, and prints nothing or one JSON object. Install it with
+"nuhuh init".`,
+		Args: cobra.ArbitraryArgs,
+		Run: func(cmd *cobra.Command, args []string) {
+			if gateIsOff() {
+				return
+			}
+			options, err := own.options(cmd, args, flags)
+			if err != nil {
+				gate.Unchecked(err).Print(cmd.OutOrStdout())
+				return
+			}
+			gate.Run(cmd.Context(), cmd.InOrStdin(), options).Print(cmd.OutOrStdout())
+		},
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if !gateIsOff() {
+			gate.Unchecked(fmt.Errorf("%w; run `nuhuh init` to repair the hook", err)).Print(cmd.OutOrStdout())
+		}
+		return nil
+	})
+	cmd.Flags().StringVar(&own.agent, "agent", "", "the `CLIENT` that calls: claude, codex or gemini (default: told from the payload)")
+	cmd.Flags().BoolVar(&own.Audit, "audit", false, "run nothing; compare test claims with the output that the agent saw")
+	cmd.Flags().BoolVar(&own.implied, "implied", false, `read a bare "Done" as "I broke nothing"`)
+	cmd.Flags().DurationVar(&own.Within, "answer-within", hooks.AnswerWithin, "give up after this long; the hook's timeout must be 30s longer")
+	return cmd
+}
+
+// gateIsOff is also true inside a check, whose tests may well run an agent.
+func gateIsOff() bool { return os.Getenv("NUHUH_OFF") == "1" || os.Getenv("NUHUH") == "1" }
+
+func (f gateFlags) options(cmd *cobra.Command, args []string, flags *globalFlags) (options gate.Options, err error) {
+	options = f.Options
+	if err := flags.noArgs(cmd, args); err != nil {
+		return options, err
+	}
+	if options.Client, err = clientNamed(f.agent); err != nil {
+		return options, err
+	}
+	if options.Check, err = flags.request(cmd); err != nil {
+		return options, err
+	}
+	if input, isFile := cmd.InOrStdin().(*os.File); isFile && term.IsTerminal(int(input.Fd())) {
+		return options, errors.New("the gate takes a hook's payload on standard input; run `nuhuh` to check a session by hand")
+	}
+	if options.Within <= 0 {
+		return options, errors.New("--answer-within must be above zero; give one such as 50s")
+	}
+	if !cmd.Flags().Changed("directory") {
+		options.Check.Dir = ""
+	}
+	options.Check.Implied = f.implied
+	options.Strict = os.Getenv("NUHUH_STRICT") == "1"
+	options.AlwaysReceipt = os.Getenv("NUHUH_RECEIPT") == "always"
+	return options, nil
+}
+
+// clientNamed gives "" for "".
+func clientNamed(name string) (transcript.Client, error) {
+	if name != "" && !slices.Contains(transcript.Clients(), transcript.Client(name)) {
+		return "", fmt.Errorf("--agent %s names no client; use claude, codex or gemini", name)
+	}
+	return transcript.Client(name), nil
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/hooks"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+)
+
+// placeFlags say whose settings init and uninit edit.
+type placeFlags struct {
+	agent  string
+	global bool
+}
+
+func (f *placeFlags) register(cmd *cobra.Command, byDefault string) {
+	cmd.Flags().StringVar(&f.agent, "agent", "", "only for `CLIENT`: claude, codex or gemini (default: "+byDefault+")")
+	cmd.Flags().BoolVar(&f.global, "global", false, "edit the user's settings, which apply to every project")
+}
+
+func (f *placeFlags) places(dir string, byDefault func(dir string) []transcript.Client) ([]hooks.Place, error) {
+	dir, _, err := check.Locate(dir)
+	if err != nil {
+		return nil, err
+	}
+	named, err := clientNamed(f.agent)
+	clients := []transcript.Client{named}
+	if f.agent == "" {
+		clients = byDefault(dir)
+	}
+	var places []hooks.Place
+	for _, client := range clients {
+		places = append(places, hooks.Place{Client: client, Dir: dir, Global: f.global})
+	}
+	return places, err
+}
+
+func newInitCommand(flags *globalFlags) *cobra.Command {
+	var (
+		where placeFlags
+		mode  hooks.Mode
+	)
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Install the stop hook that sends a false claim back to the agent",
+		Example: `  nuhuh init
+  nuhuh init --global --agent codex --sandbox
+  nuhuh init --audit`,
+		Args: flags.noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			places, err := where.places(flags.dir, hooks.InUse)
+			if err != nil {
+				return err
+			}
+			self, err := os.Executable()
+			if err != nil {
+				return fmt.Errorf("cannot find nuhuh's own binary (%w); run it by its full path", err)
+			}
+			described, err := completeMode(cmd, flags, &mode)
+			if err != nil {
+				return err
+			}
+			var failures []error
+			for _, place := range places {
+				outcome, err := hooks.Install(cmd.Context(), place, mode, self)
+				if err != nil {
+					failures = append(failures, err)
+					continue
+				}
+				reportOutcome(cmd.OutOrStdout(), place, outcome, map[bool]string{true: "is now in", false: "is already in"}[outcome.Changed])
+			}
+			if len(failures) < len(places) {
+				fmt.Fprintln(cmd.OutOrStdout(), described)
+			}
+			return errors.Join(failures...)
+		},
+	}
+	where.register(cmd, "each that has a settings folder")
+	cmd.Flags().BoolVar(&mode.Audit, "audit", false, "run nothing; compare test claims with the output that the agent saw")
+	cmd.Flags().BoolVar(&mode.Implied, "implied", false, `read a bare "Done" as "I broke nothing"`)
+	return cmd
+}
+
+// completeMode adds the global flags to mode, and returns a sentence on how the hook will check.
+func completeMode(cmd *cobra.Command, flags *globalFlags, mode *hooks.Mode) (string, error) {
+	request, err := flags.request(cmd)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{"image", "include", "pass-env", "network"} {
+		if cmd.Flags().Changed(name) {
+			return "", fmt.Errorf("a hook does not keep --%s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
+		}
+	}
+	mode.Offline, mode.Timeout = request.Offline, request.Settings.Timeout.Duration
+	return mode.Settle(cmd.Context(), hooks.Wish{Sandbox: request.Sandbox, Engine: request.Engine, Host: flags.noSandbox})
+}
+
+func newUninitCommand(flags *globalFlags) *cobra.Command {
+	var where placeFlags
+	cmd := &cobra.Command{
+		Use:   "uninit",
+		Short: "Remove the stop hook, the npm tool's too",
+		Args:  flags.noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			places, err := where.places(flags.dir, func(string) []transcript.Client { return transcript.Clients() })
+			if err != nil {
+				return err
+			}
+			removed := 0
+			for _, place := range places {
+				outcomes, failure := hooks.Uninstall(cmd.Context(), place)
+				for _, outcome := range outcomes {
+					reportOutcome(cmd.OutOrStdout(), place, outcome, "was removed from")
+				}
+				removed, err = removed+len(outcomes), errors.Join(err, failure)
+			}
+			switch {
+			case removed > 0, err != nil:
+			case where.global:
+				fmt.Fprintln(cmd.OutOrStdout(), "No global hook to remove.")
+			default:
+				fmt.Fprintln(cmd.OutOrStdout(), "No hook to remove in this project; a global one takes --global.")
+			}
+			return err
+		},
+	}
+	where.register(cmd, "all")
+	return cmd
+}
+
+func reportOutcome(w io.Writer, place hooks.Place, outcome hooks.Outcome, what string) {
+	fmt.Fprintln(w, redact.Plain(fmt.Sprintf("%s: the hook %s %s", place.Client.Title(), what, outcome.Path)))
+	for _, note := range outcome.Notes {
+		fmt.Fprintln(w, " ", redact.Plain(note))
+	}
+}

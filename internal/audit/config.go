@@ -1,0 +1,116 @@
+package audit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+const (
+	configFile       = ".papercuts/config.json"
+	defaultProofsDir = ".papercuts/proofs"
+)
+
+// config is the done_prover table of .papercuts/config.json, a file that other tools share.
+type config struct {
+	ClaimPhrases    []string `json:"claim_phrases"`
+	FailurePatterns []string `json:"failure_patterns"`
+	// VerdictDir is relative to the project's root once readConfig has returned.
+	VerdictDir string `json:"verdict_dir"`
+
+	failures []*regexp.Regexp
+}
+
+// readConfig reads the nearest file from dir up to root.
+func readConfig(dir, root string) (config, error) {
+	project, err := os.OpenRoot(root)
+	if err != nil {
+		return config{}, fmt.Errorf("cannot open the project (%w); give -C a folder that you can read", err)
+	}
+	defer project.Close()
+	relative, _ := filepath.Rel(root, dir) // Both are absolute.
+	for folder := filepath.ToSlash(relative); ; folder = path.Dir(folder) {
+		data, err := textfile.Read(project.FS(), path.Join(folder, configFile))
+		if errors.Is(err, fs.ErrNotExist) {
+			if folder == "." {
+				return config{VerdictDir: defaultProofsDir}, nil
+			}
+			continue
+		}
+		var c config
+		if err == nil {
+			c, err = parseConfig(data, root, folder)
+		}
+		if err != nil {
+			return config{}, fmt.Errorf("%s cannot be used (%w); correct it or remove it", path.Join(folder, configFile), err)
+		}
+		return c, nil
+	}
+}
+
+func parseConfig(data []byte, root, folder string) (config, error) {
+	var file struct {
+		DoneProver config `json:"done_prover"`
+	}
+	if len(bytes.TrimSpace(data)) > 0 {
+		plain, err := hujson.Standardize(append(data, '\n'))
+		if err == nil {
+			err = json.Unmarshal(plain, &file)
+		}
+		if err != nil {
+			return config{}, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+		}
+	}
+	c := file.DoneProver
+	for _, pattern := range slices.DeleteFunc(c.FailurePatterns, isBlank) {
+		compiled, err := regexp.Compile("(?m)" + pattern)
+		if err != nil {
+			return config{}, fmt.Errorf("failure_patterns: %w", err)
+		}
+		c.failures = append(c.failures, compiled)
+	}
+
+	target := filepath.FromSlash(c.VerdictDir)
+	if target == "" {
+		target = defaultProofsDir
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(root, folder, target)
+	}
+	relative, err := filepath.Rel(root, target)
+	if err != nil || !filepath.IsLocal(relative) {
+		return config{}, errors.New("verdict_dir is outside the project")
+	}
+	c.VerdictDir = filepath.ToSlash(relative)
+	return c, nil
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func (c config) phrases() []patterns.Extra {
+	var extras []patterns.Extra
+	for _, phrase := range c.ClaimPhrases {
+		if !isBlank(phrase) {
+			extras = append(extras, patterns.Extra{Type: patterns.TestsPass, Pattern: regexp.MustCompile("(?i)" + regexp.QuoteMeta(phrase))})
+		}
+	}
+	return extras
+}
+
+func (c config) showsFailure(output string) bool {
+	return slices.ContainsFunc(c.failures, func(pattern *regexp.Regexp) bool { return pattern.MatchString(redact.Plain(output)) })
+}

@@ -1,0 +1,55 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+const maxPending = 50
+
+// pendingOf returns the claims behind failed verdicts, as they may be stored. A
+// verdict's claim is redacted, but has lost the fields that narrow it.
+func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClaim {
+	var pending []storedClaim
+	for _, verdict := range failed[:min(len(failed), maxPending)] {
+		// A subject that had to be redacted matches nothing, and so is not stored.
+		i := slices.IndexFunc(claims, func(claim patterns.Claim) bool {
+			return claim.Type == verdict.Claim.Type && claim.Subject == verdict.Claim.Subject && showsAs(claim.Quote, verdict.Claim.Quote)
+		})
+		if i < 0 || verdict.Implied {
+			continue
+		}
+		claim := claims[i]
+		claim.Quote, claim.Env.Value = verdict.Claim.Quote, ""
+		if !strings.Contains(claim.Quote, claim.Run.Command) {
+			claim.Run.Command = ""
+		}
+		pending = append(pending, store(claim))
+	}
+	return pending
+}
+
+// showsAs reports whether shown could be quote, redacted and cut short.
+func showsAs(quote, shown string) bool {
+	quote = strings.Join(strings.Fields(redact.Plain(quote)), " ")
+	start, _, redacted := strings.Cut(shown, redact.Mark)
+	start, cut := strings.CutSuffix(start, "…")
+	return quote == shown || (redacted || cut) && strings.HasPrefix(quote, start)
+}
+
+// dropped returns the pending claims that a new message does not make again in full.
+func dropped(pending []storedClaim, claims []patterns.Claim) []patterns.Claim {
+	var missing []patterns.Claim
+	for _, old := range pending {
+		if !slices.ContainsFunc(claims, func(claim patterns.Claim) bool {
+			return claim.Type == old.Type && claim.Subject == old.Subject && (old.Run.Subset || !claim.Run.Subset)
+		}) {
+			missing = append(missing, old.claim())
+		}
+	}
+	return missing
+}
