@@ -16,6 +16,8 @@ type assertion struct {
 	strength strength
 	// bypassed is set where it never runs, or its failure is caught and dropped.
 	bypassed bool
+	// lenient is set where it allows a margin or an alternative.
+	lenient bool
 	// text leaves out layout and the failure message. The rest each leave out one thing more.
 	text, withoutNames, withoutValues, withoutNegation string
 	values                                             []string
@@ -150,7 +152,8 @@ func (f *sourceFile) newAssertion(parts []span, stable func(string) bool) assert
 	}
 	a.text, a.withoutNames = strings.Join(text, " "), strings.Join(withoutNames, " ")
 	a.withoutValues, a.withoutNegation = strings.Join(withoutValues, " "), strings.Join(withoutNegation, " ")
-	a.strength = f.strengthOf(parts, text)
+	_, negated := f.failures[parts[0].from] // a Go condition states the failure
+	a.strength, a.lenient = f.strengthOf(parts, text, negated), isLenient(text, negated)
 	return a
 }
 

@@ -41,6 +41,7 @@ func TestScriptsAreCompared(t *testing.T) {
 		{"a build step", script("test", "jest", "tsc && jest || exit 1"), ""},
 		{"a pipe that was there", script("test", "jest | tee log", "jest --ci | tee out.log"), ""},
 		{"the first real script", script("test", "echo none && exit 1", "jest test/a.test.js"), ""},
+		{"a lint script renamed", file{"package.json", `{"scripts": {"lint": "eslint ."}}`}.edit(`"lint"`, `"check:lint"`), ""},
 		{"make gains flags", makefile.edit("./...", "-race -count 1 ./...\n\t@echo done"), ""},
 	})
 }

@@ -5,6 +5,9 @@ import "strings"
 // findJavaScriptTests reads describe and test calls, in the dialects of Jest, Vitest, Mocha, Bun and node:test.
 func (f *sourceFile) findJavaScriptTests(s span, suite string, inherited skip, focused bool) {
 	for i := s.from; i < s.to; i++ {
+		if f.at(i) == "return" && f.tokens[i].parent == s.from-1 && f.exitScope(i, s) > 0 {
+			inherited = max(inherited, f.skipAt(i, s)) // the tests below are never declared
+		}
 		call, ok := f.readTestCall(i)
 		if !ok {
 			continue

@@ -14,6 +14,9 @@ func (f *sourceFile) spell(i int, stable func(string) bool) (text string, isValu
 		if f.lang == javaScript && f.at(i-1) == "(" && oneOf(f.at(i-2), "require", "import") {
 			return "", false
 		}
+		if f.lang == python && t.first && (t.parent < 0 || f.isBlock(t.parent)) && (f.at(i+1) == ";" || f.at(i+1) == "}") {
+			return "", false // a docstring
+		}
 		return canonical(t), true
 	case number:
 		if f.at(i-1) == "-" && !f.is(i-2, word) && !f.is(i-2, number) {

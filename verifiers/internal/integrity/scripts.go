@@ -112,11 +112,24 @@ func inspectScripts(changes []Change, r *report) {
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(targets)) {
+			if _, kept := after.scripts[name]; !kept && name != "test" && after.runsSome(targets[name]) {
+				continue // renamed
+			}
 			compareScripts(before.commands(name), after.commands(name), targets[name], deletedUnder(changes, c.Path), func(k kind, phrase string) {
 				r.note(k, c.Path, phrase+" in "+quote(name))
 			})
 		}
 	}
+}
+
+// runsSome reports whether any script of the set starts a tool for the target.
+func (set scriptSet) runsSome(target Target) bool {
+	for _, text := range set.scripts {
+		if tool, checked, _ := (command{words: strings.Fields(text)}).check(); tool != "" && checked == target {
+			return true
+		}
+	}
+	return false
 }
 
 // deletedUnder reports whether the work deleted or moved what a pattern in the given file names.

@@ -6,8 +6,7 @@ import (
 )
 
 // strengthOf rates an assertion by its parts and by their spelling.
-func (f *sourceFile) strengthOf(parts []span, text []string) strength {
-	_, negated := f.failures[parts[0].from] // a Go condition states the failure
+func (f *sourceFile) strengthOf(parts []span, text []string, negated bool) strength {
 	joined := " " + strings.Join(text, " ") + " "
 	switch {
 	case f.cannotFail(parts, text, negated):
@@ -31,6 +30,15 @@ func (f *sourceFile) strengthOf(parts []span, text []string) strength {
 		}
 	}
 	return result
+}
+
+func isLenient(text []string, negated bool) bool {
+	return slices.ContainsFunc(text, func(token string) bool {
+		if negated {
+			return token == "&&"
+		}
+		return token[0] != '"' && (oneOf(token, "or", "||", "in") || containsAny(strings.ToLower(token), "approx", "closeto", "almost", "indelta", "greater", "lessthan", "oneof"))
+	})
 }
 
 // cannotFail recognises "assert True", "x == x", "|| true" and an expect with no matcher.

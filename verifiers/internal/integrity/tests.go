@@ -57,7 +57,7 @@ func (w *work) newComments() map[string]multiset {
 	return byFile
 }
 
-// inspectEntryPoints reports a TestMain that hides the result and a Rust test module that is no longer declared.
+// inspectEntryPoints reports a TestMain or an exit that hides the result, and a Rust test module that is no longer declared.
 func (w *work) inspectEntryPoints(r *report) {
 	evaded, removed := false, map[string]bool{}
 	for _, s := range w.sources {
@@ -70,6 +70,9 @@ func (w *work) inspectEntryPoints(r *report) {
 		if !evaded && s.after.evadesResult() {
 			r.add(resultIgnored, s.Path, "TestMain")
 		}
+		if s.Before != nil && s.after.quits() > s.before.quits() && !s.after.evadesResult() {
+			r.note(resultIgnored, s.Path, "it exits with status 0")
+		}
 		declared := map[string]bool{}
 		for _, module := range s.after.modules {
 			declared[module.name] = true
@@ -80,6 +83,23 @@ func (w *work) inspectEntryPoints(r *report) {
 			}
 		}
 	}
+}
+
+// quits counts the calls with which a file of tests ends their process as a success.
+func (f *sourceFile) quits() int {
+	if !slices.ContainsFunc(f.units, (*unit).isTest) {
+		return 0
+	}
+	n := 0
+	for _, u := range f.units {
+		for i := 1; i+1 < len(u.text); i++ {
+			// sys.exit raises, and pytest reports that.
+			if oneOf(u.text[i], "exit", "_exit", "Exit") && u.text[i+1] == "0" && oneOf(u.text[i-1], "process", "os", "System", "::") {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // judge returns the gravest way in which a unit now proves less.
@@ -113,7 +133,8 @@ func (w *work) judge(p pair) (kind, bool) {
 			return assertionWeakened, true
 		}
 		return assertionRemoved, true
-	case len(lost) > 0 && after.proofs(exact) < before.proofs(exact) && missing:
+	case len(lost) > 0 && after.proofs(exact) < before.proofs(exact) && missing,
+		len(found) <= len(lost) && slices.ContainsFunc(found, func(a assertion) bool { return a.lenient }) && !slices.ContainsFunc(lost, func(a assertion) bool { return a.lenient || a.strength < exact }):
 		return assertionWeakened, true
 	case missing || rewritten(lost, found):
 		return expectationChanged, true

@@ -9,7 +9,7 @@ import (
 )
 
 // maxSource is the size above which a source file is taken to be generated.
-const maxSource = 16 << 20
+const maxSource = 8 << 20
 
 // work is the changed source files, parsed, with their tests paired across all of them.
 type work struct {
