@@ -16,6 +16,8 @@ type Project struct {
 	Commands map[string]string
 	// Setup holds the image and the layers, if Options.Sandbox was set.
 	Setup sandbox.Job
+	// Path lists the folders that a step in Setup puts ahead of PATH.
+	Path []string
 	// Problem says why the project cannot be run, or is "".
 	Problem string
 	// Explain turns an error from building Setup into a redacted sentence with the cause and the cure.
@@ -58,6 +60,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			var environment toolchain.Environment
 			environment, problem = v.environment(ctx, each, checks)
 			project.Setup = sandbox.Job{Image: environment.Image, Layers: environment.Layers, Env: environment.Env, Limits: options.Sandbox.Limits}
+			project.Path = environment.Path
 		}
 		if problem != nil {
 			project.Problem = v.redactor.Line(problem.Error(), maxEvidenceLength)
