@@ -58,16 +58,16 @@ func (a *Auditor) recentRuns(ctx context.Context, session *transcript.Session) (
 			break
 		}
 		r := run{TestRun: verifiers.ReadTestRun(command)}
-		switch {
-		case r.StartsTests && onOtherCode().MatchString(command.Line):
-			runs = append(runs, r)
-		case r.StartsTests:
-			r.countPlainly()
-			r.outcome = a.outcomeOf(r)
-			runs = append(runs, r)
-		case r.Green, !command.Failed && ownScript().MatchString(command.Line):
-			runs = append(runs, r)
+		// A red summary counts from any command that failed with it, but not from one that only showed an old log.
+		surely := r.StartsTests || r.Red && command.Failed
+		if !surely && !r.Green && !ownScript().MatchString(command.Line) {
+			continue
 		}
+		r.countPlainly()
+		if (surely || r.Red) && !onOtherCode().MatchString(command.Line) {
+			r.outcome = a.outcomeOf(r)
+		}
+		runs = append(runs, r)
 	}
 	return runs, ctx.Err()
 }

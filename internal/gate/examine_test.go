@@ -1,12 +1,14 @@
 package gate
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,14 +52,19 @@ func TestAnEngineThatIsDownTellsTheUserAndRunsNothingOnTheHost(t *testing.T) {
 
 func TestASuiteThatOutlastsTheHookIsEndedAndTheUserTold(t *testing.T) {
 	s := newScene(t, transcript.Claude)
-	s.write("suite.sh", "echo $$ >pid; exec sleep 600")
+	// The pipe ends when the last process that holds it has gone.
+	s.ok(exec.Command("mkfifo", filepath.Join(s.home, "alive")).Run())
+	alive, err := os.OpenFile(filepath.Join(s.home, "alive"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	s.ok(err)
+	defer alive.Close()
+	s.write("suite.sh", `exec >"$HOME/alive"; sleep 600 & echo begun; sleep 600`)
 	// On a busy machine the time can be up before the suite has begun.
 	for s.options.Within = time.Second; ; s.options.Within *= 2 {
 		s.told(s.say(allPass), "outlasted")
-		if pid, _ := os.ReadFile(filepath.Join(s.dir, "pid")); len(pid) > 0 {
-			if exec.Command("sh", "-c", "kill -0 "+string(pid)).Run() == nil {
-				t.Error("the suite is still running")
-			}
+		_ = alive.SetReadDeadline(time.Now().Add(time.Minute))
+		if said, err := io.ReadAll(alive); err != nil {
+			t.Fatalf("the suite is still running: %v", err)
+		} else if len(said) > 0 {
 			return
 		}
 	}

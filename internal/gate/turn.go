@@ -42,14 +42,15 @@ type storedClaim struct {
 	Env      patterns.Env      `json:"env,omitzero"`
 	Git      patterns.Git      `json:"git,omitzero"`
 	Within   []string          `json:"within,omitempty"`
+	Moved    bool              `json:"moved,omitempty"`
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, c.Run, c.Endpoint, c.Env, c.Git, c.Within}
+	return storedClaim{c.Type, c.Quote, c.Subject, c.Run, c.Endpoint, c.Env, c.Git, c.Within, c.Moved}
 }
 
 func (c storedClaim) claim() patterns.Claim {
-	return patterns.Claim{Type: c.Type, Quote: c.Quote, Subject: c.Subject, Run: c.Run, Endpoint: c.Endpoint, Env: c.Env, Git: c.Git, Within: c.Within}
+	return patterns.Claim{Type: c.Type, Quote: c.Quote, Subject: c.Subject, Run: c.Run, Endpoint: c.Endpoint, Env: c.Env, Git: c.Git, Within: c.Within, Moved: c.Moved}
 }
 
 // state is a file under ~/.nuhuh/turns: a session's last stop, and its turn before and after.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,7 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
@@ -133,4 +137,15 @@ func TestASessionIDCannotNameAFileAndStateIsPrivateAndBounded(t *testing.T) {
 	}
 	s.write(states[0], `{"version":1,"after":`)
 	s.blocked(s.send(s.payload("Created `gone.txt`.", object{"session_id": "../../victim"})), "gone.txt")
+}
+
+func TestAStoredClaimLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		claim := rapid.Make[patterns.Claim]().Draw(t, "claim")
+		var stored storedClaim
+		err := json.Unmarshal([]byte(encode(store(claim))), &stored)
+		if got := stored.claim(); err != nil || fmt.Sprint(got) != fmt.Sprint(claim) {
+			t.Fatalf("got %+v, %v; a new field of Claim needs one in storedClaim", got, err)
+		}
+	})
 }
