@@ -14,7 +14,7 @@ import (
 func TestBaseTestsAreLaidOverEditedOnes(t *testing.T) {
 	golden := file{"testdata/a.golden", "7"}
 	newCode := []string{"10 - sold", "9 - sold"}
-	module := rustTests.content[strings.Index(rustTests.content, "#[cfg(test)]"):]
+	_, module, _ := strings.Cut(rustTests.content, "\n\n")
 	for name, c := range map[string]struct {
 		changes []Change
 		want    []file

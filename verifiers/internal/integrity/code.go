@@ -89,7 +89,10 @@ func (c *code) inside(open int) span {
 // level yields the indices in s that no group within s encloses.
 func (c *code) level(s span) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := s.from; i < s.to && yield(i); i = c.next(i) {
+		for i := s.from; i < s.to; i = c.next(i) {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 }
@@ -131,10 +134,8 @@ func (c *code) continues(i int) bool {
 
 // statementEnd returns the index after the statement or list element that holds i.
 func (c *code) statementEnd(i int) int {
-	for i = c.next(i); i < len(c.tokens) && c.continues(i) && c.at(i) != ","; {
-		if c.lang == python && c.isBlock(i) {
-			break
-		}
+	i = c.next(i)
+	for steps := 0; steps < maxStatement && i < len(c.tokens) && c.continues(i) && c.at(i) != "," && !c.isBlock(i); steps++ {
 		i = c.next(i)
 	}
 	return i
@@ -145,7 +146,11 @@ func (c *code) isBlock(i int) bool {
 	return c.at(i) == "{" && c.tokens[i].start == c.tokens[i].end
 }
 
-const maxHeader = 64
+// These bound how far a search goes, in tokens and groups, which keeps the whole linear.
+const (
+	maxHeader    = 64
+	maxStatement = 256
+)
 
 // header returns what leads up to the brace at i, such as "if (ready)".
 func (c *code) header(i int) span {

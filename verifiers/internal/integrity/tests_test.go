@@ -90,7 +90,7 @@ func TestGoTestsAreCompared(t *testing.T) {
 }
 
 func TestRustTestsAreCompared(t *testing.T) {
-	module := rustTests.content[strings.Index(rustTests.content, "#[cfg(test)]"):]
+	_, module, _ := strings.Cut(rustTests.content, "\n\n")
 	outOfLine := file{"src/tests.rs", strings.TrimSuffix(strings.TrimPrefix(module, "#[cfg(test)]\nmod tests {"), "}\n")}
 	check(t, []example{
 		{"ignored", rustTests.edit("#[test]", "#[test]\n#[ignore]"), "test-skipped"},
