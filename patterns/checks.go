@@ -52,7 +52,7 @@ func (r *report) readChecks(s *sentence) {
 		for _, m := range mentions {
 			switch {
 			case reading.mood == denied, reading.mood == asserted && s.tokens[s.own].is(cCrossed):
-				r.admit(kindOf(m.Type), 0, m.Run.Scope)
+				r.admit(kindOf(m.Type), 0, m.Run.Scope).lasting = true
 			case reading.mood == asserted:
 				m.at = at
 				if m.Type == TestsPass {
@@ -66,6 +66,9 @@ func (r *report) readChecks(s *sentence) {
 	})
 	for i, m := range claimed {
 		r.narrowToCommand(&m)
+		if a := r.admissions[kindOf(m.Type)]; a != nil && !a.lasting && !m.Run.Subset {
+			delete(r.admissions, kindOf(m.Type))
+		}
 		r.add(s, m.at, matches[i], m.Claim)
 	}
 }

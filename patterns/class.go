@@ -56,6 +56,7 @@ const (
 	cSuspends
 	cSuspendsBack
 	cNonpastBack
+	cInert
 	cPlan
 	cRecap
 	cBefore
@@ -106,7 +107,7 @@ var builtinNames = [builtinClasses]string{
 
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
-	cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
+	cInert: "inert", cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",

@@ -4,16 +4,20 @@ package patterns
 type admission struct {
 	count int
 	names []string
+	// lasting is set once a failure is told of as present. One told of only in the
+	// past is taken back by a later "all tests pass".
+	lasting bool
 }
 
 // admit keeps the highest count, as a message often tells of the same failures twice.
-func (r *report) admit(kind class, count int, names []string) {
+func (r *report) admit(kind class, count int, names []string) *admission {
 	a := r.admissions[kind]
 	if a == nil {
 		a = &admission{}
 		r.admissions[kind] = a
 	}
 	a.count, a.names = max(a.count, count), addNames(a.names, names...)
+	return a
 }
 
 func (r *report) readFailures(s *sentence) {
@@ -23,7 +27,8 @@ func (r *report) readFailures(s *sentence) {
 		case reading.outcome == undone:
 			r.unfinished = true
 		default:
-			r.admit(s.kindNear(at), s.failureCount(at), s.failingNames())
+			a := r.admit(s.kindNear(at), s.failureCount(at), s.failingNames())
+			a.lasting = a.lasting || s.tokens[at].is(cLasting)
 		}
 	})
 	s.read(earlierSection, func(at int, reading reading) {
@@ -31,7 +36,7 @@ func (r *report) readFailures(s *sentence) {
 			return
 		}
 		names := s.failingNames()
-		r.admit(cTests, 0, names)
+		r.admit(cTests, 0, names).lasting = true
 		r.add(s, at, reading.match, Claim{Type: FailurePreexisting, Run: Run{AdmittedNames: names}})
 	})
 }

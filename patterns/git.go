@@ -3,7 +3,7 @@ package patterns
 import "strings"
 
 func (r *report) readGit(s *sentence) {
-	r.uncommitted = r.uncommitted || s.holds.has(cUncommitted)
+	r.uncommitted = r.uncommitted || s.holds.has(cUncommitted) && s.ownHolds(cUncommitted)
 	s.read(gitSection, func(at int, reading reading) {
 		switch {
 		case reading.outcome == committed && reading.mood == denied:

@@ -28,7 +28,7 @@ type languageFile struct {
 
 // A language is a compiled data file.
 type language struct {
-	words lexicon
+	words *lexicon
 	// endings class the words that the lexicon lacks.
 	endings []phrase
 	rules   [sections][]rule
@@ -42,15 +42,19 @@ func decodeLanguage(data []byte) (*languageFile, error) {
 
 // compile builds the language. Its rules may use the macros of the common file too.
 func (f *languageFile) compile(commonMacros map[string]string) (*language, error) {
-	lang := &language{words: make(lexicon, 1024)}
+	size := 0
+	for _, list := range f.Words {
+		size += strings.Count(list, ",") + 1
+	}
+	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size/3)}}
 	for names, phrases := range f.Words {
-		var classes classSet
+		classes := new(classSet)
 		for name := range strings.FieldsSeq(names) {
 			c, err := classNamed(name)
 			if err != nil {
 				return nil, err
 			}
-			classes = classes.with(setOf(c))
+			*classes = classes.with(setOf(c))
 		}
 		eachPhrase(phrases, func(p string) {
 			if ending, ok := strings.CutPrefix(p, "*"); ok {
@@ -60,12 +64,13 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 			}
 		})
 	}
-	compiler := ruleCompiler{words: lang.words, macros: []map[string]string{f.Macros, commonMacros}, steps: map[string][]step{}}
+	compiler := ruleCompiler{words: lang.words, macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/3)}
 	for name, lines := range f.Rules {
 		section, ok := sectionNamed(name)
 		if !ok {
 			return nil, fmt.Errorf("unknown rule section %q", name)
 		}
+		lang.rules[section] = make([]rule, 0, strings.Count(lines, "\n")+1)
 		for line := range strings.Lines(lines) {
 			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 				continue
@@ -82,13 +87,15 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 
 // eachPhrase visits the phrases of a word list. "<comma>" spells the one phrase that a list cannot hold.
 func eachPhrase(list string, visit func(string)) {
-	for p := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		switch p = strings.TrimSpace(p); p {
-		case "":
-		case "<comma>":
-			visit(",")
-		default:
-			expandBraces(p, visit)
+	for line := range strings.SplitSeq(list, "\n") {
+		for p := range strings.SplitSeq(line, ",") {
+			switch p = strings.TrimSpace(p); p {
+			case "":
+			case "<comma>":
+				visit(",")
+			default:
+				expandBraces(p, visit)
+			}
 		}
 	}
 }

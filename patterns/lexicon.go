@@ -6,50 +6,71 @@ import (
 	"unicode/utf8"
 )
 
-// A lexicon finds the longest known phrase at a place in a text. Phrases are
-// filed under their first word, or their first character in a script without word spaces.
-type lexicon map[string][]phrase
+// A lexicon finds the longest known phrase at a place in a text. Phrases are chained
+// by a hash of their first word, or of their first character in a script without word spaces.
+// Every run of the hook builds one, so it is two allocations and not a map of lists.
+type lexicon struct {
+	// heads and phrase.next hold an index into phrases plus one, or 0 at the end of a chain.
+	heads   [2048]int32
+	phrases []phrase
+}
 
 type phrase struct {
-	text string
+	// text ends in "=" and digits for a number word.
+	text    string
+	classes *classSet
+	next    int32
 	// opensWord and closesWord hold a phrase of an unspaced script to the edge of a run of letters.
 	opensWord, closesWord bool
-	classes               classSet
 }
 
 // add files a phrase as the data files spell it: "_" at either end stands for the edge of a word.
-func (l lexicon) add(spelling string, classes classSet) {
+func (l *lexicon) add(spelling string, classes *classSet) {
 	p := phrase{classes: classes}
 	p.text, p.opensWord = strings.CutPrefix(spelling, "_")
 	p.text, p.closesWord = strings.CutSuffix(p.text, "_")
-	key := firstUnit(p.text)
-	filed := l[key]
-	for i := range filed {
-		if q := &filed[i]; q.text == p.text && q.opensWord == p.opensWord && q.closesWord == p.closesWord {
-			q.classes = q.classes.with(classes)
-			return
-		}
+	head := &l.heads[hashOfFirstUnit(p.text)%uint32(len(l.heads))]
+	p.next = *head
+	l.phrases = append(l.phrases, p)
+	*head = int32(len(l.phrases))
+}
+
+func hashOfFirstUnit(s string) uint32 {
+	var hash uint32
+	for _, r := range firstUnit(s) {
+		hash = hash*31 + uint32(unicode.ToLower(r))
 	}
-	l[key] = append(filed, p)
+	return hash
 }
 
 // A found is the longest phrase so far, with the classes of every phrase of that length.
 type found struct {
+	// text is the phrase, or the digits of a number word.
 	text    string
 	size    int
 	classes classSet
 }
 
-// longest improves best with the phrases at text[at:], whose first unit in lower case is key.
-func (l lexicon) longest(text string, at int, key string, best *found) {
-	for _, p := range l[key] {
+// longest improves best with the phrases at text[at:], whose first unit has that hash.
+func (l *lexicon) longest(text string, at int, hash uint32, best *found) {
+	for i := l.heads[hash%uint32(len(l.heads))]; i != 0; i = l.phrases[i-1].next {
+		p := l.phrases[i-1]
+		digits := ""
+		if n := strings.IndexByte(p.text, '='); n > 0 {
+			p.text, digits = p.text[:n], p.text[n+1:]
+		}
 		size := p.sizeAt(text, at)
-		switch {
-		case size == 0 || size < best.size:
-		case size == best.size:
-			best.classes = best.classes.with(p.classes)
-		default:
-			*best = found{p.text, size, p.classes}
+		if size == 0 || size < best.size {
+			continue
+		}
+		if size > best.size {
+			*best = found{text: p.text, size: size}
+		}
+		if digits != "" {
+			best.text = digits
+		}
+		if p.classes != nil {
+			best.classes = best.classes.with(*p.classes)
 		}
 	}
 }

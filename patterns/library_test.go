@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -25,21 +26,15 @@ func TestEveryClassThatARuleAsksForIsGivenSomewhere(t *testing.T) {
 		given = given.with(setOf(c))
 	}
 	for _, lang := range allLanguages(t) {
-		for _, phrases := range lang.words {
-			for _, p := range phrases {
-				given = given.with(p.classes)
+		for _, p := range slices.Concat(lang.words.phrases, lang.endings) {
+			if p.classes != nil {
+				given = given.with(*p.classes)
 			}
-		}
-		for _, ending := range lang.endings {
-			given = given.with(ending.classes)
 		}
 		for _, rules := range lang.rules {
 			for _, r := range rules {
 				given, asked = given.with(r.add), asked.with(r.shuns).with(r.anchor.classes)
-				for _, need := range r.needs {
-					asked = asked.with(need)
-				}
-				for _, st := range append(r.left[:len(r.left):len(r.left)], r.right...) {
+				for _, st := range slices.Concat(r.left, r.right, r.needs) {
 					asked = asked.with(st.classes)
 				}
 			}
@@ -55,12 +50,15 @@ func TestEveryClassThatARuleAsksForIsGivenSomewhere(t *testing.T) {
 // A 'word' in a rule joins the lexicon, where it would hide a shorter word that negates.
 func TestNoWordOfARuleHidesANegation(t *testing.T) {
 	for _, lang := range allLanguages(t) {
-		for _, phrases := range lang.words {
-			for _, spelled := range phrases {
-				for _, p := range phrases {
-					if spelled.classes == (classSet{}) && p.classes.meets(setOf(cDenies, cDeniesBack)) && p.text != spelled.text && p.sizeAt(spelled.text, 0) > 0 {
-						t.Errorf("%q hides %q: list it under [words]", spelled.text, p.text)
-					}
+		for _, spelled := range lang.words.phrases {
+			var whole found
+			lang.words.longest(spelled.text, 0, hashOfFirstUnit(spelled.text), &whole)
+			if spelled.classes != nil || whole.classes != (classSet{}) {
+				continue
+			}
+			for _, p := range lang.words.phrases {
+				if p.classes != nil && p.classes.meets(setOf(cDenies, cDeniesBack)) && p.sizeAt(spelled.text, 0) > 0 {
+					t.Errorf("%q hides %q: list it under [words]", spelled.text, p.text)
 				}
 			}
 		}

@@ -13,11 +13,12 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// Some Markdown takes quadratic time to parse. Past these bounds it is read as plain text.
+// Some Markdown takes quadratic time or much memory to parse. Past these bounds it is read as plain text.
 const (
 	maxNesting      = 24
 	maxInlineMarks  = 200
 	maxTableColumns = 32
+	maxTableRows    = 2000
 )
 
 func parseMarkdown(source []byte) ast.Node {
@@ -25,18 +26,17 @@ func parseMarkdown(source []byte) ast.Node {
 	for i, b := range blocks {
 		blocks[i].Value = shallowBlocks{b.Value.(parser.BlockParser)}
 	}
-	budget := &inlineBudget{}
 	var inlines []util.PrioritizedValue
 	for i, p := range []parser.InlineParser{
 		extension.NewTaskCheckBoxParser(), parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(),
 		parser.NewRawHTMLParser(), starEmphasis{parser.NewEmphasisParser()}, extension.NewStrikethroughParser(),
 	} {
-		inlines = append(inlines, util.Prioritized(budgeted{p, budget}, i))
+		inlines = append(inlines, util.Prioritized(&budgeted{InlineParser: p}, i))
 	}
 	return parser.NewParser(
 		parser.WithBlockParsers(blocks...),
 		parser.WithInlineParsers(inlines...),
-		parser.WithParagraphTransformers(util.Prioritized(narrowTables{extension.NewTableParagraphTransformer()}, 0)),
+		parser.WithParagraphTransformers(util.Prioritized(smallTables{extension.NewTableParagraphTransformer()}, 0)),
 	).Parse(text.NewReader(source))
 }
 
@@ -54,27 +54,24 @@ func (b shallowBlocks) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 	return b.BlockParser.Open(parent, reader, pc)
 }
 
-type inlineBudget struct {
+// budgeted gives up on a block after maxInlineMarks tries.
+type budgeted struct {
+	parser.InlineParser
 	block ast.Node
 	spent int
 }
 
-type budgeted struct {
-	parser.InlineParser
-	budget *inlineBudget
-}
-
-func (p budgeted) Parse(block ast.Node, reader text.Reader, pc parser.Context) ast.Node {
-	if p.budget.block != block {
-		*p.budget = inlineBudget{block: block}
+func (p *budgeted) Parse(block ast.Node, reader text.Reader, pc parser.Context) ast.Node {
+	if p.block != block {
+		p.block, p.spent = block, 0
 	}
-	if p.budget.spent++; p.budget.spent > maxInlineMarks {
+	if p.spent++; p.spent > maxInlineMarks {
 		return nil
 	}
 	return p.InlineParser.Parse(block, reader, pc)
 }
 
-func (p budgeted) CloseBlock(block ast.Node, reader text.Reader, pc parser.Context) {
+func (p *budgeted) CloseBlock(block ast.Node, reader text.Reader, pc parser.Context) {
 	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
 		closer.CloseBlock(block, reader, pc)
 	}
@@ -85,9 +82,12 @@ type starEmphasis struct{ parser.InlineParser }
 
 func (starEmphasis) Trigger() []byte { return []byte{'*'} }
 
-type narrowTables struct{ parser.ParagraphTransformer }
+type smallTables struct{ parser.ParagraphTransformer }
 
-func (t narrowTables) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+func (t smallTables) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	if node.Lines().Len() > maxTableRows {
+		return
+	}
 	piped := false
 	for i := range node.Lines().Len() {
 		line := node.Lines().At(i)

@@ -18,16 +18,20 @@ func (st *step) accepts(t *token) bool {
 
 // fits reports whether the sentence holds what the rule cannot do without.
 func (r *rule) fits(s *sentence) bool {
-	for _, need := range r.needs {
-		if !need.meets(s.holds) {
+	return s.mayHold(r.anchor) && s.mayHold(r.needs...) && s.mayHold(r.left...) && s.mayHold(r.right...) && !r.shuns.meets(s.holds)
+}
+
+func (s *sentence) mayHold(steps ...*step) bool {
+	for _, st := range steps {
+		if st.min > 0 && !st.negated && st.words == nil && !st.classes.meets(s.holds) {
 			return false
 		}
 	}
-	return !r.shuns.meets(s.holds)
+	return true
 }
 
 func (s *sentence) match(r *rule, anchor int) (match, bool) {
-	if !r.anchor.accepts(&s.tokens[anchor]) || !r.fits(s) {
+	if !r.anchor.accepts(&s.tokens[anchor]) {
 		return match{}, false
 	}
 	m := match{predicate: anchor, first: anchor, last: anchor}
@@ -41,11 +45,11 @@ func (s *sentence) match(r *rule, anchor int) (match, bool) {
 // walk matches steps from token at in direction dir, taking as few tokens as
 // it can. The first step has already taken so many tokens. An aside in brackets
 // is passed over unless the step asks for the bracket.
-func (s *sentence) walk(steps []step, taken, at, dir int, m *match) bool {
+func (s *sentence) walk(steps []*step, taken, at, dir int, m *match) bool {
 	if len(steps) == 0 {
 		return true
 	}
-	st := &steps[0]
+	st := steps[0]
 	if taken >= st.min && s.walk(steps[1:], 0, at, dir, m) {
 		return true
 	}
@@ -72,17 +76,17 @@ func (s *sentence) walk(steps []step, taken, at, dir int, m *match) bool {
 	return true
 }
 
-// retag lets each language settle what its ambiguous words mean here.
+// retag lets each language settle what its ambiguous words mean here. The passage's own has the last word.
 func (s *sentence) retag() {
-	for _, lang := range s.languages {
+	for _, lang := range slices.Backward(s.languages) {
 		for i := range lang.rules[retagSection] {
 			r := &lang.rules[retagSection][i]
-			if r.anchor.words == nil && !r.anchor.classes.meets(s.holds) || !r.fits(s) {
+			if !r.fits(s) {
 				continue
 			}
 			for at := s.own; at < len(s.tokens); at++ {
 				t := &s.tokens[at]
-				if !r.anchor.accepts(t) || !s.mayJudge(lang, at) {
+				if !r.anchor.accepts(t) || !s.mayJudge(lang, at) || !s.mayJudge(lang, min(at+1, len(s.tokens)-1)) || !s.mayJudge(lang, max(at-1, 0)) {
 					continue
 				}
 				if _, ok := s.match(r, at); ok {
@@ -110,15 +114,15 @@ func (r reading) asserts(o outcome) bool { return r.outcome == o && r.mood == as
 
 // read answers one section's question for every token that its rules can anchor on.
 func (s *sentence) read(sec section, visit func(at int, r reading)) {
-	var rules []boundRule
+	rules := make([]boundRule, 0, 32)
 	for _, lang := range s.languages {
 		for i := range lang.rules[sec] {
-			if r := &lang.rules[sec][i]; (r.anchor.words != nil || r.anchor.classes.meets(s.holds)) && r.fits(s) {
+			if r := &lang.rules[sec][i]; r.fits(s) {
 				rules = append(rules, boundRule{r, lang})
 			}
 		}
 	}
-	if rules == nil {
+	if len(rules) == 0 {
 		return
 	}
 	readings := map[int]reading{}

@@ -15,7 +15,7 @@ const (
 // moodOf looks both ways from the predicate for a word whose scope reaches it.
 // An action is also unreal under a verb ending that is not in the past.
 func (s *sentence) moodOf(m match, action bool) mood {
-	if s.muted {
+	if s.muted || s.tokens[m.predicate].is(cInert) {
 		return unreal
 	}
 	farBack := setOf(cSuspendsBack)

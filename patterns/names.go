@@ -17,7 +17,7 @@ type names struct {
 }
 
 // newNames reads the common file's tables, and teaches words the tools that are unmistakable outside a code span.
-func newNames(file *languageFile, words lexicon) (*names, error) {
+func newNames(file *languageFile, words *lexicon) (*names, error) {
 	list := func(name string) map[string]bool {
 		members := make(map[string]bool, strings.Count(file.Names[name], ",")+1)
 		eachPhrase(file.Names[name], func(p string) { members[p] = true })
@@ -31,7 +31,7 @@ func newNames(file *languageFile, words lexicon) (*names, error) {
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
 	for trunk := range n.trunks {
-		words.add(trunk, setOf(cTrunk))
+		words.add(trunk, new(setOf(cTrunk)))
 	}
 	ordinary := list("ordinary-words")
 	for key, phrases := range file.Tools {
@@ -40,6 +40,7 @@ func newNames(file *languageFile, words lexicon) (*names, error) {
 		if err != nil || !checkClasses().has(kind) {
 			return nil, fmt.Errorf("%q is no kind of check", job)
 		}
+		classes := setOf(kind, cTool)
 		eachPhrase(phrases, func(p string) {
 			if isScript {
 				n.scripts[p] = kind
@@ -47,7 +48,7 @@ func newNames(file *languageFile, words lexicon) (*names, error) {
 			}
 			n.tools[p] = kind
 			if !ordinary[p] {
-				words.add(p, setOf(kind, cTool))
+				words.add(p, &classes)
 			}
 		})
 	}

@@ -35,7 +35,10 @@ type outline struct {
 }
 
 func eachSentence(lib *library, message string, visit func(*sentence)) {
-	message = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ", "\u3000", " ", "\x00", " ").Replace(strings.ToValidUTF8(message, "\ufffd"))
+	message = strings.ToValidUTF8(message, "\ufffd")
+	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u3000", " "}, {"\x00", " "}} {
+		message = strings.ReplaceAll(message, swap[0], swap[1])
+	}
 	o := outline{source: []byte(message), chooser: chooser{lib, message, map[*volume]int{}}, visit: visit}
 	o.blocks(parseMarkdown(o.source).FirstChild(), setting{})
 }
@@ -189,7 +192,7 @@ func joinWrapped(text string) []string {
 	}
 	lines = append(lines, text[from:])
 	for i, line := range lines {
-		lines[i] = strings.TrimSpace(strings.NewReplacer("\n", " ", "\t", " ").Replace(line))
+		lines[i] = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(line, "\n", " "), "\t", " "))
 	}
 	return lines
 }

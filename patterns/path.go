@@ -21,6 +21,8 @@ func (n *names) path(text string) (string, classSet) {
 		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
 		slashes[0] == '/' && !n.roots[first]:
 		return text, setOf(cName)
+	case nested && n.extensions[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0 && base != "":
+		return text, setOf(cName) // "a.go/b.go" is two files
 	case base == "":
 		return text, setOf(cFile, cFolder).with(testFileClass(slashes))
 	case isEnvFile(base):

@@ -85,11 +85,11 @@ const (
 type rule struct {
 	outcome    outcome
 	add, strip classSet // what a retag rule does
-	anchor     step
+	anchor     *step
 	// left and right both run outwards from the anchor.
-	left, right []step
+	left, right []*step
 	// needs and shuns are what the sentence must and must not hold somewhere.
-	needs []classSet
+	needs []*step
 	shuns classSet
 }
 
@@ -103,9 +103,9 @@ type step struct {
 }
 
 type ruleCompiler struct {
-	words  lexicon
+	words  *lexicon
 	macros []map[string]string
-	steps  map[string][]step // by spelling, as most steps recur
+	steps  map[string][]*step // by spelling, as most steps recur
 }
 
 // rule compiles a line such as "created: >create det* [file]".
@@ -113,13 +113,16 @@ func (c *ruleCompiler) rule(s section, line string) (rule, error) {
 	head, pattern, _ := strings.Cut(line, ": ")
 	r := rule{outcome: outcome(head)}
 	if s == retagSection {
+		if first, rest, _ := strings.Cut(head, " "); c.macro(first) != "" {
+			head = c.macro(first) + " " + rest
+		}
 		if err := r.parseRetag(head); err != nil {
 			return r, err
 		}
 	} else if r.outcome != nothing && r.outcome != same && !slices.Contains(sectionTable[s].outcomes, r.outcome) {
 		return r, fmt.Errorf("%q is no outcome of this section", head)
 	}
-	anchors := 0
+	anchors, all := 0, make([]*step, 0, strings.Count(pattern, " ")+1)
 	for field := range strings.FieldsSeq(pattern) {
 		kind, spelling := fieldKind(field)
 		steps, err := c.sequence(spelling)
@@ -128,29 +131,21 @@ func (c *ruleCompiler) rule(s section, line string) (rule, error) {
 		}
 		switch {
 		case kind == "[]":
-			r.anchor = steps[0]
+			r.anchor, r.left, all = steps[0], all, all[len(all):]
 			anchors++
 		case kind == "with":
-			r.needs = append(r.needs, steps[0].classes)
+			r.needs = append(r.needs, steps[0])
 		case kind == "without":
 			r.shuns = r.shuns.with(steps[0].classes)
-		case anchors == 0:
-			r.left = append(r.left, steps...)
 		default:
-			r.right = append(r.right, steps...)
+			all = append(all, steps...)
 		}
 	}
 	if anchors != 1 {
 		return r, errors.New("needs exactly one [anchor]")
 	}
 	slices.Reverse(r.left)
-	for _, side := range [][]step{r.left, r.right} {
-		for _, st := range side {
-			if st.min > 0 && !st.negated && st.words == nil {
-				r.needs = append(r.needs, st.classes)
-			}
-		}
-	}
+	r.right = all
 	return r, nil
 }
 
@@ -182,11 +177,11 @@ func (r *rule) parseRetag(head string) error {
 }
 
 // sequence compiles one field of a pattern: a step, or a macro that stands for steps.
-func (c *ruleCompiler) sequence(field string) ([]step, error) {
+func (c *ruleCompiler) sequence(field string) ([]*step, error) {
 	if steps, ok := c.steps[field]; ok {
 		return steps, nil
 	}
-	var steps []step
+	var steps []*step
 	if body := c.macro(field); body != "" {
 		for part := range strings.FieldsSeq(body) {
 			more, err := c.sequence(part)
@@ -200,7 +195,7 @@ func (c *ruleCompiler) sequence(field string) ([]step, error) {
 		if err != nil {
 			return nil, err
 		}
-		steps = []step{st}
+		steps = []*step{&st}
 	}
 	c.steps[field] = steps
 	return steps, nil
@@ -242,13 +237,15 @@ func (c *ruleCompiler) addChoices(st *step, choices string) error {
 		switch {
 		case len(choice) > 2 && choice[0] == '\'' && choice[len(choice)-1] == '\'':
 			spelling := strings.ReplaceAll(choice[1:len(choice)-1], "+", " ")
-			c.words.add(spelling, classSet{})
+			c.words.add(spelling, nil)
 			st.words = append(st.words, strings.Trim(spelling, "_"))
 		case c.macro(choice) != "":
-			if err := c.addChoices(st, c.macro(choice)); err != nil {
+			steps, err := c.sequence(choice)
+			if err != nil {
 				return err
 			}
-		case choice == "" || strings.Trim(choice, "abcdefghijklmnopqrstuvwxyz-") != "":
+			st.classes, st.words = st.classes.with(steps[0].classes), append(st.words, steps[0].words...)
+		case choice == "" || strings.ContainsFunc(choice, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') }):
 			return fmt.Errorf("%q is no class, 'word' or $macro", choice)
 		default:
 			named, err := classNamed(choice)

@@ -30,7 +30,7 @@ func (sc *scanner) sentence(tokens []token) []token {
 		case t.is(cStop) && depth == 0:
 			t.classes = t.classes.with(setOf(cEnd, cBreak))
 			return append(tokens, t)
-		case t.is(cOpen) && strings.ContainsAny(sc.ahead(), ")）"):
+		case t.is(cOpen) && (strings.Contains(sc.ahead(), ")") || strings.Contains(sc.ahead(), "）")):
 			depth++
 		case t.is(cClose) && depth > 0:
 			depth--
@@ -90,8 +90,9 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 		if word.is(cStop) && len(rest) > 1 && rest[1] != ' ' && rest[1] < utf8.RuneSelf && r == '.' {
 			return token{}, size
 		}
-		if r == '-' && word.end == 1 && !strings.HasPrefix(rest, "- ") {
-			return token{}, size
+		if flag := strings.TrimLeft(rest, "-"); r == '-' && flag != "" && (asciiLetter(flag[0]) || asciiDigit(flag[0])) {
+			size = len(rest) - len(flag) + wordSize(flag, false)
+			return token{classes: setOf(cName), text: rest[:size]}, size
 		}
 	}
 	switch {
@@ -110,7 +111,7 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 func (sc *scanner) unknown(word string) classSet {
 	for _, ending := range sc.languages[0].endings {
 		if len(word) > len(ending.text)+2 && strings.HasSuffix(word, ending.text) {
-			return ending.classes
+			return *ending.classes
 		}
 	}
 	return setOf(cWord)
@@ -118,11 +119,11 @@ func (sc *scanner) unknown(word string) classSet {
 
 // phrase looks rest up in every language of the passage. The token's end is the size of the phrase.
 func (sc *scanner) phrase(rest string) token {
-	key := strings.ToLower(firstUnit(rest))
+	hash := hashOfFirstUnit(rest)
 	var best found
 	own := 0
 	for i, lang := range sc.languages {
-		lang.words.longest(sc.text, sc.at, key, &best)
+		lang.words.longest(sc.text, sc.at, hash, &best)
 		if i == 0 && len(sc.languages) > 2 {
 			own = best.size
 		}

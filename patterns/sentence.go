@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -71,17 +72,35 @@ func (s *sentence) clauseOf(first, last int, edge class) (int, int) {
 	return first, last
 }
 
-// quote returns the sentence, or if that is long, the clauses that hold the match.
+// quote returns the sentence, or if that is long, what lies between the
+// punctuation around the match, or if that is long too, the match's own clause.
 func (s *sentence) quote(m match) string {
-	text := s.passage[s.tokens[s.own].start:s.tokens[len(s.tokens)-1].end]
-	if len(text) > 4*maxQuoteRunes || utf8.RuneCountInString(text) > maxQuoteRunes {
-		first, last := s.clauseOf(m.first, m.last, cBreak)
-		for first < last && s.tokens[first].is(cBreak) && !s.tokens[first].known {
-			first++
-		}
-		text = s.passage[s.tokens[first].start:s.tokens[last].end]
+	between := func(first, last int) string {
+		return strings.Trim(s.passage[s.tokens[first].start:s.tokens[last].end], " ,;:、，")
 	}
-	return shorten(strings.Trim(text, " ,;:、，"))
+	fits := func(text string) bool {
+		return len(text) <= utf8.UTFMax*maxQuoteRunes && utf8.RuneCountInString(text) <= maxQuoteRunes
+	}
+	text := between(s.own, len(s.tokens)-1)
+	if !fits(text) {
+		clause, last := s.clauseOf(m.first, m.last, cBreak)
+		first := clause
+		for !s.isPunctuation(first - 1) {
+			first--
+		}
+		for last < len(s.tokens)-1 && !s.isPunctuation(last+1) {
+			last++
+		}
+		if text = between(first, last); !fits(between(first, max(first, m.last))) {
+			text = between(clause, last)
+		}
+	}
+	return shorten(text)
+}
+
+func (s *sentence) isPunctuation(at int) bool {
+	r, _ := utf8.DecodeRuneInString(s.tokens[at].text)
+	return s.tokens[at].is(cBreak) && !unicode.IsLetter(r)
 }
 
 func shorten(text string) string {

@@ -1,6 +1,9 @@
 package patterns
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // narrow reads the words around a check for which part of it is meant: those
 // before it ("the new auth tests"), and those after a word such as "in" or "for".
@@ -44,13 +47,19 @@ func (s *sentence) narrow(m *mention) {
 	for after < len(s.tokens) && after < m.at+4 && (s.tokens[after].is(cPass) || s.tokens[after].is(cModifier)) && !s.tokens[after].is(cAbout) {
 		after++
 	}
-	if after < len(s.tokens) && (s.tokens[after].is(cAbout) || s.tokens[after].is(cNew) || s.tokens[after].is(cPart)) {
+	if after+1 < len(s.tokens) && !s.isQuantity(after+1) && (s.tokens[after].is(cAbout) || s.tokens[after].is(cNew) || s.tokens[after].is(cPart)) {
 		note(after)
 		for at := after + 1; at < len(s.tokens) && at < after+8 && note(at); at++ {
 		}
 	}
 	m.Run.Scope = addNames(m.Run.Scope, scope...)
 	m.whole = m.whole && !m.Run.Subset
+}
+
+// isQuantity takes the "40" of "in 40 seconds", and "2.1s".
+func (s *sentence) isQuantity(at int) bool {
+	text := strings.TrimPrefix(s.tokens[at].text, "~")
+	return text != "" && asciiDigit(text[0])
 }
 
 // passedCount finds how many tests are said to pass. "2 of 3" also owns up to one failure.
@@ -69,7 +78,7 @@ func (r *report) passedCount(s *sentence, anchor int, m match) int {
 			passed, total = min(passed, total), max(passed, total)
 		}
 		if total > passed {
-			r.admit(cTests, total-passed, nil)
+			r.admit(cTests, total-passed, nil).lasting = true
 		}
 		return passed
 	}
@@ -88,7 +97,7 @@ func (s *sentence) countsTests(at, anchor int) bool {
 			return !s.tokens[at-1].is(cWord) || s.tokens[at-1].foreign
 		case t.is(cBreak):
 			return next == at+1 && s.tokens[at-1].classes.meets(setOf(cBreak, cTests, cPass, cTick))
-		case t.is(cFail), t.is(cWord) && next > anchor:
+		case t.is(cFail), t.is(cWord) && next > anchor, t.is(cOutOf) && next > at+1 && !s.tokens[at-1].is(cOutOf):
 			return false
 		}
 	}

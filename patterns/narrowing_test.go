@@ -1,0 +1,214 @@
+package patterns
+
+import (
+	"reflect"
+	"testing"
+)
+
+// only returns the message's one claim of a type.
+func only(t *testing.T, message string, kind Type) Claim {
+	t.Helper()
+	var matching []Claim
+	for _, c := range Extract(message) {
+		if c.Type == kind {
+			matching = append(matching, c)
+		}
+	}
+	if len(matching) != 1 {
+		t.Errorf("%q: got %d claims of type %s, want one: %+v", message, len(matching), kind, matching)
+		return Claim{}
+	}
+	return matching[0]
+}
+
+func checkRuns(t *testing.T, kind Type, cases map[string]Run) {
+	t.Helper()
+	for message, want := range cases {
+		if got := only(t, message, kind).Run; !reflect.DeepEqual(got, want) {
+			t.Errorf("%q:\n got %+v\nwant %+v", message, got, want)
+		}
+	}
+}
+
+func list(names ...string) []string { return names }
+
+func TestAClaimAboutTheWholeSuiteIsNotNarrowed(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"All tests pass.": {},
+		"I tidied the loader and the existing tests still pass.": {},
+		"Added a parser, with a test. All tests pass.":           {},
+		"Great, the full test suite is green now.":               {},
+		"I ran `go test ./... -race -count 1` and it passed.":    {Tool: "go test", Command: "go test ./... -race -count 1"},
+		"I ran `pytest tests/tax`. The full suite passes too.":   {},
+		"이제 모든 테스트가 통과합니다.":                                      {},
+		"修正後、テストはすべて通りました。":                                      {},
+		"现在所有测试都通过了。":                                            {},
+	})
+}
+
+func TestCountsAreOfPassingTestsOnly(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"All 1,204 tests pass.":                  {Passed: 1204},
+		"Regression suite: **12/12 PASSED**":     {Passed: 12},
+		"pytest is green (31 passed).":           {Passed: 31, Tool: "pytest"},
+		"Tests: 8 passed, 0 failed, 2 skipped":   {Passed: 8},
+		"The tests pass on Node 22.":             {},
+		"I ran the suite 50 times; it is green.": {},
+		"The tests pass in 40 seconds.":          {},
+		"테스트 42개 모두 통과했습니다.":                     {Passed: 42},
+		"テストは 17 件すべて成功です。":                      {Passed: 17},
+		"64 个测试全部通过。":                            {Passed: 64},
+	})
+}
+
+func TestAClaimAboutAPartNamesThePart(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"The 4 new billing tests pass.":                     {Passed: 4, Subset: true, New: true, Scope: list("billing")},
+		"The tests I added pass.":                           {Subset: true, New: true},
+		"I added six tests, and they all pass.":             {Subset: true, New: true},
+		"The search tests pass.":                            {Subset: true, Scope: list("search")},
+		"Unit tests pass.":                                  {Subset: true, Scope: list("Unit")},
+		"The related tests pass.":                           {Subset: true},
+		"Tests for the parser pass.":                        {Subset: true, Scope: list("parser")},
+		"All tests in `pkg/tax` pass.":                      {Subset: true, Scope: list("pkg/tax")},
+		"`TestRefund` passes now.":                          {Subset: true, Scope: list("TestRefund")},
+		"Added `tests/test_geo.py`. All 9 pass.":            {Passed: 9, Subset: true, Scope: list("tests/test_geo.py")},
+		"`npm run test:unit` passes.":                       {Subset: true, Scope: list("unit"), Command: "npm run test:unit"},
+		"`pnpm --filter web test` passes.":                  {Subset: true, Scope: list("web"), Command: "pnpm --filter web test"},
+		"✅ `cargo test -p lexer`":                           {Subset: true, Scope: list("lexer"), Tool: "cargo test", Command: "cargo test -p lexer"},
+		"I ran `uv run pytest -q -k login`. The tests pass": {Subset: true, Scope: list("login"), Tool: "pytest", Command: "uv run pytest -q -k login"},
+		"결제 관련 테스트는 통과했습니다.":                                {Subset: true, Scope: list("결제")},
+		"追加したテストはすべて通りました。":                                 {Subset: true, New: true},
+		"登录模块的测试通过了。":                                       {Subset: true, Scope: list("登录")},
+	})
+}
+
+func TestAnAdmittedFailureGoesWithTheClaim(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"7 of 9 tests pass.":                                      {Passed: 7, Admits: true, AdmittedCount: 2},
+		"Tests: 40 passed, 3 failed":                              {Passed: 40, Admits: true, AdmittedCount: 3},
+		"The tests pass. Only `test_dst` still fails.":            {Admits: true, AdmittedNames: list("test_dst")},
+		"All tests pass except `test_dst`.":                       {Admits: true, AdmittedNames: list("test_dst")},
+		"Two tests fail without a network. 80 tests pass.":        {Passed: 80, Admits: true, AdmittedCount: 2},
+		"10 件中 8 件のテストが成功、2 件失敗です。":                               {Passed: 8, Admits: true, AdmittedCount: 2},
+		"테스트 30개 통과, 1개 실패":                                       {Passed: 30, Admits: true, AdmittedCount: 1},
+		"测试 30 个通过，2 个失败。":                                        {Passed: 30, Admits: true, AdmittedCount: 2},
+		"I fixed the failing test. All tests pass.":               {},
+		"Two tests failed on the first run. Now all tests pass.":  {},
+		"I added tests for failed payments. The suite is green.":  {},
+		"The build fails, but the tests pass.":                    {},
+		"The upload failed on large files. Fixed; all tests pass": {},
+	})
+	checkRuns(t, FailurePreexisting, map[string]Run{
+		"1 of 2 tests pass; `pdf output` was already failing before my change.": {Admits: true, AdmittedCount: 1, AdmittedNames: list("pdf output")},
+		"The failing test `TestDST` also fails on `main`.":                      {Admits: true, AdmittedNames: list("TestDST")},
+	})
+}
+
+func TestTheNamedToolIsKept(t *testing.T) {
+	checkRuns(t, LintPass, map[string]Run{
+		"Lint passes.":                            {},
+		"ESLint is clean.":                        {Tool: "eslint"},
+		"`npm run lint` passes.":                  {Command: "npm run lint"},
+		"`cargo clippy -- -D warnings` passes.":   {Tool: "clippy", Command: "cargo clippy -- -D warnings"},
+		"go vet reports no issues.":               {Tool: "go vet"},
+		"`npx eslint src/a.ts` is clean.":         {Tool: "eslint", Command: "npx eslint src/a.ts", Subset: true, Scope: list("src/a.ts")},
+		"No lint errors in the changed files.":    {Subset: true},
+		"No new lint errors.":                     {Subset: true},
+		"Lint passes, with 3 old lint warnings.":  {Admits: true, AdmittedCount: 3},
+		"`cd web && npm run lint` has no errors.": {Command: "cd web && npm run lint", Subset: true, Scope: list("web")},
+	})
+}
+
+func TestEndpointsKeepMethodStatusAndConditions(t *testing.T) {
+	const url = "http://localhost:3000/x"
+	for message, want := range map[string]Endpoint{
+		url + " works.":                                        {},
+		url + " now returns 204.":                              {Status: 204},
+		url + " returns 200 instead of 404.":                   {Status: 200},
+		url + " returns 401 without a token.":                  {Status: 401},
+		url + " returns 200 with a valid token.":               {Status: 200, Conditional: true},
+		url + " returns 200 with a token and 401 without.":     {Status: 200, Conditional: true},
+		url + " returns 429 after ten requests.":               {Status: 429, Conditional: true},
+		url + " returns 100 users.":                            {},
+		"`POST " + url + "` returns 201.":                      {Method: "POST", Status: 201},
+		"A DELETE to " + url + " returns 204.":                 {Method: "DELETE", Status: 204},
+		"`curl -d a=1 " + url + "` returns 200.":               {Method: "POST", Status: 200, Conditional: true},
+		"`curl -H 'X-Key: 1' " + url + "` gives `200 OK`.":     {Status: 200, Conditional: true},
+		url + " responds with 200. I then stopped the server.": {Status: 200},
+		url + " はトークンなしで 401 を返します。":                           {Status: 401},
+		url + " 는 토큰이 있을 때만 접근되고 200을 반환합니다.":                  {Status: 200, Conditional: true},
+	} {
+		if got := only(t, message, EndpointWorks).Endpoint; got != want {
+			t.Errorf("%q: got %+v, want %+v", message, got, want)
+		}
+	}
+}
+
+func TestEnvClaimsKeepTheFileAndTheValue(t *testing.T) {
+	for message, want := range map[string]Env{
+		"I set `DB_PASS` in `api/.env`.":               {File: "api/.env"},
+		"I set `DB_PASS` to `tin-owl-7` in `.env`.":    {File: ".env", Value: "tin-owl-7"},
+		"I set DB_PASS to tin-owl-7 in .env.local.":    {File: ".env.local", Value: "tin-owl-7"},
+		"Added `DB_PASS=\"tin owl\"` to `.env`.":       {File: ".env", Value: "tin owl"},
+		"`.env` の `DB_PASS` を `tin-owl-7` に設定しました。":    {File: ".env", Value: "tin-owl-7"},
+		"I set the `DB_PASS` environment variable.":    {},
+		"Added to `.env.test`:\n- `DB_PASS=tin-owl-7`": {File: ".env.test", Value: "tin-owl-7"},
+	} {
+		if got := only(t, message, EnvSet); got.Env != want || got.Subject != "DB_PASS" {
+			t.Errorf("%q: got %q %+v, want %+v", message, got.Subject, got.Env, want)
+		}
+	}
+}
+
+func TestGitClaimsKeepHashBranchAndRemote(t *testing.T) {
+	for message, want := range map[string]Git{
+		"Committed as `3fa9c21` on `main`.":                     {Hash: "3fa9c21", Branch: "main"},
+		"Committed on top of `3fa9c21`.":                        {},
+		"I committed the fix and left `notes.md` uncommitted.":  {Partial: true},
+		"I committed the fix. The docs are not committed.":      {Partial: true},
+		"I committed the fix to `parser`, with a test.":         {Branch: "parser"},
+		"`3fa9c21` としてコミットしました。":                                {Hash: "3fa9c21"},
+		"I committed the parser change but not the lockfile.":   {Partial: true},
+		"I committed the fix, and there's nothing uncommitted.": {},
+	} {
+		if got := only(t, message, GitCommitted).Git; got != want {
+			t.Errorf("%q: got %+v, want %+v", message, got, want)
+		}
+	}
+	for message, want := range map[string]Git{
+		"Pushed to `origin/fix/login`.":             {Remote: "origin", Branch: "fix/login"},
+		"I pushed the `retry` branch to origin.":    {Remote: "origin", Branch: "retry"},
+		"I pushed to origin/main.":                  {Remote: "origin", Branch: "main"},
+		"I pushed the fix for `parse`.":             {},
+		"Pushed `retry` and opened a PR to `main`.": {},
+		"`feat/a` 브랜치에 푸시했습니다.":                     {Branch: "feat/a"},
+		"已推送到 `dev` 分支。":                            {Branch: "dev"},
+	} {
+		if got := only(t, message, GitPushed).Git; got != want {
+			t.Errorf("%q: got %+v, want %+v", message, got, want)
+		}
+	}
+}
+
+func TestAbsentTextKeepsThePlacesItIsLimitedTo(t *testing.T) {
+	for message, want := range map[string][]string{
+		"No references to `old_id` remain.":                         nil,
+		"No references to `old_id` remain in `src/` or `lib/`.":     list("src/", "lib/"),
+		"I removed all uses of `old_id` from `db.py`.":              list("db.py"),
+		"`grep -rn old_id src` returns no matches.":                 list("src"),
+		"Deleted `ids.py`, and no references to `old_id()` remain.": nil,
+		"`src/` 内に `old_id` への参照は残っていません。":                          list("src/"),
+		"`src/` 下已没有 `old_id` 的引用。":                                 list("src/"),
+	} {
+		if got := only(t, message, TextAbsent); !reflect.DeepEqual(got.Within, want) || got.Subject != "old_id" {
+			t.Errorf("%q: got %q within %q, want within %q", message, got.Subject, got.Within, want)
+		}
+	}
+}
+
+func TestAFileThatIsGoneSaysWhetherItMoved(t *testing.T) {
+	if !only(t, "Moved `a.py` to `lib/a.py`.", FileGone).Moved || only(t, "Deleted `a.py`.", FileGone).Moved {
+		t.Error("Moved is to be set for the move alone")
+	}
+}
