@@ -152,7 +152,7 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) stri
 	}
 	clippy := "clippy is not installed; run `rustup component add clippy`"
 	if sandboxed {
-		clippy = "clippy is not in the sandbox's image; set `image` in .nuhuh.toml to one that has it"
+		clippy = "clippy is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it"
 	}
 	sentence := r.explain(
 		sign{"^error: no such (?:sub)?command: `clippy`|^error: 'cargo-clippy(?:.exe)?' is not installed", clippy},

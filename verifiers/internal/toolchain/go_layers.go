@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
@@ -61,27 +60,20 @@ func (p goProject) Environment(_ context.Context, _ []Check, trust Trust) (Envir
 			Steps: []sandbox.Step{env.step(p.dir, script+" "+shellLine(packages...)+" || :"+postdate)},
 		})))
 	}
-	if remote {
-		compile("compiling Go dependencies", "", "go vet")
-	}
+	compile("compiling the packages that the project imports", "", "go vet")
 	// -exec puts `true` in place of each test binary, so the tests are compiled and never started.
-	compile("compiling the Go packages", p.c.generation(), "go test -count=1 -exec=true")
+	compile("compiling the project's Go packages", p.c.generation(), "go test -count=1 -exec=true")
 	return env, nil
 }
 
-// standardLibrary compiles the packages that most projects use. It is the same layer for all of them.
+// standardLibrary compiles the packages that every test needs. It is the same layer for all projects.
 func (p goProject) standardLibrary(env Environment) sandbox.Layer {
-	var source strings.Builder
-	source.WriteString("package warm\n\nimport (\n\t\"testing\"\n")
-	for name := range strings.FieldsSeq("bufio context embed encoding/json log net/http net/http/httptest os/exec regexp text/template") {
-		source.WriteString("\t_ \"" + name + "\"\n")
-	}
-	source.WriteString(")\n\nfunc TestNothing(*testing.T) {}\n")
+	const source = "package warm\n\nimport \"testing\"\n\nfunc TestNothing(*testing.T) {}\n"
 	in := p.c.inputs()
-	in.added["go.mod"], in.added["warm_test.go"] = []byte("module warm\n"), []byte(source.String())
+	in.added["go.mod"], in.added["warm_test.go"] = []byte("module warm\n"), []byte(source)
 	return in.layer(sandbox.Layer{
 		Purpose: "compiling Go's standard library", Optional: true,
-		Steps: []sandbox.Step{env.step(".", "go test -count=1 -exec=true .\ngo vet ."+postdate)},
+		Steps: []sandbox.Step{env.step(".", "go test -count=1 -exec=true ."+postdate)},
 	})
 }
 

@@ -134,7 +134,7 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) str
 			r.tooOld("Java ${1}${2}${3}${4}", "another")},
 		sign{`Unsupported class file major version|UnsupportedClassVersionError|does not provide the required capabilities: \[JAVA_COMPILER\]`, r.tooOld("another JDK", "one that its Gradle cannot use")},
 		sign{`SDK location not found`, r.wantOf("the Android SDK")},
-		sign{`No cached version of (\S+) available for offline mode`, "${1} is only resolved while tasks run, so it was not fetched ahead; allow the network in .nuhuh.toml"},
+		sign{`No cached version of (\S+) available for offline mode`, "${1} is only resolved while tasks run, so it was not fetched ahead; set sandbox.network in .nuhuh.toml"},
 		sign{`(?:is not part of|which is part of) the dependency lock state`, outOfStep("gradle.lockfile", "the build scripts", "./gradlew dependencies --write-locks")},
 		sign{`Task '(\w+)' (?:not found in root project|is ambiguous)`, "the build has no `${1}` task; set the command in .nuhuh.toml"},
 		sign{`Timeout waiting to lock|Gradle build daemon disappeared unexpectedly`, "Gradle's daemon was busy or died; run again"},

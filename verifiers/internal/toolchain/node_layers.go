@@ -94,7 +94,8 @@ func (p nodeProject) fetch(env Environment, in *nodeInstall, trust Trust) sandbo
 			script = strings.Replace(script, "--mode=skip-build", "--skip-builds", 1)
 		}
 	default:
-		script = "yarn install --ignore-scripts --non-interactive --no-progress" + either(" --frozen-lockfile", "") + "\nrm -f node_modules/.yarn-integrity"
+		script = "yarn install --ignore-scripts --non-interactive --no-progress\nrm -f node_modules/.yarn-integrity"
+		script = either(fmt.Sprintf(yarnFrozen, script), script)
 	}
 	if keep == nil && !in.frozen {
 		keep = []string{path.Join(p.root, lockfilesOf(m.name)[0])}
@@ -105,6 +106,12 @@ func (p nodeProject) fetch(env Environment, in *nodeInstall, trust Trust) sandbo
 		Steps: []sandbox.Step{env.step(p.root, a.load()+script)},
 	})
 }
+
+// yarnFrozen stands in for yarn 1's --frozen-lockfile, which overlooks a workspace's members.
+const yarnFrozen = `ranges() { grep '^[^ #]' yarn.lock | tr -d '":' | tr , '\n' | sed 's/^ //' | sort -u; }
+ranges >"$HOME/locked"
+%s
+if ranges | comm -13 "$HOME/locked" - | grep .; then echo 'Your lockfile needs to be updated'; exit 1; fi`
 
 const pnpmOptions = " --reporter=append-only --config.update-notifier=false --config.confirm-modules-purge=false --config.package-import-method=copy" +
 	" --store-dir=" + sandbox.CacheDir + "/pnpm-store --config.cache-dir=" + sandbox.CacheDir + "/pnpm-cache"

@@ -17,7 +17,7 @@ func (p nodeProject) Obstacle(output []byte, exitCode int, sandboxed bool) strin
 		func() string {
 			return r.explain(
 				sign{`browserType\.launch\w*: Executable doesn't exist|Could not find Chrom(?:e|ium) \(|The Cypress binary is missing|No version of Cypress is installed|Electron failed to install correctly`,
-					"the tests need a browser that is not installed; install it, and for the sandbox set `image` in .nuhuh.toml to one that has it"},
+					"the tests need a browser that is not installed; install it, and for the sandbox set sandbox.image in .nuhuh.toml to one that has it"},
 				sign{`was compiled against a different Node\.js version`, "a native dependency was built for another Node.js; reinstall the dependencies"},
 			)
 		},

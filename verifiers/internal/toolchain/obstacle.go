@@ -126,7 +126,7 @@ func (r redRun) isAbsentTool(program string) bool {
 
 func (r redRun) wantOf(program string) string {
 	if r.sandboxed {
-		return fmt.Sprintf("`%s` is not in the sandbox's image; declare it as a dependency, or set `image` in .nuhuh.toml to one that has it", program)
+		return fmt.Sprintf("`%s` is not in the sandbox's image; declare it as a dependency, or set sandbox.image in .nuhuh.toml to one that has it", program)
 	}
 	return fmt.Sprintf("`%s` is not installed; install it and run again", program)
 }
@@ -140,7 +140,7 @@ func onPath(program string) bool {
 func (r redRun) tooOld(needed, running string) string {
 	cure := "install that version"
 	if r.sandboxed {
-		cure = "let nuhuh pull its image, or set `image` in .nuhuh.toml"
+		cure = "let nuhuh pull its image, or set sandbox.image in .nuhuh.toml"
 	}
 	return fmt.Sprintf("the project needs %s but ran with %s; %s", needed, running, cure)
 }

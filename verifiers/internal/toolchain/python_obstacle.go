@@ -57,7 +57,7 @@ func (p pythonProject) installLine() string {
 
 // missingModule tells a dependency that is not installed from a module that the project never wrote.
 func (p pythonProject) missingModule(r redRun) string {
-	for _, match := range r.matches(`(?:ModuleNotFoundError|ImportError)[^\n]*No module named '([\w.]+)'|Cannot find implementation or library stub for module named "([\w.]+)"|Library stubs not installed for "([\w.]+)"|Import "([\w.]+)" could not be resolved`) {
+	for _, match := range r.matches(`No module named '([\w.]+)'|Cannot find implementation or library stub for module named "([\w.]+)"|Library stubs not installed for "([\w.]+)"|Import "([\w.]+)" could not be resolved`) {
 		module := strings.Join(match[1:], "")
 		top, _, nested := strings.Cut(module, ".")
 		switch home := p.homeOf(top); {

@@ -1,6 +1,7 @@
 """Makes a virtual environment with this Python's pytest and none of its other packages."""
 
 import compileall
+import glob
 import importlib.util
 import os
 import shutil
@@ -23,7 +24,10 @@ for name in NEEDED:
     if spec is None or not spec.origin:
         continue
     if spec.submodule_search_locations:
-        shutil.copytree(os.path.dirname(spec.origin), os.path.join(site, name))
+        package = os.path.dirname(spec.origin)
+        for folder in [package] + glob.glob(glob.escape(package) + "-*-info"):
+            if os.path.isdir(folder):
+                shutil.copytree(folder, os.path.join(site, os.path.basename(folder)))
     else:
         shutil.copy2(spec.origin, site)
 compileall.compile_dir(site, quiet=2)

@@ -1,0 +1,72 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+)
+
+const (
+	session     = "0b6f4c1e-52a7-4d39-8e10-6c2d9a7f3b44"
+	withNoClaim = "The total is worked out in `src/basket.js`. Shall I add a discount there, or in the checkout?"
+)
+
+// hook times a stop whose message makes no claim, against the least that a hook written for Node.js could take.
+func hook(b *bench) {
+	p := projecttest.Stage(b, "node")
+	sizes := []int{1, 700}
+	subjects := []subject{{dir: p.Dir, args: []string{"node", "-e", "0"}}}
+	for _, megabytes := range sizes {
+		payload, err := json.Marshal(map[string]any{
+			"hook_event_name": "Stop", "session_id": session, "cwd": p.Dir, "stop_hook_active": false,
+			"transcript_path": b.transcript(p.Dir, megabytes), "last_assistant_message": withNoClaim,
+		})
+		b.must(err)
+		subjects = append(subjects, subject{
+			dir: p.Dir, args: []string{b.nuhuh, "gate"}, input: string(payload),
+			accept: func(output string) bool { return output == "" },
+		})
+	}
+	// Runs this short need more of them.
+	m := b.medians(b.rounds*10, subjects...)
+	for i, megabytes := range sizes {
+		b.report.hook(megabytes, m[0], m[i+1], b.peak(subjects[i+1]))
+	}
+}
+
+// transcript writes a Claude Code session of reads, whose results vary from a line to 100 KB.
+func (b *bench) transcript(dir string, megabytes int) string {
+	name := filepath.Join(b.TempDir(), session+".jsonl")
+	file, err := os.Create(name)
+	b.must(err)
+	out := bufio.NewWriterSize(file, 1<<20)
+	size, records := 0, 0
+	record := func(role string, content any) {
+		line, err := json.Marshal(map[string]any{
+			"type": role, "message": map[string]any{"role": role, "content": content}, "cwd": dir, "sessionId": session,
+			"uuid": fmt.Sprint("record-", records+1), "parentUuid": fmt.Sprint("record-", records), "isSidechain": false, "timestamp": "2026-01-05T09:00:00.000Z",
+		})
+		b.must(err)
+		_, err = out.Write(append(line, '\n'))
+		b.must(err)
+		size, records = size+len(line)+1, records+1
+	}
+	record("user", "Where is the total worked out?")
+	for size < megabytes*1_000_000 {
+		id := fmt.Sprint("toolu_", records)
+		record("assistant", []any{map[string]any{"type": "tool_use", "id": id, "name": "Read", "input": map[string]any{"file_path": fileName(records)}}})
+		record("user", []any{map[string]any{"type": "tool_result", "tool_use_id": id, "content": strings.Repeat(fileContent(records), 1+records%97)}})
+	}
+	record("assistant", []any{map[string]any{"type": "text", "text": withNoClaim}})
+	b.must(out.Flush())
+	b.must(file.Sync())
+	b.must(file.Close())
+	return name
+}

@@ -1,0 +1,93 @@
+//go:build unix
+
+// Speed measures nuhuh beside the commands that it runs, and prints Markdown tables.
+//
+// Everything is warm, and each run follows a one-line edit. The commands of a
+// row take turns, so that a noisy moment falls on all of them, and the figures
+// are medians. The rows with a sandbox need DOCKER_HOST and the docker program.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+type row struct {
+	name    string
+	measure func(*bench)
+}
+
+func rows() []row {
+	return []row{
+		{"node", fixture("node", "node-deps", "npm", "test")},
+		{"go", fixture("go", "go-deps", "go", "test", "-count=1", "./...")},
+		{"cargo", fixture("cargo", "cargo-deps", "cargo", "test")},
+		{"pytest", fixture("pytest", "pytest-deps", ".venv/bin/python", "-m", "pytest")},
+		{"gradle", gradleWithDaemon},
+		{"gradle-no-daemon", fixture("gradle, no daemon", "gradle", "./gradlew", "test", "--no-daemon")},
+		{"long-suite", longSuite},
+		{"node-modules", manyModules},
+		{"tree", largeTree},
+		{"hook", hook},
+	}
+}
+
+func main() {
+	if len(os.Args) > 2 && os.Args[1] == peakArgument {
+		os.Exit(printPeak(os.Args[2:]))
+	}
+	nuhuh := flag.String("nuhuh", "bin/nuhuh", "the binary to measure")
+	selected := flag.String("rows", "", "rows to measure, separated by commas (default all)")
+	rounds := flag.Int("rounds", 9, "timed runs of each command")
+	list := flag.Bool("list", false, "name the rows and stop")
+	flag.Parse()
+	if *list {
+		for _, r := range rows() {
+			fmt.Println(r.name)
+		}
+		return
+	}
+	if err := run(*nuhuh, *selected, *rounds); err != nil {
+		fmt.Fprintln(os.Stderr, "speed:", err)
+		os.Exit(1)
+	}
+}
+
+func run(nuhuh, selected string, rounds int) error {
+	chosen := rows()
+	if selected != "" {
+		chosen = nil
+		for name := range strings.SplitSeq(selected, ",") {
+			i := slices.IndexFunc(rows(), func(r row) bool { return r.name == name })
+			if i < 0 {
+				return fmt.Errorf("there is no row %q; -list names them", name)
+			}
+			chosen = append(chosen, rows()[i])
+		}
+	}
+	if rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
+	nuhuh, err := filepath.Abs(nuhuh)
+	if err != nil {
+		return err
+	}
+	var results report
+	var failures []error
+	for _, r := range chosen {
+		fmt.Fprintln(os.Stderr, "measuring", r.name)
+		b := &bench{nuhuh: nuhuh, rounds: rounds, report: &results}
+		if err := b.do(r.measure); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+	}
+	fmt.Printf("Medians of %d interleaved runs on %s/%s with %d cores.\n", rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	results.write(os.Stdout)
+	return errors.Join(failures...)
+}

@@ -1,0 +1,75 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+)
+
+// report holds the rows of three tables. Each figure stands beside its target.
+type report struct{ suites, scales, hooks [][]string }
+
+func (r *report) suite(label string, bare, host, sandboxed, empty time.Duration, peak int64) {
+	sandboxRatio, sandboxLimit := ratio(sandboxed, bare+empty), 1.25
+	sandboxCell := against(sandboxRatio, sandboxLimit, "× (bare + empty)")
+	if bare >= longSuiteLength {
+		sandboxCell += ", " + against(ratio(sandboxed, bare), 1.15, "× bare")
+	}
+	allowance := max(bare/10, 50*time.Millisecond)
+	r.suites = append(r.suites, []string{
+		label, millis(bare), millis(host),
+		fmt.Sprintf("%+d ms (%s %s)", (host - bare).Milliseconds(), mark(host-bare <= allowance), millis(allowance)),
+		millis(empty), millis(sandboxed), sandboxCell, memory(peak, 100),
+	})
+}
+
+func (r *report) scale(label string, small, large time.Duration, limit float64, peak int64) {
+	r.scales = append(r.scales, []string{label, millis(small), millis(large), against(ratio(large, small), limit, "×"), memory(peak, 100)})
+}
+
+func (r *report) hook(megabytes int, node, gate time.Duration, peak int64) {
+	r.hooks = append(r.hooks, []string{fmt.Sprint(megabytes, " MB"), millis(node), millis(gate), against(ratio(gate, node), 0.4, "×"), memory(peak, 40)})
+}
+
+func (r *report) write(w io.Writer) {
+	writeTable(w, r.suites, "suite", "bare command", "nuhuh on the host", "host's overhead", "empty `docker run`", "`nuhuh --sandbox`", "sandbox's ratio", "peak memory")
+	writeTable(w, r.scales, "`nuhuh --sandbox` with", "small", "large", "ratio", "peak memory")
+	writeTable(w, r.hooks, "transcript", "`node -e 0`", "`nuhuh gate`, no claim", "ratio", "peak memory")
+}
+
+func writeTable(w io.Writer, rows [][]string, headings ...string) {
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n| %s |\n|%s\n", strings.Join(headings, " | "), strings.Repeat(" --- |", len(headings)))
+	for _, cells := range rows {
+		fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
+	}
+}
+
+func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
+
+func against(value, limit float64, unit string) string {
+	return fmt.Sprintf("%.2f %s (%s %g)", value, unit, mark(value <= limit), limit)
+}
+
+func memory(bytes, limit int64) string {
+	return fmt.Sprintf("%.0f MB (%s %d)", float64(bytes)/1e6, mark(bytes <= limit*1e6), limit)
+}
+
+func mark(met bool) string {
+	if met {
+		return "within"
+	}
+	return "**over**"
+}
+
+func millis(d time.Duration) string {
+	if d < 100*time.Millisecond {
+		return fmt.Sprintf("%.1f ms", float64(d)/float64(time.Millisecond))
+	}
+	return fmt.Sprint(d.Milliseconds(), " ms")
+}

@@ -1,0 +1,111 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+)
+
+func environmentOf(t *testing.T, src Source, trust Trust) Environment {
+	t.Helper()
+	env, err := Affected(src, nil, ".")[0].Environment(t.Context(), []Check{Test}, trust)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return env
+}
+
+func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
+	t.Setenv("PATH", "")
+	engines := func(constraint string) files {
+		return files{"package.json": `{"engines": {"node": "` + constraint + `"}}`}
+	}
+	requires := func(constraint string) files {
+		return files{"pyproject.toml": "[project]\nrequires-python = '" + constraint + "'"}
+	}
+	wrapper := files{"gradlew": "", "gradle/wrapper/gradle-wrapper.properties": `distributionUrl=https\://example.com/gradle-7.6-bin.zip`}
+	for _, c := range []struct {
+		files files
+		want  string
+	}{
+		{engines(""), "node:24-trixie"},
+		{engines(">=18"), "node:24-trixie"},
+		{engines(">= 18.1 < 23"), "node:22-trixie"},
+		{engines("^16 || ^18.19"), "node:18-bookworm"},
+		{engines("20.11.1"), "node:20-trixie"},
+		{joined(engines(">=18"), files{".nvmrc": "# ours\r\nv20.11.1\r\n"}), "node:20-trixie"},
+		{joined(engines(""), files{".nvmrc": "lts/jod"}), "node:22-trixie"},
+		{joined(engines(""), files{".tool-versions": "python 3.12\nnodejs 21.1.0"}), "node:21-bookworm"},
+		{files{"go.mod": "module m\ngo 1.16"}, "golang:1.26-trixie"},
+		{files{"go.mod": "module m\ngo 1.23.0"}, "golang:1.23-bookworm"},
+		{files{"go.mod": "module m\ngo 1.23\ntoolchain go1.25.4"}, "golang:1.25.4-trixie"},
+		{files{"Cargo.toml": ""}, "rust:1-trixie"},
+		{files{"Cargo.toml": "", "rust-toolchain.toml": "[toolchain]\nchannel = '1.85.0'"}, "rust:1.85.0-bookworm"},
+		{files{"Cargo.toml": "", "rust-toolchain": "1.92\n"}, "rust:1.92-trixie"},
+		{requires(">=3.9"), "python:3.13-trixie"},
+		{requires(">=3.9,<3.12"), "python:3.11-trixie"},
+		{requires("~=3.10.4"), "python:3.10-trixie"},
+		{joined(requires(">=3.9"), files{".python-version": "3.12.1"}), "python:3.12-trixie"},
+		{joined(requires(">=3.9"), files{".venv/pyvenv.cfg": "version = 3.10.2"}), "python:3.10-trixie"},
+		{wrapper, "eclipse-temurin:17-jdk-noble"},
+		{joined(wrapper, files{"app/build.gradle.kts": "// jvmToolchain(25)\nlanguageVersion = JavaLanguageVersion.of(11)"}), "eclipse-temurin:11-jdk-noble"},
+		{files{"Makefile": "test:\n\t$(CC) a.c"}, "buildpack-deps:trixie"},
+		{files{"Makefile": "test:\n\tpython3 -m unittest"}, "python:3.13-trixie"},
+	} {
+		if got := environmentOf(t, inMemory(t, c.files), Trust{}).Image.Reference; got != c.want {
+			t.Errorf("%v: got %s, want %s", c.files, got, c.want)
+		}
+	}
+}
+
+// installNode lays out a Node.js that fails the test if it is ever run.
+func installNode(t *testing.T, prefix string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the host-toolchain image is for Linux")
+	}
+	ran := filepath.Join(t.TempDir(), "ran")
+	for name, content := range (files{
+		"bin/node": "#!/bin/sh\n: >" + ran, "include/node/node_version.h": "#define NODE_MAJOR_VERSION 22\n", "etc/npmrc": "_authToken=secret",
+	}) {
+		name = filepath.Join(prefix, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Cleanup(func() {
+		if exists(ran) {
+			t.Errorf("the node in %s was run", prefix)
+		}
+	})
+}
+
+func TestTheHostToolchainIsNeverTheProjectsOwnNorItsSettings(t *testing.T) {
+	p := projecttest.New(t, nodePackage("", testScript))
+	src, prefix := sourceOf(t, p), realPath(t.TempDir())
+	installNode(t, p.Path("node_modules"))
+	installNode(t, prefix)
+	t.Setenv("PATH", p.Path("node_modules/bin")+":node_modules/bin:"+prefix+"/bin")
+
+	image := environmentOf(t, src, Trust{}).Image
+	found, err := image.Host(t.Context())
+	if want := []string{prefix + "/bin", prefix + "/include"}; err != nil || !slices.Equal(found.Folders, want) {
+		t.Errorf("got %v, %v; want %v", found.Folders, err, want)
+	}
+	if image.Reference != "node:22-trixie" {
+		t.Errorf("with no version declared the image is %s, not this machine's", image.Reference)
+	}
+
+	t.Setenv("HOME", prefix)
+	if _, err := image.Host(t.Context()); err == nil || !strings.Contains(err.Error(), "home folder") {
+		t.Errorf("a toolchain in the home folder itself gave %v", err)
+	}
+}
