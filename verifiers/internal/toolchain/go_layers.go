@@ -21,7 +21,7 @@ find "$GOCACHE" -mindepth 2 ! -newer "$HOME/soon" -exec touch -r "$HOME/later" {
 func (p goProject) Environment(_ context.Context, _ []Check, trust Trust) (Environment, error) {
 	env := Environment{
 		Image: p.spec(goKind(), nil),
-		Env:   []string{"GOCACHE=" + cachePath("timeless", "go-build"), "GOPATH=" + cachePath("go"), "GOTOOLCHAIN=local", "GOPROXY=off", "GOSUMDB=off"},
+		Env:   []string{"GOCACHE=" + sandbox.TimelessDir + "/go-build", "GOPATH=" + cachePath("go"), "GOTOOLCHAIN=local", "GOPROXY=off", "GOSUMDB=off"},
 	}
 	env.Layers = []sandbox.Layer{p.standardLibrary(env)}
 	env.Env = append(env.Env, p.workspaceEnv()...)
