@@ -177,7 +177,10 @@ func (s *suspects) withheldVariables() []withheldVariable {
 	}
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		variables = append(variables, withheldVariable{name: name})
+		// The author's machine never had a CI service's own variables, and nobody should be advised to hand those over.
+		if family, _, _ := strings.Cut(name, "_"); !s.options.Foreign || !slices.Contains([]string{"GITHUB", "ACTIONS", "RUNNER", "GITLAB", "CI"}, family) {
+			variables = append(variables, withheldVariable{name: name})
+		}
 	}
 	supplied := slices.Concat(s.options.Sandbox.Variables, []string{"PATH", "HOME", "PWD", "CI", "NUHUH", "TMPDIR", "SHLVL", "OLDPWD"})
 	return filter(variables, func(variable withheldVariable) bool {

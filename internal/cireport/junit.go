@@ -120,8 +120,8 @@ func runDetail(verdict verifiers.Verdict, withOutput bool) string {
 		text += "\nsandbox: " + oneLine(place.Engine+", "+place.Image+", "+place.Digest)
 	}
 	if withOutput {
-		if end := outputEnd(verdict, junitOutputBytes); end != "" {
-			text += "\n\n" + end
+		if output := excerpt(verdict, junitOutputBytes); output != "" {
+			text += "\n\n" + output
 		}
 	}
 	return text

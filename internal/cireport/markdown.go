@@ -106,8 +106,8 @@ func (r Report) outputs() string {
 			continue
 		}
 		seen[verdict.OutputFile] = true
-		if end := outputEnd(verdict, outputBytes); end != "" {
-			shown = append(shown, "<details><summary>Output</summary>\n\n"+code(verdict.Command)+"\n\n"+block("text", end)+"\n</details>\n")
+		if output := excerpt(verdict, outputBytes); output != "" {
+			shown = append(shown, "<details><summary>Output</summary>\n\n"+code(verdict.Command)+"\n\n"+block("text", output)+"\n</details>\n")
 		}
 	}
 	return strings.Join(shown, "\n")

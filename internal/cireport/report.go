@@ -6,10 +6,7 @@ package cireport
 import (
 	"cmp"
 	"errors"
-	"io"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/receipt"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
@@ -89,24 +86,4 @@ func gather[T comparable](r Report, pick func(verifiers.Verdict) []T) []T {
 
 func (r Report) warnings() []verifiers.Warning {
 	return gather(r, func(verdict verifiers.Verdict) []verifiers.Warning { return verdict.Warnings })
-}
-
-// outputEnd returns the last whole lines of a run's saved output, which leaves the runner with the job. It is "" if there is none.
-func outputEnd(verdict verifiers.Verdict, limit int64) string {
-	file, err := os.Open(verdict.OutputFile)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	_, err = file.Seek(-limit, io.SeekEnd)
-	cut := err == nil
-	data, _ := io.ReadAll(io.LimitReader(file, limit))
-	text := string(data)
-	if _, rest, found := strings.Cut(text, "\n"); cut && found && rest != "" {
-		text = rest
-	}
-	if text = strings.Trim(redact.Plain(text), "\n"); cut {
-		return "…\n" + text
-	}
-	return text
 }

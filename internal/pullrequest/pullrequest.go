@@ -71,7 +71,7 @@ func fill(ctx context.Context, options Options, report *cireport.Report) error {
 	if e.truncated {
 		report.Receipt = allowForUnread(report.Receipt)
 	}
-	if options.Bar.ReachedBy(report.Receipt) {
+	if options.Bar.ReachedBy(report.Receipt) || e.truncated && options.Bar >= cireport.OnWarning {
 		report.Receipt.ExitCode = 1
 	}
 	return nil
