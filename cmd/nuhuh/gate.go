@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,8 @@ message. It always exits 0, and prints nothing or one JSON object. Install it wi
 			if gateIsOff() {
 				return
 			}
+			// A stop with no claim then ends before the first collection, which would be a tenth of its time.
+			debug.SetGCPercent(200)
 			options, err := own.options(cmd, args, flags)
 			if err != nil {
 				gate.Unchecked(err).Print(cmd.OutOrStdout())
