@@ -60,7 +60,9 @@ func TestEightRunsAtOnceBuildALayerOnce(t *testing.T) {
 
 func TestTheCapEvictsWhatWasUsedLongestAgoButNothingInUse(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, r rig) {
-		r = r.another(t, Options{CacheBytes: 3_500_000})
+		// Some engines store a layer twice, packed and unpacked.
+		r.prepare(t, heavy("running"))
+		r = r.another(t, Options{CacheBytes: r.usage(t).Bytes * 7 / 2})
 		r.startAndWait(t, Job{Layers: []Layer{heavy("running")}})
 		r.prepare(t, heavy("used again"))
 		r.prepare(t, heavy("stale"))
@@ -86,7 +88,7 @@ func TestPruneFreesAllButWhatIsInUseOrAnotherCachesOwn(t *testing.T) {
 
 		freed, err := pruner.engine.Prune(t.Context())
 		must(t, err)
-		if freed.Layers != 2 || freed.Containers != 0 || freed.Bytes < 1_000_000 || freed.Bytes > 2_000_000 {
+		if freed.Layers != 2 || freed.Containers != 0 || freed.Bytes < 1_000_000 || freed.Bytes > 3_000_000 {
 			t.Errorf("freed %+v", freed)
 		}
 		want(t, r.usage(t).Containers, 1)

@@ -95,10 +95,10 @@ func TestCancellingAtAnyMomentLeavesNoContainer(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, r rig) {
 		r.prepare(t)
 		for delay := time.Millisecond; delay < 300*time.Millisecond; delay *= 2 {
-			ctx, cancel := context.WithTimeout(t.Context(), delay)
+			ctx, cancel := context.WithCancel(t.Context())
+			time.AfterFunc(delay, cancel)
 			_, err := r.try(ctx, Job{Steps: []Step{sh("sleep 600")}})
-			cancel()
-			want(t, err, context.DeadlineExceeded)
+			want(t, err, context.Canceled)
 			want(t, r.usage(t).Containers, 0)
 		}
 	})

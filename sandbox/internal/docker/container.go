@@ -46,8 +46,8 @@ func (e *Engine) Run(ctx context.Context, c backend.Container) (err error) {
 	if err := e.await(ctx, c.Name, container.WaitConditionNotRunning); err != nil {
 		return err
 	}
-	// The image inherits the container's labels.
-	options := container.CommitOptions{Reference: e.LayerName(c.Labels[backend.LayerLabel])}
+	// Podman refuses a request with no Config.
+	options := container.CommitOptions{Reference: e.LayerName(c.Labels[backend.LayerLabel]), Config: &container.Config{Labels: c.Labels}}
 	if _, err := e.client.ContainerCommit(ctx, c.Name, options); err != nil {
 		return fmt.Errorf("saving the layer: %w", err)
 	}

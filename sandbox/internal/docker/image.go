@@ -21,7 +21,12 @@ func (e *Engine) Inspect(ctx context.Context, name string) (*images.Image, error
 	if err != nil {
 		return nil, err
 	}
-	found, err := e.client.ImageInspect(ctx, name)
+	// In full, because Podman matches a short name against the images of every registry.
+	found, err := e.client.ImageInspect(ctx, named.String())
+	if errdefs.IsNotFound(err) && e.facts.Kind == "podman" && reference.Domain(named) == "docker.io" {
+		// That is where it files an image that was built here.
+		found, err = e.client.ImageInspect(ctx, "localhost/"+reference.FamiliarString(named))
+	}
 	if errdefs.IsNotFound(err) {
 		return nil, nil
 	}
