@@ -4,7 +4,8 @@ import "strings"
 
 func (r *report) readFiles(s *sentence) {
 	s.read(fileSection, func(at int, reading reading) {
-		if reading.mood != asserted {
+		// Under a heading that names a file, "Removed" is of things in it.
+		if reading.mood != asserted || at < s.own && reading.outcome == gone {
 			return
 		}
 		claim := Claim{Type: FileModified, Subject: s.tokens[at].text}
