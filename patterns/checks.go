@@ -92,7 +92,10 @@ func (r *report) noteMentions(s *sentence) int {
 	for at := s.own; at < len(s.tokens) && len(r.mentioned) < maxNames; at++ {
 		t := &s.tokens[at]
 		named := t.classes.meets(setOf(cCommand, cTool, cTests, cTestFile)) || t.classes.meets(checkClasses()) && s.holds.has(cRan)
-		if named && s.moodOf(match{predicate: at}, false) == asserted {
+		if !named {
+			continue
+		}
+		if mood := s.moodOf(match{predicate: at}, false); mood == asserted || mood == denied && !s.holds.has(cRan) {
 			r.mentioned = append(r.mentioned, r.mentionsAt(s, at)...)
 		}
 	}

@@ -44,7 +44,7 @@ func (s *sentence) match(r *rule, anchor int) (match, bool) {
 
 // walk matches steps from token at in direction dir, taking as few tokens as
 // it can. The first step has already taken so many tokens. An aside in brackets
-// is passed over unless the step asks for the bracket.
+// is passed over, or entered if the step asks for the bracket.
 func (s *sentence) walk(steps []*step, taken, at, dir int, m *match) bool {
 	if len(steps) == 0 {
 		return true
@@ -56,12 +56,17 @@ func (s *sentence) walk(steps []*step, taken, at, dir int, m *match) bool {
 	if taken == st.max || at < 0 || at >= len(s.tokens) {
 		return false
 	}
-	t := &s.tokens[at]
-	if t.partner*dir > 0 && (st.negated || !st.classes.has(cOpen) && !st.classes.has(cClose)) {
-		at += t.partner + dir
-		t = &s.tokens[at]
+	if partner := s.tokens[at].partner; partner*dir > 0 {
+		asked := !st.negated && st.classes.meets(setOf(cOpen, cClose))
+		return asked && s.take(steps, taken, at, dir, m) || s.take(steps, taken, at+partner+dir, dir, m)
 	}
-	if !st.accepts(t) || !s.walk(steps, taken+1, at+dir, dir, m) {
+	return s.take(steps, taken, at, dir, m)
+}
+
+// take gives one token to the first step, and walks on.
+func (s *sentence) take(steps []*step, taken, at, dir int, m *match) bool {
+	st := steps[0]
+	if !st.accepts(&s.tokens[at]) || !s.walk(steps, taken+1, at+dir, dir, m) {
 		return false
 	}
 	if st.predicate {
