@@ -34,7 +34,7 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 		if err := ctx.Err(); err != nil {
 			return Verdict{}, err
 		}
-		if isHistory(name) && len(claim.Within) == 0 {
+		if (isHistory(name) || isHookSetup(name)) && len(claim.Within) == 0 {
 			continue
 		}
 		searched++
@@ -139,6 +139,12 @@ func isHistory(name string) bool {
 		}
 	}
 	return false
+}
+
+// isHookSetup reports whether `nuhuh init` writes the file, whose words are no part of the work.
+func isHookSetup(name string) bool {
+	endings := []string{"/.claude/settings.local.json", "/.codex/hooks.json", "/.gemini/settings.json", "/skills/done-prover/SKILL.md"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix("/"+name, ending) })
 }
 
 // isNotOursToEdit reports whether a file is generated, borrowed or frozen.

@@ -3,15 +3,19 @@ package gate
 import (
 	"io"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
@@ -67,6 +71,27 @@ func TestASuiteThatOutlastsTheHookIsEndedAndTheUserTold(t *testing.T) {
 		} else if len(said) > 0 {
 			return
 		}
+	}
+}
+
+func TestAFirstPullThatOutlastsTheHookTellsTheUserToPrepare(t *testing.T) {
+	engine := enginetest.Docker(t)
+	s := newScene(t, transcript.Claude)
+	var asked atomic.Bool
+	registry := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		asked.Store(true)
+		select {
+		case <-r.Context().Done():
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(registry.Close)
+	t.Setenv("DOCKER_HOST", engine)
+	t.Setenv("NUHUH_PULL", "missing")
+	t.Setenv("NUHUH_REGISTRY", registry.Listener.Addr().String())
+	s.options.Check.Sandbox, s.options.Check.Engine = true, "docker"
+	for s.options.Within = time.Second; !asked.Load(); s.options.Within *= 2 {
+		s.told(s.say(allPass), "outlasted", "nuhuh prepare")
 	}
 }
 

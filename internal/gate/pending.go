@@ -25,7 +25,9 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 		}
 		claim := claims[i]
 		claim.Quote, claim.Env.Value = verdict.Claim.Quote, ""
-		if !strings.Contains(claim.Quote, claim.Run.Command) {
+		if strings.Contains(claim.Quote, redact.Mark) {
+			hidden := func(word string) bool { return !strings.Contains(claim.Quote, word) }
+			claim.Run.Scope = slices.DeleteFunc(slices.Clone(claim.Run.Scope), hidden)
 			claim.Run.Command = ""
 		}
 		pending = append(pending, store(claim))
