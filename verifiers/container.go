@@ -44,6 +44,9 @@ func (v *verifier) containerJob(ctx context.Context, j *job, engine Engine) (san
 			spec.Env = append(spec.Env, name+"="+value)
 		}
 	}
+	if !j.isBase {
+		maps.Copy(spec.Tree.Added, v.work.withUnixLineEnds(ctx))
+	}
 	maps.Copy(spec.Tree.Added, environment.Added)
 	maps.Copy(spec.Tree.Added, j.tree.Added)
 	if !j.isBase {
