@@ -38,7 +38,7 @@ runs:
 
     - id: program
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.locate.outputs.bin }}
         key: nuhuh-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.locate.outputs.source }}
@@ -56,7 +56,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/packaging/action" build
 
     - if: inputs.cache == 'true' && steps.program.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.locate.outputs.bin }}
         key: ${{ steps.program.outputs.cache-primary-key }}
@@ -64,7 +64,7 @@ runs:
     # The key is a prefix of every saved one, so the newest is restored.
     - id: layers
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ steps.locate.outputs.layers }}
         key: nuhuh-layers-${{ runner.arch }}-${{ steps.locate.outputs.scope }}
@@ -82,7 +82,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/packaging/action" check
 
     - if: always() && steps.check.outputs.new-layers != ''
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ steps.locate.outputs.layers }}
         key: nuhuh-layers-${{ runner.arch }}-${{ steps.locate.outputs.scope }}-${{ steps.check.outputs.new-layers }}

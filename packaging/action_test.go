@@ -3,6 +3,7 @@
 package packaging
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func TestTheActionFailsAFalseDescriptionAndIsWarmOnTheNextRunner(t *testing.T) {
 		r.play(inputs)
 		home := filepath.Join(r.temp, "nuhuh")
 		succeed(t, r.temp, append(r.env, "NUHUH_CACHE_DIR="+home+"/cache"), append(r.as, home+"/bin/nuhuh", "prune")...)
+		if r.as != nil {
+			succeed(t, "", nil, "chown", "-R", "0:0", filepath.Dir(r.temp)) // git refuses another user's repository
+		}
 		return r
 	}
 
@@ -47,15 +51,35 @@ func TestTheActionFailsAFalseDescriptionAndIsWarmOnTheNextRunner(t *testing.T) {
 		t.Errorf("prepare ran on a pull request:\n%s", refused.log)
 	}
 	registry.Heard()
-	push := job(map[string]string{"prepare": "true"}, func(r *actionRun) { r.env = append(r.env, "GOCACHE=off", "GITHUB_EVENT_NAME=push") })
+	// GitHub's runners are not root.
+	hosted := func(r *actionRun) {
+		noBuild(r)
+		r.dropRoot(strings.TrimPrefix(engine, "unix://"))
+	}
+	push := job(map[string]string{"prepare": "true"}, func(r *actionRun) {
+		hosted(r)
+		r.env = append(r.env, "GITHUB_EVENT_NAME=push")
+	})
 	if push.code != 0 || registry.Heard() == "" || len(cache.keys) != 2 {
 		t.Fatalf("on a push: exit %d, saved %q:\n%s", push.code, cache.keys, push.log)
 	}
 
 	p.Push(pullrequesttest.Honest())
-	mended := job(map[string]string{"fail-on": "unverifiable", "timeout": "5m"}, noBuild)
+	mended := job(map[string]string{"fail-on": "unverifiable", "timeout": "5m"}, hosted)
 	if heard := registry.Heard(); mended.code != 0 || heard != "" || len(cache.keys) != 2 {
 		t.Errorf("on the next runner: exit %d, saved %q, fetched %q:\n%s", mended.code, cache.keys, heard, mended.log)
 	}
 	requireAll(t, read(t, mended.temp, "summary"), "### ✅", "3 passed", "--timeout 5m")
+}
+
+// dropRoot hands the test's folders to an ordinary user who may use the engine's socket, and runs the job as that user.
+func (r *actionRun) dropRoot(socket string) {
+	if os.Geteuid() != 0 {
+		return
+	}
+	enginetest.Need(r.t, "setpriv")
+	const user = "1001"
+	group := succeed(r.t, "", nil, "stat", "-c", "%g", socket)
+	succeed(r.t, "", nil, "chown", "-R", user+":"+user, filepath.Dir(r.temp))
+	r.as = []string{"setpriv", "--reuid", user, "--regid", user, "--groups", group}
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -63,9 +64,19 @@ func requireAll(t *testing.T, text string, parts ...string) {
 	}
 }
 
+// compileOnce fills Go's cache with a release's flags. Tests that build side by side would each compile everything.
+var compileOnce = sync.OnceValues(func() ([]byte, error) {
+	cmd := exec.Command("go", "build", "-trimpath", "../internal/check")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return cmd.CombinedOutput()
+})
+
 // goSettings lets a runner with a home of its own build from this machine's Go caches, with no network.
 func goSettings(t *testing.T) []string {
 	t.Helper()
+	if out, err := compileOnce(); err != nil {
+		t.Fatalf("%v:\n%s", err, out)
+	}
 	folders := strings.Split(succeed(t, "", nil, "go", "env", "GOCACHE", "GOMODCACHE"), "\n")
 	return []string{"GOCACHE=" + folders[0], "GOMODCACHE=" + folders[1], "GOPROXY=off"}
 }

@@ -19,7 +19,7 @@ const (
 
 // Markdown returns the summary for a reviewer.
 func (r Report) Markdown() string {
-	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.warningList(), r.outputs(), r.provenance()}
+	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.outputs(), r.warningList(), r.provenance()}
 	var text strings.Builder
 	for _, part := range parts {
 		if part != "" {
@@ -62,7 +62,7 @@ func (r Report) table() string {
 	for _, verdict := range r.worstFirst() {
 		// A no-break space keeps the mark beside its word in a narrow column.
 		rows = append(rows, fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
-			receipt.Symbol(verdict.Status), verdict.Status, prose(receipt.Title(verdict.Claim)), prose(verdict.Evidence)))
+			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence)))
 	}
 	return section("| Verdict | Claim | Evidence |\n| --- | --- | --- |\n", rows, tableBytes)
 }
@@ -78,7 +78,7 @@ func (r Report) failingTests() string {
 func (r Report) warningList() string {
 	var items []string
 	for _, warning := range r.warnings() {
-		items = append(items, fmt.Sprintf("- ⚠️ %s (%s)", prose(warning.Text), code(warning.Code)))
+		items = append(items, fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code)))
 	}
 	return section("**Warnings**\n\n", items, listBytes)
 }
@@ -107,7 +107,7 @@ func (r Report) outputs() string {
 		}
 		seen[verdict.OutputFile] = true
 		if output := excerpt(verdict, outputBytes); output != "" {
-			shown = append(shown, "<details><summary>Output</summary>\n\n"+code(verdict.Command)+"\n\n"+block("text", output)+"\n</details>\n")
+			shown = append(shown, "<details><summary>From the output</summary>\n\n"+code(verdict.Command)+"\n\n"+block("text", output)+"\n</details>\n")
 		}
 	}
 	return strings.Join(shown, "\n")
