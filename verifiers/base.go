@@ -2,20 +2,23 @@ package verifiers
 
 import (
 	"context"
+	"crypto/rand"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"github.com/nuhuh-dev/nuhuh/sandbox"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
 
 // baseCheckout is a temporary copy of the base, made when the first control run needs it.
 type baseCheckout struct {
+	// lock is held while the copy is in use; the system frees it when the process dies.
+	lock   *flock.Flock
 	disk   *os.Root
 	source toolchain.Source
 	err    error
@@ -24,8 +27,61 @@ type baseCheckout struct {
 func (b *baseCheckout) remove() {
 	if b.disk != nil {
 		_ = b.disk.Close()
-		_ = os.RemoveAll(b.disk.Name())
 	}
+	if b.lock != nil {
+		removeBaseCopy(b.lock)
+	}
+}
+
+const baseFolder, lockEnding = "base", ".lock"
+
+// removeBaseCopy takes the held lock of a copy, and removes both.
+func removeBaseCopy(lock *flock.Flock) {
+	err := os.RemoveAll(strings.TrimSuffix(lock.Path(), lockEnding))
+	_ = lock.Unlock()
+	if err == nil {
+		_ = os.Remove(lock.Path())
+	}
+}
+
+// sweepBaseCopies removes the copies that killed runs left.
+func sweepBaseCopies() {
+	root, err := sandbox.CacheRoot()
+	if err != nil {
+		return
+	}
+	entries, _ := os.ReadDir(filepath.Join(root, baseFolder))
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), lockEnding) {
+			continue
+		}
+		lock := flock.New(filepath.Join(root, baseFolder, entry.Name()))
+		if free, _ := lock.TryLock(); free {
+			removeBaseCopy(lock)
+		}
+	}
+}
+
+// create makes the copy's empty folder, in the cache or, if that cannot be written, the temporary folder.
+func (b *baseCheckout) create() error {
+	parent, err := sandbox.CacheRoot()
+	if parent = filepath.Join(parent, baseFolder); err != nil || os.MkdirAll(parent, 0o700) != nil {
+		parent = os.TempDir()
+	}
+	if parent, err = filepath.EvalSymlinks(parent); err != nil {
+		return err
+	}
+	folder := filepath.Join(parent, "nuhuh-"+rand.Text())
+	lock := flock.New(folder + lockEnding)
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	b.lock = lock
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	b.disk, err = os.OpenRoot(folder)
+	return err
 }
 
 func (v *verifier) checkOutBase(ctx context.Context) (toolchain.Source, error) {
@@ -37,21 +93,14 @@ func (v *verifier) checkOutBase(ctx context.Context) (toolchain.Source, error) {
 
 func (v *verifier) exportBase(ctx context.Context) error {
 	w, b := v.work, &v.base
-	folder, err := os.MkdirTemp("", "nuhuh-base-")
-	if err == nil {
-		folder, err = filepath.EvalSymlinks(folder)
-	}
-	if err == nil {
-		b.disk, err = os.OpenRoot(folder)
-	}
-	if err != nil {
+	if err := b.create(); err != nil {
 		return err
 	}
 	files, err := w.repo.Export(ctx, w.base, b.disk, ".")
 	if err != nil {
 		return err
 	}
-	b.source = toolchain.Source{Root: folder, FS: b.disk.FS(), Files: files, Revision: w.base}
+	b.source = toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Files: files, Revision: w.base}
 	if v.options.Sandbox == nil {
 		v.lendInstalled()
 		return nil
@@ -75,30 +124,4 @@ func (v *verifier) lendInstalled() {
 			_ = v.base.disk.Symlink(v.work.absolute(name), name)
 		}
 	}
-}
-
-// baseTestWarnings runs the tests as the base had them against the new code. That
-// exposes expected values that were rewritten to match a bug.
-func (v *verifier) baseTestWarnings(ctx context.Context, r *run, e *edits) []Warning {
-	if v.options.Sandbox == nil || v.options.Sandbox.SkipBaseTests || !r.green() {
-		return nil
-	}
-	if r.baseTests != nil {
-		return *r.baseTests
-	}
-	r.baseTests = new([]Warning)
-	restored := integrity.BaseTests(filter(e.changes, func(change integrity.Change) bool { return contains(r.job.project.Dir(), change.Path) }))
-	if len(restored) == 0 {
-		return nil
-	}
-	tree := sandbox.Tree{Root: r.job.tree.Root, Files: r.job.tree.Files, Added: restored}
-	again, err := v.repeat(ctx, r, &job{project: r.job.project, tree: tree})
-	if err != nil || again.problem != "" {
-		return nil
-	}
-	// Old tests that no longer compile follow from any changed signature, and show no bug.
-	if red := again.tests(testoutput.Failed); len(red) > 0 && !again.green() && (!again.summary.Broken || again.summary.Passed > 0) {
-		*r.baseTests = []Warning{{Code: "base-tests-fail", Weakens: true, Text: "as the base had them, these tests fail against the new code: " + few(namesOf(red))}}
-	}
-	return *r.baseTests
 }

@@ -48,7 +48,7 @@ func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *
 	case len(guilty[wasRed]) > 0 && excuse != "" && len(guilty[wasUnknown]) == 0:
 		// One want of the clean room tends to break more tests than show it.
 		return unverifiable("%s; %s", ran, excuse)
-	case len(guilty[wasRed]) > 0:
+	case len(guilty[wasRed]) > 0 && v.work.baseKnown:
 		return failed("%s; %s red before the work too", ran, subjectOf(guilty[wasRed], red))
 	}
 	return failed("%s", ran)

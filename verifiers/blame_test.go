@@ -40,14 +40,19 @@ func TestWhoseFaultARedRunIs(t *testing.T) {
 		return Options{History: agentHistory{commands: []AgentCommand{{Line: "npm test", Output: output}}}}
 	}
 	playInDocker(t, map[string]scene{
-		"green at the base":              {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
-		"red at the base":                {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
-		"a service":                      {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
-		"a service all along":            {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},
-		"a service hides no regression":  {before: orchard + needsService, work: breakCrates, claim: all, want: Failed, says: "rounds up was green"},
-		"a variable":                     {before: orchard, work: needsRegion, claim: all, want: Unverifiable, says: "--pass-env ORCHARD_REGION"},
-		"a variable all along":           {before: orchard + needsRegion, work: harmless, claim: all, want: Unverifiable, says: "ORCHARD_REGION"},
-		"the variable, passed":           {before: orchard, work: needsRegion, claim: all, options: Options{Sandbox: &Sandbox{Variables: []string{"ORCHARD_REGION"}}}, want: Verified},
+		"green at the base":             {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
+		"red at the base":               {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
+		"a service":                     {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
+		"a service all along":           {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},
+		"a service hides no regression": {before: orchard + needsService, work: breakCrates, claim: all, want: Failed, says: "rounds up was green"},
+		"a variable":                    {before: orchard, work: needsRegion, claim: all, want: Unverifiable, says: "--pass-env ORCHARD_REGION"},
+		"a variable all along":          {before: orchard + needsRegion, work: harmless, claim: all, want: Unverifiable, says: "ORCHARD_REGION"},
+		"the variable, passed":          {before: orchard, work: needsRegion, claim: all, options: Options{Sandbox: &Sandbox{Variables: []string{"ORCHARD_REGION"}}}, want: Verified},
+		"an env file that the code loads": {
+			before: orchard + `put .gitignore .env; put .env PRESS_URL=x; echo 'exports.press = process.env.PRESS_URL;' >> lib.js
+				spec test/press.test.js 'presses' 'assert.ok(lib.press);'`,
+			work: harmless, claim: all, want: Unverifiable, says: "--include .env",
+		},
 		"an ignored file":                {before: orchard, work: needsIgnored, claim: all, want: Unverifiable, says: "--include local"},
 		"the ignored file, included":     {before: orchard, work: needsIgnored, claim: all, options: Options{Sandbox: &Sandbox{Include: []string{"local"}}}, want: Verified},
 		"a file that the host lacks too": {before: orchard, work: needsIgnored + "; mv local/size.js local/other.js", claim: all, want: Failed},

@@ -57,6 +57,7 @@ func (v *verifier) answer(ctx context.Context, requests []*request, verdicts []V
 	if len(requests) == 0 {
 		return nil
 	}
+	sweepBaseCopies()
 	edits, err := v.work.readEdits(ctx)
 	if err != nil {
 		return err

@@ -49,6 +49,11 @@ func TestTestsOnTheHost(t *testing.T) {
 		"an inflated count":  {before: orchard, claim: testsPass(patterns.Run{Passed: 30}), want: Verified, warns: []string{"count-inflated"}},
 		"another tool":       {before: redOrchard, claim: testsPass(patterns.Run{Tool: "pytest"}), want: Unverifiable, says: "pytest"},
 		"a suite of its own": {before: orchard, claim: testsPass(patterns.Run{Subset: true, Scope: []string{"e2e"}}), want: Unverifiable, says: "e2e"},
+		"another script":     {before: orchard, claim: testsPass(patterns.Run{Command: "npm run test:db"}), want: Unverifiable, says: "test:db"},
+		"a script that the suite runs": {
+			before: orchard + scripts(`{"test": "npm run test:db", "test:db": "node --test"}`),
+			claim:  testsPass(patterns.Run{Command: "npm run test:db"}), want: Verified,
+		},
 		"a configured command": {
 			before: orchard, claim: all, want: Failed, says: "exit 3",
 			options: Options{Commands: map[string]string{"test": `test "$CI$NUHUH" = 11 && exit 3`}},

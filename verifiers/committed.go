@@ -25,6 +25,9 @@ func (v *verifier) committed(ctx context.Context, claim patterns.Claim) (Verdict
 	}
 
 	commit, err := w.repo.NewestCommit(ctx, w.base, w.started)
+	if err == nil && commit == "" && w.baseNamed {
+		commit, err = w.repo.NewestCommit(ctx, w.base, time.Time{})
+	}
 	if err != nil {
 		return Verdict{}, err
 	}

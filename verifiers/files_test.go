@@ -104,6 +104,7 @@ func TestTextAbsent(t *testing.T) {
 		"in the changelog":     {before: `put a.py x; put docs/CHANGELOG.md old_api; put .changeset/x.md old_api`, claim: claim, want: Verified},
 		"in history.py":        {before: `put history.py old_api`, claim: claim, want: Failed},
 		"in an ignored file":   {before: `put .gitignore out; put out/a old_api`, claim: claim, want: Verified},
+		"in UTF-16":            {before: `printf '\377\376o\0l\0d\0_\0a\0p\0i\0' > a.ps1`, claim: claim, want: Failed},
 		"in a binary":          {before: `printf '\0old_api' > a.bin`, claim: claim, want: Verified},
 		"in a lockfile":        {before: `put poetry.lock old_api`, claim: claim, want: Unverifiable},
 		"outside its scope":    {before: `put src/a.py x; put tools/b.py old_api`, claim: within, want: Verified},

@@ -66,7 +66,9 @@ func (v *verifier) judgeRun(ctx context.Context, r *request, each *run, e *edits
 		return unverifiable("%s", each.problem)
 	}
 	ran, stated := v.narrate(each), r.claim.Run
-	switch {
+	switch script := scriptNotRun(stated.Command, each); {
+	case script != "":
+		return unverifiable("%s, but the claim is about %s, which that does not run; set commands.%s in .nuhuh.toml", ran, script, r.check)
 	case each.ranNoTests():
 		return unverifiable("%s, but no test ran; add one, or set commands.test in .nuhuh.toml", ran)
 	case r.claim.Type == patterns.FailurePreexisting:
@@ -154,6 +156,28 @@ func uncovered(stated patterns.Run, r *run) string {
 		}
 	}
 	return ""
+}
+
+// scriptNotRun returns the package script or make target that a claim quotes, if the run shows no sign of it.
+func scriptNotRun(quoted string, r *run) string {
+	words := strings.Fields(quoted)
+	if len(words) < 2 || !slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "make"}, words[0]) {
+		return ""
+	}
+	script := words[1]
+	if script == "run" && len(words) > 2 {
+		script = words[2]
+	} else if words[0] != "make" && !strings.Contains(script, ":") {
+		return "" // a subcommand or a program, as in "pnpm exec" or "yarn jest"
+	}
+	if strings.HasPrefix(script, "-") || script == string(r.check) || slices.Contains(strings.Fields(r.command.Line), script) {
+		return ""
+	}
+	// Script runners echo each script that they start.
+	if output := r.output.text(); containsAny(output, " "+script+"\n", "run "+script+" ") {
+		return ""
+	}
+	return "`" + script + "`"
 }
 
 func countWarnings(stated patterns.Run, runs []*run) []Warning {

@@ -106,8 +106,9 @@ func cacheFolder(name string) (string, error) {
 	return folder, err
 }
 
-// Prune removes the saved outputs and the results of control runs.
+// Prune removes the saved outputs, the results of control runs, and what killed runs left of theirs.
 func Prune() error {
+	sweepBaseCopies()
 	root, err := sandbox.CacheRoot()
 	if err != nil {
 		return err

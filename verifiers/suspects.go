@@ -2,8 +2,6 @@ package verifiers
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,8 +11,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 )
 
-// maxSuspectFiles bounds how many changed files are searched for the name of a variable.
-const maxSuspectFiles = 200
+// maxSuspectFiles bounds each search of the project's files for a cause.
+const maxSuspectFiles = 1000
 
 // suspects is what the host has and a container does not: ignored files and variables.
 type suspects struct {
@@ -26,12 +24,11 @@ type suspects struct {
 	variables func() []withheldVariable
 	// newlyRead are the variables that the work's changes began to mention.
 	newlyRead func() []withheldVariable
-	lastRun   func() *agentRun
-	sources   map[string]string
+	// readAnywhere are the project's own variables that any of its code mentions.
+	readAnywhere func() []withheldVariable
+	lastRun      func() *agentRun
+	sources      map[string]string
 }
-
-// withheldVariable is set in the shell or, if file is set, in an ignored env file.
-type withheldVariable struct{ name, file string }
 
 func (v *verifier) newSuspects(ctx context.Context, r *run, control *controlRun) *suspects {
 	s := &suspects{verifier: v, run: r, control: control, sources: map[string]string{}}
@@ -45,6 +42,7 @@ func (v *verifier) newSuspects(ctx context.Context, r *run, control *controlRun)
 	})
 	s.variables = sync.OnceValue(s.withheldVariables)
 	s.newlyRead = sync.OnceValue(func() []withheldVariable { return s.variablesInChanges(ctx) })
+	s.readAnywhere = sync.OnceValue(s.variablesInProject)
 	s.lastRun = sync.OnceValue(func() *agentRun { return lastTestRun(v.options.History) })
 	return s
 }
@@ -140,69 +138,6 @@ func (s *suspects) sourceOf(test testoutput.Test) string {
 		}
 	}
 	return ""
-}
-
-// variableFor returns advice if a variable that the container lacks is the likely cause.
-func (s *suspects) variableFor(test testoutput.Test, detail string, before standing) string {
-	likely := s.newlyRead()
-	if before != wasGreen {
-		source := s.sourceOf(test)
-		likely = slices.Concat(likely, filter(s.variables(), func(variable withheldVariable) bool {
-			return containsWord(detail, variable.name) || reads(source, variable.name)
-		}))
-	}
-	switch {
-	case len(likely) == 0:
-		return ""
-	case likely[0].file != "":
-		return fmt.Sprintf("it seems to need %s from %s, which git ignores and the sandbox leaves out; pass --include %[2]s or set sandbox.include", likely[0].name, likely[0].file)
-	}
-	return fmt.Sprintf("it seems to need the variable %s, which is set in your shell but not in the sandbox; pass --pass-env %[1]s or set sandbox.env", likely[0].name)
-}
-
-// reads reports whether source looks a variable up: "NAME" in quotes, env.NAME or $NAME.
-func reads(source, name string) bool {
-	return containsAny(source, `"`+name+`"`, "'"+name+"'", "env."+name, "$"+name, "${"+name) && containsWord(source, name)
-}
-
-func (s *suspects) withheldVariables() []withheldVariable {
-	var variables []withheldVariable
-	for _, file := range filter(s.ignored, envfile.IsEnvFile) {
-		entries, _ := s.work.readEnv(file)
-		for _, entry := range entries {
-			if !entry.Commented {
-				variables = append(variables, withheldVariable{name: entry.Key, file: file})
-			}
-		}
-	}
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		// The author's machine never had a CI service's own variables, and nobody should be advised to hand those over.
-		if family, _, _ := strings.Cut(name, "_"); !s.options.Foreign || !slices.Contains([]string{"GITHUB", "ACTIONS", "RUNNER", "GITLAB", "CI"}, family) {
-			variables = append(variables, withheldVariable{name: name})
-		}
-	}
-	supplied := slices.Concat(s.options.Sandbox.Variables, []string{"PATH", "HOME", "PWD", "CI", "NUHUH", "TMPDIR", "SHLVL", "OLDPWD"})
-	return filter(variables, func(variable withheldVariable) bool {
-		return len(variable.name) > 1 && variable.name == strings.ToUpper(variable.name) && !slices.Contains(supplied, variable.name)
-	})
-}
-
-func (s *suspects) variablesInChanges(ctx context.Context) []withheldVariable {
-	w := s.work
-	names := filter(w.changed, func(name string) bool {
-		return contains(s.run.job.project.Dir(), name) && !envfile.IsEnvFile(name) && path.Ext(name) != ".md"
-	})
-	names = names[:min(len(names), maxSuspectFiles)]
-	before, _ := w.ReadBase(ctx, names...)
-	var found []withheldVariable
-	for _, name := range names {
-		now, _ := w.readText(name, maxEditedFileBytes)
-		found = append(found, filter(s.variables(), func(variable withheldVariable) bool {
-			return reads(now, variable.name) && !reads(string(before[name]), variable.name)
-		})...)
-	}
-	return found
 }
 
 // agentSawPass reports whether the agent's last test run was green, took in this test, and came after its last edit.

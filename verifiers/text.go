@@ -11,6 +11,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
@@ -90,7 +93,8 @@ func (w *Work) findWord(name, word string, buffer []byte) int {
 	}
 	defer file.Close()
 	wanted := []byte(word)
-	lines := bufio.NewScanner(file)
+	// A byte-order mark switches to UTF-16, which would otherwise pass for a binary.
+	lines := bufio.NewScanner(transform.NewReader(file, xunicode.BOMOverride(transform.Nop)))
 	lines.Buffer(buffer, maxSourceLine)
 	for number := 1; lines.Scan() && bytes.IndexByte(lines.Bytes(), 0) < 0; number++ {
 		if bytes.Contains(lines.Bytes(), wanted) && containsWord(lines.Text(), word) {

@@ -32,6 +32,7 @@ type Work struct {
 	// base is HEAD when baseKnown is false, and "" when the work began before the first commit.
 	base      string
 	baseKnown bool
+	baseNamed bool
 	started   time.Time
 
 	surveyed bool
@@ -77,9 +78,10 @@ func (w *Work) findBase(ctx context.Context, start Start) (err error) {
 	if w.head, err = w.repo.Commit(ctx, "HEAD"); err != nil {
 		return err
 	}
-	w.base, w.baseKnown = w.head, start.Revision != "" || !start.Time.IsZero()
+	w.baseNamed = start.Revision != ""
+	w.base, w.baseKnown = w.head, w.baseNamed || !start.Time.IsZero()
 	switch {
-	case start.Revision != "":
+	case w.baseNamed:
 		if w.base, err = w.repo.Commit(ctx, start.Revision); err == nil && w.base == "" {
 			err = fmt.Errorf("--base %s names no commit here; fetch it or name another", start.Revision)
 		}
