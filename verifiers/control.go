@@ -28,53 +28,57 @@ const (
 // controlRun is the same command at the base, in the same place. Its exported fields are cached.
 type controlRun struct {
 	Green bool
-	// Complete is set when the tests that are not in Red all passed.
+	// Complete is set when every test that is not listed as red passed.
 	Complete bool
-	// Passed and Red hold testKeys, so no word of the output is stored.
-	Passed, Red map[string]bool
-	Blocked     int
+	// Tests are all disguised.
+	Tests   []testoutput.Test
+	Blocked int
 
 	// problem says why there is no result.
 	problem string
 }
 
-func testKey(test testoutput.Test) string {
-	// A test that moved to another file is still the same test, so the file is left out.
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(test.Name)))
+// disguised keeps what identifies a test and no word of its output, which could hold a secret.
+func disguised(test testoutput.Test) testoutput.Test {
+	return testoutput.Test{Name: fmt.Sprintf("%.8x", sha256.Sum256([]byte(test.Name))), File: test.File, Outcome: test.Outcome}
 }
 
 func controlFrom(r *run) *controlRun {
+	s := r.summary
 	control := &controlRun{
-		Green: r.green() && !r.ranNoTests(), Blocked: r.result.BlockedConnections, problem: r.problem,
-		Passed: map[string]bool{}, Red: map[string]bool{},
+		Green:    r.green() && !r.ranNoTests(),
+		Complete: r.green() || s.Counted && !s.Broken && s.Failed > 0 && len(r.tests(testoutput.Failed)) >= s.Failed,
+		Blocked:  r.result.BlockedConnections,
+		problem:  r.problem,
 	}
-	for _, test := range r.tests(testoutput.Passed) {
-		control.Passed[testKey(test)] = true
+	for _, test := range s.Tests {
+		control.Tests = append(control.Tests, disguised(test))
 	}
-	red := r.tests(testoutput.Failed)
-	for _, test := range red {
-		control.Red[testKey(test)] = true
-	}
-	control.Complete = r.green() || r.summary.Counted && !r.summary.Broken && r.summary.Failed > 0 && len(red) >= r.summary.Failed
 	return control
 }
 
+func (c *controlRun) lists(outcome testoutput.Outcome) bool {
+	return slices.ContainsFunc(c.Tests, func(test testoutput.Test) bool { return test.Outcome == outcome })
+}
+
+// standingOf takes a test with no name for the run as a whole.
 func (c *controlRun) standingOf(test testoutput.Test, e *edits) standing {
-	switch key := testKey(test); {
+	before, listed := testoutput.Summary{Tests: c.Tests}.Find(disguised(test))
+	someRed := c.lists(testoutput.Failed)
+	switch {
 	case c.problem != "":
 		return wasUnknown
-	case c.Red[key]:
+	case listed && before.Outcome == testoutput.Failed:
 		return wasRed
-	case c.Passed[key], test.Name == "" && c.Green:
+	case listed && before.Outcome == testoutput.Passed, test.Name == "" && c.Green:
 		return wasGreen
-	case isAmong(test, e.addedTests()):
+	case listed, isAmong(test, e.addedTests()):
 		return wasUnknown
-	case !c.Complete, test.Name == "" && len(c.Red) > 0:
-		if len(c.Red) == 0 {
-			return wasRed // nothing got to run there either
-		}
+	case !c.Complete && !someRed:
+		return wasRed // nothing got to run there either
+	case !c.Complete, test.Name == "":
 		return wasUnknown
-	case len(c.Passed) == 0 && (c.Green || len(c.Red) > 0), c.Green && isFileName(test, e):
+	case !c.lists(testoutput.Passed) && (c.Green || someRed), c.Green && isFileName(test, e):
 		return wasGreen // a runner that names only what fails, or a whole file that no longer loads
 	}
 	return wasUnknown
