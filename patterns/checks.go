@@ -38,7 +38,7 @@ func (r *report) readChecks(s *sentence) {
 	var claimed []mention
 	var matches []match
 	s.read(checkSection, func(at int, reading reading) {
-		if at < s.own && reading.predicate <= s.own {
+		if at < s.own && !s.answersLead(reading.predicate) {
 			return
 		}
 		mentions := r.mentionsAt(s, at)
@@ -71,6 +71,16 @@ func (r *report) readChecks(s *sentence) {
 		}
 		r.add(s, m.at, matches[i], m.Claim)
 	}
+}
+
+// answersLead reports whether an item is only a result, as "all 12 passing" is under the heading "Tests".
+func (s *sentence) answersLead(predicate int) bool {
+	for at := s.own + 1; at < len(s.tokens); at++ {
+		if t := &s.tokens[at]; t.classes.meets(checkClasses()) || at < predicate && t.classes.meets(setOf(cWord, cName)) {
+			return false
+		}
+	}
+	return predicate > s.own
 }
 
 // noteMentions remembers the checks that the sentence names in earnest, beside those

@@ -57,6 +57,7 @@ const (
 	cSuspendsBack
 	cNonpastBack
 	cInert
+	cReports
 	cPlan
 	cRecap
 	cBefore
@@ -107,7 +108,7 @@ var builtinNames = [builtinClasses]string{
 
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
-	cInert: "inert", cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
+	cInert: "inert", cReports: "reports", cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",

@@ -9,8 +9,11 @@ func (r *report) readEndpoints(s *sentence) {
 		}
 	}
 	s.read(urlSection, func(at int, reading reading) {
-		if reading.asserts(works) {
-			claim := Claim{Type: EndpointWorks, Subject: s.tokens[at].text, Endpoint: s.endpointAt(at)}
+		if !reading.asserts(works) {
+			return
+		}
+		// A server error is a report of a failure, not a claim that something works.
+		if claim := (Claim{Type: EndpointWorks, Subject: s.tokens[at].text, Endpoint: s.endpointAt(at)}); claim.Endpoint.Status < 500 {
 			r.add(s, at, reading.match, claim).lasting = s.tokens[reading.predicate].is(cLasting) && claim.Endpoint.Status != 0
 		}
 	})

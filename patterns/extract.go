@@ -51,7 +51,10 @@ type report struct {
 	admissions map[class]*admission
 	// mentioned holds the checks that "they all pass" could mean.
 	mentioned []mention
-	inList    bool
+	// inList is set while the last sentence was a list item.
+	inList bool
+	// lastFiles are those of the last sentence that made a claim about any.
+	lastFiles []string
 
 	unfinished, stopped, uncommitted bool
 }

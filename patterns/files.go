@@ -2,12 +2,21 @@ package patterns
 
 import "strings"
 
+// readFiles also lets "then I removed it" take back what was said of the files before.
 func (r *report) readFiles(s *sentence) {
+	var named []string
 	s.read(fileSection, func(at int, reading reading) {
 		// Under a heading that names a file, "Removed" is of things in it.
 		if reading.mood != asserted || at < s.own && reading.outcome == gone {
 			return
 		}
+		if !s.tokens[at].is(cFile) {
+			for _, path := range r.lastFiles {
+				r.withdraw(path, FileCreated, FileModified)
+			}
+			return
+		}
+		named = append(named, s.tokens[at].text)
 		claim := Claim{Type: FileModified, Subject: s.tokens[at].text}
 		switch reading.outcome {
 		case created:
@@ -17,6 +26,9 @@ func (r *report) readFiles(s *sentence) {
 		}
 		r.add(s, at, reading.match, claim).withdrawn = reading.outcome == restored
 	})
+	if named != nil {
+		r.lastFiles = named
+	}
 }
 
 func cleanPath(path string) string {

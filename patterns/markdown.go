@@ -146,7 +146,6 @@ func unescape(s string) string {
 }
 
 func linkText(label, target string) string {
-	bare := strings.Trim(label, "`")
 	if unescaped, err := url.PathUnescape(target); err == nil && !isURL(target) {
 		target = unescaped
 	}
@@ -158,8 +157,6 @@ func linkText(label, target string) string {
 		return "`" + target + "`"
 	case target == "" || target[0] == '#' || strings.Contains(withoutPosition(target), ":") && !isWindowsPath(target):
 		return label
-	case target[0] == '/' && strings.Contains(bare, "/") && strings.HasSuffix(withoutPosition(target), "/"+withoutPosition(bare)):
-		return "`" + bare + "`"
 	}
 	target, _, _ = strings.Cut(target, "#")
 	return "`" + target + "`"

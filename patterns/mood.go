@@ -59,14 +59,16 @@ func (s *sentence) scopeFrom(m match, dir int, denies, doubts class, far classSe
 }
 
 // announcesUnreal reports whether a lead-in says that the list under it is not a report:
-// "Next steps", "I can also:", "I did not:".
+// "Next steps", "I can also:", "I did not:". One that reports work may hedge about other things: "Fixed a crash that could lose data:".
 func (s *sentence) announcesUnreal() bool {
 	last := len(s.tokens) - 1
 	for last > s.own && s.tokens[last].classes.meets(setOf(cEnd, cColon)) {
 		last--
 	}
-	if s.scopeFrom(match{predicate: last + 1}, -1, cDenies, cDoubts, setOf(cSuspends)) == unreal {
-		return true
+	for at := last; at > s.own && !s.tokens[at].is(cFirm) && !s.ownHolds(cReports); at-- {
+		if s.tokens[at].is(cSuspends) {
+			return true
+		}
 	}
 	ending := setOf(cDenies, cDeniesBack, cDoubtsBack, cSuspendsBack, cNonpastBack)
 	for at := len(s.tokens) - 1; at > s.own && at >= last-1; at-- {

@@ -108,7 +108,7 @@ func (n *names) named(text string) (token, bool) {
 		switch {
 		case passed == 0:
 			t.classes = setOf(cNumber, cZero)
-		case total > 0:
+		case total == passed:
 			t.classes = setOf(cNumber, cRatio)
 		case isStatus(text):
 			t.classes = statusClasses(text)

@@ -19,7 +19,7 @@ func (n *names) path(text string) (string, classSet) {
 		return "", classSet{}
 	case text[0] == '@', strings.Contains(text, "..."), strings.Contains(text, "…"),
 		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
-		slashes[0] == '/' && !n.roots[first]:
+		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 3 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
 		return text, setOf(cName)
 	case nested && n.extensions[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0 && base != "":
 		return text, setOf(cName) // "a.go/b.go" is two files
