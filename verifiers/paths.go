@@ -26,6 +26,8 @@ func (w *Work) parsePath(subject string) (claimedPath, error) {
 	switch {
 	case strings.HasPrefix(name, "~"), strings.HasPrefix(name, "$"):
 		return claimedPath{}, outside
+	case strings.Index(name, ":/") == 1 && !filepath.IsAbs(subject): // on a drive of some Windows machine
+		return claimedPath{}, outside
 	case filepath.IsAbs(subject):
 		for _, absolute := range []string{subject, resolveFolders(subject)} {
 			if rel, inside := w.relative(absolute); inside {

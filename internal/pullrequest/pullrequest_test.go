@@ -73,13 +73,21 @@ func TestOnlyWhatTheAuthorStatedIsAClaim(t *testing.T) {
 }
 
 func TestClaimsAboutTheAuthorsMachineAreUnverifiable(t *testing.T) {
-	p := open(t, "I pushed the branch to origin.\n\nI set `API_URL` in `.env`.\n\nI created `out/report.html`.\n\nhttp://localhost:1/health returns 200.")
+	p := open(t, "I pushed the branch to origin.\n\nI set `API_URL` in `.env`.\n\nI created `out/report.html`.\n\nhttp://localhost:1/health returns 200.\n\n"+
+		"I created `/home/agent/cart/c.txt`.\n\nI created `C:\\work\\cart\\d.txt`.")
 	report, err := run(t, p, p.Clone(p.Head, "0"), p.GitLab(), Options{})
-	if err != nil || len(report.Receipt.Verdicts) != 4 || report.Receipt.Count(verifiers.Unverifiable) != 4 || report.Receipt.ExitCode != 0 {
+	if err != nil || len(report.Receipt.Verdicts) != 6 || report.Receipt.Count(verifiers.Unverifiable) != 6 || report.Receipt.ExitCode != 0 {
 		t.Fatalf("got %q, exit %d, %v", statuses(report), report.Receipt.ExitCode, err)
 	}
 	if report, _ = run(t, p, p.Clone(p.Head, "0"), p.GitLab(), Options{Bar: cireport.OnUnverifiable}); report.Receipt.ExitCode != 1 {
 		t.Error("they did not reach the lowest bar")
+	}
+}
+
+func TestAPathMayBeWrittenWithBackslashes(t *testing.T) {
+	p := pullrequesttest.Open(t, files{"a.txt": "a"}, files{"src/new.txt": "new"}, "I created `src\\new.txt`.")
+	if report, err := run(t, p, p.Clone(p.Head, "0"), p.GitLab(), Options{}); statuses(report) != "file-created verified" {
+		t.Errorf("got %q, %v", statuses(report), err)
 	}
 }
 
