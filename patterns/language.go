@@ -1,7 +1,7 @@
 package patterns
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -36,17 +36,22 @@ type language struct {
 
 func decodeLanguage(data []byte) (*languageFile, error) {
 	var file languageFile
-	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file)
-	return &file, err
+	if err := toml.Unmarshal(data, &file); err != nil {
+		return nil, err
+	}
+	if file.Words == nil || file.Rules == nil {
+		return nil, errors.New("needs the tables [words] and [rules]")
+	}
+	return &file, nil
 }
 
 // compile builds the language. Its rules may use the macros of the common file too.
 func (f *languageFile) compile(commonMacros map[string]string) (*language, error) {
 	size := 0
 	for _, list := range f.Words {
-		size += strings.Count(list, ",") + 1
+		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1
 	}
-	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size/3)}}
+	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size/2+256)}}
 	for names, phrases := range f.Words {
 		classes := new(classSet)
 		for name := range strings.FieldsSeq(names) {

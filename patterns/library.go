@@ -3,7 +3,9 @@ package patterns
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"sync"
@@ -83,13 +85,8 @@ func openLibrary(files fs.FS) (*library, error) {
 }
 
 func openVolume(files fs.FS, path string, commonMacros map[string]string) (*volume, error) {
-	data, err := fs.ReadFile(files, path)
+	header, err := readHeader(files, path)
 	if err != nil {
-		return nil, err
-	}
-	var header languageHeader
-	top, _, _ := bytes.Cut(data, []byte("\n["))
-	if err := toml.Unmarshal(bytes.TrimSpace(top), &header); err != nil {
 		return nil, err
 	}
 	v := &volume{hints: header.Hints}
@@ -101,6 +98,10 @@ func openVolume(files fs.FS, path string, commonMacros map[string]string) (*volu
 		v.scripts = append(v.scripts, script)
 	}
 	v.load = sync.OnceValues(func() (*language, error) {
+		data, err := fs.ReadFile(files, path)
+		if err != nil {
+			return nil, err
+		}
 		file, err := decodeLanguage(data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -112,6 +113,26 @@ func openVolume(files fs.FS, path string, commonMacros map[string]string) (*volu
 		return lang, nil
 	})
 	return v, nil
+}
+
+// maxHeaderBytes is how much of a data file may come before its first table.
+const maxHeaderBytes = 2048
+
+func readHeader(files fs.FS, path string) (languageHeader, error) {
+	var header languageHeader
+	file, err := files.Open(path)
+	if err != nil {
+		return header, err
+	}
+	defer file.Close()
+	top := make([]byte, maxHeaderBytes)
+	size, err := io.ReadFull(file, top)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return header, err
+	}
+	top, _, _ = bytes.Cut(top[:size], []byte("\n["))
+	err = toml.Unmarshal(top, &header)
+	return header, err
 }
 
 // A chooser picks the languages for each passage of one message.

@@ -132,8 +132,11 @@ func TestAFaultyDataFileIsRefusedWithTheCause(t *testing.T) {
 		"[rules]\nfile = \"created: create file\"":     "exactly one [anchor]",
 		"[rules]\nfile = \"created: $unknown [file]\"": `"$unknown" is no class`,
 		"[rules]\nretag = \"create: [word]\"":          "neither +class nor -class",
-		"[wrods]\npass = \"ok\"":                       "missing in the target struct",
+		"[wrods]\npass = \"ok\"":                       "needs the tables",
 	} {
+		if strings.HasPrefix(data, "[rules]") {
+			data = "scripts = []\n[words]\npass = \"ok\"\n" + data
+		}
 		lib, err := libraryWith(t, "xx.toml", data)
 		if err == nil {
 			_, err = lib.volumes[len(lib.volumes)-1].load()

@@ -213,10 +213,7 @@ func (c *ruleCompiler) macro(field string) string {
 }
 
 func (c *ruleCompiler) step(field string) (step, error) {
-	switch field {
-	case "..":
-		return step{classes: setOf(cBreak), negated: true, max: clauseReach}, nil
-	case "...":
+	if field == "..." {
 		return step{classes: setOf(cStart, cEnd), negated: true, max: sentenceReach}, nil
 	}
 	st := step{min: 1, max: 1}
