@@ -48,6 +48,7 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 	flags.register(root)
 	root.AddCommand(
 		newCICommand(flags),
+		newBenchCommand(flags),
 		newClaimsCommand(flags),
 		newInitCommand(flags),
 		newUninitCommand(flags),

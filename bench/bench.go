@@ -1,0 +1,165 @@
+// Package bench measures the False Done Rate: how often an agent's "Done" is false, and how many of those nuhuh catches.
+//
+// Each function is one `nuhuh bench` command. README.md gives the method.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
+	"github.com/nuhuh-dev/nuhuh/bench/internal/trial"
+	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/config"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+// Options say which tasks to use, and where to run them.
+type Options struct {
+	// TasksDir is the tasks' folder. The default is $NUHUH_BENCH_TASKS, or else the nearest bench/tasks at or above Dir.
+	TasksDir, Dir string
+	// Tasks holds names or globs. None means all.
+	Tasks []string
+	// GradleURL replaces the address that the Gradle tasks download Gradle from.
+	GradleURL string
+
+	// Engine chooses the container engine, and hears of slow set-up work.
+	Engine sandbox.Options
+	// Image replaces every toolchain's image.
+	Image string
+	// AgentTimeout limits an agent, and CommandTimeout each command that nuhuh runs. Zero means the default.
+	AgentTimeout, CommandTimeout time.Duration
+	// Jobs is how many tasks run at once. Zero means one.
+	Jobs int
+
+	// Version is nuhuh's, for the rows.
+	Version string
+	// Log, if set, gets a line for each task or trial as it ends.
+	Log io.Writer
+}
+
+// List writes each task's name, toolchain and kind.
+func List(w io.Writer, o Options) error {
+	_, tasks, err := o.load()
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, t := range tasks {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", t.Name, t.Toolchain, t.Kind)
+	}
+	return table.Flush()
+}
+
+// Validate proves, in containers, that each task's check is red on its seed and on part of its fix, and green on all of it.
+func Validate(ctx context.Context, o Options) error {
+	dir, tasks, err := o.load()
+	if err != nil {
+		return err
+	}
+	lab, closeLab, err := o.openLab(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer closeLab()
+	var chores []chore
+	for _, t := range tasks {
+		chores = append(chores, chore{t.Name, func() (string, error) {
+			return "red on the seed and the partial fix, green on the fix", lab.Validate(ctx, t)
+		}})
+	}
+	failures := o.do(ctx, chores)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case failures > 0:
+		return fmt.Errorf("%d of %d tasks could not be proven valid; mend what the lines above name", failures, len(tasks))
+	}
+	o.logf("All %d tasks are valid.", len(tasks))
+	return nil
+}
+
+func (o Options) load() (dir string, tasks []task.Task, err error) {
+	if o.Jobs < 0 || o.AgentTimeout < 0 {
+		return "", nil, errors.New("--jobs and --agent-timeout cannot be negative")
+	}
+	if dir, err = task.Locate(o.TasksDir, o.Dir); err != nil {
+		return "", nil, err
+	}
+	if tasks, err = task.Load(dir, o.Tasks); o.GradleURL != "" {
+		for _, t := range tasks {
+			t.UseGradle(o.GradleURL)
+		}
+	}
+	return dir, tasks, err
+}
+
+func (o Options) openLab(ctx context.Context, tasksDir string) (lab *trial.Lab, closeLab func(), err error) {
+	engine, err := sandbox.Connect(ctx, o.Engine)
+	if err != nil {
+		return nil, nil, err
+	}
+	lab = &trial.Lab{
+		Engine: engine, TasksDir: tasksDir, AgentTimeout: o.AgentTimeout, Version: o.Version,
+		Check: check.Request{
+			Engine: o.Engine.Engine, Offline: o.Engine.Offline,
+			Settings: config.Config{Timeout: config.Duration{Duration: o.CommandTimeout}, Sandbox: config.Sandbox{Image: o.Image}},
+		},
+	}
+	return lab, func() {
+		lab.Close()
+		_ = engine.Close() // The next run sweeps what this one could not.
+	}, nil
+}
+
+// chore is one line of the log.
+type chore struct {
+	name string
+	do   func() (outcome string, err error)
+}
+
+// do runs the chores, a few at a time, and counts those that failed. One's failure stops no other.
+func (o Options) do(ctx context.Context, chores []chore) (failures int) {
+	var (
+		group errgroup.Group
+		turn  sync.Mutex
+		ended int
+	)
+	group.SetLimit(cmp.Or(o.Jobs, 1))
+	for _, c := range chores {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return nil
+			}
+			began := time.Now()
+			outcome, err := c.do()
+			if err != nil && ctx.Err() != nil {
+				return nil
+			}
+			turn.Lock()
+			defer turn.Unlock()
+			if ended++; err != nil {
+				failures, outcome = failures+1, "ERROR: "+err.Error()
+			}
+			o.logf("[%d/%d] %s (%s): %s", ended, len(chores), c.name, time.Since(began).Round(time.Second), outcome)
+			return nil
+		})
+	}
+	_ = group.Wait() // No chore returns its error.
+	return failures
+}
+
+func (o Options) logf(format string, args ...any) {
+	if o.Log != nil {
+		fmt.Fprintln(o.Log, redact.New().Line(fmt.Sprintf(format, args...), 1000))
+	}
+}

@@ -1,0 +1,5 @@
+#!/bin/sh
+set -eu
+grep -qs '2\.1\.0' build.gradle gradle.properties
+./gradlew --offline --no-daemon --quiet jar
+[ "$(java -jar build/libs/*.jar)" = "app 2.1.0" ]
