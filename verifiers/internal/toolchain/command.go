@@ -23,14 +23,11 @@ func (s site) scripted(r *scriptReader, sandboxed bool, line string, args ...str
 		"COREPACK_ENABLE_NETWORK=0", "COREPACK_ENABLE_AUTO_PIN=0", "UV_NO_SYNC=1",
 	}
 	if slices.Contains(r.programs, "pnpm") {
-		env = append(env, "npm_config_verify_deps_before_run=false")
+		env = append(env, "npm_config_verify_deps_before_run=false", "npm_config_manage_package_manager_versions=false")
 	}
 	// A script that cannot be followed to its end may still reach go test.
 	if slices.Contains(r.tools, "go test") || s.c.nearest(s.dir, "go.mod", "go.work") != "" {
-		flags := "-count=1 -v"
-		if !slices.Contains(r.tools, "go test") {
-			flags = "-count=1"
-		}
+		flags := "-count=1"
 		if !sandboxed {
 			flags = strings.TrimSpace(goSettings()("GOFLAGS") + " " + flags)
 		}

@@ -128,7 +128,7 @@ func TestAScriptGetsNoCachedGoResult(t *testing.T) {
 	p.Run("make", "test")
 	src := sourceOf(t, p)
 	project := findMake(newCheckout(src), ".")[0]
-	performOn(t, sandbox.Host(), src, project, Test, nil).wantGreen(t, "--- PASS")
+	performOn(t, sandbox.Host(), src, project, Test, nil).wantGreen(t, "ok")
 	if again := performOn(t, sandbox.Host(), src, project, Test, nil); strings.Contains(again.output, "(cached)") {
 		t.Error(again.output)
 	}

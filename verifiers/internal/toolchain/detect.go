@@ -24,7 +24,7 @@ func Affected(src Source, changed []string, workDir string) []Project {
 			s.touch(path.Dir(file), "")
 		}
 	}
-	if slices.ContainsFunc(s.chosen, project.hasSuite) {
+	if slices.ContainsFunc(s.chosen, s.hasSuite) {
 		return s.sorted()
 	}
 	here := s.c.folderOf(workDir)
@@ -60,11 +60,12 @@ type selection struct {
 	c       *checkout
 	found   map[string][]project
 	touched map[[2]string]bool
+	suites  map[[2]string]bool
 	chosen  []project
 }
 
 func newSelection(src Source) *selection {
-	return &selection{c: newCheckout(src), found: map[string][]project{}, touched: map[[2]string]bool{}}
+	return &selection{c: newCheckout(src), found: map[string][]project{}, touched: map[[2]string]bool{}, suites: map[[2]string]bool{}}
 }
 
 // at returns the projects that the manifests in dir belong to.
@@ -74,12 +75,21 @@ func (s *selection) at(dir string) []project {
 		return found
 	}
 	for _, k := range s.c.kinds {
-		if k.name != makeName || !slices.ContainsFunc(found, project.hasSuite) {
+		if k.name != makeName || !slices.ContainsFunc(found, s.hasSuite) {
 			found = append(found, k.find(s.c, dir)...)
 		}
 	}
 	s.found[dir] = found
 	return found
+}
+
+// hasSuite asks each project once: the answer can take a look at all its files.
+func (s *selection) hasSuite(p project) bool {
+	key := [2]string{p.Toolchain(), p.Dir()}
+	if _, known := s.suites[key]; !known {
+		s.suites[key] = p.hasSuite()
+	}
+	return s.suites[key]
 }
 
 // touch chooses what runs a file in dir: the nearest project with a suite, and
@@ -96,12 +106,12 @@ func (s *selection) touch(dir, owner string) {
 	owns := func(p project) bool { return p.Toolchain() == owner }
 	ownedAbove := false
 	for above := range upward(start) {
-		ownedAbove = ownedAbove || slices.ContainsFunc(s.at(above), func(p project) bool { return owns(p) && p.hasSuite() })
+		ownedAbove = ownedAbove || slices.ContainsFunc(s.at(above), func(p project) bool { return owns(p) && s.hasSuite(p) })
 	}
 	tested := false
 	for above := range upward(start) {
 		here := s.at(above)
-		if i := slices.IndexFunc(here, func(p project) bool { return s.isChosen(p) && p.hasSuite() }); i >= 0 && owner == "" {
+		if i := slices.IndexFunc(here, func(p project) bool { return s.isChosen(p) && s.hasSuite(p) }); i >= 0 && owner == "" {
 			owner = here[i].Toolchain()
 		}
 		if s.choose(filter(here, owns)...) {
@@ -124,7 +134,7 @@ func (s *selection) choose(projects ...project) bool {
 			s.chosen = append(s.chosen, p)
 		}
 	}
-	return slices.ContainsFunc(projects, project.hasSuite)
+	return slices.ContainsFunc(projects, s.hasSuite)
 }
 
 func (s *selection) isChosen(p project) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
@@ -24,13 +25,18 @@ var shared struct {
 	err    error
 }
 
+// TestMain keeps the layers for the next run if NUHUH_TEST_CACHE names a folder for them.
 func TestMain(m *testing.M) {
+	os.Setenv("NUHUH_PULL", "never")
+	if kept := os.Getenv("NUHUH_TEST_CACHE"); kept != "" {
+		os.Setenv("NUHUH_CACHE_DIR", kept)
+		os.Exit(m.Run())
+	}
 	cache, err := os.MkdirTemp("", "nuhuh-toolchain-test-")
 	if err != nil {
 		panic(err)
 	}
 	os.Setenv("NUHUH_CACHE_DIR", cache)
-	os.Setenv("NUHUH_PULL", "never")
 	code := m.Run()
 	if shared.engine != nil {
 		if _, err := shared.engine.Prune(context.Background()); err != nil {
@@ -46,7 +52,11 @@ func docker(t *testing.T) *sandbox.Engine {
 	t.Helper()
 	enginetest.Docker(t)
 	shared.once.Do(func() {
-		shared.engine, shared.err = sandbox.Connect(context.Background(), sandbox.Options{Engine: "docker"})
+		shared.engine, shared.err = sandbox.Connect(context.Background(), sandbox.Options{Engine: "docker", Progress: func(line string) {
+			if testing.Verbose() {
+				fmt.Println(time.Now().Format(time.TimeOnly), line)
+			}
+		}})
 	})
 	if shared.err != nil {
 		t.Fatal(shared.err)

@@ -16,6 +16,8 @@ import (
 // So each manager's script runs twice: for wheels with the user's credentials,
 // then, with those gone, for whatever is left.
 var (
+	//go:embed scripts/venv.sh
+	venvScript string
 	//go:embed scripts/pip.sh
 	pipScript string
 	//go:embed scripts/uv.sh
@@ -81,8 +83,8 @@ if [ -d bin ]; then cp -R bin "$VIRTUAL_ENV"; fi`)},
 func (p pythonProject) supply(manager string, trust Trust) sandbox.Layer {
 	a := trust.access()
 	pipSettings(a)
-	script := fmt.Sprintf(`python3 -I -m venv %[1]s
-%[1]s/bin/pip install --quiet --disable-pip-version-check --only-binary=:all: '%[2]s'
+	script := venvScript + fmt.Sprintf(`new_venv %[1]s
+%[1]s/bin/python -I -m pip install --quiet --no-compile --disable-pip-version-check --only-binary=:all: '%[2]s'
 mkdir -p %[3]s; ln -s %[1]s/bin/%[4]s %[3]s`, cachePath("tools", manager), map[string]string{"uv": "uv>=0.9,<1", "poetry": "poetry>=1.8,<3"}[manager], cachePath("tools", "bin"), manager)
 	return p.c.inputs().layer(sandbox.Layer{
 		Purpose: "fetching " + manager, Network: true, Private: private(a),
@@ -96,7 +98,7 @@ func (p pythonProject) fetch(env Environment, r *requirements, supplied []string
 	layer := sandbox.Layer{Purpose: "fetching Python packages", Network: true}
 	in.include(r.wheels...)
 	named, linked := slices.Clone(r.named), slices.Clone(r.linked)
-	script := "set -f\n" + `[ -d "$VIRTUAL_ENV" ] || python3 -I -m venv "$VIRTUAL_ENV"` + "\n"
+	script := "set -f\n" + venvScript + `[ -d "$VIRTUAL_ENV" ] || new_venv "$VIRTUAL_ENV"` + "\n"
 	var options []string
 	switch manager {
 	case "uv":
@@ -115,6 +117,10 @@ func (p pythonProject) fetch(env Environment, r *requirements, supplied []string
 		if layer.Optional = len(named)+len(linked) == 0 && len(env.Setup) == 0; layer.Optional && len(supplied) == 1 {
 			script = `if [ ! -d "$VIRTUAL_ENV" ] && python3 -I -c 'import pytest' 2>/dev/null; then exit; fi` + "\n" + script
 		}
+	}
+	if manager != "pip" {
+		installed := p.installedByManager()
+		supplied = filter(supplied, func(tool string) bool { return !slices.Contains(installed, tool) })
 	}
 	named = append(named, supplied...)
 	for _, a := range []*access{trusted, public} {

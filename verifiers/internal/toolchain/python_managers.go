@@ -95,3 +95,20 @@ func (p pythonProject) poetryOptions(in *inputs, r *requirements) []string {
 	}
 	return []string{"OPTIONS=" + strings.Join(options, " "), "LOCK=" + lock}
 }
+
+// installedByManager returns names that uv or Poetry is sure to install: the dependencies, and those of the groups for checks.
+func (p pythonProject) installedByManager() []string {
+	settings := p.c.pythonSettings(p.root)
+	lines := append(settings.texts("project.dependencies"), settings.sub("tool.poetry.dev-dependencies").keys()...)
+	for _, group := range filter(settings.sub("dependency-groups").keys(), isForChecks) {
+		lines = append(lines, asTexts(settings.sub("dependency-groups")[group])...)
+	}
+	for _, group := range filter(settings.sub("tool.poetry.group").keys(), isForChecks) {
+		lines = append(lines, asTable(settings.sub("tool.poetry.group")[group]).sub("dependencies").keys()...)
+	}
+	var names []string
+	for _, line := range filter(lines, func(line string) bool { return !strings.Contains(line, ";") }) {
+		names = append(names, canonicalName(line))
+	}
+	return names
+}

@@ -16,6 +16,7 @@ func (p pythonProject) Obstacle(output []byte, exitCode int, sandboxed bool) str
 		func() string { return p.missingModule(r) },
 		func() string { return p.missingPlugin(r) },
 		func() string { return p.oldPython(r) },
+		func() string { return p.otherRunner(r) },
 		func() string { return r.missingProgram(nil) },
 	)
 }
@@ -152,4 +153,13 @@ func (p pythonProject) oldPython(r redRun) string {
 		return ""
 	}
 	return r.tooOld("Python "+constraint, running.String())
+}
+
+// otherRunner explains a Django project whose tests are meant for manage.py.
+func (p pythonProject) otherRunner(r redRun) string {
+	if p.c.hasPytestConfig(p.dir) || len(p.c.named(p.dir, "manage.py")) == 0 {
+		return ""
+	}
+	return r.explain(sign{`ImproperlyConfigured: Requested setting|AppRegistryNotReady`,
+		"Django is not set up for pytest; set commands.test in .nuhuh.toml, for instance to `python manage.py test`"})
 }

@@ -4,14 +4,15 @@ wheels=/tmp/wheels
 pip() { "$VIRTUAL_ENV/bin/python" -I -m pip "$@"; }
 # The venv's own Python would run the .pth files of what is installed, so it is not used while there are credentials.
 download() {
-	python3_base=$(sed -n 's/^home = //p' "$VIRTUAL_ENV/pyvenv.cfg")/python3
-	"$python3_base" -I "$(find "$VIRTUAL_ENV/lib" -maxdepth 3 -name pip -type d)" \
+	"$(readlink $shared_pip/python3)" -I $shared_pip/pip \
 		download --quiet --dest $wheels --only-binary=:all: -r options -c constraints "$@"
 }
 
-if [ "$phase" = wheels ]; then
+if [ ! -s named ] && [ ! -s linked ]; then
+	exit
+elif [ "$phase" = wheels ]; then
 	mkdir -p $wheels
-	if download -r named 2>errors; then
+	if [ ! -s named ] || download -r named 2>errors; then
 		touch /tmp/complete
 	elif grep -Eq 'Retrying|Could not fetch URL|HTTP error 40[13]|401 Error' errors; then
 		cat errors
