@@ -100,3 +100,24 @@ func TestAPlainPytestProjectRunsOfflineAndSeesNoOtherPackageOfTheHost(t *testing
 	p.Write("tests/test_pip.py", "import pip\n")
 	perform(t, offline, sourceOf(t, p), Test, &Trust{}).wantObstacle(t, "`pip` is installed on this machine but the project does not declare it")
 }
+
+func TestACompiledExtensionIsBuiltAfreshForEachRun(t *testing.T) {
+	t.Parallel()
+	docker(t)
+	enginetest.Need(t, "python3", "cc")
+	p := projecttest.New(t, files{
+		"setup.py": "from setuptools import Extension, setup\n\nsetup(name='native', version='1', py_modules=[], ext_modules=[Extension('native', ['native.c'])])\n",
+		"native.c": `#include <Python.h>
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "native", NULL, -1};
+PyMODINIT_FUNC PyInit_native(void) {
+	PyObject *module = PyModule_Create(&definition);
+	PyModule_AddIntConstant(module, "answer", 42);
+	return module;
+}
+`,
+		"tests/test_native.py": "import native\n\ndef test_answer():\n    assert native.answer == 42\n",
+	})
+	inDocker(t, p, Test).wantGreen(t, "1 passed")
+	p.Replace("native.c", "42", "41")
+	inDocker(t, p, Test).wantFault(t, "assert 41 == 42")
+}
