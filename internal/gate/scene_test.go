@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +38,7 @@ func newScene(t *testing.T, client transcript.Client) *scene {
 	s := &scene{T: t, home: t.TempDir(), dir: t.TempDir(), client: client, options: Options{Within: 5 * time.Minute}}
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if prefix, _, _ := strings.Cut(name, "_"); strings.Contains(" CLAUDE CODEX GEMINI ANTHROPIC XDG ", " "+prefix+" ") {
+		if prefix, _, _ := strings.Cut(name, "_"); slices.Contains([]string{"CLAUDE", "CODEX", "GEMINI", "ANTHROPIC", "XDG"}, prefix) {
 			t.Setenv(name, "")
 		}
 	}

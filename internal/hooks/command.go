@@ -24,7 +24,7 @@ const (
 
 // fallback answers for a binary that is gone or has crashed. Their exit codes,
 // 127 and 2, would otherwise send the agent back.
-const fallback = ` || echo '{"systemMessage":"nuhuh could not run, so nothing was checked. Run nuhuh doctor."}'`
+const fallback = `'{"systemMessage":"nuhuh could not run, so nothing was checked. Run nuhuh doctor."}'`
 
 // Mode is how the installed gate checks.
 type Mode struct {
@@ -69,16 +69,18 @@ func (m Mode) hook(client transcript.Client, binary string) settings.Hook {
 
 func commandLine(system string, facts clientFacts, binary, arguments string) string {
 	if system == "windows" && facts.windowsPowerShell {
-		return fmt.Sprintf("& '%s' %s; exit 0", strings.ReplaceAll(binary, "'", "''"), arguments)
+		// PowerShell takes typographic quotes for its own.
+		doubled := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(binary)
+		return fmt.Sprintf("& '%s' %s; if (-not $?) { %s }; exit 0", doubled, arguments, fallback)
 	}
-	return fmt.Sprintf("'%s' %s%s", strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`), arguments, fallback)
+	return fmt.Sprintf("'%s' %s || echo %s", strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`), arguments, fallback)
 }
 
 // A command that does anything besides run the gate is the user's own, and matches neither of these.
 var (
 	gateCommand = sync.OnceValue(func() *regexp.Regexp {
 		const binary = `'((?:[^']|'\\''|'')*[/\\]nuhuh(?:\.exe)?)'|((?:[\w./-]*/)?nuhuh)`
-		return regexp.MustCompile(`^(?:& )?(?:` + binary + `) gate((?: +[\w=.µ-]+)*)(?: \|\| echo '[^']*'|; exit 0)?$`)
+		return regexp.MustCompile(`^(?:& )?(?:` + binary + `) gate((?: +[\w=.µ-]+)*)(?: \|\| echo '[^']*'|; if \(-not \$\?\) \{ '[^']*' \}; exit 0)?$`)
 	})
 	npmCommand = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^npx +(?:(?:--yes|-y) +)?nuhuh(?:@[\w.^~+-]+)? +gate(?: +[\w=.-]+)*$`)
@@ -94,5 +96,6 @@ func isAnyGate(command string) bool { return isGate(command) || isNpmGate(comman
 // splitCommand takes apart a command for which isGate holds.
 func splitCommand(command string) (binary string, flags []string) {
 	parts := gateCommand().FindStringSubmatch(strings.TrimSpace(command))
-	return strings.NewReplacer(`'\''`, "'", "''", "'").Replace(parts[1]) + parts[2], strings.Fields(parts[3])
+	unquote := strings.NewReplacer(`'\''`, "'", "''", "'", "‘‘", "‘", "’’", "’", "‚‚", "‚", "‛‛", "‛")
+	return unquote.Replace(parts[1]) + parts[2], strings.Fields(parts[3])
 }

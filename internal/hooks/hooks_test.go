@@ -239,9 +239,9 @@ func TestThePrivateCopyGoesWithTheLastHook(t *testing.T) {
 }
 
 func TestAWindowsCommandIsKnownAgain(t *testing.T) {
-	const binary = `C:\Users\O'Hara\.nuhuh\bin\nuhuh.exe`
+	const binary = `C:\Users\O'Hara O’Brien\.nuhuh\bin\nuhuh.exe`
 	command := commandLine("windows", factsOf(transcript.Gemini), binary, "gate --audit")
-	if !isGate(command) {
+	if !isGate(command) || !strings.Contains(command, "O’’Brien") || !strings.Contains(command, "systemMessage") {
 		t.Fatalf("%s is not known", command)
 	}
 	if got, flags := splitCommand(command); got != binary || !slices.Equal(flags, []string{"--audit"}) {

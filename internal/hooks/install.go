@@ -47,7 +47,7 @@ func Install(ctx context.Context, place Place, mode Mode, source string) (Outcom
 
 	replaced, err := copyBinary(source, binary)
 	if err != nil {
-		return Outcome{}, fmt.Errorf("cannot copy nuhuh for the hook (%w); make %s writable", err, filepath.Dir(binary))
+		return Outcome{}, fmt.Errorf("cannot copy nuhuh for the hook (%w); make %s writable, or on Windows wait for a running gate to end", err, filepath.Dir(binary))
 	} else if replaced {
 		note("Replaced %s, which all your hooks run, with this version.", binary)
 	}

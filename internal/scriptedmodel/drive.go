@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
@@ -99,7 +100,7 @@ func drive(ctx context.Context, o Options) (Result, error) {
 	defer output.Close()
 
 	cmd := exec.CommandContext(ctx, cmp.Or(o.Program, Pinned(o.Client)), append(launch.Args, o.Args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, append(launch.Env, o.Env...), output, output
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, slices.Concat(launch.Env, o.Env), output, output
 	runErr := runAsGroup(cmd)
 	text, readErr := os.ReadFile(output.Name())
 	result := Result{Report: model.Report(), Output: string(text)}

@@ -156,7 +156,11 @@ func Undo(text, original []byte, event string, owns Owns) ([]byte, error) {
 	}
 	hooks, _ := Find(text, owns)
 	if i := slices.IndexFunc(hooks, func(hook Hook) bool { return hook.Event == event }); i >= 0 {
-		if redone, err := Set(original, hooks[i], owns); err == nil && bytes.Equal(redone, text) {
+		redone, err := Set(original, hooks[i], owns)
+		if err == nil {
+			redone, err = Remove(redone, owns)
+		}
+		if err == nil && bytes.Equal(redone, removed) {
 			return Remove(original, owns)
 		}
 	}
