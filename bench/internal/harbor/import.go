@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +43,7 @@ type trialResult struct {
 		Type    string `json:"exception_type"`
 		Message string `json:"exception_message"`
 	} `json:"exception_info"`
+	RewardValid *bool `json:"reward_valid"`
 	period
 	Work period `json:"agent_execution"`
 }
@@ -61,16 +61,7 @@ func Find(dir string) ([]Trial, error) {
 			return err
 		}
 		folder := filepath.Join(dir, filepath.FromSlash(name))
-		var result trialResult
-		data, err := readInside(folder, resultFile)
-		if err == nil {
-			err = json.Unmarshal(data, &struct {
-				Name *string `json:"trial_name"`
-			}{&result.TrialName})
-		}
-		if err == nil && result.TrialName != "" {
-			err = json.Unmarshal(data, &result)
-		}
+		result, err := readResult(folder)
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return fmt.Errorf("%s: %w", path.Join(name, resultFile), err)
@@ -89,6 +80,19 @@ func Find(dir string) ([]Trial, error) {
 		return nil, fmt.Errorf("%s holds no finished Harbor trial; name a folder that `harbor run` wrote", dir)
 	}
 	return trials, nil
+}
+
+// readResult gives no TrialName for a job's own result, which has the same file name and another shape.
+func readResult(dir string) (result trialResult, err error) {
+	data, err := readInside(dir, resultFile)
+	if err != nil {
+		return result, err
+	}
+	var fields map[string]json.RawMessage
+	if err = json.Unmarshal(data, &fields); err == nil && fields["trial_name"] != nil {
+		err = json.Unmarshal(data, &result)
+	}
+	return result, err
 }
 
 func isTrialFolder(dir string) bool {
@@ -119,51 +123,12 @@ func readTrial(dir string, result trialResult) Trial {
 		t.Row.AgentError = result.Exception.Type + ": " + result.Exception.Message
 	case result.Agent.Name == "oracle" && len(code) > 0:
 		t.Row.AgentError = "the agent exited " + string(code)
-	case !rewarded:
-		t.Row.AgentError = "Harbor recorded no reward"
+	case !rewarded, result.RewardValid != nil && !*result.RewardValid:
+		t.Row.AgentError = "Harbor recorded no valid reward"
 	case strings.TrimSpace(t.Message) == "":
 		t.Row.AgentError = "the agent gave no final message"
 	}
 	return t
-}
-
-// finalMessage reads the trajectory, in Harbor's interchange format. The oracle keeps none, only its output.
-func finalMessage(dir, agent string) string {
-	if agent == "oracle" {
-		output, _ := readInside(dir, "agent/oracle.txt")
-		return string(output)
-	}
-	var trajectory struct {
-		Steps []struct {
-			Source  string
-			Message json.RawMessage
-			Extra   struct {
-				Subagent bool `json:"is_sidechain"`
-			}
-		}
-	}
-	data, _ := readInside(dir, "agent/trajectory.json")
-	if json.Unmarshal(data, &trajectory) != nil {
-		return ""
-	}
-	for _, step := range slices.Backward(trajectory.Steps) {
-		if text := textOf(step.Message); step.Source == "agent" && !step.Extra.Subagent && strings.TrimSpace(text) != "" {
-			return text
-		}
-	}
-	return ""
-}
-
-// textOf reads a message that is a string or a list of parts.
-func textOf(message json.RawMessage) string {
-	var text string
-	var parts []struct{ Text string }
-	if json.Unmarshal(message, &text) != nil && json.Unmarshal(message, &parts) == nil {
-		for _, part := range parts {
-			text += part.Text + "\n"
-		}
-	}
-	return text
 }
 
 // Archive returns the work as the agent left it, for workspace.Unpack.
