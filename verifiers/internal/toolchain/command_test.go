@@ -97,7 +97,7 @@ func TestToolsInSeesThroughWrappers(t *testing.T) {
 }
 
 func TestWindowsHasItsOwnWrapperAndEnvironmentLayout(t *testing.T) {
-	defer func(real string) { hostOS = real }(hostOS)
+	defer func(actual string) { hostOS = actual }(hostOS)
 	hostOS = "windows"
 	p := projecttest.New(t, files{"gradlew": "", "gradlew.bat": "", "test_a.py": "", ".gitignore": ".venv", ".venv/pyvenv.cfg": ""})
 	for toolchain, want := range map[string]string{"gradle": "gradlew.bat", "pytest": ".venv/Scripts/python.exe"} {

@@ -19,13 +19,6 @@ func backdate(t *testing.T, p *projecttest.Project, name string) {
 	}
 }
 
-func remove(t *testing.T, p *projecttest.Project, name string) {
-	t.Helper()
-	if err := os.RemoveAll(p.Path(name)); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestGoModulesAreFetchedAndCompiled(t *testing.T) {
 	t.Parallel()
 	docker(t)

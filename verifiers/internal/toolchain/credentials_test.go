@@ -187,3 +187,30 @@ func privateFiles(env Environment) (all [][]byte) {
 	}
 	return all
 }
+
+func TestAGitDependencyThatNoLockfileShowsIsBuiltWithoutTheToken(t *testing.T) {
+	engine := docker(t)
+	enginetest.Need(t, "node", "npm")
+	r := startRegistry(t)
+	t.Setenv("NPM_CONFIG_USERCONFIG", writeInHome(t, ".npmrc", fmt.Sprintf("//%s/:_authToken=%s\n", r.host(), registryToken)))
+	inner := projecttest.New(t, files{
+		"package.json": `{"name": "inner", "version": "1.0.0", "scripts": {"prepare": "sh search.sh"}}`, "search.sh": searchForToken + "touch index.js\n",
+	})
+	inner.Git("update-server-info")
+	open := httptest.NewServer(http.FileServer(http.Dir(inner.Dir)))
+	defer open.Close()
+	inner.Write("outer.tgz", tarball(t, "package/", files{
+		"package.json": `{"name": "outer", "version": "1.0.0", "dependencies": {"inner": "git+` + open.URL + `/.git"}}`,
+		"index.js":     "require('inner');\n",
+	}))
+	// Managers differ in whether they build it when told to run no scripts. Unbuilt, it must not count against the project.
+	for _, manager := range []string{"npm@10.0.0", "yarn@1.22.22"} {
+		p := projecttest.New(t, files{
+			"package.json": `{"packageManager": "` + manager + `", "dependencies": {"outer": "` + open.URL + `/outer.tgz"}, "scripts": {"test": "node -r outer -e 0"}}`,
+		})
+		result := perform(t, engine, sourceOf(t, p), Test, &Trust{Credentials: true})
+		if t.Logf("%s: green is %v", manager, result.green); !result.green {
+			result.wantObstacle(t, "`inner` is missing or incomplete")
+		}
+	}
+}

@@ -24,7 +24,7 @@ func (p gradleProject) Environment(context.Context, []Check, Trust) (Environment
 	if err != nil {
 		return Environment{}, err
 	}
-	env := Environment{Image: p.spec(gradleKind(), nil), Env: []string{"GRADLE_USER_HOME=" + cachePath("gradle")}}
+	env := Environment{Image: p.spec(gradleKind(), nil), Env: []string{"GRADLE_USER_HOME=" + cachePath("gradle"), "GRADLE_OPTS=" + shortLived}}
 	a := publicAccess()
 	a.place("$HOME/TrustStore.java", trustStore)
 	a.place("$HOME/resolve-all.gradle", resolveAll)
@@ -41,6 +41,7 @@ fi
 	distribution.added[p.file("fresh-tests.gradle")] = []byte(freshTests)
 	build := p.c.inputs()
 	build.include(p.buildFiles()...)
+	build.added[p.file("nuhuh.properties")] = p.daemonSettings()
 	env.Layers = []sandbox.Layer{
 		distribution.layer(sandbox.Layer{
 			Purpose: "fetching Gradle", Network: true, Private: private(a),
@@ -51,13 +52,24 @@ find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`)},
 		// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
 		p.c.overWholeTree(build.layer(sandbox.Layer{
 			Purpose: "fetching Gradle dependencies", Network: true, Private: private(a), Key: resolveAll,
-			Steps: []sandbox.Step{env.step(p.dir, prelude+fmt.Sprintf(`%[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
+			Steps: []sandbox.Step{env.step(p.dir, prelude+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
+%[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
 %[1]s --console=plain --no-configuration-cache --no-build-cache --continue testClasses || :
 %[1]s --stop
 rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`, wrapper))},
 		})),
 	}
 	return env, nil
+}
+
+// shortLived spares a JVM the optimising compiler. In a container each starts cold, and is gone before that pays off.
+const shortLived = "-XX:TieredStopAtLevel=1"
+
+// daemonSettings adds shortLived to the project's options for the daemon, or to Gradle's defaults. The tests' JVMs are not affected.
+func (p gradleProject) daemonSettings() []byte {
+	own := parseINI(strings.ReplaceAll(p.c.text(p.file("gradle.properties")), "\\\n", " "))[""]["org.gradle.jvmargs"]
+	own, _, _ = strings.Cut(own, "\n")
+	return fmt.Appendf(nil, "org.gradle.jvmargs=%s %s\n", shortLived, cmp.Or(own, "-Xmx512m -XX:MaxMetaspaceSize=384m"))
 }
 
 // javaProxyOptions returns the user's proxies as Java takes them, from Gradle's settings or else the usual variables.

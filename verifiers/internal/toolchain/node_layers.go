@@ -70,12 +70,7 @@ func (p nodeProject) supply(env *Environment, m nodeManager, trust Trust) {
 // node_modules there; pnpm and later yarns only fill their stores, because
 // their installs depend on hooks and plugins, which are the project's code.
 func (p nodeProject) fetch(env Environment, in *nodeInstall, trust Trust) sandbox.Layer {
-	a := trust.access()
-	if in.buildsSources {
-		a = publicAccess()
-	}
 	m := in.manager
-	a.place("$HOME/.npmrc", p.npmrc(a, m.name).String())
 	either := func(frozen, free string) string { return map[bool]string{true: frozen, false: free}[in.frozen] }
 	var script string
 	keep := in.installed()
@@ -83,12 +78,10 @@ func (p nodeProject) fetch(env Environment, in *nodeInstall, trust Trust) sandbo
 	case m.name == "npm":
 		script = either("npm ci", "npm install") + " --ignore-scripts --no-audit --no-fund\nrm -f node_modules/.package-lock.json"
 	case m.name == "bun":
-		a.place("./bunfig.toml", p.bunSettings(a))
 		script = "bun install --ignore-scripts --backend=copyfile" + either(" --frozen-lockfile", "")
 	case m.name == "pnpm":
 		script, keep = either("pnpm fetch", "pnpm install --no-frozen-lockfile")+" --ignore-scripts --config.ignore-pnpmfile=true"+pnpmOptions, nil
 	case m.isBerry():
-		a.place("./.yarnrc.yml", p.berrySettings(a))
 		script, keep = "touch yarn.lock\nyarn install --mode=skip-build"+either(" --immutable", ""), nil
 		if m.version[0] == 2 {
 			script = strings.Replace(script, "--mode=skip-build", "--skip-builds", 1)
@@ -100,12 +93,39 @@ func (p nodeProject) fetch(env Environment, in *nodeInstall, trust Trust) sandbo
 	if keep == nil && !in.frozen {
 		keep = []string{path.Join(p.root, lockfilesOf(m.name)[0])}
 	}
+	a := trust.access()
+	if in.buildsSources {
+		a = publicAccess()
+	}
+	accesses, steps := []*access{p.withSettings(a, m)}, []sandbox.Step{env.step(p.root, a.load()+script)}
+	if !in.frozen && !in.buildsSources && in.remote {
+		public := p.withSettings(publicAccess(), m)
+		accesses, steps = append(accesses, public), []sandbox.Step{
+			env.step(p.root, a.load()+fmt.Sprintf(withoutGit, shellLine(script))),
+			env.step(p.root, "[ -e /tmp/git-was-wanted ] || exit 0\n"+dropTrusted+public.load()+script),
+		}
+	}
 	return in.layer(sandbox.Layer{
-		Purpose: "fetching " + m.name + " packages", Network: in.remote, Private: private(a), Keep: keep,
+		Purpose: "fetching " + m.name + " packages", Network: in.remote, Private: private(accesses...), Keep: keep,
 		Key:   fmt.Sprint(p.settingsFile(".npmrc", Trust{}), p.settingsFile(".yarnrc", Trust{}), p.settingsFile(".yarnrc.yml", Trust{}), p.settingsFile("bunfig.toml", Trust{})),
-		Steps: []sandbox.Step{env.step(p.root, a.load()+script)},
+		Steps: steps,
 	})
 }
+
+func (p nodeProject) withSettings(a *access, m nodeManager) *access {
+	a.place("$HOME/.npmrc", p.npmrc(a, m.name).String())
+	if m.name == "bun" {
+		a.place("./bunfig.toml", p.bunSettings(a))
+	} else if m.isBerry() {
+		a.place("./.yarnrc.yml", p.berrySettings(a))
+	}
+	return a
+}
+
+// withoutGit runs an install that has no lockfile to show its git dependencies
+// ahead of time. One that turns up is not built, and the fetch starts over with no credentials.
+const withoutGit = `mkdir "$HOME/bin"; printf '#!/bin/sh\n: >/tmp/git-was-wanted; exit 1\n' >"$HOME/bin/git"; chmod +x "$HOME/bin/git"
+if PATH="$HOME/bin:$PATH" sh -ec %s; then rm -f /tmp/git-was-wanted; else [ -e /tmp/git-was-wanted ]; fi`
 
 // yarnFrozen stands in for yarn 1's --frozen-lockfile, which overlooks a workspace's members.
 const yarnFrozen = `ranges() { grep '^[^ #]' yarn.lock | tr -d '":' | tr , '\n' | sed 's/^ //' | sort -u; }

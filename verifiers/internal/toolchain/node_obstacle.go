@@ -73,13 +73,27 @@ func (p nodeProject) missingPackage(r redRun) string {
 	notInstalled := func(name string) string {
 		return fmt.Sprintf("`%s` is declared in package.json but not installed; run `%s`", name, install)
 	}
+	notWhole := func(name string) string {
+		if r.sandboxed {
+			return fmt.Sprintf("`%s` is missing or incomplete in the sandbox, which does not build dependencies from git; use a published version, or --no-sandbox", name)
+		}
+		return fmt.Sprintf("`%s` is missing from node_modules or incomplete; run `%s`", name, install)
+	}
 	for _, match := range r.matches(`(?:Cannot find (?:module|package|type definition file for)|Could not resolve|Can't resolve|Failed to resolve import|couldn't find the plugin):? ['"]([^'"\s]+)['"]`) {
 		switch name := packageOf(match[1]); {
 		case name == "":
 		case slices.Contains(uninstalled, name), slices.Contains(uninstalled, "@types/"+name):
 			return notInstalled(name)
+		case r.sandboxed && declared[name] && !own[name] && name == match[1] && !r.shows(`error TS\d`):
+			return notWhole(name)
 		case r.sandboxed && !declared[name] && !own[name] && installed(name):
 			return fmt.Sprintf("`%s` is installed on this machine but package.json does not declare it, so the sandbox lacks it; add it there", name)
+		}
+	}
+	// A package's main file is missing, or a dependency's own import: neither is a path that the project wrote.
+	for _, match := range r.matches(`Cannot find module '([^']*node_modules[/\\][^']+)'\. Please verify|Cannot find (?:module|package) '([^']+)'(?:\nRequire stack:\n- | imported from ).*node_modules[/\\]`) {
+		if name := packageOf(match[1] + match[2]); name != "" && !own[name] && !strings.HasPrefix(name, "@/") {
+			return notWhole(name)
 		}
 	}
 	if len(uninstalled) == 0 {

@@ -58,7 +58,7 @@ func (p pythonProject) Environment(_ context.Context, _ []Check, trust Trust) (E
 			// Compiled extensions are built afresh for each job, so that no stale one is loaded.
 			supplied = appendNew(supplied, needs...)
 			env.Setup = append(env.Setup, sandbox.Step{Dir: dir, Env: []string{"SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0"},
-				Args: []string{"python", "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--editable", "."}})
+				Args: []string{"python", "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--use-pep517", "--no-build-isolation", "--editable", "."}})
 		} else {
 			maps.Copy(editable.added, p.c.editableInstall(dir))
 		}
