@@ -63,9 +63,13 @@ func parseExtensions(pathext string) []string {
 	return strings.FieldsFunc(strings.ToLower(cmp.Or(pathext, ".com;.exe;.bat;.cmd")), func(r rune) bool { return r == ';' })
 }
 
-// batchLine returns the command line on which cmd.exe runs a .cmd or .bat file with exactly
-// these arguments, or "" for any other program. cmd.exe does not follow the usual quoting rules.
+// batchLine returns the command line on which cmd.exe runs a .cmd or .bat file with exactly these
+// arguments, or a line given with /s /c. It is "" for all else. cmd.exe has quoting rules of its own.
 func batchLine(program string, args []string) (string, error) {
+	if n := len(args); n > 1 && strings.EqualFold(filepath.Base(program), "cmd.exe") && slices.Contains(args, "/s") && args[n-2] == "/c" {
+		// The last argument is already in cmd.exe's language, and /s takes off just the outer quotes.
+		return "cmd.exe " + strings.Join(args[:n-1], " ") + ` "` + args[n-1] + `"`, nil
+	}
 	if extension := strings.ToLower(filepath.Ext(program)); extension != ".cmd" && extension != ".bat" {
 		return "", nil
 	}

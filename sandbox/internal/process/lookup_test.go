@@ -31,6 +31,13 @@ func TestWindowsFindsTheShimAndNotTheScriptBesideIt(t *testing.T) {
 	}
 }
 
+func TestALineForCmdIsPassedAsWritten(t *testing.T) {
+	got, err := batchLine(filepath.Join("System32", "CMD.exe"), []string{"/d", "/s", "/c", `cd "a b" && pytest -k "not slow"`})
+	if want := `cmd.exe /d /s /c "cd "a b" && pytest -k "not slow""`; got != want || err != nil {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}
+
 func TestABatchFileGetsItsArgumentsQuotedForCmd(t *testing.T) {
 	for argument, want := range map[string]string{
 		"test":      `test`,

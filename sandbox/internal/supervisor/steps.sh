@@ -43,10 +43,10 @@ step() {
 }
 
 # It uses built-in commands only: after a fork bomb there is no process to spare.
+# The dead are reaped by jobs, because BusyBox's wait now and then spins for ever.
 clear_processes() {
 	tries=0
 	while kill -KILL -1 2>/dev/null && [ $((tries += 1)) -lt 500000 ]; do
-		wait
 		jobs >/dev/null
 	done
 }
