@@ -21,6 +21,11 @@ const (
 // hook times a stop whose message makes no claim, against the least that a hook written for Node.js could take.
 func hook(b *bench) {
 	p := projecttest.Stage(b, "node")
+	// A hook runs the copy that `nuhuh init` makes, not the file that the linker wrote.
+	binary, err := os.ReadFile(b.nuhuh)
+	b.must(err)
+	installed := filepath.Join(b.TempDir(), "nuhuh")
+	b.must(os.WriteFile(installed, binary, 0o700))
 	sizes := []int{1, 700}
 	subjects := []subject{{dir: p.Dir, args: []string{"node", "-e", "0"}}}
 	for _, megabytes := range sizes {
@@ -30,7 +35,7 @@ func hook(b *bench) {
 		})
 		b.must(err)
 		subjects = append(subjects, subject{
-			dir: p.Dir, args: []string{b.nuhuh, "gate"}, input: string(payload),
+			dir: p.Dir, args: []string{installed, "gate"}, input: string(payload),
 			accept: func(output string) bool { return output == "" },
 		})
 	}

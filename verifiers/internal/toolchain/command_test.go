@@ -106,7 +106,9 @@ func TestWindowsHasItsOwnWrapperAndEnvironmentLayout(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		command.Cleanup()
+		if command.Cleanup != nil {
+			command.Cleanup()
+		}
 		if got := command.Step.Args[0]; got != filepath.Join(p.Dir, want) {
 			t.Errorf("%s starts %s", toolchain, got)
 		}

@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/nuhuh-dev/nuhuh/internal/statefile"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
 const gradleName = "gradle"
@@ -82,18 +85,25 @@ func (p gradleProject) Command(_ context.Context, check Check, sandboxed bool) (
 	if check != Test {
 		return command, nil
 	}
-	folder, err := os.MkdirTemp("", "nuhuh-gradle-")
+	script, err := writeFreshTests()
 	if err != nil {
-		return Command{}, fmt.Errorf("writing Gradle's init script: %w", err)
-	}
-	command.Cleanup = func() { _ = os.RemoveAll(folder) }
-	script := filepath.Join(folder, "fresh-tests.gradle")
-	if err := os.WriteFile(script, []byte(freshTests), 0o600); err != nil {
-		command.Cleanup()
-		return Command{}, fmt.Errorf("writing Gradle's init script: %w", err)
+		return Command{}, fmt.Errorf("writing Gradle's init script: %w; set NUHUH_CACHE_DIR to a folder that you can write", err)
 	}
 	command.Step.Args = append(command.Step.Args, "--init-script", script)
 	return command, nil
+}
+
+// writeFreshTests always gives the same path: a new one would void Gradle's configuration cache.
+func writeFreshTests() (string, error) {
+	root, err := sandbox.CacheRoot()
+	if err != nil {
+		return "", err
+	}
+	script := filepath.Join(root, "fresh-tests.gradle")
+	if hostText(script) == freshTests {
+		return script, nil
+	}
+	return script, statefile.Write(script, []byte(freshTests), 0o600)
 }
 
 func (c *checkout) gradleVersion(dir string) version {
