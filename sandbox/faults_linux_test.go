@@ -71,7 +71,7 @@ func TestAnEngineThatDiesGivesAnErrorAndIsSweptAfterItsRestart(t *testing.T) {
 		must(t, err)
 		running := newSignal()
 		go func() {
-			defer running.Write(nil)
+			defer func() { _, _ = running.Write(nil) }()
 			// A layer's container, which the engine would not remove by itself.
 			step := Step{Args: []string{"sh", "-c", "echo running; sleep 600"}, Output: running}
 			_, err := engine.Run(t.Context(), Job{Image: hostToolchain(images.HostToolchain{}), Layers: []Layer{{Steps: []Step{step}}}})
