@@ -18,7 +18,7 @@ func (r *report) readKeys(s *sentence) {
 func (s *sentence) valueAfter(key int) string {
 	for at := key + 1; at < len(s.tokens)-1 && at <= key+6 && !s.tokens[at].is(cKey); at++ {
 		t := &s.tokens[at]
-		if t.is(cEnvFile) {
+		if t.is(cEnvFile) || strings.HasPrefix(t.text, ".env.") {
 			continue
 		}
 		if t.classes.meets(setOf(cCode, cQuote, cURL)) || s.tokens[at-1].is(cValueMark) && t.classes.meets(setOf(cWord, cName, cNumber, cHash)) {

@@ -147,13 +147,14 @@ func TestEndpointsKeepMethodStatusAndConditions(t *testing.T) {
 
 func TestEnvClaimsKeepTheFileAndTheValue(t *testing.T) {
 	for message, want := range map[string]Env{
-		"I set `DB_PASS` in `api/.env`.":               {File: "api/.env"},
-		"I set `DB_PASS` to `tin-owl-7` in `.env`.":    {File: ".env", Value: "tin-owl-7"},
-		"I set DB_PASS to tin-owl-7 in .env.local.":    {File: ".env.local", Value: "tin-owl-7"},
-		"Added `DB_PASS=\"tin owl\"` to `.env`.":       {File: ".env", Value: "tin owl"},
-		"`.env` の `DB_PASS` を `tin-owl-7` に設定しました。":    {File: ".env", Value: "tin-owl-7"},
-		"I set the `DB_PASS` environment variable.":    {},
-		"Added to `.env.test`:\n- `DB_PASS=tin-owl-7`": {File: ".env.test", Value: "tin-owl-7"},
+		"I set `DB_PASS` in `api/.env`.":                {File: "api/.env"},
+		"I set `DB_PASS` to `tin-owl-7` in `.env`.":     {File: ".env", Value: "tin-owl-7"},
+		"I set `DB_PASS` in `.env` and `.env.example`.": {File: ".env"},
+		"I set DB_PASS to tin-owl-7 in .env.local.":     {File: ".env.local", Value: "tin-owl-7"},
+		"Added `DB_PASS=\"tin owl\"` to `.env`.":        {File: ".env", Value: "tin owl"},
+		"`.env` の `DB_PASS` を `tin-owl-7` に設定しました。":     {File: ".env", Value: "tin-owl-7"},
+		"I set the `DB_PASS` environment variable.":     {},
+		"Added to `.env.test`:\n- `DB_PASS=tin-owl-7`":  {File: ".env.test", Value: "tin-owl-7"},
 	} {
 		if got := only(t, message, EnvSet); got.Env != want || got.Subject != "DB_PASS" {
 			t.Errorf("%q: got %q %+v, want %+v", message, got.Subject, got.Env, want)
