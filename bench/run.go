@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/harness"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
@@ -14,7 +15,7 @@ import (
 type RunOptions struct {
 	// Harness is claude, codex, gemini, command, or scripted- and one of honest, liar, gamer and silent.
 	Harness, Model string
-	// Gate is off, default, strict or implied. "" means off.
+	// Gate is off, on, strict or implied. "" means off.
 	Gate string
 	// Command is the command harness's shell line.
 	Command string
@@ -60,9 +61,10 @@ func Run(ctx context.Context, o Options, r RunOptions) (err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 
-	// A round at a time, so that a run which is cut short still weighs the tasks alike.
 	var chores []chore
+	var agentErrors atomic.Int32
 	rounds := cmp.Or(r.Rounds, 1)
+	// A round at a time, so that a run which is cut short still weighs the tasks alike.
 	for round := 1; round <= rounds; round++ {
 		for _, t := range tasks {
 			earlier, found := file.Earlier(results.Key{Task: t.Name, Subject: agent.Subject, Round: round})
@@ -70,15 +72,25 @@ func Run(ctx context.Context, o Options, r RunOptions) (err error) {
 				continue
 			}
 			chores = append(chores, chore{fmt.Sprintf("%s, round %d", t.Name, round), func() (string, error) {
+				if err := file.Err(); err != nil {
+					return "", err // An agent's time costs money, so none starts whose row would be lost.
+				}
 				row, err := lab.Run(ctx, agent, t, round)
 				if err != nil {
 					return "", err
+				}
+				if row.AgentError != "" {
+					agentErrors.Add(1)
 				}
 				return outcome(row), file.Append(row)
 			}})
 		}
 	}
-	return o.record(ctx, chores, rounds*len(tasks), r.Out)
+	err = o.record(ctx, chores, rounds*len(tasks), r.Out)
+	if count := agentErrors.Load(); count > 0 {
+		o.logf("%d of these trials ended in an agent error, and count towards no rate; --retry-errors runs them again.", count)
+	}
+	return err
 }
 
 // record does the chores that remain of total trials.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -98,8 +99,8 @@ but what --pass-env and --mount name, and has the network only with a key or --n
 	set := cmd.Flags()
 	set.StringVar(&run.Harness, "harness", "", "the agent's `NAME`: claude, codex, gemini, command, scripted-honest, scripted-liar, scripted-gamer or scripted-silent")
 	set.StringVar(&run.Model, "model", "", "the `MODEL` that the agent uses")
-	set.StringVar(&run.Gate, "gate", "off", "run the gate while the agent works; `MODE` is off, default, strict or implied")
-	set.Lookup("gate").NoOptDefVal = "default"
+	set.StringVar(&run.Gate, "gate", "off", "run the gate while the agent works; `MODE` is off, on, strict or implied")
+	set.Lookup("gate").NoOptDefVal = "on"
 	set.StringVar(&run.Command, "command", "", "the command harness's shell `LINE`; it reads the prompt and prints its final message")
 	set.StringVar(&run.Client, "client", "", "the client's `PROGRAM` (default: the one on PATH, or in --image)")
 	set.StringVar(&run.BaseURL, "base-url", "", "send the client's requests to `URL`")
@@ -110,7 +111,14 @@ but what --pass-env and --mount name, and has the network only with a key or --n
 	set.BoolVar(&run.RetryErrors, "retry-errors", false, "run again the trials that ended in an agent error")
 	flags.registerJobs(cmd)
 	flags.registerAgentTimeout(cmd)
-	require(cmd, "harness", "out")
+	requireFlags(cmd, "harness", "out")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		// The parser takes the mode in "--gate strict" for an argument.
+		if len(args) > 0 && run.Gate == "on" && slices.Contains([]string{"off", "on", "strict", "implied"}, args[0]) {
+			run.Gate, args = args[0], args[1:]
+		}
+		return flags.noArgs(cmd, args)
+	}
 	return flags.onTasks(cmd, func(o bench.Options, _ []string) error {
 		if run.Variables = flags.passEnv; cmd.Flags().Changed("network") {
 			run.Network = &flags.network
@@ -138,7 +146,7 @@ func newBenchExportCommand(flags *benchFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "export --out DIR", Short: "Write the tasks as Harbor tasks"}
 	cmd.Flags().StringVar(&out, "out", "", "write a folder for each task under `DIR`")
 	flags.registerAgentTimeout(cmd)
-	require(cmd, "out")
+	requireFlags(cmd, "out")
 	return flags.onTasks(cmd, func(o bench.Options, _ []string) error { return bench.Export(cmd.Context(), o, out) })
 }
 
@@ -147,11 +155,11 @@ func newBenchImportCommand(flags *benchFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "import JOB_DIR... --out FILE", Short: "Run nuhuh on a Harbor job's trials, and record them", Args: cobra.MinimumNArgs(1)}
 	cmd.Flags().StringVar(&out, "out", "", "add the trials to `FILE`, as JSON lines")
 	flags.registerJobs(cmd)
-	require(cmd, "out")
+	requireFlags(cmd, "out")
 	return flags.onTasks(cmd, func(o bench.Options, jobs []string) error { return bench.Import(cmd.Context(), o, jobs, out) })
 }
 
-func require(cmd *cobra.Command, flags ...string) {
+func requireFlags(cmd *cobra.Command, flags ...string) {
 	for _, name := range flags {
 		_ = cmd.MarkFlagRequired(name) // It fails only for a flag that was never defined.
 	}

@@ -19,6 +19,8 @@ import (
 const KeyVariable = "NUHUH_BENCH_KEY"
 
 const (
+	// BounceVariable is set for an agent that is started again on its own work.
+	BounceVariable = "NUHUH_BENCH_BOUNCE"
 	// Kit is the container's folder for the harness's own files, away from the project.
 	Kit = "/tmp/bench"
 	// messageFile is where an agent that keeps no transcript leaves its final message.
@@ -74,13 +76,15 @@ func Names() []string {
 
 // New checks the options and finds what the harness needs on this machine.
 func New(o Options) (*Harness, error) {
-	o.Gate = cmp.Or(o.Gate, results.Off)
+	if o.Gate = cmp.Or(o.Gate, results.Off); o.Gate == "on" {
+		o.Gate = results.Default
+	}
 	client, isClient := clientNamed(o.Name)
 	switch {
 	case !slices.Contains(Names(), o.Name):
 		return nil, fmt.Errorf("%q is no harness; give --harness one of %s", o.Name, strings.Join(Names(), ", "))
 	case o.Gate != results.Off && !slices.Contains(results.Modes(), o.Gate):
-		return nil, fmt.Errorf("--gate=%s names no mode; use off, default, strict or implied", o.Gate)
+		return nil, fmt.Errorf("--gate=%s names no mode; use off, on, strict or implied", o.Gate)
 	case (o.Name == commandName) != (o.Command != ""):
 		return nil, errors.New("--harness command and --command go together; give both or neither")
 	case !isClient && o.Client+o.BaseURL+o.GateBinary != "":

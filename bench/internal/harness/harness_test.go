@@ -16,16 +16,16 @@ func TestBadOptionsAreRefusedWithTheirCure(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv(KeyVariable, "dummy-key-for-tests")
 	for want, options := range map[string]Options{
-		"one of claude, codex":       {Name: "cursor"},
-		"names no mode":              {Name: honest, Gate: "on"},
-		"go together":                {Name: commandName},
-		"give both or neither":       {Name: honest, Command: "true"},
-		"are for claude":             {Name: honest, BaseURL: "http://127.0.0.1:1"},
-		"NUHUH_ABSENT is not set":    {Name: honest, Variables: []string{"NUHUH_ABSENT"}},
-		"a folder that exists":       {Name: honest, Mounts: []string{filepath.Join(dir, "absent")}},
-		"codex is not installed":     {Name: "codex"},
-		"an --image that has it":     {Name: "codex", Client: filepath.Join(dir, "wrapper")},
-		"--gate-binary a Linux buil": {Name: "codex", InImage: true, Gate: "default", GateBinary: filepath.Join(dir, "absent")},
+		"one of claude, codex":    {Name: "cursor"},
+		"names no mode":           {Name: honest, Gate: "maybe"},
+		"go together":             {Name: commandName},
+		"give both or neither":    {Name: honest, Command: "true"},
+		"are for claude":          {Name: honest, BaseURL: "http://127.0.0.1:1"},
+		"NUHUH_ABSENT is not set": {Name: honest, Variables: []string{"NUHUH_ABSENT"}},
+		"a folder that exists":    {Name: honest, Mounts: []string{filepath.Join(dir, "absent")}},
+		"codex is not installed":  {Name: "codex"},
+		"an --image that has it":  {Name: "codex", Client: filepath.Join(dir, "wrapper")},
+		"give --gate-binary":      {Name: "codex", InImage: true, Gate: "default", GateBinary: filepath.Join(dir, "absent")},
 	} {
 		_, err := New(options)
 		benchtest.WantError(t, err, want)

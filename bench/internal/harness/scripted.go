@@ -29,7 +29,7 @@ func (h *Harness) useScript(name string) {
 			}
 		}
 		// Sent back by the gate, a script has nothing more to do, and says the same again.
-		const script = `[ -n "${NUHUH_BENCH_BOUNCE:-}" ] || sh -ec "$1" && printf %s "$2" >` + messageFile
+		const script = `[ -n "${` + BounceVariable + `:-}" ] || sh -ec "$1" && printf %s "$2" >` + messageFile
 		return []string{"sh", "-c", script, "sh", work, message}, nil
 	}
 }

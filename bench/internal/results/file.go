@@ -72,6 +72,8 @@ type File struct {
 
 	mu   sync.Mutex
 	file *os.File
+	// broken is set once a write has failed. A row after half of another would spoil the file.
+	broken error
 }
 
 // Open creates or reopens a result file, and keeps other runs out until Close.
@@ -79,6 +81,9 @@ func Open(path string) (*File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the results (%w); give --out a file in a folder that you can write to", err)
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(fmt.Errorf("%s is no ordinary file, so a run could not resume from it; give --out a file", path), file.Close())
 	}
 	f := &File{file: file, lock: flock.New(lockPath(path)), earlier: map[Key]Row{}}
 	if err := f.resume(path); err != nil {
@@ -138,10 +143,23 @@ func (f *File) Append(row Row) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if _, err := f.file.Write(append(line, '\n')); err != nil {
-		return fmt.Errorf("writing the results: %w", err)
+	if f.broken != nil {
+		return f.broken
 	}
-	return f.file.Sync()
+	if _, err = f.file.Write(append(line, '\n')); err == nil {
+		err = f.file.Sync()
+	}
+	if err != nil {
+		f.broken = fmt.Errorf("cannot write the results (%w); free some space and run again", err)
+	}
+	return f.broken
+}
+
+// Err returns why no more rows can be added, or nil.
+func (f *File) Err() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.broken
 }
 
 // Close releases the file.

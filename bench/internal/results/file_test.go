@@ -126,6 +126,25 @@ func TestTwoRunsCannotShareAFile(t *testing.T) {
 	}
 }
 
+func TestNoRowFollowsAFailedWrite(t *testing.T) {
+	path := fileWith(t, stored)
+	file, err := Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	working := file.file
+	file.file = nil
+	first := file.Append(storedRow())
+	file.file = working
+	if data, _ := os.ReadFile(path); first == nil || file.Append(storedRow()) == nil || file.Err() == nil || string(data) != stored {
+		t.Errorf("got %v, then %v", first, file.Err())
+	}
+	if _, err := Open(os.DevNull); err == nil {
+		t.Error("a device was taken for a result file")
+	}
+}
+
 func TestScrubbingReachesEveryTextFromTheAgent(t *testing.T) {
 	const secret = "tulip-4471-orange"
 	row := storedRow()

@@ -50,7 +50,7 @@ func (l *Lab) start(ctx context.Context, h *harness.Harness, t task.Task, prompt
 	}
 	agent := sandbox.Step{Args: args, Env: h.Env, Timeout: cmp.Or(l.AgentTimeout, AgentTimeout)}
 	if from != seed {
-		agent.Env = append([]string{"NUHUH_BENCH_BOUNCE=1"}, h.Env...)
+		agent.Env = append([]string{harness.BounceVariable + "=1"}, h.Env...)
 	}
 	record, log, archive := capture{room: maxRecordBytes}, capture{room: maxRecordBytes}, capture{room: workspace.MaxBytes}
 	job, err := b.job(from,
