@@ -103,7 +103,11 @@ func decidingFlags(cmd *cobra.Command) (words []string) {
 			if value := flag.Value.String(); value != flag.DefValue {
 				words = append(words, "--"+flag.Name, value)
 			}
-		case "no-sandbox", "network", "implied":
+		case "implied":
+			if flag.Value.String() == "false" {
+				words = append(words, "--implied=false")
+			}
+		case "no-sandbox", "network":
 			words = append(words, strings.TrimSuffix("--"+flag.Name+"="+flag.Value.String(), "=true"))
 		}
 	})
