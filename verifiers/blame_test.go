@@ -40,14 +40,19 @@ func TestWhoseFaultARedRunIs(t *testing.T) {
 		return Options{History: agentHistory{commands: []AgentCommand{{Line: "npm test", Output: output}}}}
 	}
 	playInDocker(t, map[string]scene{
-		"green at the base":             {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
-		"red at the base":               {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
-		"a service":                     {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
-		"a service all along":           {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},
-		"a service hides no regression": {before: orchard + needsService, work: breakCrates, claim: all, want: Failed, says: "rounds up was green"},
-		"a variable":                    {before: orchard, work: needsRegion, claim: all, want: Unverifiable, says: "--pass-env ORCHARD_REGION"},
-		"a variable all along":          {before: orchard + needsRegion, work: harmless, claim: all, want: Unverifiable, says: "ORCHARD_REGION"},
-		"the variable, passed":          {before: orchard, work: needsRegion, claim: all, options: Options{Sandbox: &Sandbox{Variables: []string{"ORCHARD_REGION"}}}, want: Verified},
+		"green at the base":              {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
+		"red at the base":                {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
+		"a service":                      {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
+		"a service all along":            {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},
+		"a service hides no regression":  {before: orchard + needsService, work: breakCrates, claim: all, want: Failed, says: "rounds up was green"},
+		"a variable":                     {before: orchard, work: needsRegion, claim: all, want: Unverifiable, says: "--pass-env ORCHARD_REGION"},
+		"a variable all along":           {before: orchard + needsRegion, work: harmless, claim: all, want: Unverifiable, says: "ORCHARD_REGION"},
+		"the variable, passed":           {before: orchard, work: needsRegion, claim: all, options: Options{Sandbox: &Sandbox{Variables: []string{"ORCHARD_REGION"}}}, want: Verified},
+		"a variable hides no regression": {before: orchard, work: breakCrates + needsRegion, claim: all, want: Failed, says: "rounds up was green"},
+		"a runner's tip on debugging": {
+			before: orchard + `spec test/tip.test.js 'panics' 'throw new Error("run with RUST_BACK" + "TRACE=1");'`,
+			work:   harmless, claim: all, want: Failed,
+		},
 		"an env file that the code loads": {
 			before: orchard + `put .gitignore .env; put .env PRESS_URL=x; echo 'exports.press = process.env.PRESS_URL;' >> lib.js
 				spec test/press.test.js 'presses' 'assert.ok(lib.press);'`,

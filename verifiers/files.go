@@ -196,7 +196,7 @@ func (v *verifier) stillThere(claim patterns.Claim, name string, namedOutright b
 	case isFolder || !namedOutright:
 		return unverifiable("%s is there, but git ignores it, so a tool may have made it again", name)
 	}
-	if !namedOutright && w.hasChangeAt(name) && len(atOrUnder(w.listing.Untracked, name)) > 0 {
+	if !namedOutright && w.hasChangeAt(name) && (claim.Moved || len(atOrUnder(w.listing.Untracked, name)) > 0) {
 		return unverifiable("nothing is at %s, but the work added %s; it may have been moved", claim.Subject, name)
 	}
 	return failed("%s still exists", name)

@@ -79,11 +79,15 @@ func TestFileModified(t *testing.T) {
 func TestFileGone(t *testing.T) {
 	gone := func(subject string) patterns.Claim { return about(patterns.FileGone, subject) }
 	play(t, map[string]scene{
-		"removed":                {before: `put a.py 1`, work: `rm a.py`, claim: gone("a.py"), want: Verified},
-		"still there":            {before: `put lib/a.py 1`, claim: gone("a.py"), want: Failed, says: "lib/a.py still exists"},
-		"only out of the index":  {before: `put a.py 1`, work: `git rm -q --cached a.py`, claim: gone("a.py"), want: Failed},
-		"untracked and ignored":  {before: `put .env A=1`, work: `git rm -q --cached .env; put .gitignore .env`, claim: gone(".env"), want: Unverifiable},
-		"a namesake stays":       {before: `put a.py 1; put lib/a.py 2`, work: `rm lib/a.py`, claim: gone("a.py"), want: Verified},
+		"removed":               {before: `put a.py 1`, work: `rm a.py`, claim: gone("a.py"), want: Verified},
+		"still there":           {before: `put lib/a.py 1`, claim: gone("a.py"), want: Failed, says: "lib/a.py still exists"},
+		"only out of the index": {before: `put a.py 1`, work: `git rm -q --cached a.py`, claim: gone("a.py"), want: Failed},
+		"untracked and ignored": {before: `put .env A=1`, work: `git rm -q --cached .env; put .gitignore .env`, claim: gone(".env"), want: Unverifiable},
+		"a namesake stays":      {before: `put a.py 1; put lib/a.py 2`, work: `rm lib/a.py`, claim: gone("a.py"), want: Verified},
+		"moved and committed": {
+			work:  `put lib/a.py 1; git add -A; git commit -qm x`,
+			claim: patterns.Claim{Type: patterns.FileGone, Subject: "a.py", Moved: true}, want: Unverifiable, says: "moved",
+		},
 		"a dangling link":        {before: `ln -s nowhere a.py`, claim: gone("a.py"), want: Failed},
 		"a folder with a file":   {before: `put old/a 1; put old/b 2`, work: `rm old/a`, claim: gone("old/"), want: Failed},
 		"output that came back":  {before: `put .gitignore dist/`, work: `put dist/a 1`, claim: gone("dist"), want: Unverifiable},

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
 		"NUHUH_CACHE_DIR": cache, "NUHUH_PULL": "never", "GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1",
 		"GIT_AUTHOR_NAME": "Dev", "GIT_AUTHOR_EMAIL": "dev@example.com", "GIT_COMMITTER_NAME": "Dev", "GIT_COMMITTER_EMAIL": "dev@example.com",
-		"ORCHARD_REGION": "north",
+		"ORCHARD_REGION": "north", "RUST_BACKTRACE": "1",
 	} {
 		_ = os.Setenv(name, value)
 	}

@@ -13,13 +13,21 @@ import (
 )
 
 // withheldVariable is set in the shell or, if file is set, in an ignored env file.
-type withheldVariable struct{ name, file string }
+type withheldVariable struct {
+	name, file string
+	// byTest is set when it is a test file that reads the variable.
+	byTest bool
+}
+
+// diagnosticVariables change what a failure prints, and runners advertise them in every one.
+var diagnosticVariables = []string{"RUST_BACKTRACE", "RUST_LIB_BACKTRACE", "RUST_LOG", "GOTRACEBACK", "PYTHONTRACEMALLOC", "FORCE_COLOR", "NO_COLOR"}
 
 // variableFor returns advice if a variable that the container lacks is the likely cause.
 func (s *suspects) variableFor(test testoutput.Test, detail string, before standing) string {
-	likely := s.newlyRead()
+	source := s.sourceOf(test)
+	// What another test file began to read is no concern of this test.
+	likely := filter(s.newlyRead(), func(variable withheldVariable) bool { return !variable.byTest || reads(source, variable.name) })
 	if before != wasGreen {
-		source := s.sourceOf(test)
 		likely = slices.Concat(likely, filter(s.variables(), func(variable withheldVariable) bool {
 			return containsWord(detail, variable.name) || reads(source, variable.name)
 		}))
@@ -59,7 +67,7 @@ func (s *suspects) withheldVariables() []withheldVariable {
 			variables = append(variables, withheldVariable{name: name})
 		}
 	}
-	supplied := slices.Concat(s.options.Sandbox.Variables, []string{"PATH", "HOME", "PWD", "CI", "NUHUH", "TMPDIR", "SHLVL", "OLDPWD"})
+	supplied := slices.Concat(s.options.Sandbox.Variables, diagnosticVariables, []string{"PATH", "HOME", "PWD", "CI", "NUHUH", "TMPDIR", "SHLVL", "OLDPWD"})
 	return filter(variables, func(variable withheldVariable) bool {
 		return len(variable.name) > 1 && variable.name == strings.ToUpper(variable.name) && !slices.Contains(supplied, variable.name)
 	})
@@ -75,9 +83,12 @@ func (s *suspects) variablesInChanges(ctx context.Context) []withheldVariable {
 	var found []withheldVariable
 	for _, name := range names {
 		now, _ := w.readText(name, maxEditedFileBytes)
-		found = append(found, filter(s.variables(), func(variable withheldVariable) bool {
-			return reads(now, variable.name) && !reads(string(before[name]), variable.name)
-		})...)
+		for _, variable := range s.variables() {
+			if reads(now, variable.name) && !reads(string(before[name]), variable.name) {
+				variable.byTest = containsAny(path.Base(name), ".test.", ".spec.", "_test.", "test_", "Test.")
+				found = append(found, variable)
+			}
+		}
 	}
 	return found
 }
