@@ -5,7 +5,7 @@ TESTFLAGS ?=
 .PHONY: build test lint cross
 
 build:
-	CGO_ENABLED=0 $(GO) build -o bin/nuhuh ./cmd/nuhuh
+	CGO_ENABLED=0 $(GO) build -trimpath -o bin/nuhuh ./cmd/nuhuh
 
 test:
 	@[ -n "$$DOCKER_HOST" ] || echo "DOCKER_HOST is not set: the Docker tests will skip."
@@ -17,7 +17,7 @@ lint:
 	golangci-lint run ./...
 
 cross:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -o /dev/null ./cmd/nuhuh
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -o /dev/null ./cmd/nuhuh
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -trimpath -o /dev/null ./cmd/nuhuh
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -trimpath -o /dev/null ./cmd/nuhuh
 
 include $(wildcard mk/*.mk)

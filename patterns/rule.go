@@ -129,13 +129,13 @@ func (c *ruleCompiler) rule(s section, line string) (rule, error) {
 		if err != nil {
 			return r, err
 		}
-		switch {
-		case kind == "[]":
+		switch kind {
+		case "[]":
 			r.anchor, r.left, all = steps[0], all, all[len(all):]
 			anchors++
-		case kind == "with":
+		case "with":
 			r.needs = append(r.needs, steps[0])
-		case kind == "without":
+		case "without":
 			r.shuns = r.shuns.with(steps[0].classes)
 		default:
 			all = append(all, steps...)

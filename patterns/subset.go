@@ -35,12 +35,13 @@ func (s *sentence) narrow(m *mention) {
 		}
 		return true
 	}
-	if t := &s.tokens[m.at]; t.is(cNew) || t.is(cPart) || t.is(cWhole) {
-		note(m.at)
-	} else if t.is(cName) && !t.is(cCommand) || t.is(cFile) || t.is(cWord) {
+	if t := &s.tokens[m.at]; t.is(cNew) || t.is(cPart) || t.is(cWhole) || t.is(cName) && !t.is(cCommand) || t.is(cFile) || t.is(cWord) {
 		note(m.at)
 	}
-	for at := m.at - 1; at > 0 && at > m.at-8 && note(at); at-- {
+	for at := m.at - 1; at > 0 && at > m.at-8; at-- {
+		if !note(at) {
+			break
+		}
 	}
 	slices.Reverse(scope)
 	after := m.at + 1
@@ -49,7 +50,10 @@ func (s *sentence) narrow(m *mention) {
 	}
 	if after+1 < len(s.tokens) && !s.isQuantity(after+1) && (s.tokens[after].is(cAbout) || s.tokens[after].is(cNew) || s.tokens[after].is(cPart)) {
 		note(after)
-		for at := after + 1; at < len(s.tokens) && at < after+8 && note(at); at++ {
+		for at := after + 1; at < len(s.tokens) && at < after+8; at++ {
+			if !note(at) {
+				break
+			}
 		}
 	}
 	m.Run.Scope = addNames(m.Run.Scope, scope...)

@@ -79,7 +79,7 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 	}
 	for i, verdict := range verdicts {
 		if verdict.Command != "" {
-			verdicts[i].Warnings = append(verdict.Warnings, project.warnings...)
+			verdicts[i].Warnings = append(verdicts[i].Warnings, project.warnings...)
 		}
 	}
 	return receipt.New(verdicts), nil

@@ -83,7 +83,7 @@ func splitAssignment(line string) (key, value string, ok bool) {
 }
 
 func cutQuoted(text string, unclosed map[byte]bool) (value, after string, closed bool) {
-	if text == "" || !strings.Contains("\"'`", text[:1]) || unclosed[text[0]] {
+	if text == "" || !strings.ContainsAny(text[:1], "\"'`") || unclosed[text[0]] {
 		return "", "", false
 	}
 	for i := 1; i < len(text); i++ {
