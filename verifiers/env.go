@@ -94,7 +94,7 @@ func (v *verifier) envFilesFor(ctx context.Context, claim patterns.Claim) ([]str
 	case err != nil:
 		return nil, unverifiable("%s", err)
 	case len(files) > 0 && !envfile.IsEnvFile(files[0]):
-		if w.findWord(files[0], claim.Subject, nil) > 0 {
+		if w.hasWord(files[0], claim.Subject) {
 			return nil, verified("%s is in %s", claim.Subject, files[0])
 		}
 		return nil, failed("%s is not in %s", claim.Subject, files[0])
@@ -115,7 +115,7 @@ func (v *verifier) setElsewhere(key string, miss Verdict) Verdict {
 	for _, name := range v.work.changed {
 		isSettings := slices.ContainsFunc([]string{".yml", ".yaml", ".toml", ".json", ".sh", ".ini", ".properties", ".tf", "Dockerfile", "Makefile"},
 			func(ending string) bool { return strings.HasSuffix(name, ending) })
-		if isSettings && v.work.findWord(name, key, nil) > 0 {
+		if isSettings && v.work.hasWord(name, key) {
 			return unverifiable("%s, though %s mentions it", miss.Evidence, name)
 		}
 	}

@@ -101,17 +101,19 @@ func TestTextAbsent(t *testing.T) {
 	within := claim
 	within.Within = []string{"src"}
 	play(t, map[string]scene{
-		"only in longer names": {before: `put a.py 'old_api_v2 my_old_api old_api-compat'`, claim: claim, want: Verified},
-		"a caller is left":     {before: "put a.py '\nx.old_api()'", claim: claim, want: Failed, says: "a.py:2"},
-		"as a flag":            {before: `put run.sh 'tool --old_api'`, claim: claim, want: Failed},
-		"between CJK words":    {work: `put 説明.md 'これはold_apiです'`, claim: claim, want: Failed},
-		"in the changelog":     {before: `put a.py x; put docs/CHANGELOG.md old_api; put .changeset/x.md old_api`, claim: claim, want: Verified},
-		"in history.py":        {before: `put history.py old_api`, claim: claim, want: Failed},
-		"in an ignored file":   {before: `put .gitignore out; put out/a old_api`, claim: claim, want: Verified},
-		"in UTF-16":            {before: `printf '\377\376o\0l\0d\0_\0a\0p\0i\0' > a.ps1`, claim: claim, want: Failed},
-		"in a binary":          {before: `printf '\0old_api' > a.bin`, claim: claim, want: Verified},
-		"in a lockfile":        {before: `put poetry.lock old_api`, claim: claim, want: Unverifiable},
-		"outside its scope":    {before: `put src/a.py x; put tools/b.py old_api`, claim: within, want: Verified},
-		"inside its scope":     {before: `put src/a.py old_api`, claim: within, want: Failed},
+		"only in longer names":  {before: `put a.py 'old_api_v2 my_old_api old_api-compat'`, claim: claim, want: Verified},
+		"a caller is left":      {before: "put a.py '\nx.old_api()'", claim: claim, want: Failed, says: "a.py:2"},
+		"as a flag":             {before: `put run.sh 'tool --old_api'`, claim: claim, want: Failed},
+		"between CJK words":     {work: `put 説明.md 'これはold_apiです'`, claim: claim, want: Failed},
+		"in the changelog":      {before: `put a.py x; put docs/CHANGELOG.md old_api; put .changeset/x.md old_api`, claim: claim, want: Verified},
+		"in history.py":         {before: `put history.py old_api`, claim: claim, want: Failed},
+		"in an ignored file":    {before: `put .gitignore out; put out/a old_api`, claim: claim, want: Verified},
+		"in UTF-16":             {before: `printf '\377\376o\0l\0d\0_\0a\0p\0i\0' > a.ps1`, claim: claim, want: Failed},
+		"a plain word in prose": {before: `put README.md 'Wait a moment.'; put a.js '// for the moment'`, claim: about(patterns.TextAbsent, "moment"), want: Unverifiable},
+		"a plain word in code":  {before: "put a.js '// for the moment\nrequire(\"moment\")'", claim: about(patterns.TextAbsent, "moment"), want: Failed, says: "a.js:2"},
+		"in a binary":           {before: `printf '\0old_api' > a.bin`, claim: claim, want: Verified},
+		"in a lockfile":         {before: `put poetry.lock old_api`, claim: claim, want: Unverifiable},
+		"outside its scope":     {before: `put src/a.py x; put tools/b.py old_api`, claim: within, want: Verified},
+		"inside its scope":      {before: `put src/a.py old_api`, claim: within, want: Failed},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -41,19 +42,22 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 			continue
 		}
 		searched++
-		switch line := w.findWord(name, word, buffer); {
-		case line == 0:
-		case isNotOursToEdit(name) && len(claim.Within) == 0:
-			doubtful = append(doubtful, fmt.Sprintf("%s:%d", name, line))
-		default:
-			hits = append(hits, fmt.Sprintf("%s:%d", name, line))
+		for number, line := range w.linesWith(name, word, buffer) {
+			place := fmt.Sprintf("%s:%d", name, number)
+			if (len(claim.Within) > 0 || !isNotOursToEdit(name)) && !mayBeEnglish(name, line, word) {
+				hits = append(hits, place)
+				break
+			}
+			if len(doubtful) == 0 || !strings.HasPrefix(doubtful[len(doubtful)-1], name+":") {
+				doubtful = append(doubtful, place)
+			}
 		}
 	}
 	switch {
 	case len(hits) > 0:
 		return failed("`%s` is still in %s", word, few(hits)), nil
 	case len(doubtful) > 0:
-		return unverifiable("`%s` remains only in files that may rightly keep it: %s", word, few(doubtful)), nil
+		return unverifiable("`%s` remains only where it may belong: %s", word, few(doubtful)), nil
 	case searched == 0:
 		return unverifiable("there are no files to search for `%s`", word), nil
 	}
@@ -82,26 +86,47 @@ func (w *Work) filesWithin(places []string) ([]string, error) {
 	return files, nil
 }
 
-// findWord returns the first line of a text file that has word, or 0.
-func (w *Work) findWord(name, word string, buffer []byte) int {
-	if info, err := w.disk.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return 0
-	}
-	file, err := w.disk.Open(name)
-	if err != nil {
-		return 0
-	}
-	defer file.Close()
-	wanted := []byte(word)
-	// A byte-order mark switches to UTF-16, which would otherwise pass for a binary.
-	lines := bufio.NewScanner(transform.NewReader(file, xunicode.BOMOverride(transform.Nop)))
-	lines.Buffer(buffer, maxSourceLine)
-	for number := 1; lines.Scan() && bytes.IndexByte(lines.Bytes(), 0) < 0; number++ {
-		if bytes.Contains(lines.Bytes(), wanted) && containsWord(lines.Text(), word) {
-			return number
+// linesWith yields the lines of a text file that have word, with their numbers.
+func (w *Work) linesWith(name, word string, buffer []byte) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		if info, err := w.disk.Lstat(name); err != nil || !info.Mode().IsRegular() {
+			return
+		}
+		file, err := w.disk.Open(name)
+		if err != nil {
+			return
+		}
+		defer file.Close()
+		wanted := []byte(word)
+		// A byte-order mark switches to UTF-16, which would otherwise pass for a binary.
+		lines := bufio.NewScanner(transform.NewReader(file, xunicode.BOMOverride(transform.Nop)))
+		lines.Buffer(buffer, maxSourceLine)
+		for number := 1; lines.Scan() && bytes.IndexByte(lines.Bytes(), 0) < 0; number++ {
+			if bytes.Contains(lines.Bytes(), wanted) && containsWord(lines.Text(), word) && !yield(number, lines.Text()) {
+				return
+			}
 		}
 	}
-	return 0
+}
+
+func (w *Work) hasWord(name, word string) bool {
+	for range w.linesWith(name, word, nil) {
+		return true
+	}
+	return false
+}
+
+// mayBeEnglish reports whether a name that is also a plain word, such as "moment", stands unmarked in prose or a comment.
+func mayBeEnglish(name, line, word string) bool {
+	if strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" || containsAny(line, "`"+word, "'"+word, `"`+word, word+"(") {
+		return false
+	}
+	before, _, _ := strings.Cut(line, word)
+	return isProse(name) || containsAny(before, "// ", "# ", "/* ") || strings.HasPrefix(strings.TrimSpace(line), "* ")
+}
+
+func isProse(name string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name)) || strings.HasPrefix(path.Base(name), "LICENSE")
 }
 
 // containsWord reports whether word is in text other than as part of a longer name.
@@ -134,11 +159,11 @@ func isNameRune(c rune) bool {
 func isHistory(name string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(name), "/") {
 		stem := strings.NewReplacer("-", "", "_", "").Replace(strings.TrimSuffix(part, path.Ext(part)))
-		isProse := slices.Contains([]string{"", ".md", ".mdx", ".rst", ".txt", ".adoc"}, path.Ext(part))
+		isText := slices.Contains([]string{"", ".md", ".mdx", ".rst", ".txt", ".adoc"}, path.Ext(part))
 		switch {
-		case part == ".changeset", part == "changelog.d", part == "newsfragments", isProse && strings.HasPrefix(stem, "changelog"):
+		case part == ".changeset", part == "changelog.d", part == "newsfragments", isText && strings.HasPrefix(stem, "changelog"):
 			return true
-		case isProse && strings.HasSuffix(strings.ToLower(name), part) && slices.Contains([]string{"changes", "history", "news", "releases", "releasenotes"}, stem):
+		case isText && strings.HasSuffix(strings.ToLower(name), part) && slices.Contains([]string{"changes", "history", "news", "releases", "releasenotes"}, stem):
 			return true
 		}
 	}
