@@ -9,6 +9,7 @@ type mocha struct {
 	// closed is the run whose totals, or whose list of failures, is being read.
 	closed   *run
 	listing  bool
+	unlisted int    // failures still to come in the list
 	title    string // of the failure being read, which takes one line for each suite
 	reported *Test
 }
@@ -20,7 +21,8 @@ func (m *mocha) read(l line) {
 	if l.startsWithCount() && m.readNumbered(l) {
 		return
 	}
-	if !m.listing || l.indent < 4 {
+	// A failure's message may have lines at any indent, so only the last one's end is the list's.
+	if !m.listing || l.indent < 4 && m.unlisted == 0 {
 		m.closed, m.listing, m.title, m.reported = nil, false, "", nil
 	}
 	switch {
@@ -60,8 +62,9 @@ func (m *mocha) readNumbered(l line) bool {
 		m.closed.counts[Skipped] = n
 	case word == "failing" && !m.listing && n > 0:
 		m.closed.counts[Failed], m.closed.red, m.closed.line, m.listing = n, true, l.text, true
+		m.unlisted = n
 	case m.listing && l.indent == 2 && strings.HasPrefix(rest, ") "):
-		m.title = ""
+		m.title, m.unlisted = "", max(0, m.unlisted-1)
 		m.readTitle(rest[len(") "):])
 	default:
 		return false

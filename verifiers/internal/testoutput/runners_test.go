@@ -230,3 +230,24 @@ func TestTheLineIsTheFirstRedOne(t *testing.T) {
 		t.Errorf("got %q, want %q", s.Line, want)
 	}
 }
+
+func TestAnUnindentedMessageDoesNotEndMochasListOfFailures(t *testing.T) {
+	s := Read(`
+  1 passing (4ms)
+  2 failing
+
+  1) cart
+       totals:
+     Error: expected
+a second line
+  ----
+      at Context.<anonymous> (test/cart.js:3:9)
+
+  2) cart
+       rounds:
+     Error: no
+`)
+	if len(s.Tests) != 2 || s.Tests[1].Name != "cart > rounds" || s.Tests[1].Outcome != Failed {
+		t.Errorf("got %+v", s.Tests)
+	}
+}
