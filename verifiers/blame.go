@@ -13,9 +13,7 @@ import (
 // build has none. With regressionsOnly, only what was green at the base can fail the claim.
 func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *edits, regressionsOnly bool) Verdict {
 	ran := v.narrate(r)
-	if len(red) == 0 {
-		red = []testoutput.Test{{Outcome: testoutput.Failed}} // the run as a whole
-	}
+	red = orWholeRun(red)
 	if v.options.Sandbox == nil && !regressionsOnly {
 		if len(filter(red, func(test testoutput.Test) bool { return !lacksService(r.detailOf(test)) })) == 0 {
 			return unverifiable("%s; it could not reach a service or take its port, so start or free that and run nuhuh again", ran)
@@ -52,6 +50,14 @@ func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *
 		return failed("%s; %s red before the work too", ran, subjectOf(guilty[wasRed], red))
 	}
 	return failed("%s", ran)
+}
+
+// orWholeRun lets a red run that names no test be weighed as one test with no name.
+func orWholeRun(red []testoutput.Test) []testoutput.Test {
+	if len(red) == 0 {
+		return []testoutput.Test{{Outcome: testoutput.Failed}}
+	}
+	return red
 }
 
 // subjectOf starts a sentence about some of the red tests.

@@ -118,7 +118,7 @@ func (v *verifier) assign(ctx context.Context, plan *plan, r *request) {
 		}
 		if tool := r.claim.Run.Tool; err == nil && tool != "" && !slices.Contains(command.Tools, tool) {
 			others = append(others, "`"+command.Line+"`")
-			plan.discard(command)
+			plan.cleanUpLater(command)
 			continue
 		}
 		r.runs = append(r.runs, plan.add(project, r.check, command, err))

@@ -63,7 +63,7 @@ func (p *plan) add(project toolchain.Project, check toolchain.Check, command too
 	if problem != nil {
 		return &run{job: &job{project: project}, check: check, problem: problem.Error()}
 	}
-	p.discard(command)
+	p.cleanUpLater(command)
 	at := slices.IndexFunc(p.jobs, func(j *job) bool {
 		return j.project.Dir() == project.Dir() && j.project.Toolchain() == project.Toolchain()
 	})
@@ -83,8 +83,8 @@ func (p *plan) add(project toolchain.Project, check toolchain.Check, command too
 	return added
 }
 
-// discard sees to it that a command's files are removed in the end, whether it runs or not.
-func (p *plan) discard(command toolchain.Command) {
+// cleanUpLater sees to it that a command's files are removed in the end, whether it runs or not.
+func (p *plan) cleanUpLater(command toolchain.Command) {
 	if command.Cleanup != nil {
 		p.cleanups = append(p.cleanups, command.Cleanup)
 	}

@@ -21,10 +21,7 @@ func (v *verifier) judgePreexisting(ctx context.Context, stated patterns.Run, r 
 		return unverifiable("%s, but %s", ran, control.problem)
 	}
 
-	red := r.tests(testoutput.Failed)
-	if len(red) == 0 {
-		red = []testoutput.Test{{Outcome: testoutput.Failed}} // the run as a whole
-	}
+	red := orWholeRun(r.tests(testoutput.Failed))
 	standingAs := func(tests []testoutput.Test, before standing) []testoutput.Test {
 		return filter(tests, func(test testoutput.Test) bool { return control.standingOf(test, e) == before })
 	}

@@ -49,7 +49,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 				continue
 			}
 			command, err := v.command(ctx, each, check)
-			plan.discard(command)
+			plan.cleanUpLater(command)
 			if err == nil {
 				checks, project.Commands[string(check)] = append(checks, check), v.redactor.Line(command.Line, maxQuoteLength)
 			} else if !errors.Is(err, toolchain.ErrNoCommand) {

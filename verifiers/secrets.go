@@ -17,15 +17,15 @@ const (
 	maxFailingTests   = 50
 )
 
-// redactor knows the values in the project's env files and those that the claims spell out.
-func (w *Work) redactor(claims []patterns.Claim) redact.Redactor {
+// redactor knows the values in envFiles and those that the claims spell out.
+func (w *Work) redactor(claims []patterns.Claim, envFiles []string) redact.Redactor {
 	var settings []redact.Setting
 	for _, claim := range claims {
 		if claim.Env.Value != "" {
 			settings = append(settings, redact.Setting{Key: claim.Subject, Value: claim.Env.Value})
 		}
 	}
-	for _, name := range w.envFiles() {
+	for _, name := range envFiles {
 		entries, err := w.readEnv(name)
 		if err != nil || envfile.IsTemplate(name) {
 			continue
@@ -41,12 +41,10 @@ func (w *Work) redactor(claims []patterns.Claim) redact.Redactor {
 func (w *Work) Redactor(ctx context.Context, claims []patterns.Claim) redact.Redactor {
 	// Outside git the folder may be anything, such as a home, and showing a claim is no reason to walk it.
 	if w.repo == nil || w.survey(ctx) != nil {
-		entries, _ := fs.ReadDir(w.disk.FS(), ".")
-		for _, entry := range entries {
-			w.listing.Files = append(w.listing.Files, entry.Name())
-		}
+		top, _ := fs.Glob(w.disk.FS(), "*")
+		return w.redactor(claims, slices.Concat(w.envFiles(), filter(top, envfile.IsEnvFile)))
 	}
-	return w.redactor(claims)
+	return w.redactor(claims, w.envFiles())
 }
 
 // Redacted returns claims as they may be shown: with only their JSON fields, and no secret in them.

@@ -38,7 +38,7 @@ func newVerifier(ctx context.Context, work *Work, claims []patterns.Claim, optio
 	}
 	return &verifier{
 		work: work, options: options, claims: claims,
-		redactor: work.redactor(claims),
+		redactor: work.redactor(claims, work.envFiles()),
 		connect:  sync.OnceValues(func() (Engine, error) { return options.Sandbox.Connect(ctx) }),
 	}
 }

@@ -61,19 +61,20 @@ func (r Receipt) Tally() string {
 	case len(r.Verdicts) == 0:
 		return "No checkable claims in the message."
 	}
-	tally := fmt.Sprintf("%d of %s verified", r.Count(verifiers.Verified), plural(len(r.Verdicts), "claim"))
+	tally := fmt.Sprintf("%d of %s verified", r.Count(verifiers.Verified), Plural(len(r.Verdicts), "claim"))
 	for _, status := range []verifiers.Status{verifiers.Failed, verifiers.Unverifiable} {
 		if count := r.Count(status); count > 0 {
 			tally += fmt.Sprintf(", %d %s", count, status)
 		}
 	}
 	if count := r.Warnings(); count > 0 {
-		tally += ", " + plural(count, "warning")
+		tally += ", " + Plural(count, "warning")
 	}
 	return tally + "."
 }
 
-func plural(count int, noun string) string {
+// Plural counts a noun that takes an "s": "1 claim", "2 claims".
+func Plural(count int, noun string) string {
 	if count != 1 {
 		noun += "s"
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/receipt"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -47,7 +48,7 @@ func Prepare(ctx context.Context, request check.Request) (Report, error) {
 		report.add("project", true, "nothing here has a command to prepare for")
 	}
 	if unready > 0 {
-		return report, fmt.Errorf("%s could not be prepared; the report says why", count(unready, "project"))
+		return report, fmt.Errorf("%s could not be prepared; the report says why", receipt.Plural(unready, "project"))
 	}
 	return report, nil
 }
@@ -71,11 +72,4 @@ func Prune(ctx context.Context, request check.Request) (Report, error) {
 	freed, err := engine.Prune(ctx)
 	report.add("freed", err == nil, "%s", describeUsage(freed))
 	return report, err
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

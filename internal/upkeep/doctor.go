@@ -6,6 +6,7 @@ import (
 	"github.com/docker/go-units"
 
 	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/receipt"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -103,5 +104,5 @@ func (r *Report) addImage(ctx context.Context, engine *sandbox.Engine, project v
 }
 
 func describeUsage(usage sandbox.Usage) string {
-	return units.BytesSize(float64(usage.Bytes)) + " in " + count(usage.Layers, "layer") + ", " + count(usage.Containers, "container")
+	return units.BytesSize(float64(usage.Bytes)) + " in " + receipt.Plural(usage.Layers, "layer") + ", " + receipt.Plural(usage.Containers, "container")
 }
