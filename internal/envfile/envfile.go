@@ -41,9 +41,9 @@ func Parse(text string) []Entry {
 	unclosed := map[byte]bool{} // remembered, so that a file of open quotes is not searched once a line
 	for text != "" {
 		line, rest, _ := strings.Cut(text, "\n")
-		trimmed := strings.TrimLeft(line, " \t")
+		trimmed := trimBlanks(line)
 		commented := strings.HasPrefix(trimmed, "#")
-		key, value, ok := splitAssignment(strings.TrimLeft(trimmed, "# \t"))
+		key, value, ok := splitAssignment(strings.TrimLeft(trimmed, "#"+blanks))
 		if ok {
 			source := value
 			if !commented {
@@ -64,10 +64,15 @@ func Parse(text string) []Entry {
 	return entries
 }
 
+// blanks has the spaces that come with pasted text, and the mark that joining two files leaves at a line's start.
+const blanks = " \t\u00a0\u3000\ufeff"
+
+func trimBlanks(text string) string { return strings.TrimLeft(text, blanks) }
+
 // splitAssignment returns a value that is a suffix of line.
 func splitAssignment(line string) (key, value string, ok bool) {
-	if rest, found := strings.CutPrefix(line, "export"); found && strings.TrimLeft(rest, " \t") != rest {
-		line = strings.TrimLeft(rest, " \t")
+	if rest, found := strings.CutPrefix(line, "export"); found && trimBlanks(rest) != rest {
+		line = trimBlanks(rest)
 	}
 	end := strings.IndexFunc(line, func(c rune) bool {
 		return c != '_' && c != '.' && c != '-' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
@@ -75,11 +80,11 @@ func splitAssignment(line string) (key, value string, ok bool) {
 	if end <= 0 {
 		return "", "", false
 	}
-	rest := strings.TrimLeft(line[end:], " \t")
+	rest := trimBlanks(line[end:])
 	if !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ": ") {
 		return "", "", false
 	}
-	return line[:end], strings.TrimLeft(rest[1:], " \t"), true
+	return line[:end], trimBlanks(rest[1:]), true
 }
 
 func cutQuoted(text string, unclosed map[byte]bool) (value, after string, closed bool) {
@@ -91,7 +96,10 @@ func cutQuoted(text string, unclosed map[byte]bool) (value, after string, closed
 		case text[i] == '\\' && text[0] == '"':
 			i++
 		case text[i] == text[0]:
-			return text[1:i], text[i+1:], true
+			value, after = text[1:i], text[i+1:]
+			// On a later line, a quote with words after it opens another key's value.
+			next := trimBlanks(after)
+			return value, after, !strings.Contains(value, "\n") || next == "" || strings.ContainsAny(next[:1], "\n#;")
 		}
 	}
 	unclosed[text[0]] = strings.Contains(text, "\n")
