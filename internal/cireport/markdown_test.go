@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
 )
 
 var (
@@ -71,7 +72,7 @@ func TestNoMixOfMarksBecomesMarkup(t *testing.T) {
 	}
 	harmless := render(t, "harmless")
 	pieces := append(strings.Split("```   \\|@#*_~[]()<>!&$:;.,-+'\"/\n1aé。", ""), markup...)
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "pieces"), "")
 		requireInert(t, text, render(t, text), harmless)
 	})

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
@@ -140,7 +141,7 @@ func TestASessionIDCannotNameAFileAndStateIsPrivateAndBounded(t *testing.T) {
 }
 
 func TestAStoredClaimLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		claim := rapid.Make[patterns.Claim]().Draw(t, "claim")
 		var stored storedClaim
 		err := json.Unmarshal([]byte(encode(store(claim))), &stored)

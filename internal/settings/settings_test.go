@@ -10,6 +10,8 @@ import (
 
 	"github.com/tailscale/hujson"
 	"pgregory.net/rapid"
+
+	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
 )
 
 var (
@@ -147,7 +149,7 @@ func checkRoundTrip(t fataler, original []byte) {
 }
 
 func TestSettingThenUndoingIsTheIdentity(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
 		gap := func() string {
 			return pick("", "", " ", "\n", "\n  ", "\r\n\t", "\n\n", " // a, b }\n", "/* ] */", "/*\n*/ ")

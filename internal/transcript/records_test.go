@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
 )
 
 func TestReadingBackwardGivesTheSameLinesWhereverChunksEnd(t *testing.T) {
 	lengths := rapid.SampledFrom([]int{0, 1, 7, chunkSize - 2, chunkSize - 1, chunkSize, chunkSize + 1, 2*chunkSize - 1})
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		want := []string{"first"}[:rapid.IntRange(0, 1).Draw(t, "lead")]
 		for i, length := range rapid.SliceOfN(lengths, 2, 6).Draw(t, "lengths") {
 			want = append(want, strings.Repeat(string(rune('a'+i)), length))

@@ -1,7 +1,9 @@
 package transcript
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -193,6 +195,16 @@ func FuzzAnyFileIsReadOrRefused(f *testing.F) {
 			t.Errorf("the message %q is not UTF-8", last)
 		}
 		for range s.Commands() { //nolint:revive // It must end, without a panic.
+		}
+		// Whatever a file of lines holds, what the agent appends to it is its last message.
+		if !strings.HasPrefix(content, `{"`) || s.subagent {
+			return
+		}
+		const words = "Appended."
+		id := fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+		said := map[Client]object{Claude: claudeSays(id, words), Codex: codexSays(words), Gemini: geminiSays(id, words)}[s.Client]
+		if got := lastMessage(t, open(t, write(t, path, content+"\n"+jsonl(said)))); got != words {
+			t.Errorf("after one more record, the last message is %q", got)
 		}
 	})
 }

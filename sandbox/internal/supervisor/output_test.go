@@ -7,10 +7,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
 )
 
 func TestOutputReachesItsStepExactlyHoweverItIsCut(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		outputs := make([]bytes.Buffer, 3)
 		run := New(Plan{Steps: []Step{{Output: &outputs[0]}, {Output: &outputs[1]}, {Output: &outputs[2]}}})
 		// Beginnings of the mark are what a careless reader would swallow.

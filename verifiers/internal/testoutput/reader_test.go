@@ -2,7 +2,6 @@ package testoutput
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"maps"
 	"reflect"
@@ -13,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
 )
 
 func readInPieces(output string, size func() int) Summary {
@@ -37,15 +38,12 @@ func checkConsistent(t interface{ Fatalf(string, ...any) }, s Summary) {
 }
 
 func TestHowOutputIsCutIntoWritesDoesNotMatter(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
 	var outputs [][]string
 	for _, name := range slices.Sorted(maps.Keys(captures)) {
 		outputs = append(outputs, strings.SplitAfter(captured(t, name), "\n"))
 	}
 	outputs = append(outputs, []string{strings.Repeat("x", 3*maxLine), "\xff\x1b[", "\r"})
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		output := ""
 		for _, lines := range rapid.SliceOfN(rapid.SampledFrom(outputs), 1, 6).Draw(t, "outputs") {
 			from := rapid.IntRange(0, len(lines)).Draw(t, "from")
