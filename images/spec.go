@@ -25,4 +25,6 @@ type HostToolchain struct {
 	Env []string
 	// Version changes whenever the installed toolchain does, so that caches built with another are not reused.
 	Version string
+	// Mismatch is empty unless this is not the version that the project declares. Then it names both.
+	Mismatch string
 }

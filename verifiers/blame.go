@@ -126,6 +126,9 @@ func (s *suspects) excuse(test testoutput.Test, before standing) string {
 	if line := wantOfMachine(detail); line != "" {
 		return fmt.Sprintf("the sandbox seems to lack something (%s); set sandbox.image to an image that has it, or use --no-sandbox", s.quote(line))
 	}
+	if before == wasRed && s.otherVersion != "" {
+		return fmt.Sprintf("it was red at the base too, and the sandbox had %s; install that version, or let nuhuh pull %s", s.otherVersion, s.run.job.image.Reference)
+	}
 	if s.run.check == toolchain.Test && s.agentSawPass(test) {
 		return "the agent's own last run of it was green, so it may need something that only the host has; use --no-sandbox to compare"
 	}

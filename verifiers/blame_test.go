@@ -34,21 +34,24 @@ func TestWhoseFaultARedRunIs(t *testing.T) {
 		needsRegion  = specFunction + `spec test/map.test.js 'maps' 'assert.equal(process.env.ORCHARD_REGION, "north");'`
 		needsIgnored = `put .gitignore local/; put local/size.js 'module.exports = 10;'
 			put lib.js 'exports.crates = (apples) => Math.ceil(apples / require("./local/size"));'`
+		pinned   = "\nput .nvmrc 18.0.0"
 		greenRun = "# tests 3\n# suites 0\n# pass 3\n# fail 0\n# cancelled 0\n# skipped 0\n# todo 0\n# duration_ms 5\n"
 	)
 	sawGreen := func(output string) Options {
 		return Options{History: agentHistory{commands: []AgentCommand{{Line: "npm test", Output: output}}}}
 	}
 	playInDocker(t, map[string]scene{
-		"green at the base":              {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
-		"red at the base":                {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
-		"a service":                      {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
-		"a service all along":            {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},
-		"a service hides no regression":  {before: orchard + needsService, work: breakCrates, claim: all, want: Failed, says: "rounds up was green"},
-		"a variable":                     {before: orchard, work: needsRegion, claim: all, want: Unverifiable, says: "--pass-env ORCHARD_REGION"},
-		"a variable all along":           {before: orchard + needsRegion, work: harmless, claim: all, want: Unverifiable, says: "ORCHARD_REGION"},
-		"the variable, passed":           {before: orchard, work: needsRegion, claim: all, options: Options{Sandbox: &Sandbox{Variables: []string{"ORCHARD_REGION"}}}, want: Verified},
-		"a variable hides no regression": {before: orchard, work: breakCrates + needsRegion, claim: all, want: Failed, says: "rounds up was green"},
+		"green at the base":                   {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
+		"red at the base":                     {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
+		"another version than the pinned one": {before: redOrchard + pinned, work: harmless, claim: all, want: Unverifiable, says: "where the project declares 18.0.0"},
+		"a pin hides no regression":           {before: orchard + pinned, work: breakCrates, claim: all, want: Failed},
+		"a service":                           {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
+		"a service all along":                 {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},
+		"a service hides no regression":       {before: orchard + needsService, work: breakCrates, claim: all, want: Failed, says: "rounds up was green"},
+		"a variable":                          {before: orchard, work: needsRegion, claim: all, want: Unverifiable, says: "--pass-env ORCHARD_REGION"},
+		"a variable all along":                {before: orchard + needsRegion, work: harmless, claim: all, want: Unverifiable, says: "ORCHARD_REGION"},
+		"the variable, passed":                {before: orchard, work: needsRegion, claim: all, options: Options{Sandbox: &Sandbox{Variables: []string{"ORCHARD_REGION"}}}, want: Verified},
+		"a variable hides no regression":      {before: orchard, work: breakCrates + needsRegion, claim: all, want: Failed, says: "rounds up was green"},
 		"a runner's tip on debugging": {
 			before: orchard + `spec test/tip.test.js 'panics' 'throw new Error("run with RUST_BACK" + "TRACE=1");'`,
 			work:   harmless, claim: all, want: Failed,

@@ -28,6 +28,7 @@ func (v *verifier) execute(ctx context.Context, j *job) error {
 			j.giveUp(err.Error())
 			return ctx.Err()
 		}
+		j.image = spec.Image
 	}
 	spec.Env = append(spec.Env, "CI=1", "NUHUH=1")
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -23,7 +24,9 @@ type job struct {
 	tree    sandbox.Tree
 	// isBase is set when tree is a copy of the base, not the working tree.
 	isBase bool
-	runs   []*run
+	// image is what the container was asked to have.
+	image images.Spec
+	runs  []*run
 }
 
 // run is one command and, once it has run, what came of it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/envfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 )
@@ -27,6 +28,8 @@ type suspects struct {
 	// readAnywhere are the project's own variables that any of its code mentions.
 	readAnywhere func() []withheldVariable
 	lastRun      func() *agentRun
+	// otherVersion names the toolchain that stood in for the declared one, or is "".
+	otherVersion string
 	sources      map[string]string
 }
 
@@ -44,6 +47,10 @@ func (v *verifier) newSuspects(ctx context.Context, r *run, control *controlRun)
 	s.newlyRead = sync.OnceValue(func() []withheldVariable { return s.variablesInChanges(ctx) })
 	s.readAnywhere = sync.OnceValue(s.variablesInProject)
 	s.lastRun = sync.OnceValue(func() *agentRun { return lastTestRun(v.options.History) })
+	if r.place.Image == images.HostToolchainName {
+		standIn, _ := r.job.image.Host(ctx) // it was found a moment ago
+		s.otherVersion = standIn.Mismatch
+	}
 	return s
 }
 

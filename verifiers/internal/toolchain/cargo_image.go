@@ -43,7 +43,8 @@ func rustImage(c *checkout, dir string) string {
 
 // hostRust mounts one toolchain, not rustup's proxies: those live in CARGO_HOME, beside the registry tokens.
 func hostRust(ctx context.Context, c *checkout, dir string) (images.HostToolchain, error) {
-	root := rustupToolchain(c.rustChannel(dir))
+	channel := c.rustChannel(dir)
+	root := rustupToolchain(channel)
 	if root == "" {
 		var err error
 		if root, err = c.ask(ctx, "rustc", "--print", "sysroot"); err != nil {
@@ -51,7 +52,19 @@ func hostRust(ctx context.Context, c *checkout, dir string) (images.HostToolchai
 		}
 	}
 	root = realPath(root)
-	return c.installation(filepath.Join(root, "bin", "rustc"), root, "bin", "lib", "libexec")
+	found, err := c.installation(filepath.Join(root, "bin", "rustc"), root, "bin", "lib", "libexec")
+	if strings.HasPrefix(channel, "nightly") && !strings.HasPrefix(filepath.Base(root), channel) {
+		found.Mismatch = "another Rust than " + channel + ", which the project declares"
+	} else if pin := parseVersion(channel); len(pin) > 1 {
+		found.Mismatch = mismatch("Rust", pin.cut(2).String(), installedRust(root))
+	}
+	return found, err
+}
+
+// installedRust reads the version from the manifest that rustup keeps, since "stable" does not tell it.
+func installedRust(root string) version {
+	_, rest, _ := strings.Cut(hostText(filepath.Join(root, "lib", "rustlib", "multirust-channel-manifest.toml")), "[pkg.rustc]")
+	return parseVersion(rest)
 }
 
 // rustupToolchain returns the folder of channel if rustup has it, else of rustup's default, else "".

@@ -13,9 +13,13 @@ import (
 	"github.com/nuhuh-dev/nuhuh/images"
 )
 
+func (c *checkout) pinnedGo(dir string) version {
+	return parseVersion(c.pinned(dir, []string{".go-version"}, "golang", "go"))
+}
+
 // goVersion returns the newest Go that the module, its workspace or a version manager's file names.
 func (c *checkout) goVersion(dir string) version {
-	newest := parseVersion(c.pinned(dir, []string{".go-version"}, "golang", "go"))
+	newest := c.pinnedGo(dir)
 	for _, file := range []string{c.nearest(dir, "go.work"), c.first(dir, "go.mod")} {
 		for line := range strings.Lines(c.text(path.Clean(file))) {
 			if fields := strings.Fields(line); len(fields) > 1 && (fields[0] == "go" || fields[0] == "toolchain") {
@@ -61,7 +65,10 @@ func hostGo(ctx context.Context, c *checkout, dir string) (images.HostToolchain,
 		}
 	}
 	root = realPath(root)
-	return c.installation(filepath.Join(root, "bin", "go"), root, ".")
+	found, err := c.installation(filepath.Join(root, "bin", "go"), root, ".")
+	// A go line is only a floor, which the go command enforces by itself.
+	found.Mismatch = mismatch("Go", c.pinnedGo(dir).cut(2).String(), parseVersion(hostText(filepath.Join(root, "VERSION"))))
+	return found, err
 }
 
 func goModuleCache() string {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
@@ -70,13 +71,15 @@ func hostJava(_ context.Context, c *checkout, dir string) (images.HostToolchain,
 	}
 	toolchain, least := c.javaVersions(dir)
 	home := realPath(homes[max(0, slices.IndexFunc(homes, func(home string) bool {
-		release := parseINI(hostText(filepath.Join(home, "release")))[""]["JAVA_VERSION"]
-		v := parseVersion(strings.TrimPrefix(release, `"1.`))
+		v := installedJava(home)
 		return v.atLeast(least) && (toolchain == 0 || v[0] == toolchain)
 	}))])
 	found, err := c.installation(filepath.Join(home, "bin", "java"), home, ".")
 	if err != nil {
 		return found, err
+	}
+	if toolchain != 0 {
+		found.Mismatch = mismatch("Java", strconv.Itoa(toolchain), installedJava(home))
 	}
 	found.Env = []string{"JAVA_HOME=" + home}
 	// Distributions move the JDK's settings to /etc, and it does not start without them.
@@ -84,4 +87,9 @@ func hostJava(_ context.Context, c *checkout, dir string) (images.HostToolchain,
 		found.Folders = append(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
 	}
 	return found, nil
+}
+
+func installedJava(home string) version {
+	release := parseINI(hostText(filepath.Join(home, "release")))[""]["JAVA_VERSION"]
+	return parseVersion(strings.TrimPrefix(release, `"1.`))
 }

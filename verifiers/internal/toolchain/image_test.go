@@ -37,10 +37,11 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 		{engines(">=18"), "node:24-trixie"},
 		{engines(">= 18.1 < 23"), "node:22-trixie"},
 		{engines("^16 || ^18.19"), "node:18-bookworm"},
-		{engines("20.11.1"), "node:20-trixie"},
-		{joined(engines(">=18"), files{".nvmrc": "# ours\r\nv20.11.1\r\n"}), "node:20-trixie"},
+		{engines("20.x"), "node:20-trixie"},
+		{engines("20.11.1"), "node:20.11.1"},
+		{joined(engines(">=18"), files{".nvmrc": "# ours\r\nv20.11\r\n"}), "node:20.11"},
 		{joined(engines(""), files{".nvmrc": "lts/jod"}), "node:22-trixie"},
-		{joined(engines(""), files{".tool-versions": "python 3.12\nnodejs 21.1.0"}), "node:21-bookworm"},
+		{joined(engines(""), files{".tool-versions": "python 3.12\nnodejs 21"}), "node:21-bookworm"},
 		{files{"go.mod": "module m\ngo 1.16"}, "golang:1.26-trixie"},
 		{files{"go.mod": "module m\ngo 1.23.0"}, "golang:1.23-bookworm"},
 		{files{"go.mod": "module m\ngo 1.23\ntoolchain go1.25.4"}, "golang:1.25.4-trixie"},
@@ -64,14 +65,15 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 }
 
 // installNode lays out a Node.js that fails the test if it is ever run.
-func installNode(t *testing.T, prefix string) {
+func installNode(t *testing.T, prefix, minor string) {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the host-toolchain image is for Linux")
 	}
 	ran := filepath.Join(t.TempDir(), "ran")
 	for name, content := range (files{
-		"bin/node": "#!/bin/sh\n: >" + ran, "include/node/node_version.h": "#define NODE_MAJOR_VERSION 22\n", "etc/npmrc": "_authToken=secret",
+		"bin/node": "#!/bin/sh\n: >" + ran, "etc/npmrc": "_authToken=secret",
+		"include/node/node_version.h": "#define NODE_MAJOR_VERSION 22\n#define NODE_MINOR_VERSION " + minor + "\n",
 	}) {
 		name = filepath.Join(prefix, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
@@ -91,8 +93,8 @@ func installNode(t *testing.T, prefix string) {
 func TestTheHostToolchainIsNeverTheProjectsOwnNorItsSettings(t *testing.T) {
 	p := projecttest.New(t, nodePackage("", testScript))
 	src, prefix := sourceOf(t, p), realPath(t.TempDir())
-	installNode(t, p.Path("node_modules"))
-	installNode(t, prefix)
+	installNode(t, p.Path("node_modules"), "1")
+	installNode(t, prefix, "1")
 	t.Setenv("PATH", p.Path("node_modules/bin")+":node_modules/bin:"+prefix+"/bin")
 
 	image := environmentOf(t, src, Trust{}).Image
@@ -107,5 +109,27 @@ func TestTheHostToolchainIsNeverTheProjectsOwnNorItsSettings(t *testing.T) {
 	t.Setenv("HOME", prefix)
 	if _, err := image.Host(t.Context()); err == nil || !strings.Contains(err.Error(), "home folder") {
 		t.Errorf("a toolchain in the home folder itself gave %v", err)
+	}
+}
+
+func TestThePinnedNodeIsTakenFromAVersionManagerOrElseSaidToBeMissing(t *testing.T) {
+	onPath, fnm := realPath(t.TempDir()), realPath(t.TempDir())
+	managed := filepath.Join(fnm, "node-versions/v22.4.0/installation")
+	installNode(t, onPath, "9")
+	installNode(t, managed, "4")
+	t.Setenv("PATH", onPath+"/bin")
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("NVM_DIR", "")
+	t.Setenv("FNM_DIR", fnm)
+	for pin, want := range map[string]struct{ prefix, mismatch string }{
+		"22":   {onPath, ""},
+		"22.4": {managed, ""},
+		"22.5": {onPath, "Node.js 22.9, where the project declares 22.5"},
+	} {
+		src := inMemory(t, joined(nodePackage("", testScript), files{".nvmrc": pin}))
+		found, err := environmentOf(t, src, Trust{}).Image.Host(t.Context())
+		if err != nil || found.Path[0] != want.prefix+"/bin" || found.Mismatch != want.mismatch {
+			t.Errorf("%s: got %+v, %v; want %+v", pin, found, err, want)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
@@ -17,18 +18,15 @@ func (c *checkout) nodeConstraint(dir string) string {
 		return major
 	}
 	if v := parseVersion(pin); v != nil {
-		return v.cut(1).String()
+		return v.String()
 	}
 	for above := range upward(dir) {
 		manifest := c.nodePackage(above)
 		if v := parseVersion(manifest.text("volta.node")); v != nil {
-			return v.cut(1).String()
+			return v.String()
 		}
 		if engines := manifest.text("engines.node"); engines != "" {
-			if exact := parseVersion(engines); exact.String() == strings.TrimLeft(engines, "=v") {
-				return exact.cut(1).String()
-			}
-			return engines
+			return strings.TrimLeft(engines, "=v")
 		}
 	}
 	return ""
@@ -37,6 +35,10 @@ func (c *checkout) nodeConstraint(dir string) string {
 // nodeImage prefers, of the versions allowed, the one on this machine: it is the one that the work was done with.
 func nodeImage(c *checkout, dir string) string {
 	constraint := c.nodeConstraint(dir)
+	// Minor releases of Node.js change behaviour, so a pin is kept whole. Only the plain tag exists for every release.
+	if pin := parseVersion(constraint); len(pin) > 1 && pin.String() == constraint {
+		return "node:" + constraint
+	}
 	program, _ := c.hostProgram("node")
 	candidates := []version{installedNode(program).cut(1), {24}, {22}, {26}, {20}, {18}}
 	if named := parseVersion(constraint); named != nil {
@@ -74,13 +76,32 @@ func hostNode(ctx context.Context, c *checkout, dir string) (images.HostToolchai
 	if err != nil {
 		return images.HostToolchain{}, err
 	}
-	if constraint := c.nodeConstraint(dir); !installedNode(program).satisfies(constraint) {
-		others, _ := filepath.Glob(inFolder(userPath("NVM_DIR", ".nvm"), "versions", "node", "*", "bin", "node"))
-		for _, other := range others {
-			if installedNode(other).satisfies(constraint) {
-				program = realPath(other)
-			}
+	constraint := c.nodeConstraint(dir)
+	installed := append([]string{program}, managedNodes()...)
+	for _, wanted := range []string{constraint, parseVersion(constraint).cut(1).String()} {
+		if i := slices.IndexFunc(installed, func(node string) bool { return installedNode(node).isKnownToSatisfy(wanted) }); i >= 0 {
+			program = realPath(installed[i])
+			break
 		}
 	}
-	return c.installation(program, prefixOf(program), "bin", "lib", "include")
+	found, err := c.installation(program, prefixOf(program), "bin", "lib", "include")
+	found.Mismatch = mismatch("Node.js", constraint, installedNode(program))
+	return found, err
+}
+
+// managedNodes returns what nvm, fnm, Volta, asdf and mise have installed, newest first.
+func managedNodes() []string {
+	var programs []string
+	for _, prefixes := range []string{
+		inFolder(userPath("NVM_DIR", ".nvm"), "versions", "node", "*"),
+		inFolder(userPath("FNM_DIR", ".local", "share", "fnm"), "node-versions", "*", "installation"),
+		inFolder(userPath("VOLTA_HOME", ".volta"), "tools", "image", "node", "*"),
+		inFolder(userPath("ASDF_DATA_DIR", ".asdf"), "installs", "nodejs", "*"),
+		inFolder(userPath("MISE_DATA_DIR", ".local", "share", "mise"), "installs", "node", "*"),
+	} {
+		found, _ := filepath.Glob(inFolder(prefixes, "bin", "node"))
+		programs = append(programs, found...)
+	}
+	slices.SortStableFunc(programs, func(a, b string) int { return slices.Compare(installedNode(b), installedNode(a)) })
+	return programs
 }

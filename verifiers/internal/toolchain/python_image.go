@@ -80,15 +80,18 @@ func hostPython(ctx context.Context, c *checkout, dir string) (images.HostToolch
 		}
 		program = realPath(asked)
 	}
-	if constraint := c.pythonConstraint(dir); !versionOfPython(program).satisfies(constraint) {
+	constraint := c.pythonConstraint(dir)
+	if !versionOfPython(program).satisfies(constraint) {
 		for _, versions := range []string{inFolder(userPath("PYENV_ROOT", ".pyenv"), "versions"), userPath("UV_PYTHON_INSTALL_DIR", ".local", "share", "uv", "python")} {
 			others, _ := filepath.Glob(inFolder(versions, "*", "bin", "python3"))
 			for _, other := range others {
-				if v := versionOfPython(realPath(other)); v != nil && v.satisfies(constraint) {
+				if versionOfPython(realPath(other)).isKnownToSatisfy(constraint) {
 					program = realPath(other)
 				}
 			}
 		}
 	}
-	return c.installation(program, prefixOf(program), "bin", "lib", "lib64", "include")
+	found, err := c.installation(program, prefixOf(program), "bin", "lib", "lib64", "include")
+	found.Mismatch = mismatch("Python", constraint, versionOfPython(program))
+	return found, err
 }

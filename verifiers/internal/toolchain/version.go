@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,6 +67,18 @@ func (v version) satisfies(constraint string) bool {
 	return false
 }
 
+func (v version) isKnownToSatisfy(constraint string) bool {
+	return len(v) > 0 && v.satisfies(constraint)
+}
+
+// mismatch words images.HostToolchain.Mismatch. An unknown version is taken to fit.
+func mismatch(toolchain, constraint string, installed version) string {
+	if len(installed) == 0 || installed.satisfies(constraint) {
+		return ""
+	}
+	return fmt.Sprintf("%s %s, where the project declares %s", toolchain, installed, constraint)
+}
+
 func (v version) meets(operator string, bound version) bool {
 	if len(bound) == 0 {
 		return true
@@ -95,7 +108,7 @@ func (v version) meets(operator string, bound version) bool {
 // firstSatisfying returns the first of candidates that is known and in range, or else the last.
 func firstSatisfying(constraint string, candidates ...version) version {
 	for _, v := range candidates {
-		if len(v) > 0 && v.satisfies(constraint) {
+		if v.isKnownToSatisfy(constraint) {
 			return v
 		}
 	}
