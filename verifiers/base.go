@@ -100,13 +100,13 @@ func (v *verifier) exportBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.source = toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Files: files, Revision: w.base}
+	b.source = toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Files: w.levelWithCheckout(b.disk, files), Revision: w.base}
 	if v.options.Sandbox == nil {
 		v.lendInstalled()
 		return nil
 	}
 	for _, name := range w.included(v.options.Sandbox.Include) {
-		if content, err := w.disk.ReadFile(name); err == nil && b.disk.MkdirAll(path.Dir(name), 0o755) == nil && b.disk.WriteFile(name, content, 0o755) == nil {
+		if b.disk.MkdirAll(path.Dir(name), 0o755) == nil && copyBetween(b.disk, w.disk, name) == nil {
 			b.source.Files = append(b.source.Files, name)
 		}
 	}

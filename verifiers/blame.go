@@ -2,11 +2,9 @@ package verifiers
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
 
 // blame decides whose fault a red run is. red are the tests that the claim covers; a
@@ -15,10 +13,7 @@ func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *
 	ran := v.narrate(r)
 	red = orWholeRun(red)
 	if v.options.Sandbox == nil && !regressionsOnly {
-		if len(filter(red, func(test testoutput.Test) bool { return !lacksService(r.detailOf(test)) })) == 0 {
-			return unverifiable("%s; it could not reach a service or take its port, so start or free that and run nuhuh again", ran)
-		}
-		return failed("%s", ran)
+		return v.blameOnHost(r, red)
 	}
 
 	control := v.controlFor(ctx, r)
@@ -50,6 +45,19 @@ func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *
 		return failed("%s; %s red before the work too", ran, subjectOf(guilty[wasRed], red))
 	}
 	return failed("%s", ran)
+}
+
+// blameOnHost has no control run to weigh, so each red test must name its own excuse.
+func (v *verifier) blameOnHost(r *run, red []testoutput.Test) Verdict {
+	var excuse string
+	for _, test := range red {
+		if lacksService(r.detailOf(test)) {
+			excuse = "it could not reach a service or take its port, so start or free that and run nuhuh again"
+		} else if excuse = v.work.gapNamedIn(r.detailOf(test)); excuse == "" {
+			return failed("%s", v.narrate(r))
+		}
+	}
+	return unverifiable("%s; %s", v.narrate(r), excuse)
 }
 
 // orWholeRun lets a red run that names no test be weighed as one test with no name.
@@ -97,59 +105,4 @@ func containsAny(text string, parts ...string) bool {
 		}
 	}
 	return false
-}
-
-// excuse returns what the sandbox withholds that a red test may want, and how to supply it.
-// A test that was green at the base did without all that, so it needs a sign of its own.
-func (s *suspects) excuse(test testoutput.Test, before standing) string {
-	if s.run.place == nil {
-		return ""
-	}
-	detail := s.run.detailOf(test)
-	blocked := s.run.result.BlockedConnections
-	grew := blocked > s.control.Blocked
-	if blocked > 0 && (before == wasRed || grew && (before == wasUnknown || lacksService(detail))) {
-		return fmt.Sprintf("%d connections found nothing to reach in the sandbox; pass --network or set sandbox.network = true, or use --no-sandbox", blocked)
-	}
-	if name := s.ignoredFileIn(detail); name != "" {
-		return includeAdvice(name)
-	}
-	if advice := s.variableFor(test, detail, before); advice != "" {
-		return advice
-	}
-	if before == wasGreen {
-		return ""
-	}
-	if name := s.ignoredFileNamedBy(test); name != "" {
-		return includeAdvice(name)
-	}
-	if line := wantOfMachine(detail); line != "" {
-		return fmt.Sprintf("the sandbox seems to lack something (%s); set sandbox.image to an image that has it, or use --no-sandbox", s.quote(line))
-	}
-	if before == wasRed && s.otherVersion != "" {
-		return fmt.Sprintf("it was red at the base too, and the sandbox had %s; install that version, or let nuhuh pull %s", s.otherVersion, s.run.job.image.Reference)
-	}
-	if s.run.check == toolchain.Test && s.agentSawPass(test) {
-		return "the agent's own last run of it was green, so it may need something that only the host has; use --no-sandbox to compare"
-	}
-	return ""
-}
-
-func includeAdvice(name string) string {
-	return fmt.Sprintf("it seems to need %s, which git ignores and the sandbox leaves out; commit it, or pass --include %[1]s or set sandbox.include", name)
-}
-
-// wantOfMachine returns a line that blames a program, library or privilege.
-func wantOfMachine(output string) string {
-	for line := range strings.Lines(output) {
-		lower := strings.ToLower(line)
-		isSpawn := strings.Contains(lower, "spawn") && strings.Contains(lower, "enoent")
-		if isSpawn || strings.HasSuffix(strings.TrimSpace(lower), ": not found") && strings.Contains(lower, "sh:") || containsAny(lower,
-			"command not found", "executable file not found", "cannot open shared object", "cannot run program", "executable doesn't exist",
-			"read-only file system", "operation not permitted", "permission denied", "cannot open display", "unsupported locale",
-			"unknown time zone", "no time zone found", "please tell me who you are", "/dev/tty") {
-			return line
-		}
-	}
-	return ""
 }

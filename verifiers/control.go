@@ -134,7 +134,7 @@ func (v *verifier) controlCache(r *run) string {
 	for _, sibling := range r.preceding() {
 		lines = append(lines, sibling.command.Line)
 	}
-	key := fmt.Sprintf("1 %s %s %s %q %v %v", v.work.base, r.job.project.Dir(), r.job.project.Toolchain(), lines, *r.place, settings.Limits)
+	key := fmt.Sprintf("1 %s %s %s %q %v %v %v", v.work.base, r.job.project.Dir(), r.job.project.Toolchain(), lines, *r.place, settings.Limits, v.work.gaps())
 	return filepath.Join(folder, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key))))
 }
 

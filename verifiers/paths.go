@@ -143,11 +143,11 @@ func (w *Work) nearMiss(claimed claimedPath) string {
 		return fmt.Sprintf("%s is a pattern, not a path; name the files", claimed.direct[0])
 	}
 	if sparse := claimed.among(w.listing.Unwatched); len(sparse) > 0 {
-		return fmt.Sprintf("%s is outside this sparse checkout; add it with `git sparse-checkout add`", sparse[0])
+		return gap{outsideSparse, sparse[0]}.advice()
 	}
 	for _, folder := range w.listing.Submodules {
 		if strings.HasPrefix(claimed.direct[0], folder+"/") && len(atOrUnder(w.listing.Files, folder)) == 0 {
-			return fmt.Sprintf("the submodule %s is not checked out; run `git submodule update --init`", folder)
+			return gap{absentSubmodule, folder}.advice()
 		}
 	}
 	// Messages shorten paths, drop endings and slip in case. A touched file of that name is what they meant.

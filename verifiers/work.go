@@ -41,6 +41,7 @@ type Work struct {
 	changed []string
 	// hidden lists the files in ignored folders.
 	hidden func() []string
+	gaps   func() []gap
 }
 
 // OpenWork finds the project around dir and its base. The caller closes it.
@@ -53,7 +54,7 @@ func OpenWork(ctx context.Context, dir string, start Start) (*Work, error) {
 		return nil, fmt.Errorf("cannot open the project (%w); give -C a folder that exists", err)
 	}
 	w := &Work{root: dir, started: start.Time}
-	w.hidden = sync.OnceValue(w.listHidden)
+	w.hidden, w.gaps = sync.OnceValue(w.listHidden), sync.OnceValue(w.listGaps)
 
 	switch w.repo, err = gitread.Open(ctx, dir); {
 	case err == nil:
