@@ -96,6 +96,13 @@ func member(object *hujson.Value, name string) *hujson.Value {
 	return nil
 }
 
+// hidesNamesake reports whether taking a member out of an object would bring an earlier one of its name into force.
+func hidesNamesake(object, value *hujson.Value) bool {
+	members := items(object)
+	i := slices.IndexFunc(members, func(each item) bool { return each.value == value })
+	return object.Value.Kind() == '{' && slices.ContainsFunc(members[:i], func(each item) bool { return each.name == members[i].name })
+}
+
 func literalOf(v *hujson.Value) hujson.Literal {
 	if v == nil {
 		return nil

@@ -180,7 +180,7 @@ func (d *document) removeAll(owns Owns, spared string) (*document, error) {
 		// A group goes with its last handler, whatever its matcher.
 		const group = 3
 		path, depth := hooks[0].path, len(hooks[0].path)-1
-		for depth > 1 && (depth-1 == group || d.holdsOnly(path[depth-1])) {
+		for depth > 1 && (depth-1 == group || d.holdsOnly(path[depth-1]) && !hidesNamesake(path[depth-2], path[depth-1])) {
 			depth--
 		}
 		var err error

@@ -176,6 +176,7 @@ func FuzzAnyFileIsRefusedOrComesBackWhole(f *testing.F) {
 	for _, seed := range []string{
 		"", "// only this", "\ufeff{\r\n\t\"a\": [1,], /* b */\r\n}", `{"hooks":{"Stop":[]}}`,
 		`{"hooks":{"Stop":[{"hooks":[{"command":"mine"},{"command":"x"}]}],"B":[{"hooks":[{"command":"mine"}]}]}}`,
+		`{"hooks":{"B":[{"hooks":[{"command":"x"}]}],"B":[{"hooks":[{"command":"mine"}]}]}}`,
 	} {
 		f.Add([]byte(seed))
 	}
