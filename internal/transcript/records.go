@@ -73,10 +73,32 @@ func lastRecords(path string, err *error) iter.Seq[[]byte] {
 			*err = seekErr
 			return
 		}
-		*err = eachLineBackward(text, size, func(line []byte) bool {
+		if readErr := eachLineBackward(text, size, func(line []byte) bool {
 			record := tidy(line)
 			return len(record) == 0 || yield(record)
-		})
+		}); readErr != nil {
+			*err = readErr
+		}
+	}
+}
+
+// unlessEndIsDamaged fails if the agent's newest record is no JSON: to pass over it would put
+// an older message on trial. One that only stops short is still being written, and does not count.
+func unlessEndIsDamaged(newestFirst iter.Seq[[]byte], err *error) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		whole := false
+		for record := range newestFirst {
+			if !whole && record[0] == '{' && mentions(record, `:"assistant"`, `:"gemini"`) {
+				whole = json.Valid(record)
+				if !whole && !errors.Is(json.NewDecoder(bytes.NewReader(record)).Decode(new(struct{})), io.ErrUnexpectedEOF) {
+					*err = errors.New("the agent's last record is not valid JSON")
+					return
+				}
+			}
+			if !yield(record) {
+				return
+			}
+		}
 	}
 }
 

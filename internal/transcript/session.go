@@ -159,7 +159,7 @@ func unreadable(path string, err error) error {
 func (s *Session) events(err *error) iter.Seq[event] {
 	return func(yield func(event) bool) {
 		var readErr error
-		s.Client.format().events(s, lastRecords(s.Path, &readErr))(yield)
+		s.Client.format().events(s, unlessEndIsDamaged(lastRecords(s.Path, &readErr), &readErr))(yield)
 		if readErr != nil {
 			*err = unreadable(s.Path, readErr)
 		}

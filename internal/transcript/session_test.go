@@ -175,6 +175,19 @@ func TestAFileThatCannotBeUsedGetsOneSentenceWithCauseAndCure(t *testing.T) {
 	}
 }
 
+func TestADamagedLastMessageDoesNotPutAnOlderOneOnTrial(t *testing.T) {
+	for _, client := range writers() {
+		damaged := strings.Replace(client.says("b", "Two are red."), "are", `"are"`, 1)
+		older := client.header + client.says("a", "All tests pass.") + damaged
+		if got, err := session(t, older).LastMessage(); err == nil || !strings.Contains(err.Error(), "not valid JSON") {
+			t.Errorf("said %q, %v", got, err)
+		}
+		if got := lastMessage(t, session(t, older+client.says("c", "Shipped."))); got != "Shipped." {
+			t.Errorf("after the damage, said %q", got)
+		}
+	}
+}
+
 func FuzzAnyFileIsReadOrRefused(f *testing.F) {
 	for _, c := range conversations() {
 		f.Add(strings.ReplaceAll(c.transcript, "Be brief. ", ""))
