@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -60,6 +61,8 @@ func (s Source) readFile() (string, error) {
 		return "", fmt.Errorf("cannot read the message (%w); give --message-file a text file, or - for standard input", err)
 	case len(data) > maxMessageBytes:
 		return "", errMessageTooLarge
+	case !textfile.Legible(data):
+		return "", errors.New("the message is not text in UTF-8, UTF-16 or Latin-1; save it as UTF-8")
 	}
 	return string(textfile.Decode(data)), nil
 }

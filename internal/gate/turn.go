@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
@@ -91,7 +92,7 @@ func (m memory) recall(started time.Time) turn {
 	var last state
 	data, err := os.ReadFile(m.file)
 	switch {
-	case err != nil, json.Unmarshal(data, &last) != nil, last.Version != stateVersion, time.Since(last.Answered) > stateMaxAge:
+	case err != nil, json.Unmarshal(textfile.Decode(data), &last) != nil, last.Version != stateVersion, time.Since(last.Answered) > stateMaxAge:
 		return turn{}
 	case last.Payload == statefile.Name(string(m.stop.raw)) && started.Before(last.Answered) && time.Now().After(last.Answered):
 		// A second hook has answered this very stop, which must not count twice.

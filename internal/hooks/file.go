@@ -10,6 +10,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 const maxSettingsSize = 16 << 20
@@ -124,7 +125,7 @@ func (f settingsFile) backUpLatest() (string, error) { return f.save("latest", f
 func (f settingsFile) recorded() (record installRecord, original []byte) {
 	data, _ := os.ReadFile(f.backup("install.json"))
 	original, err := os.ReadFile(f.backup("original"))
-	if err != nil || json.Unmarshal(data, &record) != nil || record.Version != 1 {
+	if err != nil || json.Unmarshal(textfile.Decode(data), &record) != nil || record.Version != 1 {
 		return installRecord{}, []byte("{}\n")
 	}
 	return record, original

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Read returns a file's content as Decode gives it.
@@ -39,8 +40,41 @@ func Decode(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
+// Legible reports whether Decode gives what the author of data wrote. It does not for a binary, for a file
+// that is only partly UTF-16, or for an older encoding of a script other than Latin, such as Shift JIS.
+func Legible(data []byte) bool {
+	const strayBytes, shortestWord = 4, 4
+	garbled := bytes.Count(Decode(data), []byte{0})
+	if !utf8.Valid(data) && UTF16(data) == nil {
+		// Accented letters stand among ASCII; a word of another script is a run of bytes above it.
+		for word := range bytes.FieldsFuncSeq(data, func(c rune) bool { return c < utf8.RuneSelf }) {
+			if len(word) >= shortestWord {
+				garbled += len(word) - len(bytes.ToValidUTF8(word, nil))
+			}
+		}
+	}
+	return garbled <= strayBytes
+}
+
+// Canonical spells alike the texts that read alike: "é" as one character, as two, and in Latin-1.
+func Canonical(text string) string {
+	if !utf8.ValidString(text) {
+		text = string(Decode([]byte(text)))
+	}
+	return norm.NFC.String(text)
+}
+
 // encodingOf returns nil for UTF-8.
 func encodingOf(data []byte) encoding.Encoding {
+	wide := UTF16(data)
+	if wide == nil && !utf8.Valid(data) && !hasMultibyteRune(data) {
+		return charmap.Windows1252
+	}
+	return wide
+}
+
+// UTF16 returns the encoding of a text that starts with data if that is UTF-16, or else nil. Four bytes are enough.
+func UTF16(data []byte) encoding.Encoding {
 	// Without a mark, UTF-16 shows in the zero half of its first two ASCII characters.
 	unmarked := func(zero int) bool {
 		return len(data) >= 4 && data[zero] == 0 && data[zero+2] == 0 && data[1-zero] != 0 && data[3-zero] != 0
@@ -50,8 +84,6 @@ func encodingOf(data []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), unmarked(0):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case !utf8.Valid(data) && !hasMultibyteRune(data):
-		return charmap.Windows1252
 	}
 	return nil
 }

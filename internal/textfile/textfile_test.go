@@ -24,3 +24,19 @@ func TestOneBadByteDoesNotSpoilUTF8(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestTextThatDecodeWouldGarbleIsNotLegible(t *testing.T) {
+	for text, want := range map[string]bool{
+		"모든 테스트":                                                           true,
+		"\xff\xfea\x00\x5c\xd5":                                            true,
+		"\x93d\xe9j\xe0 cr\xe9\xe9e\x94\x85":                               true,  // Windows-1252
+		"모든 테스트\xed\x85":                                                   true,  // cut inside a character
+		"\xb8\xf0\xb5\xe7 \xc5\xd7\xbd\xba\xc6\xae \xc5\xeb\xb0\xfa":       false, // EUC-KR
+		"\x82\xb7\x82\xd7\x82\xc4\x92\xca\x82\xe8\x82\xdc\x82\xb5\x82\xbd": false, // Shift JIS
+		"Done.\nT\x00e\x00s\x00t\x00s\x00":                                 false,
+	} {
+		if got := Legible([]byte(text)); got != want {
+			t.Errorf("Legible(%q) = %v", text, got)
+		}
+	}
+}
