@@ -12,6 +12,9 @@ import (
 func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *edits, regressionsOnly bool) Verdict {
 	ran := v.narrate(r)
 	red = orWholeRun(red)
+	if reason := v.unreadableByTool(r, red); reason != "" {
+		return unverifiable("%s; %s", ran, reason)
+	}
 	if v.options.Sandbox == nil && !regressionsOnly {
 		return v.blameOnHost(r, red)
 	}

@@ -12,7 +12,7 @@ import (
 func (v *verifier) committed(ctx context.Context, claim patterns.Claim) (Verdict, error) {
 	w := v.work
 	if w.repo == nil {
-		return unverifiable("this folder is not in a git repository; run nuhuh in the one that was meant"), nil
+		return unverifiable("%s", w.withoutGit("run nuhuh in the one that was meant")), nil
 	}
 	named, verdict, err := v.namedCommit(ctx, claim.Git.Hash)
 	switch {

@@ -3,6 +3,7 @@ package verifiers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,8 +23,13 @@ func (w *Work) envFiles() []string {
 		filter(files, envfile.IsTemplate))
 }
 
+// readEnv can return both the entries that it made out and an error for the rest.
 func (w *Work) readEnv(name string) ([]envfile.Entry, error) {
 	text, err := w.readText(name, maxEnvFileBytes)
+	// As after git-crypt, or PowerShell's >> onto a UTF-8 file.
+	if strings.Contains(text, "\x00") {
+		err = errors.New("it is encrypted, or only partly UTF-16")
+	}
 	return envfile.Parse(text), err
 }
 
@@ -33,8 +39,11 @@ func (w *Work) readText(name string, limit int64) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !info.Mode().IsRegular() || info.Size() > limit {
+	if !info.Mode().IsRegular() {
 		return "", errors.New("it is no ordinary text file")
+	}
+	if info.Size() > limit {
+		return "", fmt.Errorf("it is over the limit of %d MiB", limit>>20)
 	}
 	data, err := textfile.Read(w.disk.FS(), name)
 	return string(data), err
@@ -52,7 +61,6 @@ func (v *verifier) envSet(ctx context.Context, claim patterns.Claim) Verdict {
 		entries, err := v.work.readEnv(name)
 		if err != nil {
 			best = unverifiable("%s cannot be read from inside the project (%s); check it yourself", name, err)
-			continue
 		}
 		entries = filter(entries, func(entry envfile.Entry) bool { return entry.Key == key })
 		live := filter(entries, func(entry envfile.Entry) bool { return !entry.Commented })
@@ -103,6 +111,9 @@ func (v *verifier) envFilesFor(ctx context.Context, claim patterns.Claim) ([]str
 		return slices.Compact(files), Verdict{}
 	case v.options.Foreign && (w.repo == nil || !envfile.IsTemplate(named) || w.repo.Ignores(ctx, claimed.direct[0])):
 		return nil, unverifiable("%s is not in the repository, so only the author's machine has it", named)
+	}
+	if reason := w.notCheckedOut(claimed); reason != "" {
+		return nil, unverifiable("%s", reason)
 	}
 	return nil, failed("%s does not exist, so %s is not in it", named, claim.Subject)
 }

@@ -100,7 +100,7 @@ func (v *verifier) fileModified(ctx context.Context, claim patterns.Claim) (Verd
 		return verdict, nil
 	}
 	if w.repo == nil {
-		return unverifiable("%s exists, but outside git there is nothing to compare it with; run `git init` and commit", name), nil
+		return unverifiable("%s exists, but there is nothing to compare it with: %s", name, w.withoutGit("run `git init` and commit")), nil
 	}
 	if differs, err := w.differs(ctx, name); err != nil || differs {
 		return verified("%s differs from %s", name, w.baseName()), err
@@ -166,11 +166,13 @@ func (v *verifier) fileGone(claim patterns.Claim) Verdict {
 	}
 	// A namesake that stays does not count against the one that the work removed.
 	for _, name := range claimed.among(w.changed) {
-		if _, err := w.disk.Lstat(name); err != nil {
+		if _, err := w.disk.Lstat(name); err != nil && len(atOrUnder(w.listing.Unwatched, name)) == 0 {
 			return verified("%s is gone", name)
 		}
 	}
-	switch {
+	switch reason := w.notCheckedOut(claimed); {
+	case len(found.paths) == 0 && reason != "":
+		return unverifiable("%s", reason)
 	case len(found.paths) == 0 && claimed.isPattern():
 		return unverifiable("%s is a pattern, not a path; name the files", claim.Subject)
 	case len(found.paths) == 0:

@@ -66,7 +66,7 @@ func TestFileModified(t *testing.T) {
 		"ignored":             {before: base + `; put .gitignore a.py`, work: `put a.py 2`, claim: claim, want: Unverifiable},
 		"assumed unchanged":   {before: base, work: `git update-index --assume-unchanged a.py; put a.py 2`, claim: claim, want: Unverifiable},
 		"no base":             {before: base, work: `put a.py 2; git commit -qam x`, noBase: true, claim: claim, want: Unverifiable, says: "--base"},
-		"no git":              {before: base, work: `rm -rf .git; put a.py 2`, claim: claim, want: Unverifiable, says: "outside git"},
+		"no git":              {before: base, work: `rm -rf .git; put a.py 2`, claim: claim, want: Unverifiable, says: "not in a git repository"},
 		"before first commit": {work: `rm -rf .git; git init -q; put a.py 2; git add -A; git commit -qm x`, claim: claim, want: Verified},
 		"inside a submodule": {
 			before: `git init -q ../lib; put ../lib/a.py 1; git -C ../lib add -A; git -C ../lib commit -qm x

@@ -54,7 +54,7 @@ func (w *Work) listGaps() []gap {
 		}
 	}
 	for _, name := range w.listing.Unwatched {
-		if _, err := w.disk.Lstat(name); err != nil {
+		if w.isOutsideSparse(name) {
 			gaps = append(gaps, gap{outsideSparse, name})
 		}
 	}
@@ -82,6 +82,38 @@ func (w *Work) gapUnder(dir string) string {
 		return w.gaps()[i].advice()
 	}
 	return ""
+}
+
+func (w *Work) isOutsideSparse(name string) bool {
+	if _, unwatched := slices.BinarySearch(w.listing.Unwatched, name); !unwatched {
+		return false
+	}
+	_, err := w.disk.Lstat(name)
+	return err != nil
+}
+
+// notCheckedOut returns advice if the repository may have a path that the disk does not.
+func (w *Work) notCheckedOut(claimed claimedPath) string {
+	if sparse := claimed.among(w.listing.Unwatched); len(sparse) > 0 {
+		return gap{outsideSparse, sparse[0]}.advice()
+	}
+	for _, folder := range w.listing.Submodules {
+		if strings.HasPrefix(claimed.direct[0], folder+"/") && len(atOrUnder(w.listing.Files, folder)) == 0 {
+			return gap{absentSubmodule, folder}.advice()
+		}
+	}
+	return ""
+}
+
+// sparseWarnings says so when the project in dir had only some of its tests to run.
+func (w *Work) sparseWarnings(dir string) []Warning {
+	absent := filter(atOrUnder(w.listing.Unwatched, dir), func(name string) bool {
+		return containsAny(strings.ToLower(path.Base(name)), "test", "spec") && w.isOutsideSparse(name)
+	})
+	if len(absent) == 0 {
+		return nil
+	}
+	return []Warning{{Code: "tests-not-checked-out", Text: "this sparse checkout lacks " + few(absent) + ", so no test there ran"}}
 }
 
 func (w *Work) usesLFS() bool {

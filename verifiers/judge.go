@@ -37,6 +37,7 @@ func (v *verifier) judge(ctx context.Context, r *request, e *edits) Verdict {
 		verdict.Warnings = append(verdict.Warnings, countWarnings(r.claim.Run, runs)...)
 		for _, each := range runs {
 			verdict.Warnings = append(verdict.Warnings, v.baseTestWarnings(ctx, each, e)...)
+			verdict.Warnings = append(verdict.Warnings, v.work.sparseWarnings(each.job.project.Dir())...)
 		}
 	}
 	return verdict
@@ -58,7 +59,17 @@ func (v *verifier) telling(r *request) []*run {
 
 func (r *run) ranNoTests() bool {
 	s := r.summary
-	return r.check == toolchain.Test && s.Failed == 0 && !s.Broken && (s.Empty || r.green() && s.Counted && s.Passed == 0)
+	return r.check == toolchain.Test && s.Failed == 0 && !s.Broken && (s.Empty || r.green() && (s.Counted && s.Passed == 0 || makeIdled(string(r.result.Tail))))
+}
+
+// makeIdled reports whether output is only make's word that a target had no recipe to run.
+func makeIdled(output string) bool {
+	for line := range strings.Lines(output) {
+		if !strings.HasPrefix(strings.TrimPrefix(strings.ToLower(line), "gnu"), "make") {
+			return false
+		}
+	}
+	return strings.Contains(output, "Nothing to be done for")
 }
 
 func (v *verifier) judgeRun(ctx context.Context, r *request, each *run, e *edits) Verdict {

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 // claimedPath is a path as a message spells it, made relative to the project.
@@ -83,19 +86,34 @@ func (c claimedPath) isPattern() bool {
 func (c claimedPath) among(names []string) []string {
 	var found []string
 	seen := map[string]bool{}
-	last := path.Base(c.direct[0])
+	spell := spellingFor(c.direct[0] + c.ending)
+	last, ending := spell(path.Base(c.direct[0])), "/"+spell(c.ending)
 	for _, name := range names {
-		if !strings.Contains(name, last) {
+		if !strings.Contains(spell(name), last) {
 			continue
 		}
 		for name = strings.TrimSuffix(name, "/"); name != "." && !seen[name]; name = path.Dir(name) {
 			seen[name] = true
-			if slices.Contains(c.direct, name) || c.ending != "" && strings.HasSuffix(name, "/"+c.ending) {
+			spelled := spell(name)
+			if slices.ContainsFunc(c.direct, func(direct string) bool { return spell(direct) == spelled }) || c.ending != "" && strings.HasSuffix(spelled, ending) {
 				found = append(found, name)
 			}
 		}
 	}
 	return found
+}
+
+// spellingFor returns how to spell what is compared with text. Outside ASCII one
+// name has several spellings: macOS stores "é" and "한" in parts, and an agent writes them whole.
+func spellingFor(text string) func(string) string {
+	if isASCII(text) {
+		return func(same string) string { return same }
+	}
+	return textfile.Canonical
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII })
 }
 
 // location is what is on disk for a claimedPath.
@@ -142,13 +160,8 @@ func (w *Work) nearMiss(claimed claimedPath) string {
 	if claimed.isPattern() {
 		return fmt.Sprintf("%s is a pattern, not a path; name the files", claimed.direct[0])
 	}
-	if sparse := claimed.among(w.listing.Unwatched); len(sparse) > 0 {
-		return gap{outsideSparse, sparse[0]}.advice()
-	}
-	for _, folder := range w.listing.Submodules {
-		if strings.HasPrefix(claimed.direct[0], folder+"/") && len(atOrUnder(w.listing.Files, folder)) == 0 {
-			return gap{absentSubmodule, folder}.advice()
-		}
+	if reason := w.notCheckedOut(claimed); reason != "" {
+		return reason
 	}
 	// Messages shorten paths, drop endings and slip in case. A touched file of that name is what they meant.
 	wanted := path.Base(claimed.direct[0])

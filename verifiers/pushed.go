@@ -15,7 +15,7 @@ func (v *verifier) pushed(ctx context.Context, claim patterns.Claim) (Verdict, e
 	case v.options.Foreign:
 		return unverifiable("only the author's clone knows what it pushed"), nil
 	case w.repo == nil:
-		return unverifiable("this folder is not in a git repository; run nuhuh in the one that was meant"), nil
+		return unverifiable("%s", w.withoutGit("run nuhuh in the one that was meant")), nil
 	case w.head == "":
 		return failed("the repository has no commits"), nil
 	}

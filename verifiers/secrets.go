@@ -26,10 +26,10 @@ func (w *Work) redactor(claims []patterns.Claim, envFiles []string) redact.Redac
 		}
 	}
 	for _, name := range envFiles {
-		entries, err := w.readEnv(name)
-		if err != nil || envfile.IsTemplate(name) {
+		if envfile.IsTemplate(name) {
 			continue
 		}
+		entries, _ := w.readEnv(name) // what could be made out is hidden
 		for _, entry := range entries {
 			settings = append(settings, redact.Setting{Key: entry.Key, Value: entry.Value})
 		}

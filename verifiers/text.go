@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"path"
 	"slices"
@@ -12,9 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
@@ -31,7 +30,7 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 		return unverifiable("%s", err), nil
 	}
 
-	var hits, doubtful []string
+	var hits, doubtful, absent []string
 	searched := 0
 	buffer := make([]byte, 64<<10)
 	for _, name := range files {
@@ -39,6 +38,10 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 			return Verdict{}, err
 		}
 		if (isHistory(name) || isHookSetup(name)) && len(claim.Within) == 0 {
+			continue
+		}
+		if w.isOutsideSparse(name) {
+			absent = append(absent, name)
 			continue
 		}
 		searched++
@@ -54,10 +57,14 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 		}
 	}
 	switch {
+	case len(hits) > 0 && w.lacksGitProgram() && len(claim.Within) == 0:
+		return unverifiable("`%s` is in %s, which git may ignore, but %s", word, few(hits), w.withoutGit("")), nil
 	case len(hits) > 0:
 		return failed("`%s` is still in %s", word, few(hits)), nil
 	case len(doubtful) > 0:
 		return unverifiable("`%s` remains only where it may belong: %s", word, few(doubtful)), nil
+	case len(absent) > 0:
+		return unverifiable("`%s` is in none of %d files, but this sparse checkout lacks %s; run `git sparse-checkout disable`", word, searched, few(absent)), nil
 	case searched == 0:
 		return unverifiable("there are no files to search for `%s`", word), nil
 	}
@@ -97,12 +104,21 @@ func (w *Work) linesWith(name, word string, buffer []byte) iter.Seq2[int, string
 			return
 		}
 		defer file.Close()
-		wanted := []byte(word)
-		// A byte-order mark switches to UTF-16, which would otherwise pass for a binary.
-		lines := bufio.NewScanner(transform.NewReader(file, xunicode.BOMOverride(transform.Nop)))
+		var text io.Reader = file
+		start := make([]byte, 4)
+		n, _ := file.ReadAt(start, 0)
+		if wide := textfile.UTF16(start[:n]); wide != nil { // which would pass for a binary
+			text = wide.NewDecoder().Reader(file)
+		}
+		word := textfile.Canonical(word)
+		wanted, oneSpelling := []byte(word), isASCII(word)
+		lines := bufio.NewScanner(text)
 		lines.Buffer(buffer, maxSourceLine)
 		for number := 1; lines.Scan() && bytes.IndexByte(lines.Bytes(), 0) < 0; number++ {
-			if bytes.Contains(lines.Bytes(), wanted) && containsWord(lines.Text(), word) && !yield(number, lines.Text()) {
+			if oneSpelling && !bytes.Contains(lines.Bytes(), wanted) {
+				continue
+			}
+			if line := textfile.Canonical(lines.Text()); containsWord(line, word) && !yield(number, line) {
 				return
 			}
 		}

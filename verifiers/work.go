@@ -61,7 +61,7 @@ func OpenWork(ctx context.Context, dir string, start Start) (*Work, error) {
 		w.root = w.repo.Root
 		err = w.findBase(ctx, start)
 	case errors.Is(err, gitread.ErrNoRepository) && start.Revision != "":
-		err = fmt.Errorf("--base %s needs git, and %s is not in a repository; drop the flag", start.Revision, dir)
+		err = fmt.Errorf("--base %s needs git, and %s", start.Revision, w.withoutGit("drop the flag"))
 	case errors.Is(err, gitread.ErrNoRepository):
 		err = nil
 	}
@@ -90,6 +90,20 @@ func (w *Work) findBase(ctx context.Context, start Start) (err error) {
 		w.base, err = w.repo.HeadAt(ctx, start.Time)
 	}
 	return err
+}
+
+// lacksGitProgram reports whether the folder is in a repository that nuhuh has no git to read.
+func (w *Work) lacksGitProgram() bool {
+	_, inRepository := gitread.Top(w.root)
+	return w.repo == nil && inRepository
+}
+
+// withoutGit says why there is no history, and what to do. cure is for a folder outside git.
+func (w *Work) withoutGit(cure string) string {
+	if w.lacksGitProgram() {
+		return "there is no git program on PATH; install it"
+	}
+	return "this folder is not in a git repository; " + cure
 }
 
 // Close releases the project's folder.
