@@ -1,6 +1,7 @@
 package verifiers
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -16,7 +17,7 @@ func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *
 		return unverifiable("%s; %s", ran, reason)
 	}
 	if v.options.Sandbox == nil && !regressionsOnly {
-		return v.blameOnHost(r, red)
+		return v.blameOnHost(ctx, r, red)
 	}
 
 	control := v.controlFor(ctx, r)
@@ -51,12 +52,13 @@ func (v *verifier) blame(ctx context.Context, r *run, red []testoutput.Test, e *
 }
 
 // blameOnHost has no control run to weigh, so each red test must name its own excuse.
-func (v *verifier) blameOnHost(r *run, red []testoutput.Test) Verdict {
+func (v *verifier) blameOnHost(ctx context.Context, r *run, red []testoutput.Test) Verdict {
+	suspects := v.newSuspects(ctx, r, nil)
 	var excuse string
 	for _, test := range red {
 		if lacksService(r.detailOf(test)) {
 			excuse = "it could not reach a service or take its port, so start or free that and run nuhuh again"
-		} else if excuse = v.work.gapNamedIn(r.detailOf(test)); excuse == "" {
+		} else if excuse = cmp.Or(v.work.gapNamedIn(r.detailOf(test)), suspects.pointerReadBy(test)); excuse == "" {
 			return failed("%s", v.narrate(r))
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 )
 
 // gap is a part of the repository that this checkout never fetched. CI services leave
@@ -72,6 +74,19 @@ func (w *Work) listGaps() []gap {
 func (w *Work) gapNamedIn(output string) string {
 	if i := slices.IndexFunc(w.gaps(), func(g gap) bool { return g.isNamedIn(output) }); i >= 0 {
 		return w.gaps()[i].advice()
+	}
+	return ""
+}
+
+// pointerReadBy returns advice if a test's source names an LFS pointer. One opens like any file, so the output seldom does.
+func (s *suspects) pointerReadBy(test testoutput.Test) string {
+	pointers := filter(s.work.gaps(), func(g gap) bool { return g.kind == lfsPointer })
+	if len(pointers) == 0 {
+		return ""
+	}
+	source := s.sourceOf(test)
+	if i := slices.IndexFunc(pointers, func(g gap) bool { return g.isNamedIn(source) }); i >= 0 {
+		return pointers[i].advice()
 	}
 	return ""
 }

@@ -23,8 +23,12 @@ func TestACheckoutThatIsNotAllThere(t *testing.T) {
 	t.Run("on the host", func(t *testing.T) {
 		enginetest.Need(t, "node", "npm")
 		play(t, map[string]scene{
-			"a submodule":             {before: orchard + readsLoudly + submodule, claim: all, want: Unverifiable, says: "git submodule update"},
-			"a sparse checkout":       {before: orchard + readsLoudly + weights, work: sparse, claim: all, want: Unverifiable, says: "git sparse-checkout add"},
+			"a submodule":       {before: orchard + readsLoudly + submodule, claim: all, want: Unverifiable, says: "git submodule update"},
+			"a sparse checkout": {before: orchard + readsLoudly + weights, work: sparse, claim: all, want: Unverifiable, says: "git sparse-checkout add"},
+			"an LFS pointer": {
+				before: orchard + pointer + specFunction + `spec test/data.test.js 'weighs' 'assert.ok(+require("fs").readFileSync("data/weights.txt"));'`,
+				claim:  all, want: Unverifiable, says: "git lfs pull",
+			},
 			"a gap hides no red test": {before: orchard + readsLoudly + submodule, work: breakCrates, claim: all, want: Failed},
 		})
 	})
