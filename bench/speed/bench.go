@@ -87,18 +87,19 @@ func (b *bench) command(s subject) *exec.Cmd {
 	return cmd
 }
 
-func (b *bench) time(s subject) time.Duration {
+// time returns how long a run took, and the CPU time of the subject and its children.
+func (b *bench) time(s subject) (elapsed, cpu time.Duration) {
 	if s.before != nil {
 		s.before()
 	}
 	cmd := b.command(s)
 	start := time.Now()
 	output, err := cmd.CombinedOutput()
-	elapsed := time.Since(start)
+	elapsed = time.Since(start)
 	if err != nil || s.accept != nil && !s.accept(string(output)) {
 		b.Fatalf("%s did not do its job (%v):\n%s", strings.Join(s.args, " "), err, output)
 	}
-	return elapsed
+	return elapsed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
 // medians warms the subjects up and then times them in turn. Each round starts one further along.
@@ -108,17 +109,21 @@ func (b *bench) medians(rounds int, subjects ...subject) []time.Duration {
 	for round := range warmUps + rounds {
 		for turn := range subjects {
 			i := (round + turn) % len(subjects)
-			if elapsed := b.time(subjects[i]); round >= warmUps {
+			if elapsed, _ := b.time(subjects[i]); round >= warmUps {
 				samples[i] = append(samples[i], elapsed)
 			}
 		}
 	}
 	medians := make([]time.Duration, len(subjects))
 	for i, times := range samples {
-		slices.Sort(times)
-		medians[i] = (times[(len(times)-1)/2] + times[len(times)/2]) / 2
+		medians[i] = median(times)
 	}
 	return medians
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
 const peakArgument = "-print-peak"

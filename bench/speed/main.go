@@ -35,6 +35,11 @@ func rows() []row {
 		{"node-modules", manyModules},
 		{"tree", largeTree},
 		{"hook", hook},
+		{"message", longMessage},
+		{"claims", manyClaims},
+		{"transcript-line", longLine},
+		{"output", longOutput("--no-sandbox")},
+		{"output-sandbox", longOutput("--sandbox=docker")},
 	}
 }
 

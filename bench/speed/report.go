@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// report holds the rows of three tables. Each figure stands beside its target.
-type report struct{ suites, scales, hooks [][]string }
+// report holds the rows of four tables. Each figure stands beside its target.
+type report struct{ suites, scales, hooks, growths [][]string }
 
 func (r *report) suite(label string, bare, host, sandboxed, empty time.Duration, peak int64) {
 	sandboxRatio, sandboxLimit := ratio(sandboxed, bare+empty), 1.25
@@ -34,10 +34,19 @@ func (r *report) hook(megabytes int, node, gate time.Duration, peak int64) {
 	r.hooks = append(r.hooks, []string{fmt.Sprint(megabytes, " MB"), millis(node), millis(gate), against(ratio(gate, node), 0.4, "×"), memory(peak, 40)})
 }
 
+func (r *report) growth(label string, usual, large cost) {
+	r.growths = append(r.growths, []string{
+		label, millis(usual.elapsed) + ", " + millis(large.elapsed), millis(usual.cpu) + ", " + millis(large.cpu),
+		against(ratio(large.cpu, usual.cpu), tenfold*noise, "×"), fmt.Sprintf("%.0f MB, %.0f MB", float64(usual.peak)/1e6, float64(large.peak)/1e6),
+		against(float64(large.peak)/float64(usual.peak), tenfold, "×"),
+	})
+}
+
 func (r *report) write(w io.Writer) {
 	writeTable(w, r.suites, "suite", "bare command", "nuhuh on the host", "host's overhead", "empty `docker run`", "`nuhuh --sandbox`", "sandbox's ratio", "peak memory")
 	writeTable(w, r.scales, "`nuhuh --sandbox` with", "small", "large", "ratio", "peak memory")
 	writeTable(w, r.hooks, "transcript", "`node -e 0`", "`nuhuh gate`, no claim", "ratio", "peak memory")
+	writeTable(w, r.growths, "input", "time", "CPU time", "CPU's ratio", "peak memory", "memory's ratio")
 }
 
 func writeTable(w io.Writer, rows [][]string, headings ...string) {
