@@ -106,14 +106,10 @@ func (c claimedPath) among(names []string) []string {
 // spellingFor returns how to spell what is compared with text. Outside ASCII one
 // name has several spellings: macOS stores "é" and "한" in parts, and an agent writes them whole.
 func spellingFor(text string) func(string) string {
-	if isASCII(text) {
+	if !strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }) {
 		return func(same string) string { return same }
 	}
 	return textfile.Canonical
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII })
 }
 
 // location is what is on disk for a claimedPath.

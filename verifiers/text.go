@@ -1,12 +1,8 @@
 package verifiers
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"fmt"
-	"io"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -17,11 +13,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
-// maxSourceLine is far beyond written code; a longer line is generated.
-const maxSourceLine = 4 << 20
-
 func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdict, error) {
-	w, word := v.work, claim.Subject
+	w, word := v.work, textfile.Canonical(claim.Subject)
 	if strings.TrimSpace(word) == "" {
 		return unverifiable("the claim names no text to look for"), nil
 	}
@@ -32,7 +25,6 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 
 	var hits, doubtful, absent []string
 	searched := 0
-	buffer := make([]byte, 64<<10)
 	for _, name := range files {
 		if err := ctx.Err(); err != nil {
 			return Verdict{}, err
@@ -45,7 +37,10 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 			continue
 		}
 		searched++
-		for number, line := range w.linesWith(name, word, buffer) {
+		if !v.search.mayHave(name, word) {
+			continue
+		}
+		for number, line := range w.linesWith(name, word, v.search.buffer) {
 			place := fmt.Sprintf("%s:%d", name, number)
 			if (len(claim.Within) > 0 || !isNotOursToEdit(name)) && !mayBeEnglish(name, line, word) {
 				hits = append(hits, place)
@@ -93,45 +88,6 @@ func (w *Work) filesWithin(places []string) ([]string, error) {
 	return files, nil
 }
 
-// linesWith yields the lines of a text file that have word, with their numbers.
-func (w *Work) linesWith(name, word string, buffer []byte) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		if info, err := w.disk.Lstat(name); err != nil || !info.Mode().IsRegular() {
-			return
-		}
-		file, err := w.disk.Open(name)
-		if err != nil {
-			return
-		}
-		defer file.Close()
-		var text io.Reader = file
-		start := make([]byte, 4)
-		n, _ := file.ReadAt(start, 0)
-		if wide := textfile.UTF16(start[:n]); wide != nil { // which would pass for a binary
-			text = wide.NewDecoder().Reader(file)
-		}
-		word := textfile.Canonical(word)
-		wanted, oneSpelling := []byte(word), isASCII(word)
-		lines := bufio.NewScanner(text)
-		lines.Buffer(buffer, maxSourceLine)
-		for number := 1; lines.Scan() && bytes.IndexByte(lines.Bytes(), 0) < 0; number++ {
-			if oneSpelling && !bytes.Contains(lines.Bytes(), wanted) {
-				continue
-			}
-			if line := textfile.Canonical(lines.Text()); containsWord(line, word) && !yield(number, line) {
-				return
-			}
-		}
-	}
-}
-
-func (w *Work) hasWord(name, word string) bool {
-	for range w.linesWith(name, word, nil) {
-		return true
-	}
-	return false
-}
-
 // mayBeEnglish reports whether a name that is also a plain word, such as "moment", stands unmarked in prose or a comment.
 func mayBeEnglish(name, line, word string) bool {
 	if strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" || containsAny(line, "`"+word, "'"+word, `"`+word, word+"(") {
@@ -174,7 +130,7 @@ func isNameRune(c rune) bool {
 // isHistory reports whether a file records the past, where an old name belongs.
 func isHistory(name string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(name), "/") {
-		stem := strings.NewReplacer("-", "", "_", "").Replace(strings.TrimSuffix(part, path.Ext(part)))
+		stem := strings.ReplaceAll(strings.ReplaceAll(strings.TrimSuffix(part, path.Ext(part)), "-", ""), "_", "")
 		isText := slices.Contains([]string{"", ".md", ".mdx", ".rst", ".txt", ".adoc"}, path.Ext(part))
 		switch {
 		case part == ".changeset", part == "changelog.d", part == "newsfragments", isText && strings.HasPrefix(stem, "changelog"):

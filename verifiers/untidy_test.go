@@ -27,6 +27,16 @@ func TestANameMatchesHoweverItIsSpelled(t *testing.T) {
 	})
 }
 
+func TestOneReadOfAFileAnswersEveryWord(t *testing.T) {
+	s := scene{before: `put a.js 'oldA oldCs'; put b.js oldB`, others: []patterns.Claim{
+		about(patterns.TextAbsent, "oldA"), about(patterns.TextAbsent, "oldB"), about(patterns.TextAbsent, "oldC"),
+	}}
+	verdicts := s.verify(t, s.stage(t))
+	for i, want := range []scene{{want: Failed, says: "in a.js:1"}, {want: Failed, says: "in b.js:1"}, {want: Verified, says: "none of 2 files"}} {
+		want.expect(t, verdicts[i])
+	}
+}
+
 func TestAnEnvFileThatIsPartlyUTF16AccusesNobody(t *testing.T) {
 	const appended = `printf 'A=1\nB\0=\0x\0' > .env`
 	play(t, map[string]scene{

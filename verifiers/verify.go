@@ -27,6 +27,7 @@ type verifier struct {
 	claims  []patterns.Claim
 
 	redactor redact.Redactor
+	search   *wordSearch
 	connect  func() (Engine, error)
 	base     baseCheckout
 }
@@ -39,6 +40,7 @@ func newVerifier(ctx context.Context, work *Work, claims []patterns.Claim, optio
 	return &verifier{
 		work: work, options: options, claims: claims,
 		redactor: work.redactor(claims, work.envFiles()),
+		search:   newWordSearch(work, claims),
 		connect:  sync.OnceValues(func() (Engine, error) { return options.Sandbox.Connect(ctx) }),
 	}
 }
