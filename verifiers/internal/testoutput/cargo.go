@@ -73,7 +73,7 @@ func (c *cargoTest) readClosing(l line) {
 	}
 	r := c.current()
 	r.count(counts["passed"], counts["failed"], counts["ignored"])
-	r.red = verdict == "FAILED"
+	r.red = verdict == "FAILED" || counts["failed"] > 0
 	c.reported, c.concluded = nil, true
 	c.end(l.text, whole)
 }

@@ -122,6 +122,7 @@ func FuzzRead(f *testing.F) {
 	for name := range captures {
 		f.Add(captured(f, name), uint8(7))
 	}
+	f.Add("test result: ok. 0 passed; 8 failed; 0 ignored", uint8(7))
 	f.Fuzz(func(t *testing.T, output string, size uint8) {
 		whole := Read(output)
 		checkConsistent(t, whole)
