@@ -105,10 +105,22 @@ func makeRoom(path string) error {
 			return err
 		}
 	}
-	if info.Size() < maxSize {
+	// A line of UTF-8 would be lost in a log that an editor saved as UTF-16.
+	if info.Size() < maxSize && !isUTF16(path) {
 		return nil
 	}
 	return os.Rename(path, filepath.Join(filepath.Dir(path), olderFile))
+}
+
+func isUTF16(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 4)
+	n, _ := file.Read(start)
+	return textfile.UTF16(start[:n]) != nil
 }
 
 func appendLine(path string, line []byte) error {

@@ -64,6 +64,14 @@ func TestAppendingClosesAnOpenLogAndSurvivesATornLine(t *testing.T) {
 	}
 }
 
+func TestALogSavedAsUTF16LosesNoOldLineAndNoNewOne(t *testing.T) {
+	existing(t, "\xff\xfe"+strings.Join(strings.Split(npmLine+"\n", ""), "\x00")+"\x00")
+	add(t, Entry{SessionID: "new", Action: Allow})
+	if entries, damaged, err := Latest(10); err != nil || damaged != 0 || len(entries) != 2 || entries[1].SessionID != "new" {
+		t.Fatalf("%+v, %d damaged, %v", entries, damaged, err)
+	}
+}
+
 func TestTheLogIsBoundedAndLosesNoRecentLineToWritersAtOnce(t *testing.T) {
 	path := existing(t, "")
 	large := slices.Repeat([]Verdict{{Status: "verified", Evidence: strings.Repeat("x", maxText)}}, 2*maxVerdicts)

@@ -102,6 +102,9 @@ func (f *File) resume(path string) error {
 	if err != nil {
 		return err
 	}
+	if textfile.UTF16(data) != nil {
+		return fmt.Errorf("%s is UTF-16, so no row can be added to it; save it as UTF-8, or give --out another file", path)
+	}
 	whole := withoutTornLine(data)
 	rows, err := parse(path, bytes.TrimPrefix(whole, []byte("\ufeff")))
 	if err != nil {

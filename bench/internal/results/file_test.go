@@ -102,6 +102,9 @@ func TestReadingTakesNewFieldsAndFilesSavedOnWindows(t *testing.T) {
 			t.Errorf("got %+v, %v", rows, err)
 		}
 	}
+	if _, err := Open(fileWith(t, string(wide))); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Errorf("adding to UTF-16 gave %v", err)
+	}
 }
 
 func TestTheLastRowOfATrialCounts(t *testing.T) {
