@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,14 +18,14 @@ import (
 func (v *verifier) execute(ctx context.Context, j *job) error {
 	runner := sandbox.Host()
 	spec := sandbox.Job{Tree: j.tree}
-	var path []string
+	var searchPath []string
 	if v.options.Sandbox != nil {
 		engine, err := v.connect()
 		if err != nil {
 			return err
 		}
 		runner = engine
-		if spec, path, err = v.containerJob(ctx, j, engine); err != nil {
+		if spec, searchPath, err = v.containerJob(ctx, j, engine); err != nil {
 			j.giveUp(err.Error())
 			return ctx.Err()
 		}
@@ -47,7 +48,7 @@ func (v *verifier) execute(ctx context.Context, j *job) error {
 		lines = append(lines, r.command.Line)
 	}
 	for i := range spec.Steps {
-		spec.Steps[i].Timeout, spec.Steps[i].Path = v.options.Timeout, slices.Concat(spec.Steps[i].Path, path)
+		spec.Steps[i].Timeout, spec.Steps[i].Path = v.options.Timeout, slices.Concat(spec.Steps[i].Path, searchPath)
 	}
 	v.options.Progress(v.redactor.Line("running "+strings.Join(lines, ", ")+j.where(), maxQuoteLength))
 
@@ -127,6 +128,9 @@ func (v *verifier) explainEnding(r *run) string {
 	}
 	if r.result.Ending == sandbox.Exited && r.result.ExitCode == 0 {
 		return ""
+	}
+	if script := path.Join(r.job.project.Dir(), r.command.Step.Args[0]); r.result.Ending == sandbox.NotStarted && v.work.isCRLFScript(script) {
+		return crlfAdvice(script)
 	}
 	if obstacle := r.job.project.Obstacle(r.result.Tail, r.result.ExitCode, sandboxed); obstacle != "" {
 		return what + " could not do its job: " + obstacle

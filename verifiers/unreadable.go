@@ -37,6 +37,9 @@ func (v *verifier) unreadableByTool(r *run, red []testoutput.Test) string {
 				return fmt.Sprintf("the name of %s is not UTF-8; rename it", textfile.Canonical(part))
 			}
 		}
+		if v.work.isCRLFScriptIn(name, output) {
+			return crlfAdvice(name)
+		}
 		if flaw := v.work.refusedFlaw(name, output); flaw != "" {
 			return fmt.Sprintf("%s is saved %s, which the tool cannot read; save it as plain UTF-8", name, flaw)
 		}
@@ -66,6 +69,9 @@ func (w *Work) refusedFlaw(name, output string) string {
 	case "gradle-wrapper.properties":
 		wide = []string{"No value with key 'distributionUrl'"}
 		marked = wide
+	case "build.gradle", "settings.gradle":
+		wide = []string{"Unexpected character"}
+		marked = wide
 	case "gradle.properties":
 		wide = []string{"unknown property", "does not exist on"}
 		marked = wide
@@ -73,10 +79,7 @@ func (w *Work) refusedFlaw(name, output string) string {
 	if !containsAny(output, slices.Concat(wide, marked)...) {
 		return ""
 	}
-	if info, err := w.disk.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxEditedFileBytes {
-		return ""
-	}
-	switch data, _ := w.disk.ReadFile(name); {
+	switch data := w.asSaved(name); {
 	case textfile.UTF16(data) != nil && containsAny(output, wide...):
 		return "as UTF-16"
 	case !utf8.Valid(data) && containsAny(output, foreign...):
@@ -85,4 +88,29 @@ func (w *Work) refusedFlaw(name, output string) string {
 		return "with a byte-order mark"
 	}
 	return ""
+}
+
+// isCRLFScriptIn reports whether output says that a script could not start, and its "#!" line ends in CRLF.
+func (w *Work) isCRLFScriptIn(name, output string) bool {
+	base := "/" + path.Base(name)
+	return containsAny(output, base+": not found", base+": No such file", base+"': No such file", base+"’: No such file", base+": cannot execute", base+": /") &&
+		w.isCRLFScript(name)
+}
+
+func (w *Work) isCRLFScript(name string) bool {
+	first, _, _ := bytes.Cut(w.asSaved(name), []byte("\n"))
+	return bytes.HasPrefix(first, []byte("#!")) && bytes.HasSuffix(first, []byte("\r"))
+}
+
+func crlfAdvice(name string) string {
+	return name + " has CRLF line ends, with which a script does not start here; save it with LF, and say so in .gitattributes"
+}
+
+// asSaved returns the bytes of an ordinary, small file, or nil.
+func (w *Work) asSaved(name string) []byte {
+	if info, err := w.disk.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxEditedFileBytes {
+		return nil
+	}
+	data, _ := w.disk.ReadFile(name)
+	return data
 }

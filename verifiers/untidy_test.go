@@ -72,7 +72,12 @@ func TestAManifestThatTheToolRefusesIsNamed(t *testing.T) {
 		"UTF-16":            {before: `printf '\377\376b\0u\0i\0l\0d\0:\0\n\0' > Makefile`, claim: builds, want: Unverifiable, says: "Makefile is saved as UTF-16"},
 		"a recipe that make does not see": {
 			before: `printf '\0t\0e\0s\0t\0:\0\n\0\t\0x' > Makefile; put test/a 1`, claim: about(patterns.TestsPass, ""), want: Unverifiable, says: "no test ran"},
-		"a mere mistake": {before: `printf '\357\273\277build:\n  true\n' > Makefile`, claim: builds, want: Failed, says: "missing separator"},
+		"a script with CRLF": {
+			before: `printf '#!/bin/sh\r\n' > b.sh; chmod +x b.sh; printf 'build:\n\t./b.sh' > Makefile`, claim: builds, want: Unverifiable, says: "b.sh has CRLF"},
+		"CRLF after env": {
+			before: `printf '#!/usr/bin/env sh\r\n' > b.sh; chmod +x b.sh; printf 'build:\n\t./b.sh' > Makefile`, claim: builds, want: Unverifiable, says: "CRLF"},
+		"a wrapper with CRLF": {before: `printf '#!/bin/sh\r\n' > gradlew; chmod +x gradlew`, claim: builds, want: Unverifiable, says: "gradlew has CRLF"},
+		"a mere mistake":      {before: `printf '\357\273\277build:\n  true\n' > Makefile`, claim: builds, want: Failed, says: "missing separator"},
 		"a line break in a folder's name": {
 			before: `d='a
 b'; put "$d/go.mod" 'module m'; put "$d/m.go" 'package m'`, dir: "a\nb", claim: builds, want: Unverifiable, says: "line break"},

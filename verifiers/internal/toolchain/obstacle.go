@@ -125,6 +125,9 @@ func (r redRun) isAbsentTool(program string) bool {
 }
 
 func (r redRun) wantOf(program string) string {
+	if strings.HasSuffix(program, `\r`) {
+		return fmt.Sprintf("a script asks for `%s`, since it has CRLF line ends; save it with LF, and say so in .gitattributes", program)
+	}
 	if r.sandboxed {
 		return fmt.Sprintf("`%s` is not in the sandbox's image; declare it as a dependency, or set sandbox.image in .nuhuh.toml to one that has it", program)
 	}
