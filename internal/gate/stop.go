@@ -65,7 +65,7 @@ func readStop(input io.Reader, named transcript.Client) (*stop, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the hook's input (%w); run `nuhuh doctor`", err)
 	} else if len(raw) > maxPayload {
-		return nil, fmt.Errorf("the hook's input is over the limit of %d MB; check a shorter message with `nuhuh --message`", maxPayload>>20)
+		return nil, fmt.Errorf("the hook's input is over the limit of %d MiB; check a shorter message with `nuhuh --message`", maxPayload>>20)
 	}
 	s := &stop{raw: textfile.Decode(raw)}
 	err = json.Unmarshal(s.raw, &s.payload)

@@ -44,7 +44,7 @@ func readSettings(path string) (settingsFile, error) {
 	case !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
 	case info.Size() > maxSettingsSize:
-		err = fmt.Errorf("it is over the limit of %d MB", maxSettingsSize>>20)
+		err = fmt.Errorf("it is over the limit of %d MiB", maxSettingsSize>>20)
 	default:
 		file.text, err = os.ReadFile(path)
 	}

@@ -22,7 +22,7 @@ const (
 	chunkSize = 64 << 10
 )
 
-var errLongRecord = fmt.Errorf("a line is over the limit of %d MB", maxRecord>>20)
+var errLongRecord = fmt.Errorf("a line is over the limit of %d MiB", maxRecord>>20)
 
 // firstRecords yields a file's lines from its start, and leaves a failure in
 // *err. A line is valid only until the next one is asked for.

@@ -151,7 +151,7 @@ func TestTheMiddleOfALargeFileIsNeverRead(t *testing.T) {
 		t.Errorf("said %q", got)
 	}
 	// What does need the middle meets the limit on a line, and says so.
-	if _, err := s.Edited("/srv/shop/a.go"); err == nil || !strings.Contains(err.Error(), "over the limit of 256 MB") {
+	if _, err := s.Edited("/srv/shop/a.go"); err == nil || !strings.Contains(err.Error(), "over the limit of 256 MiB") {
 		t.Errorf("error = %v", err)
 	}
 }

@@ -103,7 +103,7 @@ func (s *source) seekable() (io.ReaderAt, int64, error) {
 	})
 	size, err := io.Copy(unpacked, io.LimitReader(s.Reader, maxUnpacked+1))
 	if err == nil && size > maxUnpacked {
-		err = fmt.Errorf("it unpacks to more than the limit of %d GB", maxUnpacked>>30)
+		err = fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpacked>>30)
 	}
 	return unpacked, size, err
 }
