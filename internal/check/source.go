@@ -36,7 +36,7 @@ func (s Source) Read(ctx context.Context, dir string) (message string, session *
 	case err != nil:
 		return "", nil, err
 	case s.Text != nil:
-		return *s.Text, session, nil
+		message, err = decodeMessage([]byte(*s.Text))
 	case s.File != "":
 		message, err = s.readFile()
 	default:
@@ -56,9 +56,14 @@ func (s Source) readFile() (string, error) {
 		input = file
 	}
 	data, err := io.ReadAll(io.LimitReader(input, maxMessageBytes+1))
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", fmt.Errorf("cannot read the message (%w); give --message-file a text file, or - for standard input", err)
+	}
+	return decodeMessage(data)
+}
+
+func decodeMessage(data []byte) (string, error) {
+	switch {
 	case len(data) > maxMessageBytes:
 		return "", errMessageTooLarge
 	case !textfile.Legible(data):
