@@ -34,18 +34,26 @@ func (c *checkout) javaVersions(dir string) (toolchain, least int) {
 	return toolchain, least
 }
 
+// gradleRunsOn reports whether a Gradle starts on a Java. A build may well compile with one that it does not.
+func gradleRunsOn(gradle version, java int) bool {
+	switch {
+	case gradle == nil:
+		return true
+	case java < 17:
+		return !gradle.atLeast(9)
+	case java < 21:
+		return gradle.atLeast(7, 3)
+	case java < 25:
+		return gradle.atLeast(8, 5)
+	}
+	return gradle.atLeast(9, 1)
+}
+
 func javaImage(c *checkout, dir string) string {
 	java, least := c.javaVersions(dir)
-	if java == 0 {
-		// The newest long-term release that this Gradle runs on.
-		switch gradle := c.gradleVersion(dir); {
-		case gradle == nil, gradle.atLeast(8, 5):
-			java = max(least, 21)
-		case gradle.atLeast(7, 3):
-			java = max(least, 17)
-		default:
-			java = max(least, 11)
-		}
+	if gradle := c.gradleVersion(dir); java == 0 || !gradleRunsOn(gradle, java) {
+		longTerm := filter([]int{21, 17, 11}, func(release int) bool { return gradleRunsOn(gradle, release) })
+		java = max(least, longTerm[0])
 	}
 	if slices.Contains([]int{8, 11, 17, 21, 25}, java) {
 		return fmt.Sprintf("eclipse-temurin:%d-jdk-noble", java)
@@ -70,21 +78,38 @@ func hostJava(_ context.Context, c *checkout, dir string) (images.HostToolchain,
 		return images.HostToolchain{}, fmt.Errorf("no JDK is installed on this machine")
 	}
 	toolchain, least := c.javaVersions(dir)
-	home := realPath(homes[max(0, slices.IndexFunc(homes, func(home string) bool {
-		v := installedJava(home)
-		return v.atLeast(least) && (toolchain == 0 || v[0] == toolchain)
-	}))])
+	first := func(fits func(java int) bool) string {
+		return realPath(homes[max(0, slices.IndexFunc(homes, func(home string) bool {
+			v := installedJava(home)
+			return len(v) > 0 && fits(v[0])
+		}))])
+	}
+	gradle := c.gradleVersion(dir)
+	compiler := first(func(java int) bool {
+		return java >= least && (java == toolchain || toolchain == 0 && gradleRunsOn(gradle, java))
+	})
+	home := compiler
+	if toolchain != 0 && !gradleRunsOn(gradle, toolchain) {
+		home = first(func(java int) bool { return gradleRunsOn(gradle, java) })
+	}
 	found, err := c.installation(filepath.Join(home, "bin", "java"), home, ".")
 	if err != nil {
 		return found, err
 	}
-	if toolchain != 0 {
-		found.Mismatch = mismatch("Java", strconv.Itoa(toolchain), installedJava(home))
-	}
 	found.Env = []string{"JAVA_HOME=" + home}
-	// Distributions move the JDK's settings to /etc, and it does not start without them.
-	if security := realPath(filepath.Join(home, "conf", "security", "java.security")); strings.HasPrefix(security, "/etc/java") {
-		found.Folders = append(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
+	if other, err := c.installation(filepath.Join(compiler, "bin", "java"), compiler, "."); err == nil && compiler != home {
+		// Gradle looks for toolchains in /usr/lib/jvm, and where this variable says.
+		found.Env = append(found.Env, "SDKMAN_CANDIDATES_DIR="+filepath.Dir(filepath.Dir(compiler)))
+		found.Folders, found.Version = appendNew(found.Folders, other.Folders...), found.Version+" "+other.Version
+	}
+	if toolchain != 0 {
+		found.Mismatch = mismatch("Java", strconv.Itoa(toolchain), installedJava(compiler))
+	}
+	for _, jdk := range []string{home, compiler} {
+		// Distributions move the JDK's settings to /etc, and it does not start without them.
+		if security := realPath(filepath.Join(jdk, "conf", "security", "java.security")); strings.HasPrefix(security, "/etc/java") {
+			found.Folders = appendNew(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
+		}
 	}
 	return found, nil
 }

@@ -52,7 +52,7 @@ find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`)},
 		// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
 		p.c.overWholeTree(build.layer(sandbox.Layer{
 			Purpose: "fetching Gradle dependencies", Network: true, Private: private(a), Key: resolveAll,
-			Steps: []sandbox.Step{env.step(p.dir, prelude+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
+			Steps: []sandbox.Step{env.step(p.dir, prelude+emptyRepository+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
 %[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
 %[1]s --console=plain --no-configuration-cache --no-build-cache --continue testClasses || :
 %[1]s --stop
@@ -61,6 +61,11 @@ rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`, wra
 	}
 	return env, nil
 }
+
+// emptyRepository answers the many builds that ask git for their version. The real history stays out of a container that has the network.
+const emptyRepository = `(cd ` + sandbox.WorkDir + ` && git init -q && git config user.name nuhuh && git config user.email nuhuh@localhost &&
+	git commit -q --allow-empty -m fetch && git tag -m fetch v0.0.0) >/dev/null 2>&1 || :
+`
 
 // shortLived spares a JVM the optimising compiler. In a container each starts cold, and is gone before that pays off.
 const shortLived = "-XX:TieredStopAtLevel=1"

@@ -55,6 +55,7 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 		{joined(requires(">=3.9"), files{".venv/pyvenv.cfg": "version = 3.10.2"}), "python:3.10-trixie"},
 		{wrapper, "eclipse-temurin:17-jdk-noble"},
 		{joined(wrapper, files{"app/build.gradle.kts": "// jvmToolchain(25)\nlanguageVersion = JavaLanguageVersion.of(11)"}), "eclipse-temurin:11-jdk-noble"},
+		{joined(wrapper, files{"build.gradle": "kotlin { jvmToolchain(21) }"}), "eclipse-temurin:17-jdk-noble"},
 		{files{"Makefile": "test:\n\t$(CC) a.c"}, "buildpack-deps:trixie"},
 		{files{"Makefile": "test:\n\tpython3 -m unittest"}, "python:3.13-trixie"},
 	} {
@@ -130,6 +131,25 @@ func TestThePinnedNodeIsTakenFromAVersionManagerOrElseSaidToBeMissing(t *testing
 		found, err := environmentOf(t, src, Trust{}).Image.Host(t.Context())
 		if err != nil || found.Path[0] != want.prefix+"/bin" || found.Mismatch != want.mismatch {
 			t.Errorf("%s: got %+v, %v; want %+v", pin, found, err, want)
+		}
+	}
+}
+
+func TestGradleStartsOnAJavaThatItRunsOnAndFindsTheBuildsOwn(t *testing.T) {
+	sdkman := projecttest.New(t, files{
+		"candidates/java/9/release": `JAVA_VERSION="9.0.4"`, "candidates/java/9/bin/java": "",
+		"candidates/java/21/release": `JAVA_VERSION="21.0.2"`, "candidates/java/21/bin/java": "",
+	})
+	old, current := realPath(sdkman.Path("candidates/java/9")), realPath(sdkman.Path("candidates/java/21"))
+	t.Setenv("SDKMAN_DIR", sdkman.Path("."))
+	t.Setenv("JAVA_HOME", current)
+	for gradle, home := range map[string]string{"8.10": old, "9.1": current} {
+		src := inMemory(t, files{
+			"gradlew": "", "gradle/wrapper/gradle-wrapper.properties": "distributionUrl=gradle-" + gradle + "-bin.zip", "build.gradle": "jvmToolchain(9)",
+		})
+		found, err := environmentOf(t, src, Trust{}).Image.Host(t.Context())
+		if err != nil || found.Env[0] != "JAVA_HOME="+home || !slices.Contains(found.Folders, old) || found.Mismatch != "" {
+			t.Errorf("Gradle %s: got %+v, %v; want it to run on %s", gradle, found, err, home)
 		}
 	}
 }

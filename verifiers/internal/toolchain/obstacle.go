@@ -143,7 +143,7 @@ func onPath(program string) bool {
 func (r redRun) tooOld(needed, running string) string {
 	cure := "install that version"
 	if r.sandboxed {
-		cure = "let nuhuh pull its image, or set sandbox.image in .nuhuh.toml"
+		cure = "install that version, let nuhuh pull its image, or set sandbox.image in .nuhuh.toml"
 	}
 	return fmt.Sprintf("the project needs %s but ran with %s; %s", needed, running, cure)
 }
