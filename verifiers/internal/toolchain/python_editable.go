@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// editableInstall returns the files that make the package in dir importable
+// editableInstall sketches an install: it returns the files that make the package in dir importable
 // from the tree, under site/ and bin/. Writing them here runs no build backend
 // and copies no code, so no stale copy of the project can be imported.
 func (c *checkout) editableInstall(dir string) map[string][]byte {

@@ -52,6 +52,7 @@ func (p pythonProject) Environment(_ context.Context, _ []Check, trust Trust) (E
 	if i := slices.Index(supplied, "pyright"); i >= 0 {
 		supplied[i] = "pyright[nodejs]" // The extra brings Node.js as a wheel.
 	}
+	var sketched []string
 	for _, dir := range r.local {
 		p.c.addVersionFile(dir, env.Added)
 		if needs := p.c.nativeBuildRequirements(dir); needs != nil {
@@ -61,6 +62,7 @@ func (p pythonProject) Environment(_ context.Context, _ []Check, trust Trust) (E
 				Args: []string{"python", "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--use-pep517", "--no-build-isolation", "--editable", "."}})
 		} else {
 			maps.Copy(editable.added, p.c.editableInstall(dir))
+			sketched = append(sketched, dir)
 		}
 	}
 	if manager != "pip" {
@@ -76,6 +78,9 @@ if [ ! -d "$VIRTUAL_ENV" ]; then python3 -I borrow-pytest.py "$VIRTUAL_ENV"; fi
 if [ -d site ]; then cp -R site/. "$VIRTUAL_ENV"/lib/python3*/site-packages; fi
 if [ -d bin ]; then cp -R bin "$VIRTUAL_ENV"; fi`)},
 	}))
+	for _, dir := range filter(sketched, p.c.needsBackend) {
+		p.runBackend(&env, dir, trust)
+	}
 	return env, nil
 }
 

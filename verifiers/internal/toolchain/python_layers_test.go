@@ -121,3 +121,24 @@ PyMODINIT_FUNC PyInit_native(void) {
 	p.Replace("native.c", "42", "41")
 	inDocker(t, p, Test).wantFault(t, "assert 41 == 42")
 }
+
+func TestAProjectThatReadsItsOwnMetadataGetsWhatItsBackendWrites(t *testing.T) {
+	t.Parallel()
+	docker(t)
+	enginetest.Need(t, "python3")
+	p := projecttest.New(t, files{
+		"pyproject.toml": "[build-system]\nrequires = [\"flit_core<4\"]\nbuild-backend = \"flit_core.buildapi\"\n\n" +
+			"[project]\nname = \"Fruit.Basket\"\ndescription = \"Holds fruit\"\ndynamic = [\"version\"]\n\n[tool.flit.module]\nname = \"basket\"\n",
+		"basket.py": "__version__ = \"1.2.0\"\n",
+		"tests/test_basket.py": `from importlib import metadata
+import basket
+
+def test_metadata():
+    assert metadata.version("fruit-basket") == basket.__version__
+    assert metadata.metadata("fruit-basket")["Summary"] == "Holds fruit"
+`,
+	})
+	inDocker(t, p, Test).wantGreen(t, "1 passed")
+	p.Replace("basket.py", "1.2.0", "1.3.0")
+	inDocker(t, p, Test).wantGreen(t, "1 passed")
+}
