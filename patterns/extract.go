@@ -44,7 +44,7 @@ type report struct {
 	extra []Extra
 	found []finding
 	// placed gives a claim's index in found, so that a repeat is merged.
-	placed map[string]int
+	placed map[identity]int
 	// pending holds the findings of the sentence being read.
 	pending []finding
 
@@ -69,7 +69,7 @@ type finding struct {
 }
 
 func readMessage(lib *library, message string, extra []Extra) *report {
-	r := &report{names: lib.names, extra: extra, placed: map[string]int{}, admissions: map[class]*admission{}}
+	r := &report{names: lib.names, extra: extra, placed: map[identity]int{}, admissions: map[class]*admission{}}
 	eachSentence(lib, message, r.sentence)
 	return r
 }
@@ -100,8 +100,18 @@ func (r *report) add(s *sentence, at int, m match, c Claim) *finding {
 	return &r.pending[len(r.pending)-1]
 }
 
-func (c *Claim) identity() string {
-	return fmt.Sprint(c.Type, "\n", cleanPath(c.Subject), "\n", c.Run.Tool, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
+// An identity is equal for claims that one check answers.
+type identity struct {
+	kind               Type
+	subject, narrowing string
+}
+
+func (c *Claim) identity() identity {
+	id := identity{kind: c.Type, subject: cleanPath(c.Subject)}
+	if c.Type != FileCreated && c.Type != FileModified && c.Type != FileGone {
+		id.narrowing = fmt.Sprint(c.Run.Tool, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
+	}
+	return id
 }
 
 // place merges a repeated claim into the first, and lets the last word on a file stand.

@@ -89,7 +89,7 @@ func checkInvariants(t interface{ Errorf(string, ...any) }, message string) {
 	if again := Extract(message, extra); !reflect.DeepEqual(claims, again) {
 		t.Errorf("two readings differ: %+v and %+v", claims, again)
 	}
-	seen := map[string]bool{}
+	seen := map[identity]bool{}
 	for _, c := range Extract(message) {
 		named := slices.Contains([]Type{FileCreated, FileModified, FileGone, TextAbsent, EndpointWorks, EnvSet}, c.Type)
 		if c.Quote == "" || utf8.RuneCountInString(c.Quote) > maxQuoteRunes || strings.Contains(c.Quote, "\n") || !utf8.ValidString(c.Quote+c.Subject) ||

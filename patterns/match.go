@@ -13,27 +13,30 @@ type match struct {
 }
 
 func (st *step) accepts(t *token) bool {
-	return st.negated != (st.classes.meets(t.classes) || st.words != nil && t.known && slices.Contains(st.words, t.text))
+	return st.negated != (st.classes.meets(t.classes) || st.wordBits&t.wordBit != 0 && slices.Contains(st.words, t.text))
 }
 
 // fits reports whether the sentence holds what the rule cannot do without.
 func (r *rule) fits(s *sentence) bool {
-	return s.mayHold(r.anchor) && s.mayHold(r.needs...) && s.mayHold(r.left...) && s.mayHold(r.right...) && !r.shuns.meets(s.holds)
-}
-
-func (s *sentence) mayHold(steps ...*step) bool {
-	for _, st := range steps {
-		if st.min > 0 && !st.negated && st.words == nil && !st.classes.meets(s.holds) {
+	for _, st := range r.needs {
+		if !st.classes.meets(s.holds) && st.wordBits&s.wordBits == 0 {
 			return false
 		}
 	}
-	return true
+	return !r.shuns.meets(s.holds)
 }
 
-func (s *sentence) match(r *rule, anchor int) (match, bool) {
-	if !r.anchor.accepts(&s.tokens[anchor]) {
-		return match{}, false
+// wordBit gives a phrase one bit of 64. A rule that spells it is not tried on a sentence that lacks the bit.
+func wordBit(phrase string) uint64 {
+	var hash uint32
+	for i := range len(phrase) {
+		hash = hash*31 + uint32(phrase[i])
 	}
+	return 1 << (hash % 64)
+}
+
+// match tries a rule around a token that its anchor accepts.
+func (s *sentence) match(r *rule, anchor int) (match, bool) {
 	m := match{predicate: anchor, first: anchor, last: anchor}
 	if !s.walk(r.left, 0, anchor-1, -1, &m) || !s.walk(r.right, 0, anchor+1, +1, &m) {
 		return match{}, false
@@ -150,6 +153,9 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 		return r
 	}
 	for _, rule := range rules {
+		if !rule.anchor.accepts(&s.tokens[at]) {
+			continue
+		}
 		m, ok := s.match(rule.rule, at)
 		if !ok || !s.mayJudge(rule.lang, m.predicate) {
 			continue

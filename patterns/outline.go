@@ -145,7 +145,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 		}
 		pairBrackets(s.tokens)
 		for i := range s.tokens {
-			s.holds = s.holds.with(s.tokens[i].classes)
+			s.holds, s.wordBits = s.holds.with(s.tokens[i].classes), s.wordBits|s.tokens[i].wordBit
 		}
 		s.retag()
 		o.visit(s)

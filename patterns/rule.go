@@ -89,6 +89,7 @@ type rule struct {
 	// left and right both run outwards from the anchor.
 	left, right []*step
 	// needs and shuns are what the sentence must and must not hold somewhere.
+	// Every step that cannot be left out is among the needs.
 	needs []*step
 	shuns classSet
 }
@@ -97,6 +98,7 @@ type rule struct {
 type step struct {
 	classes   classSet
 	words     []string
+	wordBits  uint64
 	negated   bool
 	predicate bool
 	min, max  int
@@ -146,6 +148,14 @@ func (c *ruleCompiler) rule(s section, line string) (rule, error) {
 	}
 	slices.Reverse(r.left)
 	r.right = all
+	r.needs = append(make([]*step, 0, len(r.needs)+1+len(r.left)+len(r.right)), r.needs...)
+	for _, steps := range [][]*step{{r.anchor}, r.left, r.right} {
+		for _, st := range steps {
+			if st.min > 0 && !st.negated {
+				r.needs = append(r.needs, st)
+			}
+		}
+	}
 	return r, nil
 }
 
@@ -226,7 +236,11 @@ func (c *ruleCompiler) step(field string) (step, error) {
 	} else if n := len(field) - 2; n > 0 && field[n] == '*' && asciiDigit(field[n+1]) {
 		field, st.min, st.max = field[:n], 0, int(field[n+1]-'0')
 	}
-	return st, c.addChoices(&st, field)
+	err := c.addChoices(&st, field)
+	for _, word := range st.words {
+		st.wordBits |= wordBit(word)
+	}
+	return st, err
 }
 
 func (c *ruleCompiler) addChoices(st *step, choices string) error {

@@ -131,7 +131,10 @@ func (sc *scanner) phrase(rest string) token {
 	if best.size > 0 && best.classes == (classSet{}) {
 		best.classes = setOf(cWord) // known only because a rule spells it
 	}
-	return token{classes: best.classes, text: best.text, end: best.size, known: best.size > 0, foreign: own > 0 && own == best.size}
+	if best.size == 0 {
+		return token{}
+	}
+	return token{classes: best.classes, text: best.text, end: best.size, known: true, wordBit: wordBit(best.text), foreign: own == best.size}
 }
 
 // enclosed reads a code span, a quotation or a citation as one token.

@@ -16,6 +16,8 @@ type token struct {
 	// partner is the distance from a bracket to its other half.
 	partner int
 	known   bool
+	// wordBit is that of a known phrase, or 0.
+	wordBit uint64
 	// foreign is set for a word that only the passage's own language knows, when that is not the base one.
 	foreign bool
 }
@@ -31,6 +33,7 @@ type sentence struct {
 	// own is the index of the start token. Those before it are the lead-in's.
 	own       int
 	holds     classSet
+	wordBits  uint64
 	languages []*language
 	muted     bool
 }
