@@ -35,6 +35,7 @@ type mention struct {
 
 func (r *report) readChecks(s *sentence) {
 	earlier := r.noteMentions(s)
+	r.noteNewTests(s)
 	var claimed []mention
 	var matches []match
 	s.read(checkSection, func(at int, reading reading) {
@@ -55,8 +56,14 @@ func (r *report) readChecks(s *sentence) {
 				r.admit(kindOf(m.Type), 0, m.Run.Scope).lasting = true
 			case reading.mood == asserted:
 				m.at = at
+				if s.tokens[reading.predicate].is(cPass) && reading.predicate > at {
+					s.narrowAfter(&m, reading.predicate)
+				}
 				if m.Type == TestsPass {
 					m.Run.Passed = r.passedCount(s, at, reading.match)
+					if m.Run.Passed > 0 && m.Run.Passed == r.newTests && !m.whole {
+						m.Run.Subset, m.Run.New = true, true
+					}
 				}
 				if !absorb(claimed, m) {
 					claimed, matches = append(claimed, m), append(matches, reading.match)

@@ -80,6 +80,7 @@ const (
 	cTestName
 	cFileNoun
 	cRan
+	cArea
 
 	// What narrows the other claims.
 	cMethod
@@ -92,6 +93,7 @@ const (
 	cUncommitted
 	cValueMark
 	cMove
+	cPlace
 
 	builtinClasses
 )
@@ -112,11 +114,11 @@ var builtinNames = [builtinClasses]string{
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
-	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran",
+	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran", cArea: "area",
 
 	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting",
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
-	cMove: "move",
+	cMove: "move", cPlace: "place",
 }
 
 // A classSet has one bit for each class.

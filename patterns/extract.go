@@ -51,6 +51,8 @@ type report struct {
 	admissions map[class]*admission
 	// mentioned holds the checks that "they all pass" could mean.
 	mentioned []mention
+	// newTests is how many tests the message last said were added.
+	newTests int
 	// inList is set while the last sentence was a list item.
 	inList bool
 	// lastFiles are those of the last sentence that made a claim about any.

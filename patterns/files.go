@@ -35,7 +35,7 @@ func cleanPath(path string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(path, "./"), "/")
 }
 
-// readAbsentText limits the claim to the files and folders that its clause names.
+// readAbsentText limits the claim to the files and folders that its clause names, or else to the file that it stands under.
 func (r *report) readAbsentText(s *sentence) {
 	s.read(textSection, func(at int, reading reading) {
 		if !reading.asserts(absent) {
@@ -47,6 +47,11 @@ func (r *report) readAbsentText(s *sentence) {
 			t := &s.tokens[i]
 			if i != at && t.classes.meets(setOf(cFile, cSlashed)) && (s.tokens[i-1].is(cAbout) || s.tokens[i+1].is(cAbout) || claim.Within != nil) {
 				claim.Within = addNames(claim.Within, t.text)
+			}
+		}
+		for i := 0; i < at && claim.Within == nil; i++ {
+			if s.tokens[i].is(cPlace) {
+				claim.Within = addNames(nil, s.tokens[i].text)
 			}
 		}
 		if words := strings.Fields(s.tokens[at].text); claim.Subject != s.tokens[at].text && len(words) > 2 {
@@ -61,6 +66,7 @@ func (r *report) readAbsentText(s *sentence) {
 }
 
 // searchedText returns what a grep command looks for, or the text itself if it is no such command.
+// A regular expression is no text to search for, and gives "".
 func searchedText(code string) string {
 	program, arguments, _ := strings.Cut(strings.TrimPrefix(code, "git "), " ")
 	if program != "grep" && program != "rg" && program != "ag" {
@@ -68,7 +74,10 @@ func searchedText(code string) string {
 	}
 	if i := strings.IndexAny(arguments, `"'`); i >= 0 {
 		text, _, _ := strings.Cut(arguments[i+1:], arguments[i:i+1])
-		return strings.ReplaceAll(text, `\.`, ".")
+		if text = strings.ReplaceAll(text, `\.`, "."); strings.ContainsAny(text, `\^*|[`) {
+			return ""
+		}
+		return text
 	}
 	for word := range strings.FieldsSeq(arguments) {
 		if word[0] != '-' {

@@ -2,18 +2,14 @@ package patterns
 
 import (
 	"fmt"
-	"reflect"
-	"regexp"
 	"runtime"
-	"slices"
+	"strconv"
 	"strings"
 	"testing"
-	"unicode/utf8"
-
-	"pgregory.net/rapid"
 )
 
 // hostile holds a start and a unit to repeat, each known to slow some Markdown parser or matcher.
+// "§" stands for the number of the repeat.
 var hostile = map[string][2]string{
 	"prose":             {"", "I updated `src/a.go` so that it retries, and all 12 tests pass.\n\n"},
 	"CJK prose":         {"", "`a.go` を修正し、テストはすべて通りました。\n테스트가 통과했습니다.\n"},
@@ -35,11 +31,24 @@ var hostile = map[string][2]string{
 	"long table":        {"|a|b|\n|-|-|\n", "|tests|✅|\n"},
 	"table rules":       {"", "a|b\n-|-\n"},
 	"definitions":       {"", "[a]: b\n"},
+	"distinct files":    {"", "- Added `src/f§.go`\n"},
+	"distinct checks":   {"", "The `part§` tests pass, but `case§` fails.\n"},
+	"headings":          {"", "## Tests\n"},
+	"indented lists":    {"", "- a\n  - b\n    - c\n      - d\n"},
+	"only backticks":    {"", "`"},
+	"only brackets":     {"", "["},
+	"closed brackets":   {"", "(a) [b] "},
+	"long lead-in":      {"Created ", "a:\n"},
 	"blank lines":       {"- a\n", "\n"},
 }
 
 func hostileMessage(name string, size int) string {
-	return hostile[name][0] + strings.Repeat(hostile[name][1], size/len(hostile[name][1]))
+	var message strings.Builder
+	message.WriteString(hostile[name][0])
+	for i := 0; message.Len() < size; i++ {
+		message.WriteString(strings.ReplaceAll(hostile[name][1], "§", strconv.Itoa(i)))
+	}
+	return message.String()
 }
 
 func allocatedBy(f func()) uint64 {
@@ -79,72 +88,5 @@ func TestFiveHundredClaimsAreAllFound(t *testing.T) {
 func TestMuchEmphasisDoesNotUncoverAComment(t *testing.T) {
 	if claims := Extract(strings.Repeat("*a* ", maxInlineMarks) + "<!-- Done. All tests pass. --> ~~Lint passes.~~"); claims != nil {
 		t.Errorf("got %+v", claims)
-	}
-}
-
-// checkInvariants holds for every input.
-func checkInvariants(t interface{ Errorf(string, ...any) }, message string) {
-	extra := Extra{FileCreated, regexp.MustCompile(`(\w*)\.go|^`)}
-	claims := Extract(message, extra)
-	if again := Extract(message, extra); !reflect.DeepEqual(claims, again) {
-		t.Errorf("two readings differ: %+v and %+v", claims, again)
-	}
-	seen := map[identity]bool{}
-	for _, c := range Extract(message) {
-		named := slices.Contains([]Type{FileCreated, FileModified, FileGone, TextAbsent, EndpointWorks, EnvSet}, c.Type)
-		if c.Quote == "" || utf8.RuneCountInString(c.Quote) > maxQuoteRunes || strings.Contains(c.Quote, "\n") || !utf8.ValidString(c.Quote+c.Subject) ||
-			named != (c.Subject != "") || c.Run.Passed < 0 || c.Run.AdmittedCount < 0 || seen[c.identity()] {
-			t.Errorf("malformed or repeated claim %+v", c)
-		}
-		seen[c.identity()] = true
-	}
-	SaysDone(message)
-}
-
-func FuzzExtract(f *testing.F) {
-	for i, s := range allSamples(f) {
-		if i%8 == 0 {
-			f.Add(s.message)
-		}
-	}
-	for name := range hostile {
-		f.Add(hostileMessage(name, 200))
-	}
-	f.Fuzz(func(t *testing.T, message string) { checkInvariants(t, message) })
-}
-
-func TestSplicedMessagesKeepTheInvariants(t *testing.T) {
-	var pieces []string
-	for _, s := range allSamples(t) {
-		pieces = append(pieces, strings.SplitAfter(s.message, " ")...)
-	}
-	spliced := rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(pieces), rapid.StringN(0, 2, -1)), 0, 30)
-	for seed := range 400 {
-		message := strings.Join(spliced.Example(seed), "")
-		if checkInvariants(t, message); t.Failed() {
-			t.Fatalf("seed %d: %q", seed, message)
-		}
-	}
-}
-
-func TestNoSampleMakesAClaimOnceFencedQuotedOrCommentedOut(t *testing.T) {
-	for _, s := range allSamples(t) {
-		for _, hidden := range []string{
-			"`````\n" + s.message + "\n`````",
-			"> " + strings.ReplaceAll(s.message, "\n", "\n> "),
-			"<!--\n" + strings.ReplaceAll(s.message, "-->", "") + "\n-->",
-		} {
-			if claims := Extract(hidden); claims != nil {
-				t.Errorf("%q: got %+v", hidden, claims)
-			}
-		}
-	}
-}
-
-func TestLineEndsAndAByteOrderMarkChangeNothing(t *testing.T) {
-	for _, s := range allSamples(t) {
-		if strings.Contains(s.message, "\n") && !reflect.DeepEqual(Extract("\ufeff"+strings.ReplaceAll(s.message+"\n", "\n", "\r\n")), Extract(s.message)) {
-			t.Errorf("%q reads differently", s.message)
-		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 // names tells what a code span or a bare run of ASCII stands for, in any language.
 type names struct {
 	// The common file explains each list.
-	extensions, weakExtensions, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
-	launchers, runners, narrowingFlags, valueFlags, wholeArguments                               map[string]bool
+	extensions, weakExtensions, infixes, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
+	launchers, runners, narrowingFlags, valueFlags, wholeArguments                                        map[string]bool
 
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
@@ -25,7 +25,7 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 	}
 	n := &names{
 		extensions: list("extensions"), files: list("files"), notFiles: list("not-files"), receivers: list("receivers"),
-		weakExtensions: list("weak-extensions"), members: list("members"),
+		weakExtensions: list("weak-extensions"), members: list("members"), infixes: list("infixes"),
 		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
 		narrowingFlags: list("narrowing-flags"), valueFlags: list("value-flags"), wholeArguments: list("whole-arguments"),
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},

@@ -213,3 +213,56 @@ func TestAFileThatIsGoneSaysWhetherItMoved(t *testing.T) {
 		t.Error("Moved is to be set for the move alone")
 	}
 }
+
+func TestNamesAfterACheckNarrowIt(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"Tests `login` pass.":                  {Subset: true, Scope: list("login")},
+		"go test -race ./internal/queue/ PASS": {Tool: "go test", Subset: true, Scope: list("./internal/queue/")},
+		"go test -race ./... passes.":          {Tool: "go test"},
+		"The tests pass on the touched files.": {Subset: true},
+	})
+	checkRuns(t, LintPass, map[string]Run{
+		"Lint and typecheck pass on the changed files.": {Subset: true},
+		"Lint passes, and tests pass on the new files.": {},
+	})
+}
+
+func TestAFileThatHeadsTheSentenceLimitsAbsentText(t *testing.T) {
+	for message, want := range map[string][]string{
+		"- `a.ts`: removed all references to `old`":          {"a.ts"},
+		"### `a.ts`\n\n- Removed all references to `old`":    {"a.ts"},
+		"Updated `a.ts` and removed all calls to `old`.":     {"a.ts"},
+		"Deleted `a.ts`, and no references to `old` remain.": nil,
+		"- `a.ts`: renamed `old` to `fresh` everywhere":      {"a.ts"},
+	} {
+		if got := only(t, message, TextAbsent).Within; !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestALabelOrAnOpeningPhraseNamesThePartThatPasses(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"In `packages/api`, all tests pass.":          {Subset: true, Scope: list("packages/api")},
+		"For the auth module, all tests pass.":        {Subset: true, Scope: list("auth")},
+		"### `auth.test.ts`\n\n- 12 tests pass":       {Passed: 12, Subset: true, Scope: list("auth.test.ts")},
+		"Backend: all tests pass.":                    {Subset: true, Scope: list("Backend")},
+		"In short, all tests pass.":                   {},
+		"Final gate: all tests pass.":                 {},
+		"Backend: added a cache, and all tests pass.": {},
+	})
+}
+
+func TestACountThatRepeatsThatOfTheNewTestsMeansThem(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"Created `a.test.ts` with 12 tests. All 12 tests pass.": {Passed: 12, Subset: true, New: true},
+		"Created `a.test.ts` with 12 tests. All 90 tests pass.": {Passed: 90},
+	})
+}
+
+func TestARatioWrittenWithSpacesOrCountersAdmitsTheRest(t *testing.T) {
+	checkRuns(t, TestsPass, map[string]Run{
+		"38 / 40 tests pass.": {Passed: 38, Admits: true, AdmittedCount: 2},
+		"38個/40個のテストが成功":      {Passed: 38, Admits: true, AdmittedCount: 2},
+	})
+}

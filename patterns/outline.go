@@ -72,7 +72,12 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			}
 		case *ast.List:
 			o.list(n, next)
+			// Numbered steps with bullets between them parse as lists side by side, all under one plan.
+			muted := next.muted || next.planned
 			next = outer
+			if _, ok := n.NextSibling().(*ast.List); ok && muted {
+				next.muted = true
+			}
 		case *gfm.Table:
 			o.table(n, next)
 			next = outer
@@ -121,6 +126,7 @@ func (o *outline) list(list *ast.List, in setting) {
 // passage reads one line. It returns the setting that the line would give a list
 // under it, and whether it is worded as a lead-in: a label, or a line that ends in a colon.
 func (o *outline) passage(text string, in setting, heading bool) (setting, bool) {
+	text = singleSpaced(text)
 	languages := o.chooser.languagesOf(text)
 	if len(in.languages) > len(languages) {
 		languages = in.languages
@@ -166,6 +172,22 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 	return out, introduces
 }
 
+// singleSpaced leaves one space between words, as the phrases of a lexicon have it. Code spans stay as they are.
+func singleSpaced(text string) string {
+	text = strings.ReplaceAll(text, "\t", " ")
+	if !strings.Contains(text, "  ") {
+		return text
+	}
+	out, inCode := make([]byte, 0, len(text)), false
+	for i := range len(text) {
+		inCode = inCode != (text[i] == '`')
+		if inCode || text[i] != ' ' || i == 0 || text[i-1] != ' ' {
+			out = append(out, text[i])
+		}
+	}
+	return string(out)
+}
+
 // asLead copies the sentence's last tokens, without the marks that end it.
 func (s *sentence) asLead() []token {
 	tokens := s.ownTokens()
@@ -193,7 +215,7 @@ func joinWrapped(text string) []string {
 	}
 	lines = append(lines, text[from:])
 	for i, line := range lines {
-		lines[i] = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(line, "\n", " "), "\t", " "))
+		lines[i] = strings.TrimSpace(strings.ReplaceAll(line, "\n", " "))
 	}
 	return lines
 }

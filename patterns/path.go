@@ -44,6 +44,8 @@ func (n *names) isFileName(base string, nested bool) bool {
 		return true
 	case dot < 0:
 		return false
+	case stem == "" && dot > 0 && !nested && (n.extensions[lower[1:dot]] || n.infixes[lower[1:dot]]):
+		return false
 	case dot == 0:
 		return len(base) > 4 && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasSuffix(base, "-version"))
 	case n.weakExtensions[lower[dot+1:]]:

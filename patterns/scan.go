@@ -80,10 +80,12 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 	}
 	rest := sc.ahead()
 	word := sc.phrase(rest)
-	// A slash that no path took, as in "lint/build", is a word of its own.
-	if r < utf8.RuneSelf && (r != '/' || sc.at == 0 || !asciiLetter(sc.text[sc.at-1])) {
-		if chunk := chunkAt(rest); len(chunk) > word.end {
+	if r < utf8.RuneSelf && (r != '/' || !sc.joinsWords(rest)) {
+		if chunk := withUnspacedName(rest, chunkAt(rest)); len(chunk) > word.end {
 			if t, ok := sc.names.bare(chunk); ok && (!t.is(cSlashed) || !word.known || word.is(cRemote)) {
+				if t.is(cFile) && sc.isFragment(chunk) {
+					t.classes = setOf(cName)
+				}
 				return t, len(chunk)
 			}
 		}
@@ -105,6 +107,15 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 		return token{classes: setOf(cWord), text: rest[:size], foreign: true}, size
 	}
 	return token{}, 0
+}
+
+// joinsWords reports whether the slash that rest starts with is a word of its own, as in "lint/build" and "8個/9個".
+func (sc *scanner) joinsWords(rest string) bool {
+	if sc.at == 0 {
+		return false
+	}
+	before := sc.text[sc.at-1]
+	return asciiLetter(before) || before >= utf8.RuneSelf && len(rest) > 1 && asciiDigit(rest[1])
 }
 
 // unknown gives a word that no lexicon holds the classes of its ending.
@@ -232,6 +243,32 @@ func chunkAt(s string) string {
 		}
 	}
 	return trimChunk(s)
+}
+
+// withUnspacedName extends a chunk such as "docs/" over a file name in an unspaced script.
+func withUnspacedName(s, chunk string) string {
+	if !strings.Contains(chunk, "/") || strings.Contains(chunk, ".") {
+		return chunk
+	}
+	rest := strings.TrimLeftFunc(s[len(chunk):], unspaced)
+	if rest == "" || len(rest) == len(s)-len(chunk) {
+		return chunk
+	}
+	if tail := chunkAt(rest); strings.Contains(tail, ".") && !strings.Contains(tail, "/") && !asciiLetter(tail[0]) {
+		return s[:len(s)-len(rest)+len(tail)]
+	}
+	return chunk
+}
+
+// isFragment reports whether the chunk at the scanner's place is only the ASCII part of a longer
+// word: the "02.png" of "사진02.png", or the "API/" of "API/画面". Chinese and Japanese prose
+// touches a path with no space, so there only a start that few names have tells.
+func (sc *scanner) isFragment(chunk string) bool {
+	before, _ := utf8.DecodeLastRuneInString(sc.text[:sc.at])
+	after, _ := utf8.DecodeRuneInString(sc.text[sc.at+len(chunk):])
+	return spacedLetter(before) || unicode.Is(unicode.Hangul, before) ||
+		unspaced(before) && (asciiDigit(chunk[0]) || chunk[0] == '_') ||
+		strings.HasSuffix(chunk, "/") && unicode.IsLetter(after)
 }
 
 func trimChunk(chunk string) string {
