@@ -37,6 +37,7 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 		{engines(">=18"), "node:24-trixie"},
 		{engines(">= 18.1 < 23"), "node:22-trixie"},
 		{engines("^16 || ^18.19"), "node:18-bookworm"},
+		{files{"package.json": `{"engines": {"node": "^20 || ^26"}, "packageManager": "pnpm@11.3.0"}`}, "node:26-trixie"},
 		{engines("20.x"), "node:20-trixie"},
 		{engines("20.11.1"), "node:20.11.1"},
 		{joined(engines(">=18"), files{".nvmrc": "# ours\r\nv20.11\r\n"}), "node:20.11"},

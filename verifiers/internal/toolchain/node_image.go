@@ -41,6 +41,7 @@ func nodeImage(c *checkout, dir string) string {
 	}
 	program, _ := c.hostProgram("node")
 	candidates := []version{installedNode(program).cut(1), {24}, {22}, {26}, {20}, {18}}
+	candidates = filter(candidates, c.startsManager(dir))
 	if named := parseVersion(constraint); named != nil {
 		candidates = append(candidates, named.cut(1))
 	}
@@ -52,6 +53,13 @@ func nodeImage(c *checkout, dir string) string {
 	default:
 		return fmt.Sprintf("node:%d", major)
 	}
+}
+
+// startsManager returns the test for "does the project's package manager run on this Node.js?".
+func (c *checkout) startsManager(dir string) func(node version) bool {
+	manager, release, _ := strings.Cut(c.nodePackage(dir).text("packageManager"), "@")
+	isRecentPnpm := manager == "pnpm" && parseVersion(release).atLeast(11)
+	return func(node version) bool { return !isRecentPnpm || node.atLeast(22) }
 }
 
 // installedNode reads the version from the headers beside program. It is unknown for a shim.
@@ -77,16 +85,25 @@ func hostNode(ctx context.Context, c *checkout, dir string) (images.HostToolchai
 		return images.HostToolchain{}, err
 	}
 	constraint := c.nodeConstraint(dir)
-	installed := append([]string{program}, managedNodes()...)
-	for _, wanted := range []string{constraint, parseVersion(constraint).cut(1).String()} {
-		if i := slices.IndexFunc(installed, func(node string) bool { return installedNode(node).isKnownToSatisfy(wanted) }); i >= 0 {
-			program = realPath(installed[i])
-			break
-		}
+	if installedNode(program) != nil {
+		program = c.bestNode(dir, append([]string{program}, managedNodes()...))
 	}
 	found, err := c.installation(program, prefixOf(program), "bin", "lib", "include")
 	found.Mismatch = mismatch("Node.js", constraint, installedNode(program))
 	return found, err
+}
+
+// bestNode returns the first of programs that has the declared version, else its major release, else the first.
+func (c *checkout) bestNode(dir string, programs []string) string {
+	constraint, startsManager := c.nodeConstraint(dir), c.startsManager(dir)
+	for _, wanted := range []string{constraint, parseVersion(constraint).cut(1).String()} {
+		for _, program := range programs {
+			if v := installedNode(program); v.isKnownToSatisfy(wanted) && startsManager(v) {
+				return realPath(program)
+			}
+		}
+	}
+	return programs[0]
 }
 
 // managedNodes returns what nvm, fnm, Volta, asdf and mise have installed, newest first.

@@ -37,7 +37,8 @@ func (p nodeProject) managerTrouble(r redRun) string {
 		sign{`npx canceled due to missing packages and no YES option: \["([^"]+)"`, "`${1}` is not installed, and nuhuh does not let npx download it; add it to package.json and run `" + install + "`"},
 		sign{`Network access disabled by the environment|This project's package\.json defines "packageManager"|ERR_PNPM_BAD_PM_VERSION`,
 			"the version of " + m.name + " that the project names is not installed; run `" + install + "` once"},
-		sign{`ERR_PNPM_UNSUPPORTED_ENGINE|The engine "node" is incompatible|npm (?:error|ERR!) code EBAD(?:DEV)?ENGINES?|requires at least Node\.js v[\d.]+`,
+		sign{`requires at least Node\.js v([\d.]*\d)`, r.tooOld("Node.js ${1} or later for its "+m.name, "an older one")},
+		sign{`ERR_PNPM_UNSUPPORTED_ENGINE|The engine "node" is incompatible|npm (?:error|ERR!) code EBAD(?:DEV)?ENGINES?`,
 			r.tooOld("another Node.js", "one that its manifests rule out")},
 	)
 	if sentence == "" && r.shows(`^npm (?:error|ERR!) code E[A-Z0-9_]{3,}$|^npm (?:error|ERR!) code (?:SELF|UNABLE)_|ERR_PNPM_\w*FETCH|^error .*https?://|YN00(?:01|35|41)|^error: (?:GET |\w+ downloading )`) && !r.shows(`ELIFECYCLE|^> \S+ \S+$`) {
