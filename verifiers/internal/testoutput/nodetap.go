@@ -31,6 +31,8 @@ func (n *nodeTAP) read(l line) {
 		n.begin()
 	case l.starts("# Subtest: "):
 		n.suites.enter(line{l.indent, unescapeTAP(l.after("# Subtest: "))})
+	case l.starts("# { total: ") && l.indent == 0 && n.sawBanner():
+		n.readTapTotals(l)
 	case l.starts("# ") && l.indent == 0:
 		n.readOutput(l.after("# "))
 		n.readTotal(l, "# ")
@@ -39,6 +41,17 @@ func (n *nodeTAP) read(l line) {
 	case l.starts("not ok "):
 		n.readResult(l, l.after("not ok "), Failed)
 	}
+}
+
+// readTapTotals reads the one line in which the tap package counts assertions: "# { total: 2, pass: 1, fail: 1 }".
+func (n *nodeTAP) readTapTotals(l line) {
+	totals := map[string]int{}
+	for part := range strings.SplitSeq(strings.Trim(l.text, "#{ }"), ", ") {
+		key, value, _ := strings.Cut(part, ": ")
+		totals[key], _, _ = cutCount(value)
+	}
+	n.current().count(totals["pass"], totals["fail"], totals["skip"]+totals["todo"])
+	n.end(l.text, whole)
 }
 
 func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {

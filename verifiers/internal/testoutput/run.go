@@ -65,6 +65,16 @@ func (r *run) add(file, name string, outcome Outcome) *Test {
 	return t
 }
 
+// named counts the tests that were named with an outcome.
+func (r *run) named(outcome Outcome) (n int) {
+	for _, t := range r.tests {
+		if t.Outcome == outcome {
+			n++
+		}
+	}
+	return n
+}
+
 // truncate keeps the first n tests and those later ones that keep accepts.
 func (r *run) truncate(n int, keep func(*Test) bool) {
 	kept := r.tests[:min(n, len(r.tests))]

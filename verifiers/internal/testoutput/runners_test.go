@@ -84,6 +84,16 @@ var captures = map[string]struct{ want, detail string }{
 	"node20-none":  {"empty 0/0/0", ""},
 	"node24-none":  {"empty 0/0/0", ""},
 
+	"ava-red":       {"red 2/2/3 [cart › many] [cart › rejects]", "t.is(5, 15)"},
+	"ava-green":     {"green 1/0/0", ""},
+	"ava-crash":     {"red broken 1/0/0", ""},
+	"ava-skipped":   {"empty 0/0/1", ""},
+	"jasmine-red":   {"red 1/1/1 [totals many]", "Expected 5 to be 15"},
+	"jasmine-green": {"green 1/0/0", ""},
+	"jasmine-none":  {"empty 0/0/0", ""},
+	"tape-red":      {"red 1/1/0 [should be strictly equal]", ""},
+	"tap-red":       {"red 1/1/0 [t/tap.js > many > should be equal] [t/tap.js > many] [t/tap.js: tap.js]", ""},
+
 	"jest-red":       {"red broken 1/1/1 [cart.test.js: totals > many] [crash.test.js: crash.test.js]", "Expected value"},
 	"jest-verbose":   {"red 1/1/1 [cart.test.js: totals > many]", "Expected value"},
 	"jest-green":     {"green 1/0/2", ""},

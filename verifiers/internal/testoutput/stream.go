@@ -39,6 +39,8 @@ func newStream(ledger *ledger, label string) *stream {
 		&jest{section: in("jest")},
 		&vitest{section: in("vitest")},
 		&mocha{section: in("mocha")},
+		&ava{section: in("ava")},
+		&jasmine{section: in("jasmine")},
 		&bunTest{section: in("bun")},
 		&gradle{section: in("gradle")},
 	}

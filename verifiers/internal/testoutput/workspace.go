@@ -69,7 +69,7 @@ func soleRunner(command string) string {
 	}
 	for word := range strings.FieldsSeq(command) {
 		switch word {
-		case "jest", "vitest", "mocha":
+		case "jest", "vitest", "mocha", "ava":
 			return word
 		case "--test":
 			return "node"
