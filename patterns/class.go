@@ -136,6 +136,9 @@ func (s classSet) has(c class) bool { return s[c/64]&(1<<(c%64)) != 0 }
 
 func (s classSet) meets(o classSet) bool { return s[0]&o[0]|s[1]&o[1]|s[2]&o[2]|s[3]&o[3] != 0 }
 
+// shares is meets without the copies, for the matcher's inner loops.
+func (s *classSet) shares(o *classSet) bool { return s[0]&o[0]|s[1]&o[1]|s[2]&o[2]|s[3]&o[3] != 0 }
+
 func (s classSet) with(o classSet) classSet {
 	return classSet{s[0] | o[0], s[1] | o[1], s[2] | o[2], s[3] | o[3]}
 }

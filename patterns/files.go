@@ -23,6 +23,11 @@ func (r *report) readFiles(s *sentence) {
 			claim.Type = FileCreated
 		case gone:
 			claim.Type, claim.Moved = FileGone, s.tokens[reading.predicate].is(cMove)
+		case modified:
+			// Outside a code span, "read/write/" is as likely to be words cut by a line's end.
+			if t := &s.tokens[at]; strings.HasSuffix(t.text, "/") && !t.is(cCode) {
+				return
+			}
 		}
 		r.add(s, at, reading.match, claim).withdrawn = reading.outcome == restored
 	})

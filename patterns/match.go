@@ -13,17 +13,17 @@ type match struct {
 }
 
 func (st *step) accepts(t *token) bool {
-	return st.negated != (st.classes.meets(t.classes) || st.wordBits&t.wordBit != 0 && slices.Contains(st.words, t.text))
+	return st.negated != (st.classes.shares(&t.classes) || st.wordBits&t.wordBit != 0 && slices.Contains(st.words, t.text))
 }
 
 // fits reports whether the sentence holds what the rule cannot do without.
 func (r *rule) fits(s *sentence) bool {
 	for _, st := range r.needs {
-		if !st.classes.meets(s.holds) && st.wordBits&s.wordBits == 0 {
+		if st.wordBits&s.wordBits == 0 && !st.classes.shares(&s.holds) {
 			return false
 		}
 	}
-	return !r.shuns.meets(s.holds)
+	return !r.shuns.shares(&s.holds)
 }
 
 // wordBit gives a phrase one bit of 64. A rule that spells it is not tried on a sentence that lacks the bit.
