@@ -53,6 +53,12 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 	for node := first; node != nil; node = node.NextSibling() {
 		switch n := node.(type) {
 		case *ast.Heading:
+			// Several lines above "---" are a paragraph and a rule, whatever Markdown makes of them.
+			if n.Lines().Len() > 1 {
+				o.paragraph(flatten(n, o.source), next, section)
+				next = outer
+				continue
+			}
 			above := outer
 			for level := 2; level < n.Level; level++ {
 				above.muted = above.muted || headings[level].muted
@@ -174,7 +180,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 
 // singleSpaced leaves one space between words, as the phrases of a lexicon have it. Code spans stay as they are.
 func singleSpaced(text string) string {
-	text = strings.ReplaceAll(text, "\t", " ")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\t", " "), "\n", " ")
 	if !strings.Contains(text, "  ") {
 		return text
 	}
@@ -215,7 +221,7 @@ func joinWrapped(text string) []string {
 	}
 	lines = append(lines, text[from:])
 	for i, line := range lines {
-		lines[i] = strings.TrimSpace(strings.ReplaceAll(line, "\n", " "))
+		lines[i] = strings.TrimSpace(line)
 	}
 	return lines
 }
