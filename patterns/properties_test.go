@@ -38,7 +38,7 @@ func checkWellFormed(t *testing.T, message string, claims []Claim) {
 		seen[c.identity()] = true
 
 		// Entities and escapes in links stand for other letters, and a table's cells borrow its titles.
-		if !strings.ContainsAny(message, "&%|") && !(lettersComeFrom(message, c.Quote) && lettersComeFrom(message, c.Subject)) {
+		if !strings.ContainsAny(message, "&%|") && (!lettersComeFrom(message, c.Quote) || !lettersComeFrom(message, c.Subject)) {
 			t.Errorf("%q does not hold the words of %+v", message, c)
 		}
 	}
