@@ -159,7 +159,7 @@ func (r redRun) registryTrouble() string {
 			"the registry refused the download (${0}); check the credentials in your package manager's settings"},
 		sign{`SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(?:GET_ISSUER|VERIFY)\w+|signed by unknown authority|CERTIFICATE_VERIFY_FAILED|PKIX path building failed|UnknownIssuer|SSL certificate problem`,
 			"the registry's certificate is not trusted (${0}); name your CA bundle in SSL_CERT_FILE"},
-		sign{`ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT|ENETUNREACH|(?i:no such host|connection ?refused|network is unreachable|i/o timeout|could(?: not|n't) (?:resolve host|connect to server)|failure in name resolution|name or service not known)|UnknownHostException`,
+		sign{`ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(?:SOCKET)?TIMEDOUT|ECONNRESET|ENETUNREACH|(?i:no such host|connection ?refused|network is unreachable|i/o timeout|could(?: not|n't) (?:resolve host|connect to server)|failure in name resolution|name or service not known)|UnknownHostException`,
 			"the registry could not be reached (${0}); check the network and your proxy settings"},
 	)
 }
