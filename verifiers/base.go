@@ -100,7 +100,7 @@ func (v *verifier) exportBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.source = toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Files: w.levelWithCheckout(b.disk, files), Revision: w.base}
+	b.source = toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Installed: w.disk.FS(), Files: w.levelWithCheckout(b.disk, files), Revision: w.base}
 	if v.options.Sandbox == nil {
 		v.lendInstalled()
 		return nil

@@ -28,6 +28,9 @@ type checkout struct {
 
 func newCheckout(src Source) *checkout {
 	c := &checkout{Source: src, kinds: kinds()}
+	if c.Installed == nil {
+		c.Installed = c.FS
+	}
 	c.pythonRoots = sync.OnceValue(c.findPythonRoots)
 	return c
 }

@@ -28,6 +28,8 @@ type Source struct {
 	FS fs.FS
 	// Files are the tracked and the untracked but not ignored files, sorted and slash-separated.
 	Files []string
+	// Installed, if set, is where a copy of the base looks for what is installed in the working tree, so that both get the same versions.
+	Installed fs.FS
 	// Revision is the base commit, or "". Caches of the project's own compiled code are renewed when it moves.
 	Revision string
 }

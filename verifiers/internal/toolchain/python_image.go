@@ -25,7 +25,7 @@ func (c *checkout) pythonConstraint(dir string) string {
 // pythonImage prefers, of the versions allowed, the one that the work was done with: the project's environment's, or this machine's.
 func pythonImage(c *checkout, dir string) string {
 	constraint := c.pythonConstraint(dir)
-	candidates := []version{c.environmentVersion(dir), versionOfPython(c.defaultPython()), {3, 13}, {3, 12}, {3, 14}, {3, 11}, {3, 10}, {3, 9}}
+	candidates := []version{c.venvVersion(dir), versionOfPython(c.defaultPython()), {3, 13}, {3, 12}, {3, 14}, {3, 11}, {3, 10}, {3, 9}}
 	if named := parseVersion(constraint); len(named) > 1 {
 		candidates = append(candidates, named.cut(2))
 	}
@@ -34,17 +34,6 @@ func pythonImage(c *checkout, dir string) string {
 		return fmt.Sprintf("python:%s-trixie", v)
 	}
 	return fmt.Sprintf("python:%s", v)
-}
-
-// environmentVersion returns the minor version of the project's virtual environment.
-func (c *checkout) environmentVersion(dir string) version {
-	for _, name := range []string{".venv", "venv"} {
-		settings := parseINI(c.text(path.Join(dir, name, "pyvenv.cfg")))[""]
-		if v := parseVersion(cmp.Or(settings["version_info"], settings["version"])); len(v) > 1 {
-			return v.cut(2)
-		}
-	}
-	return nil
 }
 
 // versionOfPython reads the minor version from a name such as python3.12. A shim's is unknown.

@@ -104,7 +104,7 @@ func (p pythonProject) fetch(env Environment, r *requirements, supplied []string
 	in.include(r.wheels...)
 	named, linked := slices.Clone(r.named), slices.Clone(r.linked)
 	script := "set -f\n" + venvScript + `[ -d "$VIRTUAL_ENV" ] || new_venv "$VIRTUAL_ENV"` + "\n"
-	var options []string
+	var options, preferred []string
 	switch manager {
 	case "uv":
 		script, options = script+uvScript, []string{"OPTIONS=" + strings.Join(p.uvOptions(in, r), " ")}
@@ -117,6 +117,9 @@ func (p pythonProject) fetch(env Environment, r *requirements, supplied []string
 			} else {
 				linked = append(linked, p.c.located(file, true))
 			}
+		}
+		if len(named) > 0 {
+			preferred = p.c.venvPins(p.dir)
 		}
 		// With nothing declared, the pytest of the host-toolchain image will do.
 		if layer.Optional = len(named)+len(linked) == 0 && len(env.Setup) == 0; layer.Optional && len(supplied) == 1 {
@@ -136,7 +139,7 @@ func (p pythonProject) fetch(env Environment, r *requirements, supplied []string
 		case "poetry":
 			poetrySettings(a)
 		}
-		for name, lines := range map[string][]string{"options": r.indexOptions(), "named": named, "linked": linked, "constraints": r.constraints} {
+		for name, lines := range map[string][]string{"options": r.indexOptions(), "named": named, "linked": linked, "constraints": r.constraints, "preferred": preferred} {
 			a.place("$HOME/pip/"+name, a.requirementsFile(lines))
 		}
 	}
@@ -148,7 +151,7 @@ func (p pythonProject) fetch(env Environment, r *requirements, supplied []string
 		env.step(dir, trusted.load()+"phase=wheels\n"+script+pipScript, options...),
 		env.step(dir, dropTrusted+public.load()+"phase=sources\n"+script+pipScript, options...),
 	}
-	layer.Key = fmt.Sprintf("%q", [][]string{r.options, named, linked, r.constraints})
+	layer.Key = fmt.Sprintf("%q", [][]string{r.options, named, linked, r.constraints, preferred})
 	layer.Private = private(trusted, public)
 	return in.layer(layer)
 }

@@ -142,3 +142,19 @@ def test_metadata():
 	p.Replace("basket.py", "1.2.0", "1.3.0")
 	inDocker(t, p, Test).wantGreen(t, "1 passed")
 }
+
+func TestAnUnpinnedRequirementGetsTheVersionInTheProjectsEnvironment(t *testing.T) {
+	t.Parallel()
+	docker(t)
+	enginetest.Need(t, "python3")
+	const installed = ".venv/lib/python3.11/site-packages/"
+	p := projecttest.New(t, files{
+		".gitignore": ".venv/\n", ".venv/pyvenv.cfg": "", installed + "six-1.15.0.dist-info/METADATA": "",
+		"requirements.txt": "six\n",
+		"test_six.py":      "import six\n\ndef test_version():\n    assert six.__version__ == '1.15.0'\n",
+	})
+	inDocker(t, p, Test).wantGreen(t, "1 passed")
+
+	p.Write("requirements.txt", "six>=1.16,<1.17\n")
+	inDocker(t, p, Test).wantFault(t, "'1.16.0' == '1.15.0'")
+}

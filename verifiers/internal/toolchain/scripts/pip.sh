@@ -12,7 +12,9 @@ if [ ! -s named ] && [ ! -s linked ]; then
 	exit
 elif [ "$phase" = wheels ]; then
 	mkdir -p $wheels
-	if [ ! -s named ] || download -r named 2>errors; then
+	if [ -s preferred ] && download -c preferred -r named 2>/dev/null; then
+		touch /tmp/complete
+	elif [ ! -s named ] || download -r named 2>errors; then
 		touch /tmp/complete
 	elif grep -Eq 'Retrying|Could not fetch URL|HTTP error 40[13]|401 Error' errors; then
 		cat errors
@@ -26,12 +28,17 @@ elif [ "$phase" = wheels ]; then
 	exit
 fi
 
+build() { pip wheel --quiet --wheel-dir $wheels --find-links $wheels -r options -c constraints -r named -r linked "$@"; }
+install() { pip install --quiet --no-index --find-links $wheels -c constraints -r named "$@"; }
+# The versions in the user's environment come first, and give way if the requirements have moved on.
+preferring() { { [ -s preferred ] && "$1" -c preferred 2>/dev/null; } || "$1"; }
+
 if [ ! -e /tmp/complete ] || [ -s linked ]; then
-	pip wheel --quiet --wheel-dir $wheels --find-links $wheels -r options -c constraints -r named -r linked
+	preferring build
 fi
 if [ -s linked ]; then
 	find $wheels -name '*.whl' >built
 	pip install --quiet --no-index --no-deps -r built
 else
-	pip install --quiet --no-index --find-links $wheels -c constraints -r named
+	preferring install
 fi
