@@ -34,8 +34,9 @@ func TestWhoseFaultARedRunIs(t *testing.T) {
 		needsRegion  = specFunction + `spec test/map.test.js 'maps' 'assert.equal(process.env.ORCHARD_REGION, "north");'`
 		needsIgnored = `put .gitignore local/; put local/size.js 'module.exports = 10;'
 			put lib.js 'exports.crates = (apples) => Math.ceil(apples / require("./local/size"));'`
-		pinned   = "\nput .nvmrc 18.0.0"
-		greenRun = "# tests 3\n# suites 0\n# pass 3\n# fail 0\n# cancelled 0\n# skipped 0\n# todo 0\n# duration_ms 5\n"
+		lintsLast = `put package.json '{"scripts": {"test": "node --test", "posttest": "sh lint.sh && eslint --version || sh lint.sh"}}'` + "\n"
+		pinned    = "\nput .nvmrc 18.0.0"
+		greenRun  = "# tests 3\n# suites 0\n# pass 3\n# fail 0\n# cancelled 0\n# skipped 0\n# todo 0\n# duration_ms 5\n"
 	)
 	sawGreen := func(output string) Options {
 		return Options{History: agentHistory{commands: []AgentCommand{{Line: "npm test", Output: output}}}}
@@ -44,6 +45,8 @@ func TestWhoseFaultARedRunIs(t *testing.T) {
 		"green at the base":                   {before: orchard, work: breakCrates, claim: all, want: Failed, says: "it was green at the base"},
 		"red at the base":                     {before: redOrchard, work: harmless, claim: all, want: Failed, says: "red before the work too"},
 		"another version than the pinned one": {before: redOrchard + pinned, work: harmless, claim: all, want: Unverifiable, says: "where the project declares 18.0.0"},
+		"a linter that was red all along":     {before: orchard + lintsLast + "put lint.sh 'exit 1'", work: harmless, claim: all, want: Unverifiable, says: "the runner alone"},
+		"a later step that the work broke":    {before: orchard + lintsLast + "put lint.sh 'exit 0'", work: "put lint.sh 'exit 1'", claim: all, want: Failed},
 		"a pin hides no regression":           {before: orchard + pinned, work: breakCrates, claim: all, want: Failed},
 		"a service":                           {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
 		"a service all along":                 {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},

@@ -75,7 +75,7 @@ func (c *controlRun) standingOf(test testoutput.Test, e *edits) standing {
 	case listed, isAmong(test, e.addedTests()):
 		return wasUnknown
 	case !c.Complete && !someRed:
-		return wasRed // nothing got to run there either
+		return wasRed // nothing got to run there either, or something other than a test failed
 	case !c.Complete, test.Name == "":
 		return wasUnknown
 	case !c.lists(testoutput.Passed) && (c.Green || someRed), c.Green && isFileName(test, e):

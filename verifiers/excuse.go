@@ -41,6 +41,9 @@ func (s *suspects) excuse(test testoutput.Test, before standing) string {
 	if advice := s.work.gapUnder(s.run.job.project.Dir()); advice != "" && before == wasRed {
 		return "it was red at the base too, and " + advice
 	}
+	if summary := s.run.summary; before == wasRed && test.Name == "" && summary.Green && len(s.run.command.Tools) > 1 {
+		return "every test that it reports passed, and what fails after them failed at the base too; set commands.test in .nuhuh.toml to the runner alone"
+	}
 	if before == wasRed && s.otherVersion != "" {
 		return fmt.Sprintf("it was red at the base too, and the sandbox had %s; install that version, or let nuhuh pull %s", s.otherVersion, s.run.job.image.Reference)
 	}
@@ -62,7 +65,8 @@ func wantOfMachine(output string) string {
 		if isSpawn || strings.HasSuffix(strings.TrimSpace(lower), ": not found") && strings.Contains(lower, "sh:") || containsAny(lower,
 			"command not found", "executable file not found", "cannot open shared object", "cannot run program", "executable doesn't exist",
 			"read-only file system", "operation not permitted", "permission denied", "cannot open display", "unsupported locale",
-			"unknown time zone", "no time zone found", "please tell me who you are", "/dev/tty") {
+			"unknown time zone", "no time zone found", "please tell me who you are", "/dev/tty",
+			"no such remote", "does not appear to be a git repository", "ambiguous argument 'origin/") {
 			return line
 		}
 	}

@@ -122,7 +122,7 @@ func tellingLine(output []byte) string {
 	for line := range strings.Lines(redact.Plain(string(output))) {
 		line = strings.TrimSpace(line)
 		lower := strings.ToLower(line)
-		isChatter := slices.ContainsFunc([]string{"> ", "$ ", "#", "at ", "npm error code", "npm error a complete log", "npm error errno", "npm error syscall", "warning", "npm warn"},
+		isChatter := slices.ContainsFunc([]string{"> ", "$ ", "#", "ok ", "✓", "✔", "at ", "npm error code", "npm error a complete log", "npm error errno", "npm error syscall", "warning", "npm warn"},
 			func(prefix string) bool { return strings.HasPrefix(lower, prefix) })
 		switch {
 		case line == "" || isChatter:

@@ -33,6 +33,11 @@ func (n *nodeTAP) read(l line) {
 		n.suites.enter(line{l.indent, unescapeTAP(l.after("# Subtest: "))})
 	case l.starts("# { total: ") && l.indent == 0 && n.sawBanner():
 		n.readTapTotals(l)
+	case l.starts("# time=") && l.indent == 0 && n.sawBanner() && n.totals == nil:
+		// Before version 18, tap gives no totals.
+		r := n.current()
+		r.count(r.named(Passed), r.named(Failed), r.named(Skipped))
+		n.end(l.text, whole)
 	case l.starts("# ") && l.indent == 0:
 		n.readOutput(l.after("# "))
 		n.readTotal(l, "# ")

@@ -92,6 +92,7 @@ var captures = map[string]struct{ want, detail string }{
 	"jasmine-green": {"green 1/0/0", ""},
 	"jasmine-none":  {"empty 0/0/0", ""},
 	"tape-red":      {"red 1/1/0 [should be strictly equal]", ""},
+	"tap16-green":   {"green 3/0/0", ""},
 	"tap-red":       {"red 1/1/0 [t/tap.js > many > should be equal] [t/tap.js > many] [t/tap.js: tap.js]", ""},
 
 	"jest-red":       {"red broken 1/1/1 [cart.test.js: totals > many] [crash.test.js: crash.test.js]", "Expected value"},
