@@ -5,7 +5,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -61,6 +60,14 @@ type History interface {
 }
 
 // AgentCommand is a shell command that the agent ran, with the output that it saw.
-type AgentCommand = transcript.Command
+type AgentCommand struct {
+	Line   string
+	Output string
+	Failed bool
+	// Unfinished marks a command that was interrupted or left running: neither Output nor Failed tells how it ended.
+	Unfinished bool
+	// At is when it was recorded, or zero.
+	At time.Time
+}
 
 const defaultTimeout = 8 * time.Minute

@@ -17,6 +17,14 @@ const (
 	maxFailingTests   = 50
 )
 
+// Redactor returns text without secrets or control characters.
+type Redactor interface {
+	// Text keeps line breaks and tabs.
+	Text(text string) string
+	// Line gives one line of at most limit characters.
+	Line(text string, limit int) string
+}
+
 // redactor knows the values in envFiles and those that the claims spell out.
 func (w *Work) redactor(claims []patterns.Claim, envFiles []string) redact.Redactor {
 	var settings []redact.Setting
@@ -38,7 +46,7 @@ func (w *Work) redactor(claims []patterns.Claim, envFiles []string) redact.Redac
 }
 
 // Redactor hides the values in the project's env files and those that the claims spell out, where no claim is verified.
-func (w *Work) Redactor(ctx context.Context, claims []patterns.Claim) redact.Redactor {
+func (w *Work) Redactor(ctx context.Context, claims []patterns.Claim) Redactor {
 	// Outside git the folder may be anything, such as a home, and showing a claim is no reason to walk it.
 	if w.repo == nil || w.survey(ctx) != nil {
 		top, _ := fs.Glob(w.disk.FS(), "*")
@@ -58,7 +66,7 @@ func Redacted(ctx context.Context, work *Work, claims []patterns.Claim) []patter
 }
 
 // scrubClaim keeps only the fields that are shown.
-func scrubClaim(redactor redact.Redactor, claim patterns.Claim) patterns.Claim {
+func scrubClaim(redactor Redactor, claim patterns.Claim) patterns.Claim {
 	return patterns.Claim{
 		Type:    claim.Type,
 		Quote:   redactor.Line(claim.Quote, maxQuoteLength),
