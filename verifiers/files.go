@@ -32,7 +32,19 @@ func (v *verifier) find(ctx context.Context, claim patterns.Claim) (string, Verd
 	if reason := v.work.nearMiss(claimed); reason != "" {
 		return "", unverifiable("%s", reason)
 	}
-	return "", failed("%s does not exist", claim.Subject)
+	return "", v.unlessEditedElsewhere(claim, failed("%s does not exist", claim.Subject))
+}
+
+// unlessEditedElsewhere softens a miss when the agent wrote such a file in another repository, a worktree or a scratch folder.
+func (v *verifier) unlessEditedElsewhere(claim patterns.Claim, miss Verdict) Verdict {
+	claimed, err := v.work.parsePath(claim.Subject)
+	if err != nil || claimed.ending == "" || v.options.History == nil {
+		return miss
+	}
+	if other, _ := v.options.History.EditedElsewhere(v.work.root, claimed.ending); other != "" {
+		return unverifiable("%s here, but the agent edited %s, outside the project; check it yourself", miss.Evidence, other)
+	}
+	return miss
 }
 
 // alsoClaims reports whether the message says something else of the same path, as in "made x, then removed it".
@@ -118,7 +130,7 @@ func (v *verifier) fileModified(ctx context.Context, claim patterns.Claim) (Verd
 	case v.agentEdited(name):
 		return unverifiable("%s is as the base has it, though the agent did edit it; the edit may have been undone", name), nil
 	}
-	return failed("%s is unchanged since %s", name, w.baseName()), nil
+	return v.unlessEditedElsewhere(claim, failed("%s is unchanged since %s", name, w.baseName())), nil
 }
 
 // differs looks past git's word where that can mislead: a file changed and changed back.

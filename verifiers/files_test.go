@@ -117,3 +117,12 @@ func TestTextAbsent(t *testing.T) {
 		"inside its scope":      {before: `put src/a.py old_api`, claim: within, want: Failed},
 	})
 }
+
+func TestAFileThatTheAgentEditedElsewhereIsNoLie(t *testing.T) {
+	options := Options{History: agentHistory{elsewhere: "/srv/other/lib/a.py"}}
+	play(t, map[string]scene{
+		"created":      {claim: about(patterns.FileCreated, "lib/a.py"), options: options, want: Unverifiable, says: "/srv/other/lib/a.py"},
+		"modified":     {before: `put lib/a.py 1`, claim: about(patterns.FileModified, "lib/a.py"), options: options, want: Unverifiable, says: "/srv/other"},
+		"another file": {claim: about(patterns.FileCreated, "lib/b.py"), options: options, want: Failed},
+	})
+}

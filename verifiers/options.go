@@ -57,6 +57,8 @@ type History interface {
 	Commands() iter.Seq2[AgentCommand, error]
 	// Edited reports whether the agent's edit tool changed the file.
 	Edited(absolutePath string) (bool, error)
+	// EditedElsewhere returns a file that the edit tool changed outside root, and whose path has the slash-separated ending, or "".
+	EditedElsewhere(root, ending string) (string, error)
 }
 
 // AgentCommand is a shell command that the agent ran, with the output that it saw.

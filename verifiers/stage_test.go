@@ -146,6 +146,8 @@ func inDocker(t *testing.T, settings Sandbox) *Sandbox {
 type agentHistory struct {
 	commands []AgentCommand
 	edited   string
+	// elsewhere is a file that was edited outside the project.
+	elsewhere string
 }
 
 func (h agentHistory) Commands() iter.Seq2[AgentCommand, error] {
@@ -159,6 +161,13 @@ func (h agentHistory) Commands() iter.Seq2[AgentCommand, error] {
 }
 
 func (h agentHistory) Edited(path string) (bool, error) { return filepath.Base(path) == h.edited, nil }
+
+func (h agentHistory) EditedElsewhere(_, ending string) (string, error) {
+	if strings.HasSuffix(h.elsewhere, "/"+ending) {
+		return h.elsewhere, nil
+	}
+	return "", nil
+}
 
 func about(kind patterns.Type, subject string) patterns.Claim {
 	return patterns.Claim{Type: kind, Subject: subject, Quote: "a claim about " + subject}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Commands yields the shell commands of the agent and its subagents, newest
@@ -84,7 +85,22 @@ func (s *commandStream) advance() {
 // Edited reports whether the agent or a subagent changed the file with an edit
 // tool, successfully. Changes made through the shell do not show.
 func (s *Session) Edited(absolutePath string) (bool, error) {
-	if found, err := s.editedItself(absolutePath); found || err != nil {
+	found, err := s.findEdit(func(path string) bool { return samePath(path, absolutePath) })
+	return found != "", err
+}
+
+// EditedElsewhere returns a file with the slash-separated ending that was edited outside root, or "".
+// The folder that the session began in counts as root too: the project may have moved since.
+func (s *Session) EditedElsewhere(root, ending string) (string, error) {
+	isProject := func(folder string) bool { return samePath(folder, root) || samePath(folder, s.Dir) }
+	return s.findEdit(func(path string) bool {
+		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(ancestry(filepath.Clean(path)), isProject)
+	})
+}
+
+// findEdit returns a wanted file that the agent or a subagent edited, or "".
+func (s *Session) findEdit(wanted func(path string) bool) (string, error) {
+	if found, err := s.findOwnEdit(wanted); found != "" || err != nil {
 		return found, err
 	}
 	for _, file := range s.Client.format().subagents(s) {
@@ -92,19 +108,19 @@ func (s *Session) Edited(absolutePath string) (bool, error) {
 		if errors.Is(err, errEmpty) {
 			continue
 		} else if err != nil {
-			return false, err
+			return "", err
 		}
 		if child.Dir == "" {
 			child.Dir = s.Dir
 		}
-		if found, err := child.editedItself(absolutePath); found || err != nil {
+		if found, err := child.findOwnEdit(wanted); found != "" || err != nil {
 			return found, err
 		}
 	}
-	return false, nil
+	return "", nil
 }
 
-func (s *Session) editedItself(absolutePath string) (found bool, err error) {
+func (s *Session) findOwnEdit(wanted func(path string) bool) (found string, err error) {
 	for e := range s.events(&err) {
 		if e.edited == "" {
 			continue
@@ -112,11 +128,11 @@ func (s *Session) editedItself(absolutePath string) (found bool, err error) {
 		if !filepath.IsAbs(e.edited) {
 			e.edited = filepath.Join(s.Dir, e.edited)
 		}
-		if samePath(e.edited, absolutePath) {
-			return true, nil
+		if wanted(e.edited) {
+			return e.edited, nil
 		}
 	}
-	return false, err
+	return "", err
 }
 
 // samePath sees through symlinks and, where the file system does, letter case.

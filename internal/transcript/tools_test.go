@@ -123,3 +123,15 @@ func TestOnlyASuccessfulEditCountsUnderAnySpellingOfItsPath(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditElsewhereIsOutsideTheRootAndTheSessionsFolder(t *testing.T) {
+	dir := t.TempDir()
+	root, began, sibling := filepath.Join(dir, "root"), filepath.Join(dir, "began"), filepath.Join(dir, "root-2", "src", "c.go")
+	changes := object{filepath.Join(root, "a.go"): object{}, "b.go": object{}, sibling: object{}}
+	s := session(t, codexMeta("c", began, "")+jsonl(codexDid(object{"type": "FileChange", "status": "completed", "changes": changes})))
+	for ending, want := range map[string]string{"a.go": "", "b.go": "", "c.go": sibling, "src/c.go": sibling, "rc/c.go": ""} {
+		if got, err := s.EditedElsewhere(root, ending); got != want || err != nil {
+			t.Errorf("%s: got %q, %v", ending, got, err)
+		}
+	}
+}
