@@ -106,6 +106,7 @@ func TestTextAbsent(t *testing.T) {
 		"as a flag":             {before: `put run.sh 'tool --old_api'`, claim: claim, want: Failed},
 		"between CJK words":     {work: `put 説明.md 'これはold_apiです'`, claim: claim, want: Failed},
 		"in the changelog":      {before: `put a.py x; put docs/CHANGELOG.md old_api; put .changeset/x.md old_api`, claim: claim, want: Verified},
+		"in a changelog's code": {before: `put a.py x; put changelog/1.feature old_api; put changelog/build.py old_api`, claim: claim, want: Failed, says: "in changelog/build.py:1"},
 		"in history.py":         {before: `put history.py old_api`, claim: claim, want: Failed},
 		"in an ignored file":    {before: `put .gitignore out; put out/a old_api`, claim: claim, want: Verified},
 		"in UTF-16":             {before: `printf '\377\376o\0l\0d\0_\0a\0p\0i\0' > a.ps1`, claim: claim, want: Failed},

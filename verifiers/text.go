@@ -97,6 +97,10 @@ func mayBeEnglish(name, line, word string) bool {
 	return isProse(name) || containsAny(before, "// ", "# ", "/* ") || strings.HasPrefix(strings.TrimSpace(line), "* ")
 }
 
+func isCode(name string) bool {
+	return slices.Contains([]string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".py", ".java", ".kt", ".vue", ".svelte", ".rb", ".php", ".cs", ".c", ".cpp", ".h", ".sh"}, path.Ext(name))
+}
+
 func isProse(name string) bool {
 	return slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name)) || strings.HasPrefix(path.Base(name), "LICENSE")
 }
@@ -129,6 +133,9 @@ func isNameRune(c rune) bool {
 
 // isHistory reports whether a file records the past, where an old name belongs.
 func isHistory(name string) bool {
+	if isCode(name) { // a folder named "changelog" may hold the program that writes one
+		return false
+	}
 	for part := range strings.SplitSeq(strings.ToLower(name), "/") {
 		stem := strings.ReplaceAll(strings.ReplaceAll(strings.TrimSuffix(part, path.Ext(part)), "-", ""), "_", "")
 		isText := slices.Contains([]string{"", ".md", ".mdx", ".rst", ".txt", ".adoc"}, path.Ext(part))
