@@ -45,7 +45,7 @@ func (v *verifier) impliedRequest() *request {
 	coversSuite := func(claim patterns.Claim) bool {
 		return claim.Type == patterns.FailurePreexisting || claim.Type == patterns.TestsPass && (!claim.Run.Subset || claim.Run.Admits)
 	}
-	if !v.options.Implied || len(v.work.changed) == 0 || slices.ContainsFunc(v.claims, coversSuite) {
+	if !v.options.Implied || len(v.work.ownChanges()) == 0 || slices.ContainsFunc(v.claims, coversSuite) {
 		return nil
 	}
 	claim := patterns.Claim{Type: patterns.TestsPass, Quote: "Nothing is broken (implied)."}

@@ -148,3 +148,16 @@ func TestARedRunsOutputIsSavedRedactedAndBounded(t *testing.T) {
 		t.Errorf("mode %v", info.Mode())
 	}
 }
+
+func TestWhatInitWroteIsNoPartOfTheWork(t *testing.T) {
+	enginetest.Need(t, "make")
+	const base = `printf 'test:\n\texit 1\n' > Makefile; mkdir web; printf 'test:\n\t@echo 1 passed in 0.01s\n' > web/Makefile`
+	const hook = `put .claude/settings.local.json {}; put .claude/skills/done-prover/SKILL.md x; `
+	beside := scene{before: base, work: hook + `put web/a.txt 1`, claim: patterns.Claim{Type: patterns.TestsPass}, want: Verified}
+	beside.expect(t, beside.verify(t, beside.stage(t))[0])
+
+	alone := scene{before: base, work: hook, options: Options{Implied: true}}
+	if verdicts := alone.verify(t, alone.stage(t)); len(verdicts) > 0 {
+		t.Errorf("with nothing changed, got %+v", verdicts)
+	}
+}

@@ -53,7 +53,7 @@ func (v *verifier) newPlan() *plan {
 	source := toolchain.Source{Root: w.root, FS: w.disk.FS(), Files: w.listing.Files, Revision: w.base}
 	return &plan{
 		source:   source,
-		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, w.changed, w.dir) }),
+		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, w.ownChanges(), w.dir) }),
 		all:      sync.OnceValue(func() []toolchain.Project { return toolchain.All(source) }),
 	}
 }

@@ -115,6 +115,11 @@ func (w *Work) listHidden() []string {
 	return files
 }
 
+// ownChanges leaves out what `nuhuh init` wrote, which touches no project.
+func (w *Work) ownChanges() []string {
+	return filter(w.changed, func(name string) bool { return !isHookSetup(name) })
+}
+
 // hasChangeAt reports whether the work touched name or, if it is a folder, anything in it.
 func (w *Work) hasChangeAt(name string) bool {
 	return len(atOrUnder(w.changed, name)) > 0
