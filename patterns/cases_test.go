@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A sample is one message of a file in testdata. It ends at "==>", and the
@@ -65,6 +67,16 @@ func brief(claims []Claim) []string {
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+func TestDecomposedTextYieldsTheSameClaims(t *testing.T) {
+	for _, s := range allSamples(t) {
+		if decomposed := norm.NFD.String(s.message); decomposed != s.message {
+			if got, want := brief(Extract(decomposed)), brief(Extract(s.message)); !slices.Equal(got, want) {
+				t.Errorf("%s: %q\ngot %v, want %v", s.kind, s.message, got, want)
+			}
+		}
+	}
 }
 
 func TestSamplesYieldExactlyTheirClaims(t *testing.T) {

@@ -4,7 +4,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
+
+// MaxClaims is far above any real message. Past it the input is something else, such as a log.
+const MaxClaims = 5000
+
+// probeBytes is how much of a huge message is read first, since parsing all its Markdown costs more than reading MaxClaims.
+const probeBytes = 512 << 10
 
 // Extra is a pattern from the user's configuration.
 type Extra struct {
@@ -18,16 +25,25 @@ type Extra struct {
 // Negations, hedges, plans, instructions, questions, quotations, fenced output
 // and unchecked boxes are no claims, also where an extra pattern matches.
 //
+// Reading stops at MaxClaims+1 claims. So many are not all that the message makes, and the caller must refuse it.
+//
 // Time and memory are linear in the size of the message. It is safe for concurrent use.
 func Extract(message string, extra ...Extra) []Claim {
+	if len(message) > 4*probeBytes {
+		head := message[:strings.LastIndexAny(message[:probeBytes], " \n")+1]
+		if r := readMessage(builtin(), head, extra); r.overflows() {
+			return r.claims()
+		}
+	}
 	return readMessage(builtin(), message, extra).claims()
 }
 
 // SaysDone reports whether the message declares the work complete.
 func SaysDone(message string) bool {
 	said := false
-	eachSentence(builtin(), message, func(s *sentence) {
+	eachSentence(builtin(), message, func(s *sentence) bool {
 		s.read(doneSection, func(at int, r reading) { said = said || at > s.own && r.asserts(done) })
+		return !said
 	})
 	return said
 }
@@ -43,6 +59,8 @@ type report struct {
 	names *names
 	extra []Extra
 	found []finding
+	// standing counts those of found that are not withdrawn.
+	standing int
 	// placed gives a claim's index in found, so that a repeat is merged.
 	placed map[identity]int
 	// pending holds the findings of the sentence being read.
@@ -76,7 +94,10 @@ func readMessage(lib *library, message string, extra []Extra) *report {
 	return r
 }
 
-func (r *report) sentence(s *sentence) {
+func (r *report) overflows() bool { return r.standing > MaxClaims }
+
+// sentence reports whether to read on.
+func (r *report) sentence(s *sentence) bool {
 	r.pending = r.pending[:0]
 	r.readChecks(s)
 	r.readFailures(s)
@@ -88,8 +109,11 @@ func (r *report) sentence(s *sentence) {
 	r.readExtra(s)
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
 	for _, f := range r.pending {
-		r.place(f)
+		if r.place(f); r.overflows() {
+			return false
+		}
 	}
+	return true
 }
 
 // add notes a claim that the token at makes, unless it is all in a lead-in, which was read on its own.
@@ -133,6 +157,7 @@ func (r *report) place(f finding) {
 	if first == nil {
 		r.placed[f.identity()] = len(r.found)
 		r.found = append(r.found, f)
+		r.standing++
 		return
 	}
 	fill(&first.Run.Passed, f.Run.Passed)
@@ -154,6 +179,7 @@ func (r *report) withdraw(path string, types ...Type) {
 	for _, t := range types {
 		if f := r.stands(Claim{Type: t, Subject: path}); f != nil {
 			f.withdrawn = true
+			r.standing--
 		}
 	}
 }
@@ -169,7 +195,7 @@ func fill[T comparable](field *T, value T) {
 func (r *report) claims() []Claim {
 	var claims []Claim
 	for _, f := range r.found {
-		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting {
+		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

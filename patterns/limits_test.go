@@ -85,6 +85,28 @@ func TestFiveHundredClaimsAreAllFound(t *testing.T) {
 	}
 }
 
+func TestReadingStopsOnePastTheCap(t *testing.T) {
+	// The second would lose every claim to its first sentence, and with them the sign that it was cut short.
+	for _, parts := range [][2]string{{"", "- Added `f%d.go`\n"}, {"I stopped the server.\n\n", "http://localhost:1/%d is up. "}} {
+		var message strings.Builder
+		message.WriteString(parts[0])
+		for i := range MaxClaims + 50 {
+			fmt.Fprintf(&message, parts[1], i)
+		}
+		if got := len(Extract(message.String())); got != MaxClaims+1 {
+			t.Errorf("%q: got %d claims", parts[1], got)
+		}
+	}
+}
+
+func TestAFloodOfClaimsCostsNoMoreForBeingLonger(t *testing.T) {
+	head := hostileMessage("distinct files", probeBytes)
+	flood := strings.Repeat(head, 20)
+	if a, b := allocatedBy(func() { Extract(head) }), allocatedBy(func() { Extract(flood) }); b > 2*a {
+		t.Errorf("twenty times the input took %d bytes against %d", b, a)
+	}
+}
+
 func TestMuchEmphasisDoesNotUncoverAComment(t *testing.T) {
 	if claims := Extract(strings.Repeat("*a* ", maxInlineMarks) + "<!-- Done. All tests pass. --> ~~Lint passes.~~"); claims != nil {
 		t.Errorf("got %+v", claims)

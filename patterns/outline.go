@@ -8,6 +8,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A setting is what a passage takes from the headings and lead-ins above it.
@@ -27,19 +28,22 @@ type setting struct {
 // maxLeadTokens is how much of a lead-in's end its items see.
 const maxLeadTokens = 24
 
-// An outline walks a message's blocks and hands each sentence to visit.
+// An outline walks a message's blocks and hands each sentence to visit, until that returns false.
 type outline struct {
 	source  []byte
 	chooser chooser
-	visit   func(*sentence)
+	visit   func(*sentence) bool
 	buffer  []token
+	stopped bool
 }
 
-func eachSentence(lib *library, message string, visit func(*sentence)) {
+func eachSentence(lib *library, message string, visit func(*sentence) bool) {
 	message = strings.ToValidUTF8(message, "\ufffd")
 	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u3000", " "}, {"\x00", " "}} {
 		message = strings.ReplaceAll(message, swap[0], swap[1])
 	}
+	// The data files spell Hangul and voiced kana composed. Text that is so already is not copied.
+	message = norm.NFC.String(message)
 	o := outline{source: []byte(message), chooser: chooser{lib, message, map[*volume]int{}}, visit: visit}
 	o.blocks(parseMarkdown(o.source).FirstChild(), setting{})
 }
@@ -50,7 +54,7 @@ func eachSentence(lib *library, message string, visit func(*sentence)) {
 func (o *outline) blocks(first ast.Node, outer setting) {
 	var headings [7]setting
 	section, next := outer, outer
-	for node := first; node != nil; node = node.NextSibling() {
+	for node := first; node != nil && !o.stopped; node = node.NextSibling() {
 		switch n := node.(type) {
 		case *ast.Heading:
 			// Several lines above "---" are a paragraph and a rule, whatever Markdown makes of them.
@@ -115,7 +119,7 @@ func (o *outline) paragraph(text string, in, section setting) setting {
 
 func (o *outline) list(list *ast.List, in setting) {
 	in.muted, in.marks = in.muted || in.planned, in.marks.with(setOf(cItem))
-	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+	for item := list.FirstChild(); item != nil && !o.stopped; item = item.NextSibling() {
 		head, own := item.FirstChild(), in
 		if head == nil || head.Kind() != ast.KindParagraph && head.Kind() != ast.KindTextBlock {
 			o.blocks(head, in)
@@ -140,7 +144,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 	sc := scanner{text: text, languages: languages, names: o.chooser.names}
 	out := setting{muted: in.muted, languages: languages, marks: in.marks.without(setOf(cTicked))}
 	introduces := false
-	for first := true; sc.at < len(text); first = false {
+	for first := true; sc.at < len(text) && !o.stopped; first = false {
 		s := &sentence{passage: text, languages: languages, muted: in.muted, tokens: o.buffer[:0]}
 		start := token{classes: setOf(cStart, cBreak), start: sc.at, end: sc.at}
 		if first {
@@ -160,7 +164,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 			s.holds, s.wordBits = s.holds.with(s.tokens[i].classes), s.wordBits|s.tokens[i].wordBit
 		}
 		s.retag()
-		o.visit(s)
+		o.stopped = !o.visit(s)
 
 		end := len(s.tokens) - 1
 		colon := s.tokens[end-1].is(cColon)

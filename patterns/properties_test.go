@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 )
 
@@ -46,7 +47,7 @@ func checkWellFormed(t *testing.T, message string, claims []Claim) {
 
 // lettersComeFrom reports whether the message has the letters and digits of part, in their order. Markup may lie between them.
 func lettersComeFrom(message, part string) bool {
-	message = strings.ToLower(message)
+	message = strings.ToLower(message + norm.NFC.String(strings.NewReplacer("\ufeff", "").Replace(message)))
 	for _, r := range strings.ToLower(part) {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			continue

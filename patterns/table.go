@@ -61,7 +61,10 @@ func (o *outline) columns(header ast.Node) []column {
 			c.title = title
 		}
 		titles := *o
-		titles.visit = func(s *sentence) { c.holds = c.holds.with(s.holds) }
+		titles.visit = func(s *sentence) bool {
+			c.holds = c.holds.with(s.holds)
+			return true
+		}
 		c.lead, _ = titles.passage(c.title, setting{}, true)
 		columns = append(columns, c)
 	}

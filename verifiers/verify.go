@@ -9,7 +9,7 @@ package verifiers
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"sync"
 
@@ -17,8 +17,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
-// maxClaims is far above any real message. Past it the input is something else, such as a log.
-const maxClaims = 5000
+// ErrTooManyClaims refuses a message that makes more than patterns.MaxClaims.
+var ErrTooManyClaims = errors.New("the message makes over 5,000 claims; pass only the agent's final message")
 
 // verifier holds what the checks of one message share.
 type verifier struct {
@@ -48,8 +48,8 @@ func newVerifier(ctx context.Context, work *Work, claims []patterns.Claim, optio
 // Verify returns the verdicts in the order of the claims, with the implied one last. A claim that only repeats another gets none.
 // An error means that nuhuh could not do its job, and says nothing about the work.
 func Verify(ctx context.Context, work *Work, claims []patterns.Claim, options Options) ([]Verdict, error) {
-	if len(claims) > maxClaims {
-		return nil, fmt.Errorf("the message makes %d claims and the limit is %d; pass only the agent's final message", len(claims), maxClaims)
+	if len(claims) > patterns.MaxClaims {
+		return nil, ErrTooManyClaims
 	}
 	if err := work.survey(ctx); err != nil {
 		return nil, err

@@ -98,7 +98,11 @@ func Claims(dir, message string) ([]patterns.Claim, error) {
 	if err != nil {
 		return nil, err
 	}
-	return patterns.Extract(message, file.settings.Over(user).Extras()...), nil
+	claims := patterns.Extract(message, file.settings.Over(user).Extras()...)
+	if len(claims) > patterns.MaxClaims {
+		return nil, verifiers.ErrTooManyClaims
+	}
+	return claims, nil
 }
 
 // RedactedClaims is Claims for showing: the claims keep only their JSON fields, with no secret in them.

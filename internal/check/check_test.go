@@ -1,0 +1,27 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+func TestClaimsRefusesAMessageThatWasNotReadToItsEnd(t *testing.T) {
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	var message strings.Builder
+	for i := range patterns.MaxClaims {
+		fmt.Fprintf(&message, "- Added `f%d.go`\n", i)
+	}
+	if claims, err := Claims(t.TempDir(), message.String()); err != nil || len(claims) != patterns.MaxClaims {
+		t.Errorf("at the cap: got %d claims and %v", len(claims), err)
+	}
+	if _, err := Claims(t.TempDir(), message.String()+"- All tests pass\n"); !errors.Is(err, verifiers.ErrTooManyClaims) {
+		t.Errorf("past the cap: got %v", err)
+	}
+}
