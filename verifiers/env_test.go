@@ -34,12 +34,12 @@ func TestEnvSet(t *testing.T) {
 }
 
 func TestValuesStayOutOfVerdicts(t *testing.T) {
-	s := scene{before: `put .gitignore .env`, work: `put svc/.env MOTTO=copper-finch`, claim: patterns.Claim{
+	s := scene{before: "put .gitignore '.env\nsecrets/'", work: `put svc/.env MOTTO=copper-finch; put secrets/prod.env SEAL=amber-heron`, claim: patterns.Claim{
 		Type: patterns.EnvSet, Subject: "GREETING", Env: patterns.Env{Value: "silver-moth"},
-		Quote: "I set GREETING to silver-moth, \x1b[31mlike copper-finch",
+		Quote: "I set GREETING to silver-moth, \x1b[31mlike copper-finch and amber-heron",
 	}}
 	shown := fmt.Sprintf("%+v", s.verify(t, s.stage(t)))
-	if strings.Count(shown, "[redacted]") != 2 || containsAny(shown, "silver", "copper", "\x1b") {
+	if strings.Count(shown, "[redacted]") != 3 || containsAny(shown, "amber", "silver", "copper", "\x1b") {
 		t.Errorf("got %q", shown)
 	}
 }

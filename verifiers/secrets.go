@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/envfile"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
@@ -33,7 +34,7 @@ func (w *Work) redactor(claims []patterns.Claim, envFiles []string) redact.Redac
 			settings = append(settings, redact.Setting{Key: claim.Subject, Value: claim.Env.Value})
 		}
 	}
-	for _, name := range envFiles {
+	for _, name := range slices.Concat(envFiles, w.envFilesInIgnoredFolders()) {
 		if envfile.IsTemplate(name) {
 			continue
 		}
@@ -43,6 +44,24 @@ func (w *Work) redactor(claims []patterns.Claim, envFiles []string) redact.Redac
 		}
 	}
 	return redact.New(settings...)
+}
+
+// envFilesInIgnoredFolders finds such files as secrets/prod.env. It looks one level deep, as every check pays for it.
+func (w *Work) envFilesInIgnoredFolders() []string {
+	var files []string
+	for _, ignored := range w.listing.Ignored {
+		folder, isFolder := strings.CutSuffix(ignored, "/")
+		if !isFolder || isInstalled(folder) || isOutput(folder) {
+			continue
+		}
+		entries, _ := fs.ReadDir(w.disk.FS(), folder)
+		for _, entry := range entries {
+			if envfile.IsEnvFile(entry.Name()) {
+				files = append(files, ignored+entry.Name())
+			}
+		}
+	}
+	return files
 }
 
 // Redactor hides the values in the project's env files and those that the claims spell out, where no claim is verified.

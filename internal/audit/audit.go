@@ -47,7 +47,7 @@ func Run(ctx context.Context, request check.Request) (*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	finding, err := a.Compare(ctx, request.Session, claims)
+	finding, err := a.Compare(ctx, request.Session, request.Message, claims)
 	if finding == nil {
 		return nil, err
 	}
@@ -83,8 +83,8 @@ func (a *Auditor) Claims(message string) ([]patterns.Claim, error) {
 	return slices.DeleteFunc(claims, func(claim patterns.Claim) bool { return claim.Type != patterns.TestsPass }), err
 }
 
-// Compare returns the first of the claims that the session contradicts, or nil.
-func (a *Auditor) Compare(ctx context.Context, session *transcript.Session, claims []patterns.Claim) (*Finding, error) {
+// Compare returns the first of the claims that the session contradicts, or nil. The values that message spells out are hidden in it.
+func (a *Auditor) Compare(ctx context.Context, session *transcript.Session, message string, claims []patterns.Claim) (*Finding, error) {
 	if len(claims) == 0 {
 		return nil, nil
 	}
@@ -106,7 +106,7 @@ func (a *Auditor) Compare(ctx context.Context, session *transcript.Session, clai
 		if err != nil {
 			return nil, err
 		}
-		redactor := work.Redactor(ctx, claims)
+		redactor := work.Redactor(ctx, patterns.Extract(message))
 		work.Close()
 		claim.Quote, claim.Subject = redactor.Line(claim.Quote, maxLine), redactor.Line(claim.Subject, maxLine)
 		return &Finding{

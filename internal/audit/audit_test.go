@@ -166,7 +166,7 @@ func TestProofsAreRedactedPrivateAndIgnoredByGit(t *testing.T) {
 	p.ok(exec.Command("git", "init", "-q", p.dir).Run())
 	leaky := twoRed
 	leaky.Output = "\x1b[31mlogin as correct-horse\x1b[0m\n" + leaky.Output
-	finding := p.audit("All tests pass with correct-horse.", leaky)
+	finding := p.audit("I set `MAIL_LOGIN=pale-horse` in `.env` and all tests pass with correct-horse.", leaky)
 	saved, _ := os.ReadFile(finding.Evidence)
 	if shown := finding.String() + string(saved) + fmt.Sprint(p.proofs(1)); strings.ContainsAny(shown, "\x1b") || strings.Contains(shown, "horse") {
 		t.Errorf("shown: %q", shown)

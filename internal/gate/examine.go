@@ -15,6 +15,7 @@ import (
 
 // findings is a message's claims and what became of them.
 type findings struct {
+	message  string
 	claims   []patterns.Claim
 	verdicts []verifiers.Verdict
 	// bare is set for a "Done" that leaves nothing to check.
@@ -62,7 +63,7 @@ func (g *gate) questionFor(message string, claims []patterns.Claim, so turn) que
 }
 
 func (g *gate) examine(ctx context.Context, q question) findings {
-	found := findings{claims: slices.Concat(q.claims, q.again), bare: q.bare}
+	found := findings{message: q.message, claims: slices.Concat(q.claims, q.again), bare: q.bare}
 	if len(found.claims) == 0 && !q.implied {
 		return found
 	}
@@ -116,7 +117,7 @@ func (g *gate) audit(ctx context.Context, found *findings, claims []patterns.Cla
 	var finding *audit.Finding
 	auditor, err := audit.New(g.Check.Dir)
 	if err == nil {
-		finding, err = auditor.Compare(ctx, session, claims)
+		finding, err = auditor.Compare(ctx, session, found.message, claims)
 	}
 	if finding == nil {
 		found.trouble(g.explained(ctx, err))

@@ -60,3 +60,15 @@ func TestLineIsCutOnlyAfterRedaction(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestThePartsOfAValueAreHidden(t *testing.T) {
+	t.Setenv("STORE_SECRET", "/Qm9yZWFsaXM")
+	keyFile := t.TempDir()
+	t.Setenv("SIGNING_KEY", keyFile)
+	redactor := New(Setting{"CERT", `first-line\nsecond-line`}, Setting{"DB", "pg://app:violet%20otter@db/x"},
+		Setting{"DEV_DB", "pg://postgres:postgres@db/x"}, Setting{"API_KEY", "amber-heron#old"})
+	got := redactor.Text("second-line, violet otter, amber-heron, /Qm9yZWFsaXM, postgres, " + keyFile)
+	if want := strings.Repeat("[redacted], ", 4) + "postgres, " + keyFile; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -3,7 +3,9 @@ package redact
 
 import (
 	"cmp"
+	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,15 +29,14 @@ type Setting struct {
 func New(settings ...Setting) Redactor {
 	var values []string
 	for _, setting := range settings {
-		// Each line of a long value can show up by itself.
-		for line := range strings.SplitSeq(setting.Value, "\n") {
-			if line = strings.TrimSpace(line); worthHiding(setting.Key, line) {
-				values = append(values, line)
+		for _, part := range setting.parts() {
+			if part = strings.TrimSpace(part); worthHiding(setting.Key, part) {
+				values = append(values, part)
 			}
 		}
 	}
 	for _, variable := range os.Environ() {
-		if key, value, _ := strings.Cut(variable, "="); namesSecret(key) && len(value) >= 8 && !strings.HasPrefix(value, "/") && !isCommonplace(value) {
+		if key, value, _ := strings.Cut(variable, "="); namesSecret(key) && len(value) >= 8 && !isCommonplace(value) && !isPath(value) {
 			values = append(values, value)
 		}
 	}
@@ -46,6 +47,34 @@ func New(settings ...Setting) Redactor {
 		pairs = append(pairs, value, Mark)
 	}
 	return Redactor{values: strings.NewReplacer(pairs...)}
+}
+
+// parts returns what of a value can show up by itself: each line, as written and as loaders read it, and a URL's password.
+func (s Setting) parts() []string {
+	parts := strings.Split(s.Value, "\n")
+	if strings.Contains(s.Value, `\`) {
+		parts = append(parts, strings.Split(strings.NewReplacer(`\n`, "\n", `\r`, "", `\"`, `"`, `\\`, `\`, `\$`, "$").Replace(s.Value), "\n")...)
+	}
+	// Node's dotenv starts a comment at any "#".
+	if start, _, found := strings.Cut(s.Value, "#"); found && namesSecret(s.Key) {
+		parts = append(parts, start)
+	}
+	if address, err := url.Parse(s.Value); err == nil {
+		// Stand-ins such as postgres:postgres are everyday words.
+		if password, _ := address.User.Password(); password != address.User.Username() && password != "password" {
+			parts = append(parts, password)
+		}
+	}
+	return parts
+}
+
+// isPath tells a key's file or an agent's socket from a secret in base64, which may start with a slash too.
+func isPath(value string) bool {
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	_, err := os.Lstat(value)
+	return err == nil
 }
 
 // Text returns text without secrets or control characters. Line breaks and tabs stay.
