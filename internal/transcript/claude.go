@@ -150,6 +150,10 @@ func (claude) refused(output string) bool {
 }
 
 func (claude) cutShort(output string) bool {
+	first, _, _ := strings.Cut(output, "\n")
+	if code, found := strings.CutPrefix(first, "Exit code "); found && killedWith(code) {
+		return true
+	}
 	return strings.Contains(output, "Command timed out after") || strings.Contains(output, "[Request interrupted by user")
 }
 

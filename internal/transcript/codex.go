@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -118,7 +119,7 @@ func (r *codexReader) item(record *codexRecord) []event {
 		if item.Status == "declined" {
 			break
 		}
-		ended := item.ExitCode != nil && *item.ExitCode >= 0
+		ended := item.ExitCode != nil && *item.ExitCode >= 0 && !killedWith(strconv.Itoa(*item.ExitCode))
 		events = append(events, event{ran: &Command{
 			Line:       shellLine(item.Command),
 			Output:     item.Output,
@@ -146,7 +147,7 @@ func (r *codexReader) call(record *codexRecord) *Command {
 	for line := range strings.SplitSeq(head, "\n") {
 		for _, label := range []string{"Process exited with code ", "Exit code: "} {
 			if code, found := strings.CutPrefix(line, label); found {
-				command.Failed, command.Unfinished = code != "0", false
+				command.Failed, command.Unfinished = code != "0", killedWith(code)
 			}
 		}
 	}

@@ -196,7 +196,7 @@ func readGeminiOutput(text string, command *Command) {
 		text = text[:cut]
 		if value != "0" && value != "(none)" {
 			command.Failed = command.Failed || label == "Exit Code: "
-			command.Unfinished = command.Unfinished || label == "Signal: "
+			command.Unfinished = command.Unfinished || label == "Signal: " || label == "Exit Code: " && killedWith(value)
 		}
 	}
 	command.Output = strings.TrimPrefix(text, "Output: ")

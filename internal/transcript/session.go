@@ -67,6 +67,9 @@ type Command struct {
 	At time.Time
 }
 
+// killedWith reports whether an exit code is that of `timeout`, or of a shell whose command was interrupted or killed.
+func killedWith(code string) bool { return slices.Contains([]string{"124", "130", "137", "143"}, code) }
+
 // format is all that is particular to one client.
 type format interface {
 	// describe fills s from one of the file's first records. It reports whether

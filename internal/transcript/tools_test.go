@@ -135,3 +135,16 @@ func TestAnEditElsewhereIsOutsideTheRootAndTheSessionsFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestAKilledCommandIsUnfinished(t *testing.T) {
+	for _, transcript := range []string{
+		jsonl(claudeCalls("1", "Bash", object{"command": "pytest"}), claudeGets("1", "Exit code 137\nKilled", true)),
+		codexMeta("c", "/x", "") + jsonl(codexRan("pytest", "Killed", 137)),
+		jsonl(geminiHeader(), geminiCalls("1", "run_shell_command", "success", object{"command": "pytest"}, "Output: Killed\nExit Code: 137")),
+	} {
+		s := session(t, transcript)
+		if got := commands(t, s); len(got) != 1 || !got[0].Unfinished {
+			t.Errorf("%s: commands = %+v", s.Client, got)
+		}
+	}
+}
