@@ -3,6 +3,7 @@ package verifiers
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -78,5 +79,14 @@ func TestReadingGitRunsNothingThatTheRepositoryConfigures(t *testing.T) {
 	shell(t, root, `git status </dev/null >/dev/null 2>&1 --ignore-submodules || true`)
 	if _, err := os.Stat(sprung); err != nil {
 		t.Fatal("plain git does not spring the trap, so this test proves nothing")
+	}
+}
+
+func TestAGitThatTakesNoOverridesIsRefused(t *testing.T) {
+	root := scene{work: `put ../old/git "#!/bin/sh
+		unset GIT_CONFIG_COUNT; exec '$(command -v git)' \"\$@\""; chmod +x ../old/git`}.stage(t)
+	t.Setenv("PATH", filepath.Join(root, "..", "old"))
+	if _, err := OpenWork(t.Context(), root, Start{}); err == nil || !strings.Contains(err.Error(), "git 2.31") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -88,6 +88,10 @@ func (r *Repo) readConfig(ctx context.Context) error {
 			r.overrides = append(r.overrides, [2]string{key, ""})
 		}
 	}
+	// An older git passes over the overrides in silence, and would run the repository's filters.
+	if r.setting("core.hookspath") != os.DevNull {
+		return errors.New("this git cannot be kept from running what a repository configures; install git 2.31 or later")
+	}
 	return nil
 }
 
