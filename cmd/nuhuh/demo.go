@@ -10,9 +10,11 @@ import (
 
 func newDemoCommand(flags *globalFlags) *cobra.Command {
 	return &cobra.Command{
-		Use:   "demo",
-		Short: `Verify a staged "Done" with two true and two false claims`,
-		Args:  flags.noArgs,
+		Use:     "demo",
+		Short:   `Verify a staged "Done" with two true and two false claims`,
+		Long:    "Demo stages a small project in a temporary folder and checks it for real. As two claims are false, it exits 1.",
+		Args:    flags.noArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return flags.refuseUnmeantHost(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request, err := flags.request(cmd)
 			if err != nil {

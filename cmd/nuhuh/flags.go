@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ type globalFlags struct {
 
 func (f *globalFlags) register(root *cobra.Command) {
 	set := root.PersistentFlags()
-	set.StringVarP(&f.dir, "directory", "C", ".", "run as if started in `DIR`")
+	set.StringVarP(&f.dir, "directory", "C", ".", "take the project from `DIR`")
 	set.StringVar(&f.base, "base", "", "the commit `REF` that the work began from (default: HEAD when the session began)")
 	set.StringVar(&f.message, "message", "", "check `TEXT` instead of the session's last message")
 	set.StringVar(&f.messageFile, "message-file", "", "check the text in `FILE`, or standard input for -")
@@ -57,8 +58,40 @@ func (f *globalFlags) noArgs(cmd *cobra.Command, args []string) error {
 	if len(args) == 1 && f.sandbox == anyEngine && (args[0] == "docker" || args[0] == "containerd") {
 		f.sandbox, args = args[0], nil
 	}
-	if len(args) > 0 {
-		return fmt.Errorf("%q is no command or flag; see `%s --help`", args[0], cmd.CommandPath())
+	if len(args) == 0 {
+		return nil
+	}
+	cure := fmt.Sprintf("see `%s --help`", cmd.CommandPath())
+	cmd.SuggestionsMinimumDistance = 2
+	switch similar := cmd.SuggestionsFor(args[0]); {
+	case len(similar) > 0:
+		cure = fmt.Sprintf("did you mean `%s %s`?", cmd.CommandPath(), similar[0])
+	case cmd.Flags().Lookup(args[0]) != nil:
+		cure = "did you mean --" + args[0] + "?"
+	case strings.Contains(args[0], " "):
+		cure = "to check it as a message, put --message before it"
+	case cmd.Flags().Changed("message"):
+		cure = "put the whole message in quotes"
+	case f.sandbox == anyEngine && args[0] == "podman":
+		cure = "for Podman, use --sandbox=docker"
+	}
+	return fmt.Errorf("%q is no command or flag; %s", args[0], cure)
+}
+
+// containerFlag returns one of the given flags that only a container heeds, or "".
+func containerFlag(cmd *cobra.Command) string {
+	for _, name := range []string{"image", "include", "pass-env", "network"} {
+		if cmd.Flags().Changed(name) {
+			return "--" + name
+		}
+	}
+	return ""
+}
+
+// refuseUnmeantHost keeps commands that were meant for a container off this machine.
+func (f *globalFlags) refuseUnmeantHost(cmd *cobra.Command) error {
+	if name := containerFlag(cmd); name != "" && !cmd.Flags().Changed("sandbox") && !f.noSandbox {
+		return fmt.Errorf("%s applies only in the sandbox; add --sandbox", name)
 	}
 	return nil
 }
@@ -81,6 +114,12 @@ func (f *globalFlags) request(cmd *cobra.Command) (check.Request, error) {
 		return request, errors.New("--sandbox and --no-sandbox contradict each other; drop one")
 	case f.timeout <= 0 && cmd.Flags().Changed("timeout"):
 		return request, errors.New("--timeout must be above zero; give one such as 90s")
+	}
+	for _, name := range []string{"message-file", "transcript"} {
+		// --message-file=$UNSET must not end in "no session" and exit 0.
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return request, fmt.Errorf("--%s is empty; give it a file", name)
+		}
 	}
 	request.Settings = config.Config{
 		Timeout: config.Duration{Duration: f.timeout},

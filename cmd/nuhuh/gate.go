@@ -66,6 +66,9 @@ func (f gateFlags) options(cmd *cobra.Command, args []string, flags *globalFlags
 	if err := flags.noArgs(cmd, args); err != nil {
 		return options, err
 	}
+	if err := flags.refuseUnmeantHost(cmd); err != nil {
+		return options, err
+	}
 	if options.Client, err = clientNamed(f.agent); err != nil {
 		return options, err
 	}

@@ -50,6 +50,9 @@ func newInitCommand(flags *globalFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Install the stop hook that sends a false claim back to the agent",
+		Long: `Init adds the hook to the agent's settings, which it backs up first, and installs the
+done-prover skill beside them. Checks run in the sandbox if a container engine answers
+now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 		Example: `  nuhuh init
   nuhuh init --global --agent codex --sandbox
   nuhuh init --audit`,
@@ -94,10 +97,8 @@ func completeMode(cmd *cobra.Command, flags *globalFlags, mode *hooks.Mode) (str
 	if err != nil {
 		return "", err
 	}
-	for _, name := range []string{"image", "include", "pass-env", "network"} {
-		if cmd.Flags().Changed(name) {
-			return "", fmt.Errorf("a hook does not keep --%s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
-		}
+	if name := containerFlag(cmd); name != "" {
+		return "", fmt.Errorf("a hook does not keep %s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
 	}
 	mode.Offline, mode.Timeout = request.Offline, request.Settings.Timeout.Duration
 	return mode.Settle(cmd.Context(), hooks.Wish{Sandbox: request.Sandbox, Engine: request.Engine, Host: flags.noSandbox})

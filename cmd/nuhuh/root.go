@@ -27,6 +27,7 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 		Args:          flags.noArgs,
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		PreRunE:       func(cmd *cobra.Command, _ []string) error { return flags.refuseUnmeantHost(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request, err := flags.requestWithMessage(cmd)
 			if errors.Is(err, transcript.ErrNoSession) {

@@ -99,7 +99,9 @@ func Parse(name string, data []byte) (Config, error) {
 		return Config{}, fmt.Errorf("%s: unknown key %s; remove it or take the name from docs/configuration.md", name, strings.Join(keys, ", "))
 	case errors.As(err, &malformed):
 		line, _ := malformed.Position()
-		return Config{}, fmt.Errorf("%s, line %d: %s; correct that line", name, line, strings.TrimPrefix(err.Error(), "toml: "))
+		// The parser names the Go field that a value of the wrong kind does not fit.
+		reason := regexp.MustCompile(`^cannot decode TOML (.+) into .*`).ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "this key takes no $1")
+		return Config{}, fmt.Errorf("%s, line %d: %s; correct that line", name, line, reason)
 	case err == nil:
 		err = config.validate()
 	}

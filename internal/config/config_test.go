@@ -28,6 +28,7 @@ func TestAMistakeIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"colour = 1\n[commands]\ntests = 'x'":           "unknown key colour, commands.tests",
 		"\ntimeout = 'soon'":                            `"soon" is no length of time`,
+		"commands.test = ['x']":                         "this key takes no array;",
 		"timeout = 30":                                  `"90s"`,
 		"sandbox.memory = 'lots'":                       "no usable size",
 		"sandbox.images.ruby = 'x'":                     "sandbox.images.ruby",

@@ -20,12 +20,12 @@ import (
 
 // Health is the state of one installed hook.
 type Health struct {
-	Client transcript.Client `json:"client"`
-	Path   string            `json:"path"`
+	Client transcript.Client
+	Path   string
 	// Mode is the gate's flags, such as "--sandbox --implied".
-	Mode string `json:"mode"`
+	Mode string
 	// Problems each name a cause and its cure. A healthy hook has none.
-	Problems []string `json:"problems,omitempty"`
+	Problems []string
 
 	command string
 	timeout time.Duration

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/nuhuh-dev/nuhuh/internal/gitread"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 )
@@ -64,6 +65,9 @@ func Install(ctx context.Context, place Place, mode Mode, source string) (Outcom
 		}
 		if old, _ := settings.Find(file.text, isNpmGate); len(old) > 0 {
 			note("It takes the place of the npm tool's hook.")
+		}
+		if _, inGit := gitread.Top(place.Dir); inGit && !place.Global {
+			note("The entry names a program in your home folder, so keep it out of commits.")
 		}
 		if advice := factsOf(place.Client).advice; advice != "" {
 			note("%s", advice)

@@ -144,5 +144,5 @@ func (c checkout) guess(ctx context.Context) (string, error) {
 	if c.repo.Shallow() {
 		cure = "this clone is shallow, so " + c.event.deepen + ", and " + cure
 	}
-	return "", fmt.Errorf("found no branch that the work left; %s", cure)
+	return "", fmt.Errorf("found no main, master or origin/HEAD that the checkout is ahead of; %s", cure)
 }
