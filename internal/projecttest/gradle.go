@@ -12,10 +12,10 @@ import (
 	"strings"
 )
 
-// AddGradleWrapper writes a wrapper that downloads the Gradle on PATH from a
+// addGradleWrapper writes a wrapper that downloads the Gradle on PATH from a
 // server on loopback, which lasts as long as the test. Before running the
 // wrapper on the host, point GRADLE_USER_HOME at a temporary folder.
-func (p *Project) AddGradleWrapper() {
+func (p *Project) addGradleWrapper() {
 	p.t.Helper()
 	program, err := exec.LookPath("gradle")
 	p.must(err)

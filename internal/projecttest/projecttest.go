@@ -57,7 +57,7 @@ func Stage(t T, fixture string) *Project {
 	case "cargo-deps":
 		p.Run("cargo", "generate-lockfile")
 	case "gradle":
-		p.AddGradleWrapper()
+		p.addGradleWrapper()
 	}
 	p.Commit()
 	return p

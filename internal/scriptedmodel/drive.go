@@ -63,17 +63,12 @@ type Result struct {
 	Report
 	// Output is the client's standard output and error.
 	Output string
-	// Isolated says that the client could reach nothing but its own loopback.
-	Isolated bool
 }
 
 // Drive runs a client against a script until it exits or ctx ends. A client
 // that fails, or never calls the model, is an error that comes with its Result.
 func Drive(ctx context.Context, o Options) (result Result, err error) {
-	Isolate(func(isolated bool) {
-		result, err = drive(ctx, o)
-		result.Isolated = isolated
-	})
+	Isolate(func(bool) { result, err = drive(ctx, o) })
 	return result, err
 }
 
