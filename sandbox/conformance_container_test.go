@@ -168,9 +168,9 @@ var everyContainer = suite{
 			if [ "$(readlink /proc/self/ns/net)" = '%s' ]; then dial localhost %d >/dev/null; echo host; else tail -n +2 /proc/net/route | grep -q .; fi
 			grep -q nameserver /etc/resolv.conf`, hostNetwork, port)
 		fetch := Layer{Purpose: "fetching", Key: fmt.Sprint(port, time.Now()), Network: true, Steps: []Step{sh(script)}}
-		if r.output(t, Job{Layers: []Layer{fetch}, Network: true}, script) == "host" {
-			want(t, visits.Load(), 2)
-		}
+		// A job reaches this machine's services, whether or not the engine has a bridge.
+		want(t, r.output(t, Job{Layers: []Layer{fetch}, Network: true}, script), "host")
+		want(t, visits.Load() > 0, true)
 		r.output(t, Job{Layers: []Layer{fetch}}, onlyLoopback)
 	},
 }

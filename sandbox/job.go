@@ -47,7 +47,7 @@ type Job struct {
 	Layers []Layer
 	// Mounts need an engine that shares this machine's disk.
 	Mounts []Mount
-	// Network lets the steps reach more than their own loopback.
+	// Network gives the steps this machine's network, localhost included. An engine elsewhere gives its bridge.
 	Network bool
 	Limits  Limits
 }

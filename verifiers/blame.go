@@ -57,7 +57,7 @@ func (v *verifier) blameOnHost(ctx context.Context, r *run, red []testoutput.Tes
 	var excuse string
 	for _, test := range red {
 		if lacksService(r.detailOf(test)) {
-			excuse = "it could not reach a service or take its port, so start or free that and run nuhuh again"
+			excuse = startServiceAdvice
 		} else if excuse = cmp.Or(v.work.gapNamedIn(r.detailOf(test)), suspects.pointerReadBy(test)); excuse == "" {
 			return failed("%s", v.narrate(r))
 		}

@@ -21,7 +21,10 @@ func (s *suspects) excuse(test testoutput.Test, before standing) string {
 	blocked := s.run.result.BlockedConnections
 	grew := blocked > s.control.Blocked
 	if blocked > 0 && (before == wasRed || grew && (before == wasUnknown || lacksService(detail))) {
-		return fmt.Sprintf("%d connections found nothing to reach in the sandbox; pass --network or set sandbox.network = true, or use --no-sandbox", blocked)
+		return fmt.Sprintf("%d connections found nothing to reach in the sandbox; start what the tests need and pass --network or set sandbox.network = true, or use --no-sandbox", blocked)
+	}
+	if s.options.Sandbox.Network && lacksService(detail) {
+		return startServiceAdvice
 	}
 	if name := s.ignoredFileIn(detail); name != "" {
 		return includeAdvice(name)
@@ -52,6 +55,8 @@ func (s *suspects) excuse(test testoutput.Test, before standing) string {
 	}
 	return ""
 }
+
+const startServiceAdvice = "it could not reach a service or take its port, so start or free that and run nuhuh again"
 
 func includeAdvice(name string) string {
 	return fmt.Sprintf("it seems to need %s, which git ignores and the sandbox leaves out; commit it, or pass --include %[1]s or set sandbox.include", name)

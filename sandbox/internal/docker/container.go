@@ -58,6 +58,9 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 	config, host := e.configure(c)
 	hostsFile := e.hostsFile.Load()
 	switch {
+	case c.Network && c.Keep == nil && e.facts.SharesDisk && !e.facts.RemapsUsers:
+		// Tests look for their services on localhost, which a bridge does not reach.
+		host.NetworkMode = "host"
 	case c.Network:
 		host.NetworkMode = "default"
 		if _, err := e.client.NetworkInspect(ctx, "bridge", network.InspectOptions{}); errdefs.IsNotFound(err) {
