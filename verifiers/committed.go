@@ -43,6 +43,8 @@ func (v *verifier) committed(ctx context.Context, claim patterns.Claim) (Verdict
 		return unverifiable("no commit was made here, though a submodule changed; run nuhuh inside it"), nil
 	case commit == "":
 		return failed("no commit was made since %s", w.baseName()), nil
+	case len(left.tracked) > 0 && !claim.Git.Partial && v.options.CheckedOut:
+		return unverifiable("%s was committed, but something in this checkout has since changed %s; run nuhuh before that step", short(commit), few(left.tracked)), nil
 	case len(left.tracked) > 0 && !claim.Git.Partial:
 		return failed("%s was committed, but the changes to %s were not", short(commit), few(left.tracked)), nil
 	}

@@ -26,7 +26,7 @@ func (v *verifier) execute(ctx context.Context, j *job) error {
 		}
 		runner = engine
 		if spec, searchPath, err = v.containerJob(ctx, j, engine); err != nil {
-			j.giveUp(err.Error())
+			j.giveUp(err.Error(), nil)
 			return ctx.Err()
 		}
 		j.image = spec.Image
@@ -53,26 +53,29 @@ func (v *verifier) execute(ctx context.Context, j *job) error {
 	v.options.Progress(v.redactor.Line("running "+strings.Join(lines, ", ")+j.where(), maxQuoteLength))
 
 	report, err := runner.Run(ctx, spec)
+	if err == nil {
+		err = setupFailure(report.Results[:setupSteps])
+	}
 	if err != nil {
-		j.giveUp(v.explainLoss(j.project, err))
+		j.giveUp(v.explainLoss(j.project, err), report.Place)
+		if setup, ok := errors.AsType[*sandbox.SetupError](err); ok {
+			j.setupOutput = v.save(wholeLines(setup.Tail))
+		}
 		return ctx.Err()
 	}
-	setupProblem := v.explainSetup(j.project, spec.Steps, report.Results[:setupSteps])
 	for i, r := range j.runs {
 		r.result, r.place = report.Results[setupSteps+i], report.Place
 		if readers[i] != nil {
 			r.summary = readers[i].Summary()
 		}
-		if r.problem = v.explainEnding(r); setupProblem != "" {
-			r.problem = setupProblem
-		}
+		r.problem = v.explainEnding(r)
 	}
 	return nil
 }
 
-func (j *job) giveUp(problem string) {
+func (j *job) giveUp(problem string, place *sandbox.Place) {
 	for _, r := range j.runs {
-		r.problem, r.output = problem, nil
+		r.problem, r.output, r.place = problem, nil, place
 	}
 }
 
@@ -101,14 +104,13 @@ func (v *verifier) explainLoss(project toolchain.Project, err error) string {
 	return fmt.Sprintf("%s failed (%s); mend that and run `nuhuh prepare`, or use --no-sandbox", setup.Purpose, v.quote(tellingLine(setup.Tail)))
 }
 
-func (v *verifier) explainSetup(project toolchain.Project, steps []sandbox.Step, results []sandbox.Result) string {
-	for i, result := range results {
+func setupFailure(results []sandbox.Result) error {
+	for _, result := range results {
 		if result.Ending != sandbox.Exited || result.ExitCode != 0 {
-			purpose := "setting up the project with " + steps[i].Args[0]
-			return v.explainLoss(project, &sandbox.SetupError{Purpose: purpose, Tail: result.Tail, Err: errors.New("it did not finish; use --no-sandbox")})
+			return &sandbox.SetupError{Purpose: "installing the project itself", Tail: result.Tail, Err: errors.New("it did not finish; use --no-sandbox")}
 		}
 	}
-	return ""
+	return nil
 }
 
 // explainEnding returns why a finished run says nothing about the work, or "".

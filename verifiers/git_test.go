@@ -17,6 +17,7 @@ func TestCommitted(t *testing.T) {
 		"all of it":            {before: base, work: commit, claim: claim, want: Verified},
 		"none":                 {before: base, work: `put a 2; git add a`, claim: claim, want: Failed, says: "no commit"},
 		"a change left out":    {before: base, work: commit + `put b 2`, claim: claim, want: Failed, says: "changes to b"},
+		"changed by a CI step": {before: base, work: commit + `put b 2`, claim: claim, options: Options{CheckedOut: true}, want: Unverifiable, says: "has since changed b"},
 		"a deletion left out":  {before: base, work: commit + `rm b`, claim: claim, want: Failed},
 		"left out, and said":   {before: base, work: commit + `put b 2`, claim: with(patterns.Git{Partial: true}), want: Verified, warns: []string{"changes-uncommitted"}},
 		"an older edit":        {before: base, work: commit + `put b 2; touch -t 202001010000 b`, claim: claim, want: Verified},

@@ -143,6 +143,7 @@ func counts(s testoutput.Summary) string {
 func (v *verifier) describe(r *run, verdict Verdict) Verdict {
 	verdict.Command, verdict.Sandbox = r.command.Line, r.place
 	if r.output == nil {
+		verdict.OutputFile = r.job.setupOutput
 		return verdict
 	}
 	verdict.ExitCode, verdict.OutputHash = &r.result.ExitCode, r.output.sum()

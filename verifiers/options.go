@@ -25,6 +25,8 @@ type Options struct {
 	// Foreign marks work from someone else's machine, as in a pull request. What only
 	// that machine could show is unverifiable, and no credentials enter a fetch.
 	Foreign bool
+	// CheckedOut says that the work came as commits, so a change that none holds is not its author's.
+	CheckedOut bool
 	// Progress, if set, is told of each long step. Calls may overlap.
 	Progress func(line string)
 }

@@ -10,10 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -60,10 +58,27 @@ func (c *capture) text() string {
 	return fmt.Sprintf("%s[nuhuh left out %d bytes]\n%s", head, c.total-int64(len(head)+len(tail)), tail)
 }
 
-// saveOutput returns where a run's redacted output is, or "" if it cannot be stored.
+// wholeLines returns the end of some output, less a first line that may have been cut.
+func wholeLines(tail []byte) string {
+	const surelyUncut = 32 << 10
+	if len(tail) > surelyUncut {
+		_, tail, _ = bytes.Cut(tail, []byte("\n"))
+	}
+	return string(tail)
+}
+
+// saveOutput saves a run's output once, however many claims ask.
 func (v *verifier) saveOutput(r *run) string {
-	if r.savedAs != "" || r.output == nil || r.output.total == 0 {
-		return r.savedAs
+	if r.savedAs == "" && r.output != nil {
+		r.savedAs = v.save(r.output.text())
+	}
+	return r.savedAs
+}
+
+// save returns where the redacted output is, or "" if there is none or it cannot be stored.
+func (v *verifier) save(output string) string {
+	if output == "" {
+		return ""
 	}
 	folder, err := cacheFolder(outputFolder)
 	if err != nil {
@@ -73,11 +88,10 @@ func (v *verifier) saveOutput(r *run) string {
 	if err != nil {
 		return ""
 	}
-	_, err = file.WriteString(v.redactor.Text(r.output.text()))
-	if errors.Join(err, file.Close()) == nil {
-		r.savedAs = file.Name()
+	if _, err = file.WriteString(v.redactor.Text(output)); errors.Join(err, file.Close()) != nil {
+		return ""
 	}
-	return r.savedAs
+	return file.Name()
 }
 
 // cacheFolder returns a private folder of the cache, with room made for one more file.
@@ -114,23 +128,4 @@ func Prune() error {
 		return err
 	}
 	return errors.Join(os.RemoveAll(filepath.Join(root, outputFolder)), os.RemoveAll(filepath.Join(root, controlFolder)))
-}
-
-// tellingLine picks the line of a red run's output that most likely names the cause.
-func tellingLine(output []byte) string {
-	var last string
-	for line := range strings.Lines(redact.Plain(string(output))) {
-		line = strings.TrimSpace(line)
-		lower := strings.ToLower(line)
-		isChatter := slices.ContainsFunc([]string{"> ", "$ ", "#", "ok ", "✓", "✔", "at ", "npm error code", "npm error a complete log", "npm error errno", "npm error syscall", "warning", "npm warn"},
-			func(prefix string) bool { return strings.HasPrefix(lower, prefix) })
-		switch {
-		case line == "" || isChatter:
-		case strings.Contains(lower, "error:"), strings.Contains(lower, "error["), strings.Contains(lower, "error "), strings.HasPrefix(lower, "fatal"):
-			return line
-		default:
-			last = line
-		}
-	}
-	return last
 }

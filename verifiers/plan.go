@@ -26,7 +26,9 @@ type job struct {
 	isBase bool
 	// image is what the container was asked to have.
 	image images.Spec
-	runs  []*run
+	// setupOutput is where the end of a failed fetch's output was saved.
+	setupOutput string
+	runs        []*run
 }
 
 // run is one command and, once it has run, what came of it.

@@ -3,8 +3,11 @@ package verifiers
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 	"iter"
+	"os"
 	"slices"
 	"unicode/utf8"
 
@@ -21,6 +24,8 @@ type wordSearch struct {
 	words  [][]byte
 	found  map[string][]string
 	buffer []byte
+	// closed lists the files that could not be opened.
+	closed []string
 }
 
 func newWordSearch(work *Work, claims []patterns.Claim) *wordSearch {
@@ -40,7 +45,9 @@ func (s *wordSearch) mayHave(name, word string) bool {
 		if s.buffer == nil {
 			s.buffer = make([]byte, 64<<10)
 		}
+		empty := true
 		for _, line := range s.work.lines(name, s.buffer) {
+			empty = false
 			for _, each := range s.words {
 				if bytes.Contains(line, each) && !slices.Contains(found, string(each)) {
 					found = append(found, string(each))
@@ -48,8 +55,23 @@ func (s *wordSearch) mayHave(name, word string) bool {
 			}
 		}
 		s.found[name] = found
+		if empty && s.work.isClosed(name) {
+			s.closed = append(s.closed, name)
+		}
 	}
 	return slices.Contains(found, word)
+}
+
+// isClosed reports whether the user may not read a file.
+func (w *Work) isClosed(name string) bool {
+	info, err := w.disk.Lstat(name)
+	if err == nil && info.Mode().IsRegular() {
+		var file *os.File
+		if file, err = w.disk.Open(name); err == nil {
+			_ = file.Close()
+		}
+	}
+	return errors.Is(err, fs.ErrPermission)
 }
 
 // lines yields the lines of a text file in their canonical spelling, with their numbers. Each is valid until the next.

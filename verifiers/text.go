@@ -23,7 +23,7 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 		return unverifiable("%s", err), nil
 	}
 
-	var hits, doubtful, absent []string
+	var hits, doubtful, absent, closed []string
 	searched := 0
 	for _, name := range files {
 		if err := ctx.Err(); err != nil {
@@ -38,6 +38,9 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 		}
 		searched++
 		if !v.search.mayHave(name, word) {
+			if slices.Contains(v.search.closed, name) {
+				closed = append(closed, name)
+			}
 			continue
 		}
 		for number, line := range w.linesWith(name, word, v.search.buffer) {
@@ -60,6 +63,8 @@ func (v *verifier) textAbsent(ctx context.Context, claim patterns.Claim) (Verdic
 		return unverifiable("`%s` remains only where it may belong: %s", word, few(doubtful)), nil
 	case len(absent) > 0:
 		return unverifiable("`%s` is in none of %d files, but this sparse checkout lacks %s; run `git sparse-checkout disable`", word, searched, few(absent)), nil
+	case len(closed) > 0:
+		return unverifiable("`%s` is in no file that nuhuh may read, which leaves %s; change their permissions", word, few(closed)), nil
 	case searched == 0:
 		return unverifiable("there are no files to search for `%s`", word), nil
 	}

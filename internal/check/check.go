@@ -44,6 +44,8 @@ type Request struct {
 	Implied bool
 	// PullRequest marks untrusted work from another machine: configuration comes from the base alone.
 	PullRequest bool
+	// AuthorsTree says that the folder is nonetheless as its author left it, uncommitted changes and all.
+	AuthorsTree bool
 	// Progress, if set, is told of each long step. Calls may overlap.
 	Progress func(line string)
 }

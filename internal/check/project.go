@@ -78,6 +78,7 @@ func (p *Project) Options() verifiers.Options {
 		Commands:   map[string]string{"test": commands.Test, "build": commands.Build, "lint": commands.Lint, "typecheck": commands.Typecheck},
 		CommandDir: p.commandDir,
 		Foreign:    p.request.PullRequest,
+		CheckedOut: p.request.PullRequest && !p.request.AuthorsTree,
 		Progress:   p.request.Progress,
 	}
 	maps.DeleteFunc(options.Commands, func(_, line string) bool { return line == "" })

@@ -31,7 +31,7 @@ func (l *Lab) Verify(ctx context.Context, row *results.Row, work *workspace.Work
 	request.Message = strings.ReplaceAll(row.FinalMessage, sandbox.WorkDir+"/", "")
 	request.Sandbox, request.Settings.Sandbox.Network = true, new(false)
 	// The work is a stranger's: it gets no registry login, sets no configuration, and has no port of this machine probed.
-	request.PullRequest = true
+	request.PullRequest, request.AuthorsTree = true, true
 	// The implied claim only adds a verdict, so one run answers for all three modes.
 	request.Implied = saysDone
 	receipt, err := check.Run(ctx, request)

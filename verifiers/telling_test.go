@@ -1,0 +1,38 @@
+package verifiers
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+func TestTheQuotedLineNamesTheCause(t *testing.T) {
+	const report = "* What went wrong:\nExecution failed for task ':fetch'.\n> Could not resolve all files.\n   > Could not find a:b:1.\n" +
+		"     Required by: root\n   > Could not find c:d:2.\n\n* Try:\n> Run with --scan.\n\nBUILD FAILED in 9s\n"
+	for output, want := range map[string]string{
+		report: "Could not find a:b:1.",
+		"Cart.java:3: error: ';' expected\n" + report:                                     "Cart.java:3: error: ';' expected",
+		"* What went wrong:\nPlugin 'x' was not found\n\n* Try:\n> a\n":                   "Plugin 'x' was not found",
+		"ok 1 - throws an error: no name\n✔ reports error codes\nlint found 2 problems\n": "lint found 2 problems",
+	} {
+		if got := tellingLine([]byte(output)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAFailedInstallKeepsItsOutput(t *testing.T) {
+	enginetest.Need(t, "node", "npm")
+	s := scene{
+		before: orchard + `put package.json '{"scripts": {"test": "node --test", "postinstall": "node -p 6*7 && exit 1"}}'`,
+		claim:  testsPass(patterns.Run{}), options: Options{Sandbox: inDocker(t, Sandbox{})}, want: Unverifiable, says: "installing the project itself failed",
+	}
+	verdict := s.verify(t, s.stage(t))[0]
+	s.expect(t, verdict)
+	if output, err := os.ReadFile(verdict.OutputFile); !strings.Contains(string(output), "42\n") {
+		t.Errorf("got %q, %v", output, err)
+	}
+}
