@@ -82,7 +82,8 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 	word := sc.phrase(rest)
 	if r < utf8.RuneSelf && (r != '/' || !sc.joinsWords(rest)) {
 		if chunk := withUnspacedName(rest, chunkAt(rest)); len(chunk) > word.end {
-			if t, ok := sc.names.bare(chunk); ok && (!t.is(cSlashed) || !word.known || word.is(cRemote)) {
+			listed := word.classes.meets(checkClasses()) && chunk[word.end:] == "/" && sc.isFragment(chunk) // "lint/ビルド"
+			if t, ok := sc.names.bare(chunk); ok && !listed && (!t.is(cSlashed) || !word.known || word.is(cRemote)) {
 				if t.is(cFile) && sc.isFragment(chunk) {
 					t.classes = setOf(cName)
 				}
@@ -109,13 +110,18 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 	return token{}, 0
 }
 
-// joinsWords reports whether the slash that rest starts with is a word of its own, as in "lint/build" and "8個/9個".
+// joinsWords reports whether the slash that rest starts with is a word of its own, as in "lint/build", "8個/9個" and "빌드/lint".
 func (sc *scanner) joinsWords(rest string) bool {
 	if sc.at == 0 {
 		return false
 	}
 	before := sc.text[sc.at-1]
-	return asciiLetter(before) || before >= utf8.RuneSelf && len(rest) > 1 && asciiDigit(rest[1])
+	if before < utf8.RuneSelf || len(rest) == 1 {
+		return asciiLetter(before)
+	}
+	next := *sc
+	next.at++
+	return asciiDigit(rest[1]) || next.phrase(rest[1:]).classes.meets(checkClasses()) && !strings.Contains(chunkAt(rest), ".")
 }
 
 // unknown gives a word that no lexicon holds the classes of its ending.
@@ -261,14 +267,14 @@ func withUnspacedName(s, chunk string) string {
 }
 
 // isFragment reports whether the chunk at the scanner's place is only the ASCII part of a longer
-// word: the "02.png" of "사진02.png", or the "API/" of "API/画面". Chinese and Japanese prose
+// word: the "02.png" of "사진02.png", or the "API/" of "API/画面" and "API/*". Chinese and Japanese prose
 // touches a path with no space, so there only a start that few names have tells.
 func (sc *scanner) isFragment(chunk string) bool {
 	before, _ := utf8.DecodeLastRuneInString(sc.text[:sc.at])
 	after, _ := utf8.DecodeRuneInString(sc.text[sc.at+len(chunk):])
 	return spacedLetter(before) || unicode.Is(unicode.Hangul, before) ||
 		unspaced(before) && (asciiDigit(chunk[0]) || chunk[0] == '_') ||
-		strings.HasSuffix(chunk, "/") && unicode.IsLetter(after)
+		strings.HasSuffix(chunk, "/") && (unicode.IsLetter(after) || after == '*')
 }
 
 func trimChunk(chunk string) string {
