@@ -24,6 +24,7 @@ const (
 	cURL
 	cLocal
 	cKey
+	cCapitals
 	cHash
 	cNumber
 	cZero
@@ -100,7 +101,7 @@ const (
 
 var builtinNames = [builtinClasses]string{
 	cStart: "start", cEnd: "end", cWord: "word", cCode: "code", cQuote: "quote", cName: "name",
-	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cURL: "url", cKey: "key",
+	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cURL: "url", cKey: "key", cCapitals: "capitals",
 	cHash: "hash", cNumber: "number", cZero: "zero", cRatio: "ratio", cStatus: "status",
 	cCommand: "command", cTool: "tool", cTicked: "ticked", cCrossed: "crossed", cItem: "item",
 	cInRecap: "in-recap", cLocal: "local", cErrorStatus: "error-status",

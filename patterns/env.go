@@ -10,7 +10,7 @@ func (r *report) readKeys(s *sentence) {
 		key, value, _ := strings.Cut(strings.TrimPrefix(s.tokens[at].text, "export "), "=")
 		fill(&value, s.valueAfter(at))
 		env := Env{File: s.envFileFor(at), Value: strings.Trim(value, `"'`)}
-		r.add(s, at, reading.match, Claim{Type: EnvSet, Subject: key, Env: env})
+		r.add(s, at, reading.match, Claim{Type: EnvSet, Subject: strings.ToUpper(key), Env: env})
 	})
 }
 

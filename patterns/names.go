@@ -160,6 +160,9 @@ func isKey(s string) bool {
 	return len(s) >= 2 && s[0] >= 'A' && s[0] <= 'Z' && strings.Trim(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
 }
 
+// isCapitals takes PORT and also CORS. Only the words around one tell whether it is a key.
+func isCapitals(s string) bool { return len(s) >= 3 && isKey(s) && !strings.Contains(s, "_") }
+
 func identifierClasses(name string) classSet {
 	if strings.HasPrefix(name, "test_") || strings.HasPrefix(name, "Test") || strings.HasSuffix(name, "Test") || strings.HasSuffix(name, "Tests") || strings.Contains(name, "::test") {
 		return setOf(cName, cTestName)

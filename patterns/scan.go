@@ -64,6 +64,9 @@ func (sc *scanner) next() (token, bool) {
 				t.start, t.end = sc.at, sc.at+taken
 				sc.at = t.end
 				if t.classes != (classSet{}) {
+					if isCapitals(strings.Trim(sc.text[t.start:t.end], "`")) {
+						t.classes = t.classes.with(setOf(cCapitals))
+					}
 					return t, true
 				}
 				continue
