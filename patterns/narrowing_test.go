@@ -154,6 +154,9 @@ func TestEnvClaimsKeepTheFileAndTheValue(t *testing.T) {
 		"Added `DB_PASS=\"tin owl\"` to `.env`.":        {File: ".env", Value: "tin owl"},
 		"`.env` の `DB_PASS` を `tin-owl-7` に設定しました。":     {File: ".env", Value: "tin-owl-7"},
 		"I set the `DB_PASS` environment variable.":     {},
+		".env의 DB_PASS를 tin-owl로 바꿨습니다.":                {File: ".env", Value: "tin-owl"},
+		".env の DB_PASS を tin-owl に設定しました。":             {File: ".env", Value: "tin-owl"},
+		"把 .env 里的 DB_PASS 改成了 tin-owl。":                {File: ".env", Value: "tin-owl"},
 		"Added to `.env.test`:\n- `DB_PASS=tin-owl-7`":  {File: ".env.test", Value: "tin-owl-7"},
 	} {
 		if got := only(t, message, EnvSet); got.Env != want || got.Subject != "DB_PASS" {
