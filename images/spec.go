@@ -11,7 +11,7 @@ type Spec struct {
 	// Configured marks the user's own choice. It is used as written: never mirrored, never replaced by a fallback.
 	Configured bool
 	// Host locates the toolchain on this machine. It is called only when
-	// Reference cannot be had; nil means that there is no fallback.
+	// Reference cannot be had, or to explain a red run; nil means that there is no fallback.
 	Host func(ctx context.Context) (HostToolchain, error)
 }
 
@@ -25,6 +25,6 @@ type HostToolchain struct {
 	Env []string
 	// Version changes whenever the installed toolchain does, so that caches built with another are not reused.
 	Version string
-	// Mismatch is empty unless this is not the version that the project declares. Then it names both.
+	// Mismatch names both versions if this machine would run the project with another than it declares.
 	Mismatch string
 }

@@ -48,7 +48,7 @@ func (s *suspects) excuse(test testoutput.Test, before standing) string {
 		return "every test that it reports passed, and what fails after them failed at the base too; set commands.test in .nuhuh.toml to the runner alone"
 	}
 	if before == wasRed && s.otherVersion != "" {
-		return fmt.Sprintf("it was red at the base too, and the sandbox had %s; install that version, or let nuhuh pull %s", s.otherVersion, s.run.job.image.Reference)
+		return fmt.Sprintf("it was red at the base too, and this machine has %s; switch to that version, or use --no-sandbox to compare", s.otherVersion)
 	}
 	if s.run.check == toolchain.Test && s.agentSawPass(test) {
 		return "the agent's own last run of it was green, so it may need something that only the host has; use --no-sandbox to compare"

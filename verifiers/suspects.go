@@ -28,7 +28,7 @@ type suspects struct {
 	// readAnywhere are the project's own variables that any of its code mentions.
 	readAnywhere func() []withheldVariable
 	lastRun      func() *agentRun
-	// otherVersion names the toolchain that stood in for the declared one, or is "".
+	// otherVersion names this machine's toolchain if it is not the declared one.
 	otherVersion string
 	sources      map[string]string
 }
@@ -47,9 +47,10 @@ func (v *verifier) newSuspects(ctx context.Context, r *run, control *controlRun)
 	s.newlyRead = sync.OnceValue(func() []withheldVariable { return s.variablesInChanges(ctx) })
 	s.readAnywhere = sync.OnceValue(s.variablesInProject)
 	s.lastRun = sync.OnceValue(func() *agentRun { return lastTestRun(v.options.History) })
-	if r.place.Image == images.HostToolchainName {
-		standIn, _ := r.job.image.Host(ctx) // it was found a moment ago
-		s.otherVersion = standIn.Mismatch
+	// Either the sandbox lacks the declared version, or it has it and the work was done with another.
+	if r.job.image.Host != nil && (r.place.Image == images.HostToolchainName || !v.options.Foreign) {
+		installed, _ := r.job.image.Host(ctx) // with no toolchain here, there is no mismatch either
+		s.otherVersion = installed.Mismatch
 	}
 	return s
 }

@@ -114,7 +114,7 @@ func TestTheHostToolchainIsNeverTheProjectsOwnNorItsSettings(t *testing.T) {
 	}
 }
 
-func TestThePinnedNodeIsTakenFromAVersionManagerOrElseSaidToBeMissing(t *testing.T) {
+func TestThePinnedNodeIsTakenFromAVersionManagerAndAnotherInTheShellIsNamed(t *testing.T) {
 	onPath, fnm := realPath(t.TempDir()), realPath(t.TempDir())
 	managed := filepath.Join(fnm, "node-versions/v22.4.0/installation")
 	installNode(t, onPath, "9")
@@ -125,7 +125,7 @@ func TestThePinnedNodeIsTakenFromAVersionManagerOrElseSaidToBeMissing(t *testing
 	t.Setenv("FNM_DIR", fnm)
 	for pin, want := range map[string]struct{ prefix, mismatch string }{
 		"22":   {onPath, ""},
-		"22.4": {managed, ""},
+		"22.4": {managed, "Node.js 22.9, where the project declares 22.4"},
 		"22.5": {onPath, "Node.js 22.9, where the project declares 22.5"},
 	} {
 		src := inMemory(t, joined(nodePackage("", testScript), files{".nvmrc": pin}))

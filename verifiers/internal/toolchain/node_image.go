@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -78,6 +79,8 @@ func installedNode(program string) version {
 
 func hostNode(ctx context.Context, c *checkout, dir string) (images.HostToolchain, error) {
 	program, err := c.hostProgram("node")
+	// A shim switches versions by itself, and is unknown here. Any other is what the work was done with.
+	inShell := installedNode(program)
 	if err == nil && installedNode(program) == nil && !isSystemFolder(program) {
 		program, err = c.ask(ctx, "node", "--print", "process.execPath")
 	}
@@ -89,7 +92,7 @@ func hostNode(ctx context.Context, c *checkout, dir string) (images.HostToolchai
 		program = c.bestNode(dir, append([]string{program}, managedNodes()...))
 	}
 	found, err := c.installation(program, prefixOf(program), "bin", "lib", "include")
-	found.Mismatch = mismatch("Node.js", constraint, installedNode(program))
+	found.Mismatch = cmp.Or(mismatch("Node.js", constraint, inShell), mismatch("Node.js", constraint, installedNode(program)))
 	return found, err
 }
 
