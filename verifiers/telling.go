@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 )
@@ -18,7 +19,7 @@ func tellingLine(output []byte) string {
 		isChatter := slices.ContainsFunc([]string{"> ", "$ ", "#", "ok ", "✓", "✔", "at ", "npm error code", "npm error a complete log", "npm error errno", "npm error syscall", "warning", "npm warn"},
 			func(prefix string) bool { return strings.HasPrefix(lower, prefix) })
 		switch {
-		case line == "" || isChatter:
+		case isChatter || strings.Contains(line, "]: Leaving directory") || !strings.ContainsFunc(line, unicode.IsLetter):
 		case strings.Contains(lower, "error:"), strings.Contains(lower, "error["), strings.Contains(lower, "error "), strings.HasPrefix(lower, "fatal"):
 			return line
 		default:

@@ -14,9 +14,9 @@ func TestTheQuotedLineNamesTheCause(t *testing.T) {
 		"     Required by: root\n   > Could not find c:d:2.\n\n* Try:\n> Run with --scan.\n\nBUILD FAILED in 9s\n"
 	for output, want := range map[string]string{
 		report: "Could not find a:b:1.",
-		"Cart.java:3: error: ';' expected\n" + report:                                     "Cart.java:3: error: ';' expected",
-		"* What went wrong:\nPlugin 'x' was not found\n\n* Try:\n> a\n":                   "Plugin 'x' was not found",
-		"ok 1 - throws an error: no name\n✔ reports error codes\nlint found 2 problems\n": "lint found 2 problems",
+		"Cart.java:3: error: ';' expected\n" + report:                                                                             "Cart.java:3: error: ';' expected",
+		"* What went wrong:\nPlugin 'x' was not found\n\n* Try:\n> a\n":                                                           "Plugin 'x' was not found",
+		"ok 1 - throws an error: no name\n✔ reports error codes\nlint found 2 problems\n-----\nmake[1]: Leaving directory '/a'\n": "lint found 2 problems",
 	} {
 		if got := tellingLine([]byte(output)); got != want {
 			t.Errorf("got %q, want %q", got, want)
