@@ -57,6 +57,7 @@ func Stage(t T, fixture string) *Project {
 	case "cargo-deps":
 		p.Run("cargo", "generate-lockfile")
 	case "gradle":
+		p.Commit() // the build asks git for its version
 		p.addGradleWrapper()
 	}
 	p.Commit()
