@@ -162,6 +162,7 @@ func (w *Work) levelWithCheckout(base *os.Root, files []string) []string {
 			_ = base.Remove(g.path) // the base may not have it
 		}
 	}
+	files = slices.DeleteFunc(files, w.isOutsideSparse)
 	if w.usesLFS() {
 		for _, name := range files {
 			if object := lfsObject(base, name); object != "" && hashOf(w.disk, name) == object {
@@ -169,10 +170,7 @@ func (w *Work) levelWithCheckout(base *os.Root, files []string) []string {
 			}
 		}
 	}
-	return filter(files, func(name string) bool {
-		_, err := base.Lstat(name)
-		return err == nil
-	})
+	return files
 }
 
 func hashOf(disk *os.Root, name string) string {
