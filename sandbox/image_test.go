@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
@@ -104,6 +105,8 @@ func TestAStaleLoginDoesNotStopAPublicPull(t *testing.T) {
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		switch authorization := request.Header.Get("Authorization"); {
 		case request.URL.Path == "/token" && authorization == "" && request.Method == http.MethodGet:
+			// A slow token makes downloads that run side by side ask for it at once, for the race detector to see.
+			time.Sleep(100 * time.Millisecond)
 			fmt.Fprint(w, `{"token":"anyone"}`)
 		case request.URL.Path == "/token":
 			refusals.Add(1)
@@ -117,11 +120,13 @@ func TestAStaleLoginDoesNotStopAPublicPull(t *testing.T) {
 	}))
 	defer front.Close()
 	host := front.Listener.Addr().String()
-	registry.Push(t, "public/tool:1", novel())
+	// An engine keeps what it pulled, and a port comes round again.
+	repository := "public/tool:" + rand.Text()
+	registry.Push(t, repository, novel())
 	onEachEngine(t, func(t *testing.T, r rig) {
 		t.Setenv("NUHUH_PULL", "missing")
 		writeFile(t, os.Getenv("HOME")+"/.docker/config.json", fmt.Sprintf(`{"auths":{%q:{"username":"me","password":"expired"}}}`, host))
-		r.output(t, Job{Image: images.Spec{Reference: host + "/public/tool:1", Configured: true}}, "test -s /novel")
+		r.output(t, Job{Image: images.Spec{Reference: host + "/" + repository, Configured: true}}, "test -s /novel")
 		want(t, refusals.Swap(0) > 0, true)
 	})
 }
