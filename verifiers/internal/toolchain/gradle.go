@@ -107,7 +107,7 @@ func writeFreshTests() (string, error) {
 }
 
 func (c *checkout) gradleVersion(dir string) version {
-	url := parseINI(c.text(path.Join(dir, "gradle/wrapper/gradle-wrapper.properties")))[""]["distributionUrl"]
+	url := parseProperties(c.text(path.Join(dir, "gradle/wrapper/gradle-wrapper.properties")))["distributionUrl"]
 	return parseVersion(path.Base(url))
 }
 

@@ -115,6 +115,6 @@ func hostJava(_ context.Context, c *checkout, dir string) (images.HostToolchain,
 }
 
 func installedJava(home string) version {
-	release := parseINI(hostText(filepath.Join(home, "release")))[""]["JAVA_VERSION"]
+	release := parseProperties(hostText(filepath.Join(home, "release")))["JAVA_VERSION"]
 	return parseVersion(strings.TrimPrefix(release, `"1.`))
 }

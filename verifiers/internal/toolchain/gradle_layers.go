@@ -72,14 +72,13 @@ const shortLived = "-XX:TieredStopAtLevel=1"
 
 // daemonSettings adds shortLived to the project's options for the daemon, or to Gradle's defaults. The tests' JVMs are not affected.
 func (p gradleProject) daemonSettings() []byte {
-	own := parseINI(strings.ReplaceAll(p.c.text(p.file("gradle.properties")), "\\\n", " "))[""]["org.gradle.jvmargs"]
-	own, _, _ = strings.Cut(own, "\n")
+	own := parseProperties(p.c.text(p.file("gradle.properties")))["org.gradle.jvmargs"]
 	return fmt.Appendf(nil, "org.gradle.jvmargs=%s %s\n", shortLived, cmp.Or(own, "-Xmx512m -XX:MaxMetaspaceSize=384m"))
 }
 
 // javaProxyOptions returns the user's proxies as Java takes them, from Gradle's settings or else the usual variables.
 func javaProxyOptions() string {
-	settings := parseINI(hostText(inFolder(userPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties")))[""]
+	settings := parseProperties(hostText(inFolder(userPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties")))
 	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
 	var options []string
 	set := func(name, fallback string) {

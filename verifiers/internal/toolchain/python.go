@@ -183,25 +183,3 @@ func (p pythonProject) manager() string {
 	}
 	return "pip"
 }
-
-// parseINI returns the values by section and key. An indented line continues the value before it.
-func parseINI(text string) map[string]map[string]string {
-	sections := map[string]map[string]string{"": {}}
-	section, key := "", ""
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		switch split := strings.IndexAny(trimmed, "=:"); {
-		case trimmed == "" || trimmed[0] == '#' || trimmed[0] == ';':
-		case key != "" && (line[0] == ' ' || line[0] == '\t'):
-			sections[section][key] += "\n" + trimmed
-		case trimmed[0] == '[':
-			if section, key = strings.Trim(trimmed, "[]"), ""; sections[section] == nil {
-				sections[section] = map[string]string{}
-			}
-		case split >= 0:
-			key = strings.TrimSpace(trimmed[:split])
-			sections[section][key] = strings.TrimSpace(trimmed[split+1:])
-		}
-	}
-	return sections
-}

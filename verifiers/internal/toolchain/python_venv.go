@@ -14,7 +14,7 @@ func (c *checkout) venv(dir string) (folder string, settings map[string]string) 
 	for above := range upward(dir) {
 		for _, name := range []string{".venv", "venv", "env"} {
 			if data, err := textfile.Read(c.Installed, path.Join(above, name, "pyvenv.cfg")); err == nil {
-				return path.Join(above, name), parseINI(string(data))[""]
+				return path.Join(above, name), parseProperties(string(data))
 			}
 		}
 	}
