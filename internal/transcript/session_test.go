@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -109,6 +110,25 @@ func TestAnUntidyFileReadsAsTheCleanOne(t *testing.T) {
 				t.Errorf("%s, %s: said %q", s.Client, name, got)
 			}
 		}
+	}
+}
+
+func TestACompressedSessionThatStatesAHugeSizeIsRefusedUnread(t *testing.T) {
+	var start bytes.Buffer
+	packer, err := zstd.NewWriter(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	packer.ResetContentSize(&start, 5<<30)
+	// The rest is never written, so only the header can tell of its size.
+	if _, err := packer.Write([]byte(codexMeta("c", "/x", "") + strings.Repeat(jsonl(codexSays("Done.")), 10_000))); err != nil {
+		t.Fatal(err)
+	}
+	if err := packer.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := session(t, start.String()).LastMessage(); err == nil || !strings.Contains(err.Error(), "limit of 4 GiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 // maxUnpacked bounds the temporary copy of a compressed transcript.
 const maxUnpacked = 4 << 30
 
+var errUnpacksTooLarge = fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpacked>>30)
+
 // source is a transcript file as UTF-8 text with one record a line.
 type source struct {
 	io.Reader
@@ -23,7 +25,9 @@ type source struct {
 	size int64
 	// converted is set when Reader is not the file's own bytes.
 	converted bool
-	closers   []func()
+	// statedSize is what a compressed file says that it unpacks to. One that was packed as a stream says nothing.
+	statedSize uint64
+	closers    []func()
 }
 
 func openSource(path string) (*source, error) {
@@ -48,7 +52,7 @@ func openSource(path string) (*source, error) {
 }
 
 func (s *source) convert() error {
-	start := make([]byte, 8)
+	start := make([]byte, zstd.HeaderMaxSize)
 	n, err := s.file.ReadAt(start, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -56,6 +60,10 @@ func (s *source) convert() error {
 	begins := func(prefix string) bool { return bytes.HasPrefix(start[:n], []byte(prefix)) }
 	switch {
 	case begins("\x28\xb5\x2f\xfd"):
+		var header zstd.Header
+		if header.Decode(start[:n]) == nil {
+			s.statedSize = header.FrameContentSize
+		}
 		decoder, err := zstd.NewReader(s.file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxRecord))
 		if err != nil {
 			return err
@@ -89,6 +97,9 @@ func (s *source) seekable() (io.ReaderAt, int64, error) {
 	if !s.converted {
 		return s.file, s.size, nil
 	}
+	if s.statedSize > maxUnpacked {
+		return nil, 0, errUnpacksTooLarge
+	}
 	unpacked, err := os.CreateTemp("", "nuhuh-transcript-")
 	if err != nil {
 		return nil, 0, fmt.Errorf("unpacking it needs a writable temporary folder: %w", err)
@@ -103,7 +114,7 @@ func (s *source) seekable() (io.ReaderAt, int64, error) {
 	})
 	size, err := io.Copy(unpacked, io.LimitReader(s.Reader, maxUnpacked+1))
 	if err == nil && size > maxUnpacked {
-		err = fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpacked>>30)
+		err = errUnpacksTooLarge
 	}
 	return unpacked, size, err
 }
