@@ -67,7 +67,7 @@ func decodeMessage(data []byte) (string, error) {
 	case len(data) > maxMessageBytes:
 		return "", errMessageTooLarge
 	case !textfile.Legible(data):
-		return "", errors.New("the message is not text in UTF-8, UTF-16 or Latin-1; save it as UTF-8")
+		return "", errors.New("the message is not text in UTF-8, Latin-1 or UTF-16 with a byte-order mark; save it as UTF-8")
 	}
 	return string(textfile.Decode(data)), nil
 }

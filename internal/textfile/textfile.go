@@ -4,6 +4,7 @@ package textfile
 import (
 	"bytes"
 	"io/fs"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -40,12 +41,16 @@ func Decode(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
-// Legible reports whether Decode gives what the author of data wrote. It does not for a binary, for a file
-// that is only partly UTF-16, or for an older encoding of a script other than Latin, such as Shift JIS.
+// Legible reports whether Decode gives what the author of data wrote. It does not for a binary, for UTF-16
+// that Decode does not know as such, or for an older encoding of a script other than Latin, such as Shift JIS.
 func Legible(data []byte) bool {
 	const strayBytes, shortestWord = 4, 4
 	garbled := bytes.Count(Decode(data), []byte{0})
 	if !utf8.Valid(data) && UTF16(data) == nil {
+		// East Asian UTF-16 has few zeros to give it away, but half a character is often a control byte.
+		if invalid := len(data) - len(bytes.ToValidUTF8(data, nil)); invalid*20 > len(data) && bytes.ContainsFunc(data, isUnusualControl) {
+			return false
+		}
 		// Accented letters stand among ASCII; a word of another script is a run of bytes above it.
 		for word := range bytes.FieldsFuncSeq(data, func(c rune) bool { return c < utf8.RuneSelf }) {
 			if len(word) >= shortestWord {
@@ -55,6 +60,8 @@ func Legible(data []byte) bool {
 	}
 	return garbled <= strayBytes
 }
+
+func isUnusualControl(c rune) bool { return c < ' ' && !strings.ContainsRune("\t\n\f\r\x1b", c) }
 
 // Canonical spells alike the texts that read alike: "é" as one character, as two, and in Latin-1.
 func Canonical(text string) string {
