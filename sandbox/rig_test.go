@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -186,6 +187,9 @@ func stamp(name string) Layer {
 func writeTree(t testing.TB, files map[string]string) Tree {
 	t.Helper()
 	tree := Tree{Root: t.TempDir()}
+	// A child that a parallel test forked now would hold a script open for writing, and so keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	for name, content := range files {
 		mode := os.FileMode(0o644)
 		if strings.HasPrefix(content, "#!") {
