@@ -16,6 +16,10 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/supervisor"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/treetar"
 )
 
 // heavy is a stamp that weighs a little over a megabyte.
@@ -161,6 +165,29 @@ func TestTheTreeLooksNewerThanALayerFromAClockThatRanAhead(t *testing.T) {
 	}))
 	must(t, errors.Join(files.Close(), packer.Close(), os.WriteFile(r.engine.archivePath(s.content), archive.Bytes(), 0o600)))
 	r.output(t, job, `test "$(stat -c %Y source)" -gt "$(stat -c %Y ../output)"`)
+}
+
+func TestTheTreeLooksNewerThanALayerWhileTheFilesClockLags(t *testing.T) {
+	isolate(t)
+	r := connect(t, Options{Engine: "docker"})
+	s, err := r.engine.assemble(t.Context(), Job{Image: r.image}, false)
+	must(t, err)
+	defer s.release()
+
+	var input bytes.Buffer
+	files := tar.NewWriter(&input)
+	must(t, treetar.Write(files, WorkDir[1:], treetar.Tree{Added: map[string][]byte{"source": nil}}))
+	must(t, treetar.Write(files, "tmp", treetar.Tree{Added: map[string][]byte{
+		".nuhuh-plan": []byte(`[ "$(stat -c %Y ` + WorkDir + `/source)" -gt "$(cat /sandbox/.sealed)" ] || { echo 'the tree is no newer' >&2; exit 1; }`),
+	}}))
+	must(t, files.Close())
+	// The layer was sealed just now, and date is already in the next second, as it is for a moment in each.
+	const justSealed = `date +%s >/sandbox/.sealed
+		date() { if [ "$*" = +%s ]; then echo $(($(cat /sandbox/.sealed) + 1)); else command date "$@"; fi; }
+	`
+	must(t, r.engine.runScript(t.Context(), backend.Container{
+		Root: r.engine.backend.LayerName(s.top), Labels: r.engine.labels(time.Minute, "", ""), User: r.engine.user, Mounts: s.mounts, Stdin: &input,
+	}, justSealed+supervisor.Args()[2]))
 }
 
 func TestArchivesCarryLayersToAnotherCache(t *testing.T) {

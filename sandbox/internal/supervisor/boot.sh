@@ -12,10 +12,12 @@ if [ -s /sandbox/.sealed ]; then
 		find /sandbox -path /sandbox/cache/timeless -prune -o -exec touch -h {} +
 		sealed=$(date +%s)
 	fi
-	while [ "$now" -le "$sealed" ]; do
-		sleep 0.05 || sleep 1
-		now=$(date +%s)
-	done
+	# Files get their time from a clock that is some milliseconds behind date's, so a file is asked.
+	if [ "$now" -le $((sealed + 1)) ]; then
+		while touch /sandbox/work && [ "$(date -r /sandbox/work +%s)" -le "$sealed" ]; do
+			sleep 0.05 || sleep 1
+		done
+	fi
 fi
 
 tar -x -m -p -o -f - -C /
