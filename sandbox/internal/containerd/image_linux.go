@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/containerd/containerd/v2/client"
+	"github.com/containerd/containerd/v2/core/leases"
 	"github.com/containerd/errdefs"
 	"github.com/distribution/reference"
 	"github.com/opencontainers/image-spec/identity"
@@ -44,6 +45,13 @@ func (e *engine) unpack(ctx context.Context, image client.Image) (string, error)
 		return "", err
 	}
 	root := identity.ChainID(layers).String()
+	// A lease spares only what is made under it, and a snapshot that is already there may be awaiting collection.
+	if lease, ok := leases.FromContext(ctx); ok {
+		snapshot := leases.Resource{ID: root, Type: "snapshots/" + e.snapshotter}
+		if err := e.client.LeasesService().AddResource(ctx, leases.Lease{ID: lease}, snapshot); err != nil {
+			return "", err
+		}
+	}
 	if _, err = e.snapshots.Stat(ctx, root); errdefs.IsNotFound(err) {
 		err = image.Unpack(ctx, e.snapshotter)
 	}
