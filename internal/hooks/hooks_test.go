@@ -192,6 +192,15 @@ func TestSettingsThatCannotBeParsedAreRefusedUntouched(t *testing.T) {
 	}
 }
 
+func TestUninitPassesOverAFileWithTheNameOfAClientsFolder(t *testing.T) {
+	s := newSite(t)
+	s.write(s.project+"/.codex", "")
+	before := s.tree(s.project)
+	if outcomes, err := Uninstall(t.Context(), s.at(transcript.Codex)); err != nil || len(outcomes) > 0 || !maps.Equal(before, s.tree(s.project)) {
+		t.Errorf("got %+v, %v", outcomes, err)
+	}
+}
+
 func TestTheNpmToolsHooksAreReplacedByInitAndRemovedByUninit(t *testing.T) {
 	s := newSite(t)
 	local := s.local(`{"a":1,"hooks":{"Stop":[` + npmHook + `]}}`)

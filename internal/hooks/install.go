@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
@@ -116,7 +117,9 @@ func Uninstall(ctx context.Context, place Place) ([]Outcome, error) {
 
 func uninstallFrom(path, event string) (changed bool, err error) {
 	file, err := readSettings(path)
-	if err != nil {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return false, nil // A file has the folder's name, so there are no settings.
+	} else if err != nil {
 		return false, err
 	}
 	record, original := file.recorded()
