@@ -47,6 +47,24 @@ func TestAChattyDaemonCannotHangTheHost(t *testing.T) {
 	}
 }
 
+func TestAChildInAGroupOfItsOwnDoesNotOutliveItsStepOnTheHost(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lists a session's processes")
+	}
+	enginetest.Need(t, "timeout")
+	// timeout leaves the process group before it starts its command.
+	pid := rig{Runner: Host()}.output(t, Job{}, "timeout 90 sh -c 'echo $$ >pid; exec sleep 90' & until test -s pid; do sleep 0.01; done; cat pid")
+	awaitDeath(t, pid)
+}
+
+func awaitDeath(t *testing.T, pid string) {
+	t.Helper()
+	eventually(t, "the child is dead", func() bool {
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		return err != nil || strings.Contains(string(stat), ") Z")
+	})
+}
+
 func TestCancellingOnTheHostKillsAChildInAGroupOfItsOwn(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux lists a process's descendants")
@@ -62,8 +80,5 @@ func TestCancellingOnTheHostKillsAChildInAGroupOfItsOwn(t *testing.T) {
 	want(t, err, context.Canceled)
 	pid, err := os.ReadFile(filepath.Join(tree.Root, "pid"))
 	must(t, err)
-	eventually(t, "the child is dead", func() bool {
-		stat, err := os.ReadFile("/proc/" + strings.TrimSpace(string(pid)) + "/stat")
-		return err != nil || strings.Contains(string(stat), ") Z")
-	})
+	awaitDeath(t, strings.TrimSpace(string(pid)))
 }

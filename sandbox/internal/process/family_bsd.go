@@ -9,3 +9,5 @@ import "syscall"
 func dieWithParent(*syscall.SysProcAttr) {}
 
 func descendants(int) []int { return nil }
+
+func otherGroups(int) []int { return nil }

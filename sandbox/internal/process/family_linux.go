@@ -6,6 +6,8 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }
@@ -37,4 +39,24 @@ func descendants(leader int) []int {
 		found = append(found, children[found[i]]...)
 	}
 	return found
+}
+
+// otherGroups lists the further process groups in the leader's session, such as timeout and job control make.
+// It reads no process's files, as it runs after every command.
+func otherGroups(leader int) []int {
+	entries, _ := os.ReadDir("/proc")
+	var groups []int
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if session, err := unix.Getsid(pid); err != nil || session != leader {
+			continue
+		}
+		if group, err := unix.Getpgid(pid); err == nil && group > 1 && group != leader {
+			groups = append(groups, group)
+		}
+	}
+	return groups
 }

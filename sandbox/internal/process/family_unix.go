@@ -52,8 +52,12 @@ func (f *family) kill() {
 	f.release()
 }
 
-// release ends what the command left running in its group.
-func (f *family) release() { _ = syscall.Kill(-f.cmd.Process.Pid, syscall.SIGKILL) }
+// release ends what the command left running in its session. A daemon, which starts its own, stays.
+func (f *family) release() {
+	for _, group := range append(otherGroups(f.cmd.Process.Pid), f.cmd.Process.Pid) {
+		_ = syscall.Kill(-group, syscall.SIGKILL)
+	}
+}
 
 // FreeBytes returns the room left on dir's disk, or -1.
 func FreeBytes(dir string) int64 {

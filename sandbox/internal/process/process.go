@@ -1,4 +1,4 @@
-// Package process runs a command on this machine so that nothing it starts outlives it or holds it up.
+// Package process runs a command on this machine so that nothing it starts holds it up, and only a daemon outlives it.
 package process
 
 import (
@@ -79,7 +79,7 @@ func Run(ctx context.Context, command Command) (int, error) {
 	return code, err
 }
 
-// A daemon that has left the process group may hold the pipe open for ever. So once the
+// A daemon that has left the session may hold the pipe open for ever. So once the
 // command has ended, reading stops after a quiet spell, or after more than a pipe can hold.
 const (
 	quiet        = 100 * time.Millisecond
