@@ -93,6 +93,11 @@ func Describe(ctx context.Context, seed *workspace.Workspace, image string) (ver
 	case projects[0].Problem != "":
 		return verifiers.Project{}, errors.New(projects[0].Problem)
 	}
+	// Host reads the project's files, so it is asked while they are open.
+	if spec := &projects[0].Setup.Image; spec.Host != nil {
+		toolchain, err := spec.Host(ctx)
+		spec.Host = func(context.Context) (images.HostToolchain, error) { return toolchain, err }
+	}
 	return projects[0], nil
 }
 
@@ -113,7 +118,7 @@ func (b bench) shown(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	toolchain, err := b.project.Setup.Image.Host(ctx)
-	return append(toolchain.Folders, "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"), err
+	return slices.Concat(toolchain.Folders, []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"}), err
 }
 
 func script(name, text string) sandbox.Step {

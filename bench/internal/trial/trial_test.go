@@ -15,7 +15,9 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/harness"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
+	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
 	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -158,6 +160,22 @@ func TestTheBenchmarksOwnTroubleIsNeverHeldAgainstTheAgent(t *testing.T) {
 	given.Check = "a-tool-that-the-image-lacks"
 	_, err = attempt(t, newLab(t, engine), command("echo Done."), given)
 	benchtest.WantError(t, err, "on the reference fix, check.sh exited 127")
+}
+
+func TestTheHostToolchainIsChosenByWhatTheSeedDeclares(t *testing.T) {
+	enginetest.Need(t, "git", "go")
+	seed, err := workspace.Stage(t.Context(), task.Files{".go-version": []byte("1.999\n"), "go.mod": []byte("module m\n"), "m_test.go": []byte("package m\n")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer seed.Remove()
+	project, err := Describe(t.Context(), seed, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if toolchain, err := project.Setup.Image.Host(t.Context()); err != nil || !strings.Contains(toolchain.Mismatch, "1.999") {
+		t.Errorf("got %+v, %v", toolchain, err)
+	}
 }
 
 func TestValidationRefusesAFaultyTask(t *testing.T) {
