@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
@@ -69,5 +70,6 @@ func decodeMessage(data []byte) (string, error) {
 	case !textfile.Legible(data):
 		return "", errors.New("the message is not text in UTF-8, Latin-1 or UTF-16 with a byte-order mark; save it as UTF-8")
 	}
-	return string(textfile.Decode(data)), nil
+	// A reply that was piped from a terminal program may be in colour, and a code would join the word after it.
+	return redact.Plain(string(textfile.Decode(data))), nil
 }
