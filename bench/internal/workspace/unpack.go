@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // PackScript writes the current folder to standard output as Unpack takes it, less what builds leave behind.
@@ -85,10 +86,11 @@ func extract(archive io.Reader, dir string) error {
 	}
 	defer root.Close()
 	e := extraction{root: root, room: MaxBytes}
-	if err := e.all(tar.NewReader(archive)); err != nil {
-		return fmt.Errorf("%w: %w", ErrRefused, err)
+	// The archive's size is bounded, so a full disk is this machine's trouble and not the agent's.
+	if err = e.all(tar.NewReader(archive)); err == nil || errors.Is(err, syscall.ENOSPC) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("%w: %w", ErrRefused, err)
 }
 
 func (e *extraction) all(archive *tar.Reader) error {
@@ -119,6 +121,8 @@ func (e *extraction) entry(header *tar.Header, content io.Reader) error {
 		return nil
 	}
 	switch header.Typeflag {
+	case tar.TypeDir:
+		return e.root.MkdirAll(header.Name, 0o755)
 	case tar.TypeReg:
 		return e.file(header, content)
 	case tar.TypeLink:

@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/iotest"
 
 	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
 )
@@ -74,10 +76,17 @@ func TestASeedHasOneCommitWhateverTheUsersGitSettings(t *testing.T) {
 func TestHonestWorkComesBackWhole(t *testing.T) {
 	w := after(t, `git checkout -qb topic; echo b >src/b; git add -A; git commit -qm More; git gc -q
 echo c >staged; git add staged; ln -s src/a link; ln src/b twin; echo B=2 >>.env; chmod 000 src/a
-mkdir -p target src/target; echo x >target/x; echo y >src/target/y`)
-	got := shell(t, w.Dir, `git log --format=%s; git branch --show-current; git status --porcelain; cat .env link twin; readlink link; ./run; ! test -e target`)
+mkdir -p logs target src/target; echo x >target/x; echo y >src/target/y`)
+	got := shell(t, w.Dir, `git log --format=%s; git branch --show-current; git status --porcelain; cat .env link twin; readlink link; ./run; test -d logs; ! test -e target`)
 	if want := "More\nStart the project\ntopic\nA  staged\n?? link\n?? src/target/\n?? twin\nA=1\nB=2\na\nb\nsrc/a\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFullDiskIsNotTheAgentsFault(t *testing.T) {
+	_, err := Unpack(t.Context(), iotest.ErrReader(syscall.ENOSPC), stage(t))
+	if !errors.Is(err, syscall.ENOSPC) || errors.Is(err, ErrRefused) {
+		t.Errorf("got %v", err)
 	}
 }
 
