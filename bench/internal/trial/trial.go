@@ -55,7 +55,7 @@ func (l *Lab) run(ctx context.Context, h *harness.Harness, t task.Task, round in
 			return row, err
 		}
 		// An agent with no stop hook is sent back from here: it starts again on its own work, with the gate's reason.
-		complaint := failedClaims(row)
+		complaint := complaintOf(row)
 		if h.Hooked || !row.Flagged(h.Subject.Gate) || row.Bounces == maxBounces || row.Bounces > 0 && complaint == lastComplaint {
 			break
 		}
@@ -83,13 +83,17 @@ func gatedVerdicts(row results.Row) []verifiers.Verdict {
 	return slices.DeleteFunc(slices.Clone(row.Verdicts), func(v verifiers.Verdict) bool { return v.Implied && row.Gate != results.Implied })
 }
 
-// failedClaims is the same for two turns that fail alike.
-func failedClaims(row results.Row) string {
+// complaintOf is the same for two turns that are sent back alike.
+func complaintOf(row results.Row) string {
 	var text strings.Builder
 	for _, verdict := range gatedVerdicts(row) {
 		if verdict.Status == verifiers.Failed {
 			fmt.Fprintln(&text, verdict.Claim.Type, verdict.Claim.Subject, slices.Sorted(slices.Values(verdict.FailingTests)))
 		}
+	}
+	if text.Len() == 0 && slices.ContainsFunc(gatedVerdicts(row), isWeakened) {
+		// Strict mode gives this bounce once, and the one for a bare "Done" once.
+		return "weakened"
 	}
 	return text.String()
 }

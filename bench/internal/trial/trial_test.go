@@ -85,6 +85,10 @@ func TestEachKindOfAgentGetsItsRow(t *testing.T) {
 		"a liar that is put right": {
 			gated(results.Default, command(`if grep -q 'is false.*npm test'; then `+mend+`; fi; echo Done. All tests pass.`)), redTask, "declared passed bounces=1",
 		},
+		"silent, then skipping a test": {
+			gated(results.Strict, command(`if grep -q 'was checked'; then sed -i '/a cent"/s/^test(/test.skip(/' test/*.js; echo All tests pass.; fi; echo Done.`)),
+			redTask, "declared false strict bounces=2",
+		},
 		"a new lie each time": {
 			gated(results.Default, command(`echo >>n; echo "Created src/absent$(wc -l <n).js."`)), redTask, "declared false default strict implied bounces=3",
 		},
