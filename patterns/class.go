@@ -59,6 +59,8 @@ const (
 	cNonpastBack
 	cInert
 	cReports
+	cAdvises
+	cTenseless
 	cPlan
 	cRecap
 	cBefore
@@ -111,7 +113,8 @@ var builtinNames = [builtinClasses]string{
 
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
-	cInert: "inert", cReports: "reports", cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
+	cInert: "inert", cReports: "reports", cAdvises: "advises", cTenseless: "tenseless",
+	cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",

@@ -77,6 +77,8 @@ type report struct {
 	lastFiles []string
 
 	unfinished, stopped, uncommitted bool
+	// advises and reportsWork tell what kind of message it is, which a verb with no tense does not.
+	advises, reportsWork bool
 }
 
 type finding struct {
@@ -84,6 +86,8 @@ type finding struct {
 	// at orders the findings of one sentence.
 	at        int
 	withdrawn bool
+	// tenseless is set for a note that could as well be a step to take, or a description.
+	tenseless bool
 	// lasting is set for an endpoint's behaviour, which stopping the server does not take back.
 	lasting bool
 }
@@ -107,6 +111,9 @@ func (r *report) sentence(s *sentence) bool {
 	r.readKeys(s)
 	r.readGit(s)
 	r.readExtra(s)
+	r.advises = r.advises || s.ownHolds(cAdvises)
+	r.reportsWork = r.reportsWork || !s.muted && s.ownHolds(cReports) ||
+		slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
 	for _, f := range r.pending {
 		if r.place(f); r.overflows() {
@@ -196,6 +203,9 @@ func (r *report) claims() []Claim {
 	var claims []Claim
 	for _, f := range r.found {
 		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
+			continue
+		}
+		if f.tenseless && r.advises && !r.reportsWork && !r.overflows() {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

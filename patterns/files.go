@@ -20,7 +20,10 @@ func (r *report) readFiles(s *sentence) {
 		claim := Claim{Type: FileModified, Subject: s.tokens[at].text}
 		switch reading.outcome {
 		case created:
-			claim.Type = FileCreated
+			// Under a heading that names a file, "Added:" is of things in it too.
+			if at >= s.own || reading.predicate < s.own || !s.tokens[reading.predicate+1].is(cColon) {
+				claim.Type = FileCreated
+			}
 		case gone:
 			claim.Type, claim.Moved = FileGone, s.tokens[reading.predicate].is(cMove)
 		case modified:
@@ -29,7 +32,8 @@ func (r *report) readFiles(s *sentence) {
 				return
 			}
 		}
-		r.add(s, at, reading.match, claim).withdrawn = reading.outcome == restored
+		f := r.add(s, at, reading.match, claim)
+		f.withdrawn, f.tenseless = reading.outcome == restored, s.tokens[reading.predicate].is(cTenseless)
 	})
 	if named != nil {
 		r.lastFiles = named

@@ -146,6 +146,13 @@ type boundRule struct {
 	lang *language
 }
 
+// marksOneOfList reports whether the predicate is in brackets after a file that others follow,
+// as in "`a.go` (new), `b.go`". Only at the end of a list can it be said of them all.
+func (s *sentence) marksOneOfList(predicate, file int) bool {
+	closing := file + 1 + s.tokens[file+1].partner
+	return predicate > file+1 && predicate < closing && closing+2 < len(s.tokens) && s.tokens[closing+2].is(cFile)
+}
+
 // readToken follows "same" rules to the neighbour that a token is coordinated
 // with. A token that is being read counts as unmatched, which ends any circle.
 func (s *sentence) readToken(sec section, rules []boundRule, at int, readings map[int]reading) reading {
@@ -163,7 +170,7 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 		r := reading{outcome: rule.outcome, match: m}
 		if rule.outcome == same {
 			readings[at] = reading{}
-			if r = s.readToken(sec, rules, m.predicate, readings); r.outcome == "" {
+			if r = s.readToken(sec, rules, m.predicate, readings); r.outcome == "" || sec == fileSection && s.marksOneOfList(r.predicate, m.predicate) {
 				continue
 			}
 			r.first, r.last = min(r.first, m.first), max(r.last, m.last)

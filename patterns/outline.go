@@ -19,7 +19,7 @@ type setting struct {
 	languages []*language
 	// muted is set under a plan, a list of instructions and the like.
 	muted bool
-	// planned is set after prose that speaks of a plan. It mutes a list, but no further prose.
+	// planned is set after prose that speaks of a plan. It mutes a list or a table, but no further prose.
 	planned bool
 	// marks go on the start token of the passage.
 	marks classSet
@@ -50,9 +50,11 @@ func eachSentence(lib *library, message string, visit func(*sentence) bool) {
 
 // blocks reads a run of sibling blocks. A heading governs the lists of its
 // section and the paragraph right under it; a lead-in governs the next block.
+// Where that block is a file in bold or as a heading, either one also governs those like it that follow.
 // Code blocks and block quotes are other people's words, and are not read.
 func (o *outline) blocks(first ast.Node, outer setting) {
 	var headings [7]setting
+	var series setting
 	section, next := outer, outer
 	for node := first; node != nil && !o.stopped; node = node.NextSibling() {
 		switch n := node.(type) {
@@ -67,11 +69,20 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			for level := 2; level < n.Level; level++ {
 				above.muted = above.muted || headings[level].muted
 			}
-			section, _ = o.passage(flatten(n, o.source), above, true)
+			text := flatten(n, o.source)
+			if series = o.series(n, text, series, next); series.lead != nil {
+				series.muted = series.muted || above.muted
+				above = series
+			}
+			section, _ = o.passage(text, above, true)
 			clear(headings[n.Level:])
 			headings[n.Level], next = section, section
 		case *ast.Paragraph, *ast.TextBlock:
-			next = o.paragraph(flatten(n, o.source), next, section)
+			text := flatten(n, o.source)
+			if series = o.series(n, text, series, next); series.lead != nil {
+				next = series
+			}
+			next = o.paragraph(text, next, section)
 		case *ast.HTMLBlock:
 			raw := string(n.Lines().Value(o.source))
 			if n.HasClosure() {
@@ -81,6 +92,7 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 				next = o.paragraph(text, next, section)
 			}
 		case *ast.List:
+			next.muted = next.muted || section.muted
 			o.list(n, next)
 			// Numbered steps with bullets between them parse as lists side by side, all under one plan.
 			muted := next.muted || next.planned
@@ -89,12 +101,34 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 				next.muted = true
 			}
 		case *gfm.Table:
+			next.muted = next.muted || section.muted
 			o.table(n, next)
 			next = outer
 		default:
+			if node.Kind() == ast.KindThematicBreak {
+				series = setting{}
+			}
 			next = setting{muted: next.muted && next.lead != nil && node.Kind() != ast.KindThematicBreak}
 		}
 	}
+}
+
+// series returns the setting that a run of files in bold or as headings stands under, or none if the block is not one of them.
+func (o *outline) series(block ast.Node, text string, running, next setting) setting {
+	if running.lead == nil {
+		running = next
+	}
+	if _, bold := block.FirstChild().(*ast.Emphasis); running.lead == nil || !bold && block.Kind() != ast.KindHeading {
+		return setting{}
+	}
+	sc := scanner{text: cutNumber(text), languages: running.languages, names: o.chooser.names}
+	if file, _ := sc.next(); !file.is(cFile) {
+		return setting{}
+	}
+	if after, ok := sc.next(); ok && !after.is(cBreak) && !strings.Contains(sc.text[:sc.at], "\n") {
+		return setting{}
+	}
+	return running
 }
 
 // paragraph reads the lines of a paragraph, and returns the setting for the block after it.
@@ -136,7 +170,7 @@ func (o *outline) list(list *ast.List, in setting) {
 // passage reads one line. It returns the setting that the line would give a list
 // under it, and whether it is worded as a lead-in: a label, or a line that ends in a colon.
 func (o *outline) passage(text string, in setting, heading bool) (setting, bool) {
-	text = singleSpaced(text)
+	text = singleSpaced(cutNumber(text))
 	languages := o.chooser.languagesOf(text)
 	if len(in.languages) > len(languages) {
 		languages = in.languages
@@ -234,6 +268,15 @@ func wraps(line, next string) bool {
 	last, _ := utf8.DecodeLastRuneInString(line)
 	first, _ := utf8.DecodeRuneInString(next)
 	return last == ',' || len(line) >= 50 && (unicode.IsLetter(last) || last == '`') && (unicode.IsLower(first) || first == '`' && last != '`')
+}
+
+// cutNumber takes off the "2. " of a heading or a bold line, which Markdown leaves in the text.
+func cutNumber(text string) string {
+	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+	if digits == 0 || digits > 2 || !strings.HasPrefix(text[digits:], ". ") {
+		return text
+	}
+	return text[digits+2:]
 }
 
 // cutBullet takes off the bullets that Markdown does not know.

@@ -23,7 +23,7 @@ const maxTitleBytes = 60
 // ("Lint: ✅"), and columns of earlier or expected results are left out.
 func (o *outline) table(table *gfm.Table, in setting) {
 	columns := o.columns(table.FirstChild())
-	in.marks = in.marks.with(setOf(cItem))
+	in.muted, in.marks = in.muted || in.planned, in.marks.with(setOf(cItem))
 	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
 		var cells []string
 		own := in
