@@ -51,7 +51,7 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 	for _, list := range f.Words {
 		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1
 	}
-	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size/2+256)}}
+	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size*2/3+256)}}
 	for names, phrases := range f.Words {
 		classes := new(classSet)
 		for name := range strings.FieldsSeq(names) {
