@@ -96,3 +96,20 @@ func TestACargoWorkspaceNeedsNoLockfileAndItsWrapperStaysOutOfTheFetch(t *testin
 	})
 	inDocker(t, p, Test).wantGreen(t, "test counts ... ok")
 }
+
+// A real daemon writes its last lines a moment after --stop returns, and not on demand. This one never stops.
+func TestAGradleDaemonThatIsSlowToStopDoesNotSpoilTheFetch(t *testing.T) {
+	t.Parallel()
+	enginetest.Need(t, "java")
+	p := projecttest.New(t, map[string]string{"build.gradle": "plugins { id 'java' }\n", "gradlew": `daemon=$GRADLE_USER_HOME/daemon
+mkdir -p "$GRADLE_USER_HOME/wrapper"
+case $1 in
+--stop)
+	mkdir "$daemon"
+	(i=0; while :; do { : >"$daemon/$((i += 1))"; } 2>/dev/null || mkdir "$daemon"; done) &
+	until [ -e "$daemon/500" ]; do sleep 0.01; done ;;
+test) [ ! -e "$daemon" ] && echo no daemon is remembered ;;
+esac
+`})
+	inDocker(t, p, Test).wantGreen(t, "no daemon is remembered")
+}

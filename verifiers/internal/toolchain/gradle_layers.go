@@ -42,6 +42,8 @@ fi
 	build := p.c.inputs()
 	build.include(p.buildFiles()...)
 	build.added[p.file("nuhuh.properties")] = p.daemonSettings()
+	// A step of its own: a daemon still writes after --stop has returned, until the end of that step kills it.
+	forgetDaemon := env.step(p.dir, `rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`)
 	env.Layers = []sandbox.Layer{
 		distribution.layer(sandbox.Layer{
 			Purpose: "fetching Gradle", Network: true, Private: private(a),
@@ -55,8 +57,7 @@ find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`)},
 			Steps: []sandbox.Step{env.step(p.dir, prelude+emptyRepository+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
 %[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
 %[1]s --console=plain --no-configuration-cache --no-build-cache --continue testClasses || :
-%[1]s --stop
-rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`, wrapper))},
+%[1]s --stop`, wrapper)), forgetDaemon},
 		})),
 	}
 	return env, nil
