@@ -55,6 +55,8 @@ func eachSentence(lib *library, message string, visit func(*sentence) bool) {
 func (o *outline) blocks(first ast.Node, outer setting) {
 	var headings [7]setting
 	var series setting
+	// stepsMuted is set while the last numbered list of the section was muted.
+	stepsMuted := false
 	section, next := outer, outer
 	for node := first; node != nil && !o.stopped; node = node.NextSibling() {
 		switch n := node.(type) {
@@ -76,6 +78,7 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			}
 			section, _ = o.passage(text, above, true)
 			clear(headings[n.Level:])
+			stepsMuted = false
 			headings[n.Level], next = section, section
 		case *ast.Paragraph, *ast.TextBlock:
 			text := flatten(n, o.source)
@@ -92,7 +95,11 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 				next = o.paragraph(text, next, section)
 			}
 		case *ast.List:
-			next.muted = next.muted || section.muted
+			// Steps with code or prose between them parse as several lists, whose numbers go on.
+			next.muted = next.muted || section.muted || stepsMuted && n.Start > 1
+			if n.IsOrdered() {
+				stepsMuted = next.muted || next.planned
+			}
 			o.list(n, next)
 			// Numbered steps with bullets between them parse as lists side by side, all under one plan.
 			muted := next.muted || next.planned
