@@ -48,6 +48,8 @@ func (n *names) isFileName(base string, nested bool) bool {
 		return false
 	case dot == 0:
 		return len(base) > 4 && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasSuffix(base, "-version"))
+	case !nested && strings.HasSuffix(base, ".Json"), !nested && strings.HasSuffix(base, ".Xml"):
+		return false // a .NET namespace
 	case n.weakExtensions[lower[dot+1:]]:
 		return nested || strings.Count(base, ".") > 1 && !n.receivers[stem]
 	case !nested && (n.notFiles[lower] || n.receivers[stem] && n.members[lower[dot+1:]]):
