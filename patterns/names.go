@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -70,6 +71,8 @@ func (n *names) code(text string) token {
 		}
 	} else if named, ok := n.named(text); ok {
 		t = named
+	} else if count, ok := passedIn(text); ok {
+		t = token{text: count, classes: setOf(cNumber, cTick)}
 	} else if code, _, _ := strings.Cut(strings.TrimPrefix(text, "HTTP "), " "); isStatus(code) {
 		t = token{text: code, classes: statusClasses(code)}
 	} else if hash, _, _ := strings.Cut(text, " "); isHash(hash) {
@@ -81,6 +84,21 @@ func (n *names) code(text string) token {
 	}
 	t.classes = t.classes.with(setOf(cCode))
 	return t
+}
+
+// passedIn reads the count of a green summary such as "12 passed, 1 skipped in 0.4s".
+func passedIn(text string) (string, bool) {
+	count, rest, _ := strings.Cut(text, " passed")
+	passed, total, ok := numberIn(count)
+	if !ok || count == text || passed == 0 || total > passed {
+		return "", false
+	}
+	for word := range strings.FieldsSeq(strings.ReplaceAll(rest, ",", " ")) {
+		if !asciiDigit(word[0]) && !slices.Contains([]string{"in", "skipped", "warning", "warnings"}, word) {
+			return "", false
+		}
+	}
+	return count, true
 }
 
 // bare classifies a run of ASCII outside a code span. An ordinary word is not ok.
