@@ -51,7 +51,8 @@ func (n *names) isFileName(base string, nested bool) bool {
 	case !nested && strings.HasSuffix(base, ".Json"), !nested && strings.HasSuffix(base, ".Xml"):
 		return false // a .NET namespace
 	case n.weakExtensions[lower[dot+1:]]:
-		return nested || strings.Count(base, ".") > 1 && !n.receivers[stem]
+		// Two dots make a file's name likelier, but for a host's name and for initials.
+		return nested || strings.Count(base, ".") > 1 && !n.receivers[stem] && lower[dot:] != ".org" && len(stem) != 1
 	case !nested && (n.notFiles[lower] || n.receivers[stem] && n.members[lower[dot+1:]]):
 		return false
 	case !nested && strings.HasSuffix(base, ".js") && n.notFiles[strings.TrimSuffix(base, ".js")]:
