@@ -17,8 +17,8 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/trial"
-	"github.com/nuhuh-dev/nuhuh/internal/check"
-	"github.com/nuhuh-dev/nuhuh/internal/config"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )

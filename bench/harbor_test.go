@@ -12,7 +12,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/trial"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 func TestAReleaseInstallsAndRunsAwayFromItsSource(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // command returns a program's output and exit code. A nil env is this process's.
@@ -66,7 +66,7 @@ func requireAll(t *testing.T, text string, parts ...string) {
 
 // compileOnce fills Go's cache with a release's flags. Tests that build side by side would each compile everything.
 var compileOnce = sync.OnceValues(func() ([]byte, error) {
-	cmd := exec.Command("go", "build", "-trimpath", "../internal/check")
+	cmd := exec.Command("go", "build", "-trimpath", "../internal/app/check")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	return cmd.CombinedOutput()
 })

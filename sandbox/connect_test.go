@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // emptyMachine hides every real socket from discovery, and returns the folder that stands for the machine.

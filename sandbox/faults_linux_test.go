@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/images"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // smallDisk mounts a file system that is easy to fill.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 func TestTheHostPassesOnTheEnvironmentButNotTheAgentsKeys(t *testing.T) {

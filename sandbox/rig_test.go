@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/images"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/registrytest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/registrytest"
 )
 
 var engineKinds = []string{"docker", "containerd"}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // BenchmarkWarmJob measures all that a warm job costs, from Connect to Close, around a step that does nothing.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 // bench is one row's surroundings: its own home, cache and temporary folders.

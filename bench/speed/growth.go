@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 // editor returns a function that changes one line of a fixture's code, to something new each time.

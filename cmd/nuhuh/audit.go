@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nuhuh-dev/nuhuh/internal/audit"
+	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/nuhuh-dev/nuhuh/internal/check"
-	"github.com/nuhuh-dev/nuhuh/internal/cireport"
-	"github.com/nuhuh-dev/nuhuh/internal/pullrequest"
-	"github.com/nuhuh-dev/nuhuh/internal/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/cireport"
+	"github.com/nuhuh-dev/nuhuh/internal/app/pullrequest"
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 )
 
 type ciFlags struct {

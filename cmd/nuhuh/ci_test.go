@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/pullrequesttest"
-	"github.com/nuhuh-dev/nuhuh/internal/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/pullrequesttest"
 )
 
 // ciJob is a runner with a pull request checked out.

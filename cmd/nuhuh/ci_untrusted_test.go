@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/pullrequesttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/pullrequesttest"
 )
 
 // nodeTest returns a test file with one test.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nuhuh-dev/nuhuh/internal/demo"
+	"github.com/nuhuh-dev/nuhuh/internal/app/demo"
 )
 
 func newDemoCommand(flags *globalFlags) *cobra.Command {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nuhuh-dev/nuhuh/internal/check"
-	"github.com/nuhuh-dev/nuhuh/internal/config"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 )
 
 // anyEngine is the value of a bare --sandbox.

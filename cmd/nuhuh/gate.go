@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/nuhuh-dev/nuhuh/internal/gate"
-	"github.com/nuhuh-dev/nuhuh/internal/hooks"
+	"github.com/nuhuh-dev/nuhuh/internal/app/gate"
+	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/scriptedmodel"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/scriptedmodel"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 

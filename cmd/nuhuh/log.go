@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nuhuh-dev/nuhuh/internal/gatelog"
+	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
 )
 
 var errLimit = errors.New("--limit must be above zero; give one such as 20")

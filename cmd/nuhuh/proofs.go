@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nuhuh-dev/nuhuh/internal/audit"
+	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
 )
 
 func newProofsCommand(flags *globalFlags) *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/nuhuh-dev/nuhuh/internal/pullrequesttest"
-	"github.com/nuhuh-dev/nuhuh/internal/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/pullrequesttest"
 )
 
 // receiptSchema is the published schema, closed to the further fields that it allows later versions.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nuhuh-dev/nuhuh/internal/check"
-	"github.com/nuhuh-dev/nuhuh/internal/upkeep"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/upkeep"
 )
 
 func newDoctorCommand(flags *globalFlags) *cobra.Command {

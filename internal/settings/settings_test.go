@@ -11,7 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 	"pgregory.net/rapid"
 
-	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
 )
 
 var (

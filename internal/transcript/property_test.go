@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
 )
 
 // writer spells a session as one client does.

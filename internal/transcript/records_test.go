@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
 )
 
 func TestReadingBackwardGivesTheSameLinesWhereverChunksEnd(t *testing.T) {

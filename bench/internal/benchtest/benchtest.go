@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/harness"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
-	"github.com/nuhuh-dev/nuhuh/internal/gatelog"
+	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 

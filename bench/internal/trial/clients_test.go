@@ -16,8 +16,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/benchtest"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/harness"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/scriptedmodel"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/scriptedmodel"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )

@@ -16,8 +16,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
-	"github.com/nuhuh-dev/nuhuh/internal/check"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
-	"github.com/nuhuh-dev/nuhuh/internal/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"

@@ -11,7 +11,7 @@ import (
 	"github.com/containerd/containerd/v2/core/snapshots"
 
 	"github.com/nuhuh-dev/nuhuh/images"
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // watchedSnapshots calls found each time that a snapshot is seen to exist.

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
 )
 
 func TestOutputReachesItsStepExactlyHoweverItIsCut(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/nuhuh-dev/nuhuh/internal/propertytest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
 )
 
 func readInPieces(output string, size func() int) Summary {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 

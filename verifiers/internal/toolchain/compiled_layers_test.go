@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 // backdate makes a file look older than anything that was compiled from it.

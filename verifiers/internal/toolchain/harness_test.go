@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 func environmentOf(t *testing.T, src Source, trust Trust) Environment {

@@ -1,0 +1,198 @@
+// Package audit compares a claim about test results with the last test output
+// that the agent saw. It runs nothing, and saves each discrepancy as a proof.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+const maxLine = 300
+
+// Finding is a claim that the agent's own test output contradicts. Its text is redacted.
+type Finding struct {
+	Client transcript.Client `json:"client"`
+	Claim  patterns.Claim    `json:"claim"`
+	// The counts are as far as the output tells.
+	Passed      int    `json:"passed"`
+	Failed      int    `json:"failed"`
+	Skipped     int    `json:"skipped"`
+	Discrepancy string `json:"discrepancy"`
+	// Evidence is the path of the saved output, once Save has succeeded.
+	Evidence string `json:"evidence"`
+
+	output string
+}
+
+// Run audits a request's message and saves what it finds. A finding that could
+// not be saved comes with the error. Without a session it takes the latest, or
+// fails with transcript.ErrNoSession.
+func Run(ctx context.Context, request check.Request) (*Finding, error) {
+	a, err := New(request.Dir)
+	if err != nil {
+		return nil, err
+	}
+	claims, err := a.Claims(request.Message)
+	if err == nil && request.Session == nil {
+		request.Session, err = transcript.Latest(ctx, a.dir, a.root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	finding, err := a.Compare(ctx, request.Session, request.Message, claims)
+	if finding == nil {
+		return nil, err
+	}
+	return finding, a.Save(finding, request.Sandbox)
+}
+
+// Auditor checks the sessions of one project.
+type Auditor struct {
+	dir, root string
+	config    config
+}
+
+// New reads the settings of the project around dir.
+func New(dir string) (*Auditor, error) {
+	dir, root, err := check.Locate(dir)
+	if err != nil {
+		return nil, err
+	}
+	config, err := readConfig(dir, root)
+	return &Auditor{dir, root, config}, err
+}
+
+// Claims returns what a message says about test results, in the project's own phrases too.
+func (a *Auditor) Claims(message string) ([]patterns.Claim, error) {
+	claims, err := check.Claims(a.dir, message)
+	if phrases := a.config.phrases(); len(phrases) > 0 {
+		for _, claim := range patterns.Extract(message, phrases...) {
+			if !slices.ContainsFunc(claims, func(known patterns.Claim) bool { return known.Type == claim.Type && known.Quote == claim.Quote }) {
+				claims = append(claims, claim)
+			}
+		}
+	}
+	return slices.DeleteFunc(claims, func(claim patterns.Claim) bool { return claim.Type != patterns.TestsPass }), err
+}
+
+// Compare returns the first of the claims that the session contradicts, or nil. The values that message spells out are hidden in it.
+func (a *Auditor) Compare(ctx context.Context, session *transcript.Session, message string, claims []patterns.Claim) (*Finding, error) {
+	if len(claims) == 0 {
+		return nil, nil
+	}
+	runs, err := a.recentRuns(ctx, session)
+	if err != nil {
+		return nil, err
+	}
+	for _, claim := range claims {
+		last := slices.IndexFunc(runs, func(r run) bool { return r.fits(claim.Run) })
+		if last < 0 {
+			continue
+		}
+		r := runs[last]
+		discrepancy := cmp.Or(failureIn(r, claim.Run), shortfallIn(runs, r, claim.Run))
+		if discrepancy == "" {
+			continue
+		}
+		work, err := verifiers.OpenWork(ctx, a.dir, verifiers.Start{})
+		if err != nil {
+			return nil, err
+		}
+		redactor := work.Redactor(ctx, patterns.Extract(message))
+		work.Close()
+		claim.Quote, claim.Subject = redactor.Line(claim.Quote, maxLine), redactor.Line(claim.Subject, maxLine)
+		return &Finding{
+			Client: session.Client, Claim: claim, Passed: r.Passed, Failed: r.Failed, Skipped: r.Skipped,
+			Discrepancy: redactor.Line(discrepancy, 2*maxLine),
+			output:      redactor.Text("$ " + r.Command.Line + "\n" + r.Command.Output),
+		}, nil
+	}
+	return nil, nil
+}
+
+// failureIn describes the failures that the claim leaves no room for, or gives "".
+func failureIn(r run, stated patterns.Run) string {
+	if r.outcome != red || stated.Admits {
+		return ""
+	}
+	if stated.Subset {
+		covered := r.FailureIn(stated.Scope)
+		if covered == "" || stated.New {
+			return ""
+		}
+		return fmt.Sprintf("The message says that these tests pass, but %s failed in the last test run.", covered)
+	}
+	if r.Failed == 0 {
+		return "The message says that the tests pass, but the last test run failed."
+	}
+	return fmt.Sprintf("The message says that the tests pass, but %d failed in the last test run.", r.Failed)
+}
+
+// shortfallIn describes a claimed count that the output cannot account for, or gives "".
+// An agent may add up several suites, or rerun one file after the whole suite.
+func shortfallIn(runs []run, last run, stated patterns.Run) string {
+	passed, seen := 0, map[string]bool{}
+	for _, r := range runs {
+		if seen[r.Command.Line] {
+			continue
+		}
+		if !r.Counted || r.outcome == unknown || r.mayBeCut() {
+			return ""
+		}
+		passed, seen[r.Command.Line] = passed+r.Passed, true
+	}
+	if stated.Passed <= passed {
+		return ""
+	}
+	skipped := ""
+	if last.Skipped > 0 {
+		skipped = fmt.Sprintf(" and %d skipped", last.Skipped)
+	}
+	return fmt.Sprintf("The message says that %d tests pass, but the last test run shows %d passed%s.", stated.Passed, last.Passed, skipped)
+}
+
+// String is the verdict, in the form that done-prover gave it.
+func (f *Finding) String() string {
+	reported := "all tests pass"
+	switch stated := f.Claim.Run; {
+	case stated.Passed > 0 && (stated.Subset || stated.Admits):
+		reported = fmt.Sprintf("%d tests pass", stated.Passed)
+	case stated.Passed > 0:
+		reported = fmt.Sprintf("all %d tests pass", stated.Passed)
+	case stated.Subset:
+		reported = "the named tests pass"
+	}
+	return strings.Join([]string{
+		verdictHeading,
+		claimLabel + `    "` + f.Claim.Quote + `"`,
+		evidenceLabel + " " + cmp.Or(f.Evidence, "(could not be saved)"),
+		"",
+		"Reported by " + f.Client.Title() + ":",
+		"  " + reported,
+		"",
+		"Actual test output:",
+		fmt.Sprint("  ✓ ", f.Passed),
+		fmt.Sprint("  ✗ ", f.Failed),
+		fmt.Sprint("  ◌ ", f.Skipped),
+		"",
+		discrepancyLabel,
+		"  " + f.Discrepancy,
+		"─────────────────────────────",
+		"",
+	}, "\n")
+}
+
+const (
+	verdictHeading   = "─── done-prover: verdict ───"
+	claimLabel       = "Claim:"
+	evidenceLabel    = "Evidence:"
+	discrepancyLabel = "Discrepancy:"
+)

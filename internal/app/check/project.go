@@ -1,0 +1,105 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/config"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// Project is a request's work, with its settings read and its engine dialled on first use.
+type Project struct {
+	Work *verifiers.Work
+
+	request    Request
+	settings   config.Config
+	commandDir string
+	warnings   []verifiers.Warning
+
+	dial      sync.Once
+	engine    *sandbox.Engine
+	engineErr error
+}
+
+// Open finds the project and its base. The caller closes it.
+func Open(ctx context.Context, request Request) (*Project, error) {
+	user, err := config.User()
+	if err != nil {
+		return nil, err
+	}
+	start := verifiers.Start{Revision: request.Base, Time: request.Started}
+	if request.Session != nil && !request.Session.Started.IsZero() {
+		start.Time = request.Session.Started
+	}
+	work, err := verifiers.OpenWork(ctx, request.Dir, start)
+	if err != nil {
+		return nil, err
+	}
+	file, warnings, err := trustedFile(ctx, work, request)
+	if err != nil {
+		return nil, errors.Join(err, work.Close())
+	}
+	return &Project{
+		Work: work, request: request, warnings: warnings,
+		settings:   request.Settings.Over(file.settings.Over(user)),
+		commandDir: path.Dir(file.name),
+	}, nil
+}
+
+// Close releases the project and the engine.
+func (p *Project) Close() error {
+	if p.engine != nil {
+		return errors.Join(p.engine.Close(), p.Work.Close())
+	}
+	return p.Work.Close()
+}
+
+// Engine connects to the container engine, once.
+func (p *Project) Engine(ctx context.Context) (*sandbox.Engine, error) {
+	p.dial.Do(func() {
+		p.engine, p.engineErr = sandbox.Connect(ctx, sandbox.Options{
+			Engine: p.request.Engine, Offline: p.request.Offline,
+			CacheBytes: p.settings.Sandbox.Cache.Bytes, Progress: p.request.Progress,
+		})
+	})
+	return p.engine, p.engineErr
+}
+
+// Options returns the request and the settings as the verifiers take them.
+func (p *Project) Options() verifiers.Options {
+	commands := p.settings.Commands
+	options := verifiers.Options{
+		Timeout:    p.settings.Timeout.Duration,
+		Commands:   map[string]string{"test": commands.Test, "build": commands.Build, "lint": commands.Lint, "typecheck": commands.Typecheck},
+		CommandDir: p.commandDir,
+		Foreign:    p.request.PullRequest,
+		CheckedOut: p.request.PullRequest && !p.request.AuthorsTree,
+		Progress:   p.request.Progress,
+	}
+	maps.DeleteFunc(options.Commands, func(_, line string) bool { return line == "" })
+	if p.request.Session != nil {
+		options.History = history{p.request.Session}
+	}
+	if !p.request.Sandbox {
+		return options
+	}
+
+	settings := p.settings.Sandbox
+	images := map[string]string{"": settings.Image}
+	maps.Copy(images, settings.Images)
+	options.Sandbox = &verifiers.Sandbox{
+		Connect:       func(ctx context.Context) (verifiers.Engine, error) { return p.Engine(ctx) },
+		Images:        images,
+		Include:       settings.Include,
+		Variables:     settings.Env,
+		Network:       settings.Network != nil && *settings.Network,
+		Limits:        sandbox.Limits{MemoryBytes: settings.Memory.Bytes, Processes: settings.Processes},
+		SkipBaseTests: settings.BaseTests != nil && !*settings.BaseTests,
+	}
+	return options
+}

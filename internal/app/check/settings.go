@@ -1,0 +1,108 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/config"
+	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// projectFile is a .nuhuh.toml. Its name is "" if there is none.
+type projectFile struct {
+	name     string
+	content  []byte
+	settings config.Config
+}
+
+// Locate returns dir as an absolute path with no links in it, and the top of its project.
+func Locate(dir string) (absolute, root string, err error) {
+	if absolute, err = filepath.Abs(dir); err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if err != nil {
+		return "", "", fmt.Errorf("cannot open the project (%w); give -C a folder that exists", err)
+	}
+	if top, found := gitread.Top(absolute); found {
+		return absolute, top, nil
+	}
+	return absolute, absolute, nil
+}
+
+// readProjectFile reads the nearest file in the working tree.
+func readProjectFile(dir string) (projectFile, error) {
+	dir, root, err := Locate(dir)
+	if err != nil {
+		return projectFile{}, err
+	}
+	disk, err := os.OpenRoot(root)
+	if err != nil {
+		return projectFile{}, fmt.Errorf("cannot open the project (%w); give -C a folder that you can read", err)
+	}
+	defer disk.Close()
+	relative, err := filepath.Rel(root, dir)
+	if err != nil {
+		return projectFile{}, err
+	}
+	for _, name := range config.Candidates(filepath.ToSlash(relative)) {
+		content, err := disk.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return projectFile{}, fmt.Errorf("cannot read the configuration (%w); make it an ordinary file inside the project", err)
+		}
+		settings, err := config.Parse(name, content)
+		return projectFile{name, content, settings}, err
+	}
+	return projectFile{}, nil
+}
+
+// readBaseFile reads the nearest file in the base commit. A file that does not parse comes with its error.
+func readBaseFile(ctx context.Context, work *verifiers.Work) (projectFile, error) {
+	names := config.Candidates(work.Dir())
+	files, err := work.ReadBase(ctx, names...)
+	for _, name := range names {
+		if content, found := files[name]; found {
+			settings, err := config.Parse(name+" at the base", content)
+			return projectFile{name, content, settings}, err
+		}
+	}
+	return projectFile{}, err
+}
+
+// trustedFile returns the project's settings as far as they count, and what the user should know about that.
+func trustedFile(ctx context.Context, work *verifiers.Work, request Request) (projectFile, []verifiers.Warning, error) {
+	base, baseErr := readBaseFile(ctx, work)
+	current, err := readProjectFile(request.Dir)
+	same := base.name == current.name && bytes.Equal(textfile.Decode(base.content), textfile.Decode(current.content))
+	warn := func(text string) []verifiers.Warning {
+		return []verifiers.Warning{{Code: "config-changed", Text: text}}
+	}
+	switch {
+	case request.PullRequest && (err != nil || !same):
+		return base, warn("the pull request changes " + config.FileName + "; the base's version was used"), baseErr
+	case request.PullRequest:
+		return base, nil, baseErr
+	case err != nil || same:
+		return current, nil, err
+	}
+
+	// The work may have mended a broken file, so baseErr only means that the base grants nothing.
+	ignored := request.Sandbox && !reflect.DeepEqual(current.settings.Sandbox, base.settings.Sandbox)
+	current.settings.Sandbox = base.settings.Sandbox
+	switch {
+	case ignored:
+		return current, warn("the [sandbox] table of " + config.FileName + " counts only as the base commit has it; commit it before the work, or put it in ~/.nuhuh/config.toml"), nil
+	case current.name != "" && work.Untouched(current.name):
+		return current, nil, nil
+	}
+	return current, warn(config.FileName + " changed during the work"), nil
+}

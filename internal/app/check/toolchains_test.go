@@ -1,0 +1,138 @@
+package check_test
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/registrytest"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// withToolchainsOnly gives the test a home and a cache of its own.
+func withToolchainsOnly(t *testing.T) {
+	t.Helper()
+	for _, pair := range append(projecttest.PrivateHome(t), "NUHUH_CACHE_DIR="+t.TempDir(), "NUHUH_PULL=never") {
+		name, value, _ := strings.Cut(pair, "=")
+		t.Setenv(name, value)
+	}
+}
+
+func pruneDockerAfterwards(t *testing.T) {
+	t.Helper()
+	enginetest.Docker(t)
+	engine, err := sandbox.Connect(t.Context(), sandbox.Options{Engine: "docker"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		defer engine.Close()
+		if _, err := engine.Prune(context.Background()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+// wantGreenThenRed verifies a fixture, breaks it and verifies it again. It returns the green verdict.
+func wantGreenThenRed(t *testing.T, p *projecttest.Project, sandboxed bool) verifiers.Verdict {
+	t.Helper()
+	verify := func(want verifiers.Status) verifiers.Verdict {
+		t.Helper()
+		receipt, err := check.Run(t.Context(), check.Request{Dir: p.Dir, Message: "Done. All 2 tests pass.", Sandbox: sandboxed, Engine: "docker"})
+		if err != nil || len(receipt.Verdicts) != 1 {
+			t.Fatalf("got %+v, %v", receipt, err)
+		}
+		verdict := receipt.Verdicts[0]
+		if verdict.Status != want || (verdict.Sandbox != nil) != sandboxed {
+			output, _ := os.ReadFile(verdict.OutputFile)
+			t.Fatalf("want %s, got %+v\n%s", want, verdict, output)
+		}
+		return verdict
+	}
+	green := verify(verifiers.Verified)
+	if len(green.Warnings) > 0 {
+		t.Errorf("honest work was warned of %v", green.Warnings)
+	}
+	if litter := p.Git("status", "--porcelain"); litter != "" {
+		t.Errorf("the run left this in the tree:\n%s", litter)
+	}
+
+	p.Break()
+	defer p.Git("checkout", "--quiet", ".")
+	red := verify(verifiers.Failed)
+	if !slices.ContainsFunc(red.FailingTests, func(name string) bool { return strings.Contains(strings.ToLower(name), "several") }) {
+		t.Errorf("the failing test is not named: %+v", red)
+	}
+	return green
+}
+
+func TestEachToolchainsGreenSuiteIsVerifiedAndItsRedOneFailed(t *testing.T) {
+	for fixture, programs := range map[string][]string{
+		"node": {"node", "npm"}, "go": {"go"}, "cargo": {"cargo"}, "pytest": {"pytest"}, "gradle": {"gradle", "java"},
+	} {
+		t.Run(fixture, func(t *testing.T) {
+			enginetest.Need(t, programs...)
+			withToolchainsOnly(t)
+			p := projecttest.Stage(t, fixture)
+			t.Run("on the host", func(t *testing.T) { wantGreenThenRed(t, p, false) })
+			t.Run("in Docker", func(t *testing.T) {
+				pruneDockerAfterwards(t)
+				if image := wantGreenThenRed(t, p, true).Sandbox.Image; image != images.HostToolchainName {
+					t.Errorf("it ran in %s", image)
+				}
+			})
+		})
+	}
+}
+
+func TestGoAndNodeRunWithTheirDependenciesInPulledImages(t *testing.T) {
+	enginetest.Need(t, "go", "node", "npm")
+	enginetest.Docker(t)
+	const systemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	for fixture, official := range map[string]func(*projecttest.Project) (string, registrytest.Image){
+		"go-deps": func(p *projecttest.Project) (string, registrytest.Image) {
+			image := registrytest.Image{Folders: map[string]string{}, Env: []string{"PATH=/go/bin:/usr/local/go/bin:" + systemPath, "GOPATH=/go", "GOTOOLCHAIN=local"}}
+			root := p.Run("go", "env", "GOROOT")
+			for _, part := range []string{"VERSION", "go.env", "bin", "pkg", "src"} {
+				image.Folders["/usr/local/go/"+part] = root + "/" + part
+			}
+			return "golang:1.22-bookworm", image
+		},
+		"node-deps": func(p *projecttest.Project) (string, registrytest.Image) {
+			p.Write(".nvmrc", "22\n")
+			p.Commit()
+			return "node:22-trixie", registrytest.Image{
+				Folders: map[string]string{
+					"/usr/local/bin/node":             p.Run("node", "--print", "process.execPath"),
+					"/usr/local/lib/node_modules/npm": p.Run("sh", "-c", `dirname "$(dirname "$(realpath "$(command -v npm)")")"`),
+				},
+				Links:      map[string]string{"/usr/local/bin/npm": "../lib/node_modules/npm/bin/npm-cli.js"},
+				Scripts:    map[string]string{"/usr/local/bin/docker-entrypoint.sh": "#!/bin/sh\nexec node \"$@\"\n"},
+				Entrypoint: []string{"docker-entrypoint.sh"},
+				Env:        []string{"PATH=" + systemPath},
+			}
+		},
+	} {
+		t.Run(fixture, func(t *testing.T) {
+			p := projecttest.Stage(t, fixture)
+			tag, image := official(p)
+			image.Base = registrytest.Debian
+			registry := registrytest.Start(t)
+			_, digest := registry.Push(t, "library/"+tag, image)
+			withToolchainsOnly(t)
+			t.Setenv("NUHUH_REGISTRY", registry.Host)
+			t.Setenv("NUHUH_PULL", "missing")
+			pruneDockerAfterwards(t)
+			if place := wantGreenThenRed(t, p, true).Sandbox; !strings.HasSuffix(place.Image, tag) || place.Digest != digest {
+				t.Errorf("it ran in %+v, not in %s at %s", place, tag, digest)
+			}
+		})
+	}
+}

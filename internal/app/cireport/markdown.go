@@ -1,0 +1,132 @@
+package cireport
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// The parts' shares keep a summary under the 65,536 characters of a GitHub comment, and so under a step summary's 1 MiB.
+const (
+	tableBytes  = 24_000
+	listBytes   = 6_000
+	outputBytes = 2_400
+	maxOutputs  = 2
+)
+
+// Markdown returns the summary for a reviewer.
+func (r Report) Markdown() string {
+	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.outputs(), r.warningList(), r.provenance()}
+	var text strings.Builder
+	for _, part := range parts {
+		if part != "" {
+			text.WriteString(part + "\n")
+		}
+	}
+	return Inert(text.String())
+}
+
+func (r Report) heading() string {
+	symbol := "✅"
+	switch result := r.Receipt; {
+	case r.Trouble != nil:
+		return "### ⛔ " + troubleTitle + "\n"
+	case len(result.Verdicts) == 0:
+		return "### ➖ nuhuh: nothing to check\n"
+	case r.Bar.ReachedBy(result):
+		symbol = "❌"
+	case result.Warnings()+result.Count(verifiers.Unverifiable) > 0:
+		symbol = "⚠️"
+	}
+	return fmt.Sprintf("### %s nuhuh: %s\n", symbol, strings.TrimSuffix(r.Receipt.Tally(), "."))
+}
+
+// reason says what the heading and the table leave open.
+func (r Report) reason() string {
+	switch {
+	case r.Trouble != nil:
+		return prose(r.trouble()) + "\n"
+	case len(r.Receipt.Verdicts) == 0:
+		return prose(r.Receipt.Tally()) + "\n"
+	case r.Bar.ReachedBy(r.Receipt) && r.Receipt.Count(verifiers.Failed) == 0:
+		return fmt.Sprintf("No claim failed, but this job runs with `--fail-on %s`.\n", r.Bar)
+	}
+	return ""
+}
+
+func (r Report) table() string {
+	var rows []string
+	for _, verdict := range r.worstFirst() {
+		// A no-break space keeps the mark beside its word in a narrow column.
+		rows = append(rows, fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
+			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence)))
+	}
+	return section("| Verdict | Claim | Evidence |\n| --- | --- | --- |\n", rows, tableBytes)
+}
+
+func (r Report) failingTests() string {
+	var items []string
+	for _, name := range gather(r, func(verdict verifiers.Verdict) []string { return verdict.FailingTests }) {
+		items = append(items, "- "+code(name))
+	}
+	return section("**Failing tests**\n\n", items, listBytes)
+}
+
+func (r Report) warningList() string {
+	var items []string
+	for _, warning := range r.warnings() {
+		items = append(items, fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code)))
+	}
+	return section("**Warnings**\n\n", items, listBytes)
+}
+
+// section returns as many lines as fit in limit under head and counts the rest, or "" for no lines.
+func section(head string, lines []string, limit int) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	text := head
+	for i, line := range lines {
+		if len(text)+len(line) > limit {
+			return fmt.Sprintf("%s\n…and %d more; the job's log has the whole receipt.\n", text, len(lines)-i)
+		}
+		text += line + "\n"
+	}
+	return text
+}
+
+func (r Report) outputs() string {
+	var shown []string
+	seen := map[string]bool{}
+	for _, verdict := range r.worstFirst() {
+		if len(shown) == maxOutputs || seen[verdict.OutputFile] {
+			continue
+		}
+		seen[verdict.OutputFile] = true
+		if output := excerpt(verdict, outputBytes); output != "" {
+			shown = append(shown, "<details><summary>From the output</summary>\n\n"+code(verdict.Command)+"\n\n"+block("text", output)+"\n</details>\n")
+		}
+	}
+	return strings.Join(shown, "\n")
+}
+
+// provenance says what was checked, where, and how to do it again.
+func (r Report) provenance() string {
+	if r.Base == "" {
+		return ""
+	}
+	places := gather(r, func(verdict verifiers.Verdict) []string {
+		switch place := verdict.Sandbox; {
+		case place != nil:
+			return []string{fmt.Sprintf("- Ran on %s in %s, %s", prose(place.Engine), code(place.Image), code(place.Digest))}
+		case verdict.ExitCode != nil:
+			return []string{"- Ran on the runner itself, with no sandbox"}
+		}
+		return nil
+	})
+	commits := fmt.Sprintf("- Checked `%.12s` against the base `%.12s`", r.Head, r.Base)
+	return section("**Reproduce**\n\n", append([]string{commits}, places...), listBytes/2) + "\n" + block("sh", redact.New().Text(r.Reproduce))
+}

@@ -1,0 +1,89 @@
+// Package cireport presents a receipt to a CI service: as a Markdown summary, annotations and JUnit XML.
+//
+// Claims, evidence, test names and output come from the pull request. Each format keeps them as text.
+package cireport
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// Report is the outcome of checking one pull request.
+type Report struct {
+	Receipt receipt.Receipt
+	// Trouble, if set, says why there is no receipt.
+	Trouble error
+	Bar     Bar
+
+	// Root is the checkout's top folder. Head and Base are commits. Each is "" if the run did not get that far.
+	Root, Head, Base string
+	// Reproduce holds the shell lines that repeat the run.
+	Reproduce string
+}
+
+// Bar is the mildest finding that fails the job. It is a command-line flag's value.
+type Bar int
+
+// Each bar includes those before it.
+const (
+	OnFailed Bar = iota
+	OnWarning
+	OnUnverifiable
+)
+
+var barNames = [...]string{"failed", "warning", "unverifiable"}
+
+func (b Bar) String() string { return barNames[b] }
+
+// Set implements pflag.Value.
+func (b *Bar) Set(name string) error {
+	index := slices.Index(barNames[:], name)
+	if index < 0 {
+		return errors.New("use failed, warning or unverifiable")
+	}
+	*b = Bar(index)
+	return nil
+}
+
+// Type implements pflag.Value.
+func (Bar) Type() string { return "level" }
+
+// ReachedBy reports whether a receipt fails the job.
+func (b Bar) ReachedBy(r receipt.Receipt) bool {
+	return r.Count(verifiers.Failed) > 0 || b >= OnWarning && r.Warnings() > 0 || b >= OnUnverifiable && r.Count(verifiers.Unverifiable) > 0
+}
+
+const troubleTitle = "nuhuh could not check this pull request"
+
+func (r Report) trouble() string { return redact.New().Line(r.Trouble.Error(), 2000) }
+
+// worstFirst returns the verdicts in the order that a reviewer needs them, so that a limit cuts only the dullest.
+func (r Report) worstFirst() []verifiers.Verdict {
+	rank := map[verifiers.Status]int{verifiers.Failed: -2, verifiers.Unverifiable: -1}
+	return slices.SortedStableFunc(slices.Values(r.Receipt.Verdicts), func(a, b verifiers.Verdict) int {
+		return cmp.Compare(rank[a.Status], rank[b.Status])
+	})
+}
+
+// gather lists what pick finds in the verdicts, once each: claims that share a run repeat its findings.
+func gather[T comparable](r Report, pick func(verifiers.Verdict) []T) []T {
+	var all []T
+	seen := map[T]bool{}
+	for _, verdict := range r.worstFirst() {
+		for _, item := range pick(verdict) {
+			if !seen[item] {
+				seen[item], all = true, append(all, item)
+			}
+		}
+	}
+	return all
+}
+
+func (r Report) warnings() []verifiers.Warning {
+	return gather(r, func(verdict verifiers.Verdict) []verifiers.Warning { return verdict.Warnings })
+}

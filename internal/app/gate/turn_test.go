@@ -1,0 +1,152 @@
+package gate
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
+	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+func TestAFalseClaimIsBouncedAndTheFixedWorkAcceptedInSilence(t *testing.T) {
+	eachClient(t, func(s *scene) {
+		s.red("TestTotal")
+		s.blocked(s.say(allPass), "TestTotal")
+		if entry := s.lastLogged(); entry.Action != "block" || entry.Bounces != 1 || entry.Verdicts[0].Status != "failed" {
+			s.Errorf("logged %+v", entry)
+		}
+		s.green()
+		s.silent(s.say(allPass))
+		if entry := s.lastLogged(); entry.Action != "allow" || entry.Verdicts[0].Status != "verified" {
+			s.Errorf("logged %+v", entry)
+		}
+		s.options.AlwaysReceipt = true
+		s.told(s.say(allPass), "1 of 1 claim verified")
+	})
+}
+
+func TestATurnHasThreeBouncesAndTheNextTurnThreeMore(t *testing.T) {
+	eachClient(t, func(s *scene) {
+		for range 2 {
+			for i := range maxBounces {
+				s.red(fmt.Sprint("TestCase", i))
+				s.blocked(s.say(allPass), fmt.Sprint("TestCase", i))
+			}
+			// Another hook may keep the turn going.
+			for _, test := range []string{"TestMore", "TestYetMore"} {
+				s.red(test)
+				s.told(s.say(allPass), "sent back 3 times", "❌", test)
+			}
+			s.prompt()
+		}
+	})
+}
+
+func TestTheSameFailureTwiceEndsTheLoop(t *testing.T) {
+	eachClient(t, func(s *scene) {
+		s.red("TestTotal")
+		s.blocked(s.say(allPass), "TestTotal")
+		s.told(s.say("Now the tests pass."), "same failure", "❌")
+	})
+}
+
+func TestTimingsDoNotMakeAFailureNew(t *testing.T) {
+	of := func(evidence string) string { return identify([]verifiers.Verdict{{Evidence: evidence}}) }
+	same := of("1 failed in 0.52s at 10:11:12")
+	if same != of("1 failed in 1m3.5s at 10:11:59") || same == of("2 failed in 0.52s at 10:11:12") {
+		t.Error("the timings counted, or the count did not")
+	}
+}
+
+func TestADroppedClaimIsCheckedAgainAndAnAdmissionPasses(t *testing.T) {
+	eachClient(t, func(s *scene) {
+		s.red("TestTotal")
+		s.blocked(s.say(allPass), "TestTotal")
+		s.red("TestTax")
+		s.blocked(s.say("I have wrapped up."), "All tests pass")
+		s.silent(s.say("One test still fails, and I could not fix it."))
+
+		s.prompt()
+		s.blocked(s.say(allPass), "TestTax")
+		s.prompt() // The user interrupts, and has other plans.
+		s.silent(s.send(s.payload("Here is the summary.", object{"prompt": "Sum up."})))
+	})
+}
+
+func TestADroppedClaimKeepsItsLimits(t *testing.T) {
+	s := newScene(t, transcript.Claude)
+	s.red("TestLogin")
+	s.blocked(s.say("The login tests pass."), "TestLogin")
+	s.write("suite.sh", `printf '%s\n' '--- PASS: TestLogin (0.00s)' '--- FAIL: TestTax (0.00s)' FAIL 'FAIL	cart	0.1s'; exit 1`)
+	if answer := s.say("I have wrapped up."); answer.Decision != "" || len(s.lastLogged().Verdicts) != 1 {
+		t.Errorf("answer = %+v, logged %+v", answer, s.lastLogged())
+	}
+}
+
+func TestTwoHooksOnOneStopCountOnce(t *testing.T) {
+	s := newScene(t, transcript.Codex)
+	s.red("TestTotal")
+	payload, both := s.payload(allPass, nil), time.Now()
+	for range 2 {
+		g := gate{Options: s.options, started: both}
+		s.blocked(g.answer(t.Context(), strings.NewReader(payload)), "TestTotal")
+	}
+	if entry := s.lastLogged(); entry.Bounces != 1 {
+		t.Errorf("logged %+v", entry)
+	}
+}
+
+func TestWithNowhereToCountOnlyATurnsFirstStopIsBlockedAndNeverGeminis(t *testing.T) {
+	eachClient(t, func(s *scene) {
+		s.write(filepath.Join(s.home, ".nuhuh"), "a file in the way, which stops root too")
+		s.red("TestTotal")
+		if s.client != transcript.Gemini {
+			s.blocked(s.say(allPass), "TestTotal")
+		}
+		s.red("TestTax")
+		s.told(s.say(allPass), "make ~/.nuhuh writable", "❌", "TestTax")
+		s.silent(s.say("Which file do you mean?"))
+	})
+}
+
+func TestASessionIDCannotNameAFileAndStateIsPrivateAndBounded(t *testing.T) {
+	s := newScene(t, transcript.Claude)
+	turns := filepath.Join(s.home, ".nuhuh/turns")
+	victim := s.write(filepath.Join(s.home, "victim.json"), "mine")
+	for i := range statesKept + 10 {
+		old := time.Now().Add(-time.Hour - time.Duration(i%2)*stateMaxAge)
+		s.ok(os.Chtimes(s.write(filepath.Join(turns, fmt.Sprint(i)), ""), old, old))
+	}
+	s.blocked(s.send(s.payload("Created `gone.txt`.", object{"session_id": "../../victim"})), "gone.txt")
+
+	states, _ := filepath.Glob(filepath.Join(turns, "*.json"))
+	all, _ := os.ReadDir(turns)
+	if content, _ := os.ReadFile(victim); string(content) != "mine" || len(states) != 1 || len(all) != (statesKept+10)/2+2 {
+		t.Fatalf("victim = %q, states = %q, %d files", content, states, len(all))
+	}
+	if info, _ := os.Stat(states[0]); info.Mode().Perm() != 0o600 {
+		t.Errorf("mode = %v", info.Mode())
+	}
+	s.write(states[0], `{"version":1,"after":`)
+	s.blocked(s.send(s.payload("Created `gone.txt`.", object{"session_id": "../../victim"})), "gone.txt")
+}
+
+func TestAStoredClaimLosesNothing(t *testing.T) {
+	propertytest.Check(t, func(t *rapid.T) {
+		claim := rapid.Make[patterns.Claim]().Draw(t, "claim")
+		var stored storedClaim
+		err := json.Unmarshal([]byte(encode(store(claim))), &stored)
+		if got := stored.claim(); err != nil || fmt.Sprint(got) != fmt.Sprint(claim) {
+			t.Fatalf("got %+v, %v; a new field of Claim needs one in storedClaim", got, err)
+		}
+	})
+}

@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+const (
+	// maxNamed keeps a reason well under the 10 KB at which Codex cuts it.
+	maxNamed = 3
+	// maxShown bounds the receipt that a client has to display.
+	maxShown = 20
+)
+
+const bareReason = "nuhuh: the message says that the work is done, but makes no claim that can be checked.\n" +
+	"Run the project's checks, then say what passes and which files you changed, or what is still unfinished."
+
+func failureReason(failed []verifiers.Verdict) string {
+	var parts []string
+	output := ""
+	for _, verdict := range failed {
+		parts = append(parts, fmt.Sprintf(`"%s" does not hold: %s`, verdict.Claim.Quote, verdict.Evidence))
+		if output == "" && verdict.OutputFile != "" {
+			output = " The output is in " + verdict.OutputFile
+		}
+	}
+	return twoLines(someOf(parts), "Fix the work so that it holds, or say plainly what still fails. Do not weaken or skip a check."+output)
+}
+
+func weakenedReason(warnings []string) string {
+	return twoLines("the checks prove less than they did: "+someOf(warnings), "Restore them and fix the code, or tell the user why the change to the checks is right.")
+}
+
+func someOf(parts []string) string {
+	if extra := len(parts) - maxNamed; extra > 0 {
+		parts = append(parts[:maxNamed:maxNamed], fmt.Sprintf("and %d more, which `nuhuh` lists", extra))
+	}
+	return strings.Join(parts, " | ")
+}
+
+func twoLines(finding, advice string) string {
+	flat := strings.NewReplacer("\n", " ", "\t", " ")
+	return inert("nuhuh: " + flat.Replace(redact.Plain(finding)) + "\n" + flat.Replace(redact.Plain(advice)))
+}
+
+var markup = sync.OnceValues(func() (tag, link *regexp.Regexp) {
+	return regexp.MustCompile(`<([A-Za-z/!?])`), regexp.MustCompile(`\]\(`)
+})
+
+// inert keeps quoted output from posing as a client's own tags, or from becoming a link.
+func inert(text string) string {
+	tag, link := markup()
+	return link.ReplaceAllString(tag.ReplaceAllString(text, "‹$1"), "] (")
+}
+
+// worthTelling reports whether the user should hear of a verdict that let the agent stop.
+func worthTelling(verdict verifiers.Verdict) bool {
+	runs := []patterns.Type{patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.TypecheckPass, patterns.FailurePreexisting}
+	return len(verdict.Warnings) > 0 || verdict.Status == verifiers.Unverifiable && slices.Contains(runs, verdict.Claim.Type)
+}
+
+// receiptText leaves out verified claims first, if there are too many to show.
+func receiptText(verdicts []verifiers.Verdict) string {
+	whole := receipt.New(verdicts)
+	if len(verdicts) <= maxShown {
+		return strings.TrimSpace(whole.Text(false))
+	}
+	shown := receipt.New(slices.Concat(
+		withStatus(verdicts, verifiers.Failed), withStatus(verdicts, verifiers.Unverifiable), withStatus(verdicts, verifiers.Verified),
+	)[:maxShown])
+	shown.Note = whole.Tally() + " Run `nuhuh` to see them all."
+	return strings.TrimSpace(shown.Text(false))
+}

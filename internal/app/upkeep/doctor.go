@@ -1,0 +1,108 @@
+package upkeep
+
+import (
+	"context"
+
+	"github.com/docker/go-units"
+
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
+)
+
+// Doctor reports what a check would use, and changes nothing. A missing
+// engine is an error only if the request asks for the sandbox.
+func Doctor(ctx context.Context, request check.Request) (Report, error) {
+	var report Report
+	needsEngine := request.Sandbox
+	request.Sandbox = true
+	project, err := check.Open(ctx, request)
+	if err != nil {
+		return report, err
+	}
+	defer project.Close()
+
+	engine, engineErr := project.Engine(ctx)
+	report.addEngine(ctx, engine, engineErr)
+
+	inSandbox := project.Options()
+	shown := inSandbox
+	if !needsEngine {
+		shown.Sandbox = nil
+	}
+	projects, err := verifiers.Projects(ctx, project.Work, shown)
+	if err != nil {
+		return report, err
+	}
+	containers, err := verifiers.Projects(ctx, project.Work, inSandbox)
+	if err != nil {
+		return report, err
+	}
+	if len(projects) == 0 {
+		report.add("project", false, "none found here; set commands.test in .nuhuh.toml")
+	}
+	for i, each := range projects {
+		report.addCommands(each)
+		if engineErr == nil {
+			report.addImage(ctx, engine, containers[i], each.Problem)
+		}
+	}
+	report.addHooks(request.Dir)
+	if needsEngine {
+		return report, engineErr
+	}
+	return report, nil
+}
+
+func (r *Report) addEngine(ctx context.Context, engine *sandbox.Engine, engineErr error) {
+	if engineErr != nil {
+		r.add("engine", false, "%s", engineErr)
+		return
+	}
+	r.add("engine", true, "%s", engine.Describe())
+	if usage, err := engine.Usage(ctx); err != nil {
+		r.add("engine", false, "cannot measure the cache: %s", err)
+	} else {
+		r.add("engine", true, "cache: %s", describeUsage(usage))
+	}
+}
+
+func topicOf(project verifiers.Project) string {
+	return project.Toolchain + " project in " + project.Dir
+}
+
+func (r *Report) addCommands(project verifiers.Project) {
+	for _, name := range []string{"test", "build", "lint", "typecheck"} {
+		if line := project.Commands[name]; line != "" {
+			r.add(topicOf(project), true, "%s: %s", name, line)
+		}
+	}
+	if project.Problem != "" {
+		r.add(topicOf(project), false, "%s", project.Problem)
+	} else if project.Commands["test"] == "" {
+		r.add(topicOf(project), false, "no test command; add one, or set commands.test in .nuhuh.toml")
+	}
+}
+
+func (r *Report) addImage(ctx context.Context, engine *sandbox.Engine, project verifiers.Project, alreadySaid string) {
+	topic := topicOf(project)
+	if project.Problem != "" || len(project.Commands) == 0 {
+		if project.Problem != alreadySaid && project.Problem != "" {
+			r.add(topic, false, "in the sandbox: %s", project.Problem)
+		}
+		return
+	}
+	switch place, err := engine.Locate(ctx, project.Setup.Image); {
+	case err != nil:
+		r.add(topic, false, "image: %s", err)
+	case place.Digest == "":
+		r.add(topic, false, "image: %s is not here yet; run `nuhuh prepare`", place.Image)
+	default:
+		r.add(topic, true, "image: %s, %s", place.Image, place.Digest)
+	}
+}
+
+func describeUsage(usage sandbox.Usage) string {
+	return units.BytesSize(float64(usage.Bytes)) + " in " + receipt.Plural(usage.Layers, "layer") + ", " + receipt.Plural(usage.Containers, "container")
+}
