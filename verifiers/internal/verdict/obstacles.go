@@ -1,0 +1,13 @@
+package verdict
+
+// What keeps a project's command from doing its job.
+const (
+	NoCommand         Code = "no-command"
+	BrokenManifest    Code = "broken-manifest"
+	MissingTool       Code = "missing-tool"
+	MissingDependency Code = "missing-dependency"
+	ToolchainVersion  Code = "toolchain-version"
+	StaleLockfile     Code = "stale-lockfile"
+	Registry          Code = "registry"
+	UnreadableFile    Code = "unreadable-file"
+)
