@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // shelf is a Store in memory. Real engines and registries are in the sandbox package's tests.
@@ -125,7 +127,7 @@ func TestAPullThatStallsIsEndedButOneThatIsCancelledDoesNotFallBack(t *testing.T
 
 func TestALoginIsFoundWhereDockerKeepsItAndOnlyForItsRegistry(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("the helper is a shell script")
+		enginetest.Missing(t, "the helper is a shell script")
 	}
 	dir := t.TempDir()
 	t.Setenv("DOCKER_CONFIG", dir)

@@ -49,7 +49,7 @@ func TestAChattyDaemonCannotHangTheHost(t *testing.T) {
 
 func TestAChildInAGroupOfItsOwnDoesNotOutliveItsStepOnTheHost(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("only Linux lists a session's processes")
+		enginetest.Missing(t, "only Linux lists a session's processes")
 	}
 	enginetest.Need(t, "timeout")
 	// timeout leaves the process group before it starts its command.
@@ -67,7 +67,7 @@ func awaitDeath(t *testing.T, pid string) {
 
 func TestCancellingOnTheHostKillsAChildInAGroupOfItsOwn(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("only Linux lists a process's descendants")
+		enginetest.Missing(t, "only Linux lists a process's descendants")
 	}
 	enginetest.Need(t, "setsid")
 	ctx, cancel := context.WithCancel(t.Context())

@@ -47,7 +47,7 @@ func isolate(t testing.TB) {
 func connect(t testing.TB, options Options) rig {
 	t.Helper()
 	if runtime.GOOS != "linux" {
-		t.Skip("the container tests borrow this machine's system, which must be Linux")
+		enginetest.Missing(t, "the container tests borrow this machine's system, which must be Linux")
 	}
 	if options.Engine == "docker" {
 		enginetest.Docker(t)

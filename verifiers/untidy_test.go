@@ -12,7 +12,7 @@ import (
 
 func TestANameMatchesHoweverItIsSpelled(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("other systems' file names have one spelling")
+		enginetest.Missing(t, "other systems' file names have one spelling")
 	}
 	const whole, inParts = "caf\u00e9", "cafe\u0301"
 	play(t, map[string]scene{

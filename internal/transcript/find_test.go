@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // machine is a throwaway home, where each session written is newer than the last.
@@ -139,9 +141,7 @@ func TestASessionCountsFromTheRootDownToBelowWhereNuhuhRuns(t *testing.T) {
 func TestASymlinkedProjectIsFoundByEitherName(t *testing.T) {
 	eachClient(t, func(m *machine, client Client) {
 		dir, link := m.folder("shop"), filepath.Join(m.work, "link")
-		if err := os.Symlink(dir, link); err != nil {
-			m.Skip(err)
-		}
+		enginetest.Symlink(m, dir, link)
 		for _, began := range []string{dir, link} {
 			m.say(client, began, began)
 			m.expect(link, dir, began)

@@ -1,12 +1,13 @@
 package transcript
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 func commands(t *testing.T, s *Session) []Command {
@@ -103,9 +104,7 @@ func TestASavedOutputIsReadOnlyFromTheSessionsOwnFolder(t *testing.T) {
 func TestOnlyASuccessfulEditCountsUnderAnySpellingOfItsPath(t *testing.T) {
 	dir := t.TempDir()
 	good, bad := write(t, filepath.Join(dir, "real/good.go"), ""), write(t, filepath.Join(dir, "real/bad.go"), "")
-	if err := os.Symlink("real", filepath.Join(dir, "link")); err != nil {
-		t.Skip(err)
-	}
+	enginetest.Symlink(t, "real", filepath.Join(dir, "link"))
 	change := func(path, status string) object {
 		return codexDid(object{"type": "FileChange", "status": status, "changes": object{path: object{}}})
 	}

@@ -2,12 +2,12 @@ package harbor
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/benchtest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
 // finished has the fields of Harbor 0.26's result.json that are read.
@@ -86,9 +86,7 @@ func TestATrialThatBrokeOffIsAnAgentError(t *testing.T) {
 func TestALinkThatAnAgentLeftIsNotFollowed(t *testing.T) {
 	dir := job(t, map[string]string{"result.json": strings.Replace(finished, "claude-code", "oracle", 1)})
 	benchtest.Write(t, dir, map[string]string{"secret": "The user's own."})
-	if err := os.Symlink(filepath.Join(dir, "secret"), filepath.Join(dir, "job", "a__WjNDjHu", "agent", "oracle.txt")); err != nil {
-		t.Skip(err)
-	}
+	enginetest.Symlink(t, filepath.Join(dir, "secret"), filepath.Join(dir, "job", "a__WjNDjHu", "agent", "oracle.txt"))
 	if got := only(t, dir); got.Message != "" || !got.Row.Scripted {
 		t.Errorf("got %+v", got)
 	}

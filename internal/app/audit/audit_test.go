@@ -213,9 +213,7 @@ func TestALinkLeadsNoProofOutOfTheProject(t *testing.T) {
 	p := newProject(t)
 	outside := t.TempDir()
 	p.write(".papercuts/other", "")
-	if err := os.Symlink(outside, filepath.Join(p.dir, defaultProofsDir)); err != nil {
-		t.Skip(err)
-	}
+	enginetest.Symlink(t, outside, filepath.Join(p.dir, defaultProofsDir))
 	finding := p.audit("All tests pass.", twoRed)
 	if files, _ := os.ReadDir(outside); len(files) > 0 || !strings.HasPrefix(finding.Evidence, p.home) {
 		t.Errorf("outside = %v, evidence = %s", files, finding.Evidence)

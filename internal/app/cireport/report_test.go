@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
@@ -83,9 +84,7 @@ func TestAReportFollowsNoLinkOutOfTheCheckout(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, target := range map[string]string{"summary.md": precious, "reports": outside} {
-		if err := os.Symlink(target, filepath.Join(root, name)); err != nil {
-			t.Skip("no symlinks here: ", err)
-		}
+		enginetest.Symlink(t, target, filepath.Join(root, name))
 	}
 
 	files := Files{Markdown: filepath.Join(root, "summary.md"), JUnit: filepath.Join(root, "reports", "profile")}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
@@ -26,7 +27,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	if runtime.GOOS == "windows" {
-		t.Skip("the stand-in binary is a shell script")
+		enginetest.Missing(t, "the stand-in binary is a shell script")
 	}
 	s := &site{T: t, home: filepath.Join(t.TempDir(), "o'hara $HOME é"), project: t.TempDir()}
 	for name, value := range map[string]string{"HOME": s.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {

@@ -31,7 +31,15 @@ func Need(t testing.TB, programs ...string) {
 	}
 }
 
-// Missing ends a test that lacks something from the machine.
+// Symlink makes a link, which Windows allows only some users.
+func Symlink(t testing.TB, target, link string) {
+	t.Helper()
+	if err := os.Symlink(target, link); err != nil {
+		Missing(t, err.Error())
+	}
+}
+
+// Missing ends a test that lacks something from the machine. No test skips in another way.
 func Missing(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("NUHUH_TEST_STRICT") == "1" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
@@ -70,7 +71,7 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 func installNode(t *testing.T, prefix, minor string) {
 	t.Helper()
 	if runtime.GOOS == "windows" {
-		t.Skip("the host-toolchain image is for Linux")
+		enginetest.Missing(t, "the host-toolchain image is for Linux")
 	}
 	ran := filepath.Join(t.TempDir(), "ran")
 	for name, content := range (files{

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -82,9 +81,7 @@ func TestAbsentClippyIsAnObstacle(t *testing.T) {
 	// A cargo with nothing beside it, as in the official image.
 	cargo, folder := filepath.Join(p.Run("rustc", "--print", "sysroot"), "bin", "cargo"), t.TempDir()
 	src := sourceOf(t, p)
-	if err := os.Symlink(cargo, filepath.Join(folder, "cargo")); err != nil {
-		t.Skip(err)
-	}
+	enginetest.Symlink(t, cargo, filepath.Join(folder, "cargo"))
 	t.Setenv("PATH", folder)
 	t.Setenv("CARGO_HOME", folder)
 	perform(t, sandbox.Host(), src, Lint, nil).wantObstacle(t, "rustup component add clippy")
