@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"runtime"
 	"slices"
@@ -71,7 +72,15 @@ func (v *verifier) answer(ctx context.Context, requests []*request, verdicts []V
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(v.parallelism(plan.jobs))
 	for _, j := range plan.jobs {
-		group.Go(func() error { return v.execute(groupCtx, j) })
+		group.Go(func() (err error) {
+			// The caller's recover cannot reach this goroutine.
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error (%v); please report it", cause)
+				}
+			}()
+			return v.execute(groupCtx, j)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err

@@ -82,7 +82,7 @@ func (p *plan) add(project toolchain.Project, check toolchain.Check, command too
 			return existing
 		}
 	}
-	added := &run{job: j, check: check, command: command}
+	added := &run{job: j, check: check, command: command, problem: "`" + command.Line + "` never ran; run nuhuh again"}
 	j.runs = append(j.runs, added)
 	slices.SortStableFunc(j.runs, func(a, b *run) int { return slices.Index(checkOrder, a.check) - slices.Index(checkOrder, b.check) })
 	return added
