@@ -14,6 +14,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // request is a claim that only a command can answer.
@@ -121,7 +122,7 @@ func (v *verifier) assign(ctx context.Context, plan *plan, r *request) {
 	var others []string
 	for _, project := range v.projectsFor(plan, r) {
 		command, err := v.command(ctx, project, r.check)
-		if errors.Is(err, toolchain.ErrNoCommand) {
+		if isNoCommand(err) {
 			r.unanswerable = cmp.Or(r.unanswerable, err.Error())
 			continue
 		}
@@ -171,11 +172,10 @@ func (v *verifier) command(ctx context.Context, project toolchain.Project, check
 	if line == "" {
 		return project.Command(ctx, check, v.options.Sandbox != nil)
 	}
-	command := toolchain.Command{Line: line, Tools: toolchain.ToolsIn(line)}
-	command.Step.Dir = cmp.Or(v.options.CommandDir, ".")
-	command.Step.Args = []string{"sh", "-c", line}
-	if runtime.GOOS == "windows" && v.options.Sandbox == nil {
-		command.Step.Args = []string{"cmd", "/d", "/s", "/c", line}
-	}
-	return command, nil
+	return project.Configured(check, line, cmp.Or(v.options.CommandDir, "."), v.options.Sandbox != nil), nil
+}
+
+func isNoCommand(err error) bool {
+	cause, ok := errors.AsType[*verdict.Cause](err)
+	return ok && cause.Code == verdict.NoCommand
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -166,7 +165,7 @@ func (v *verifier) runControl(ctx context.Context, r *run) *controlRun {
 func (v *verifier) repeat(ctx context.Context, r *run, j *job) (*run, error) {
 	for _, original := range r.preceding() {
 		command, err := v.command(ctx, j.project, original.check)
-		if errors.Is(err, toolchain.ErrNoCommand) && original != r {
+		if isNoCommand(err) && original != r {
 			continue
 		} else if err != nil {
 			return nil, err

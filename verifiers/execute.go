@@ -98,8 +98,8 @@ func (v *verifier) explainLoss(project toolchain.Project, err error) string {
 	if len(setup.Tail) == 0 {
 		return setup.Error()
 	}
-	if obstacle := project.Obstacle(setup.Tail, 1, true); obstacle != "" {
-		return setup.Purpose + " failed: " + obstacle
+	if obstacle := project.Obstacle(setup.Tail, 1, true); obstacle != nil {
+		return setup.Purpose + " failed: " + obstacle.String()
 	}
 	return fmt.Sprintf("%s failed (%s); mend that and run `nuhuh prepare`, or use --no-sandbox", setup.Purpose, v.quote(tellingLine(setup.Tail)))
 }
@@ -134,8 +134,8 @@ func (v *verifier) explainEnding(r *run) string {
 	if script := path.Join(r.job.project.Dir(), r.command.Step.Args[0]); r.result.Ending == sandbox.NotStarted && v.work.isCRLFScript(script) {
 		return crlfAdvice(script)
 	}
-	if obstacle := r.job.project.Obstacle(r.result.Tail, r.result.ExitCode, sandboxed); obstacle != "" {
-		return what + " could not do its job: " + obstacle
+	if obstacle := r.job.project.Obstacle(r.result.Tail, r.result.ExitCode, sandboxed); obstacle != nil {
+		return what + " could not do its job: " + obstacle.String()
 	}
 	switch code := r.result.ExitCode; {
 	case r.result.Ending == sandbox.NotStarted && sandboxed:

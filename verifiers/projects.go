@@ -2,7 +2,6 @@ package verifiers
 
 import (
 	"context"
-	"errors"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -52,7 +51,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			plan.cleanUpLater(command)
 			if err == nil {
 				checks, project.Commands[string(check)] = append(checks, check), v.redactor.Line(command.Line, maxQuoteLength)
-			} else if !errors.Is(err, toolchain.ErrNoCommand) {
+			} else if !isNoCommand(err) {
 				problem = err
 			}
 		}

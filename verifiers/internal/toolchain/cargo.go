@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 const cargoName = "cargo"
@@ -145,33 +147,33 @@ func (p cargoProject) Command(_ context.Context, check Check, sandboxed bool) (C
 	return command, nil
 }
 
-func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) string {
+func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
 	r := p.redRun(output, exitCode, sandboxed)
 	if r.shows(`^test result: FAILED`) {
 		return r.missingProgram(nil)
 	}
-	clippy := "clippy is not installed; run `rustup component add clippy`"
+	clippy := verdict.MissingTool.Because("clippy is not installed; run `rustup component add clippy`")
 	if sandboxed {
-		clippy = "clippy is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it"
+		clippy = verdict.MissingTool.Because("clippy is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it")
 	}
-	sentence := r.explain(
+	cause := r.explain(
 		sign{"^error: no such (?:sub)?command: `clippy`|^error: 'cargo-clippy(?:.exe)?' is not installed", clippy},
 		sign{`^error: rustc (\S+) is not supported by the following packages?:[\s\S]*?requires rustc (\S+)`, r.tooOld("Rust ${2}", "Rust ${1}")},
 		sign{`requires rustc (\S+) or newer, while the currently active rustc version is (\S+)`, r.tooOld("Rust ${1}", "Rust ${2}")},
 		sign{"feature `edition\\d+` is required|this version of Cargo is older than the `\\d+` edition|lock file version `?\\d+`? (?:requires|was found)", r.tooOld("a newer Rust", "an older one")},
-		sign{`^error: (?:override )?toolchain '(\S+)' is not installed`, "the Rust toolchain ${1} is not installed; run `rustup toolchain install ${1}`"},
-		sign{`^error: rustup could not choose a version`, "rustup has no default toolchain; run `rustup default stable`"},
+		sign{`^error: (?:override )?toolchain '(\S+)' is not installed`, verdict.ToolchainVersion.Because("the Rust toolchain ${1} is not installed; run `rustup toolchain install ${1}`")},
+		sign{`^error: rustup could not choose a version`, verdict.MissingTool.Because("rustup has no default toolchain; run `rustup default stable`")},
 		sign{`lock file .*(?:needs to be updated but|because) --(?:locked|frozen) was passed`, outOfStep(p.file("Cargo.lock"), "Cargo.toml", "cargo update --workspace")},
 		sign{"^error: linker `(\\S+)` not found", r.wantOf("${1}")},
 		sign{"The system library `(\\S+)` required by crate", r.wantOf("${1}")},
-		sign{"^error: failed to run custom build command for `(\\S+ v[^\\s`]+)`", "the build script of the dependency ${1} failed, most likely for want of a system library or the network; install what its output asks for"},
-		sign{`attempting to make an HTTP request, but --offline was specified|you're using offline mode`, "a crate that Cargo.toml requires is not downloaded; run `cargo fetch`"},
+		sign{"^error: failed to run custom build command for `(\\S+ v[^\\s`]+)`", verdict.MissingDependency.Because("the build script of the dependency ${1} failed, most likely for want of a system library or the network; install what its output asks for")},
+		sign{`attempting to make an HTTP request, but --offline was specified|you're using offline mode`, verdict.MissingDependency.Because("a crate that Cargo.toml requires is not downloaded; run `cargo fetch`")},
 	)
 	if strings.Contains(p.c.rustChannel(p.dir), "nightly") && r.shows(`^error\[E0554\]`) {
-		sentence = r.tooOld("nightly Rust", "a stable one")
+		cause = r.tooOld("nightly Rust", "a stable one")
 	}
-	if sentence == "" && r.shows("^error: failed to (?:get `|download|fetch|query|load source|update)") {
-		sentence = r.registryTrouble()
+	if cause == nil && r.shows("^error: failed to (?:get `|download|fetch|query|load source|update)") {
+		cause = r.registryTrouble()
 	}
-	return firstOf(func() string { return sentence }, func() string { return r.missingProgram(nil) }, r.missingSystemLibrary)
+	return firstOf(func() *verdict.Cause { return cause }, func() *verdict.Cause { return r.missingProgram(nil) }, r.missingSystemLibrary)
 }

@@ -36,6 +36,10 @@ func (s site) scripted(r *scriptReader, sandboxed bool, line string, args ...str
 	return Command{Step: sandbox.Step{Args: args, Dir: s.dir, Env: env}, Line: line, Tools: r.tools}
 }
 
+func (s site) Configured(_ Check, line, dir string, sandboxed bool) Command {
+	return site{s.c, dir}.command(line, shellArgs(line, sandboxed)...)
+}
+
 // onWindows reports whether a step will run on Windows. Containers are always Linux.
 func onWindows(sandboxed bool) bool { return !sandboxed && hostOS == "windows" }
 

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func TestCommandIsTheProjectsOwn(t *testing.T) {
 			for _, p := range Affected(inMemory(t, c.files), nil, ".") {
 				if command, err := p.Command(t.Context(), c.check, true); err == nil {
 					got = append(got, command.Line, strings.Join(command.Tools, " "))
-				} else if !errors.Is(err, ErrNoCommand) {
+				} else if !isNoCommand(err) {
 					t.Fatal(err)
 				}
 			}
@@ -76,7 +75,7 @@ func TestCommandSaysWhyThereIsNone(t *testing.T) {
 		{files{"pyproject.toml": "=", "test_a.py": ""}, false, "pyproject.toml cannot be read"},
 	} {
 		_, err := Affected(inMemory(t, c.files), nil, ".")[0].Command(t.Context(), Test, true)
-		if err == nil || errors.Is(err, ErrNoCommand) != c.absent || !strings.Contains(err.Error(), c.says) {
+		if err == nil || isNoCommand(err) != c.absent || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("got %v, want %q", err, c.says)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 const goName = "go"
@@ -110,7 +112,7 @@ func (p goProject) packages() ([]string, error) {
 		patterns = append(patterns, "./"+path.Join(relative(p.dir, dir), "..."))
 	}
 	if len(patterns) == 0 {
-		return nil, noCommand("%s uses no module of this repository", p.workfile)
+		return nil, verdict.NoCommand.Because("%s uses no module of this repository", p.workfile)
 	}
 	return patterns, nil
 }
@@ -135,7 +137,7 @@ func (p goProject) Command(_ context.Context, check Check, sandboxed bool) (Comm
 	switch check {
 	case Test:
 		if !p.hasSuite() {
-			return Command{}, noCommand("the Go module in %s has no tests", describeFolder(p.dir))
+			return Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", describeFolder(p.dir))
 		}
 		typed, added = []string{"go", "test", "-count=1"}, []string{"-v"}
 	case Lint:
@@ -167,30 +169,30 @@ func describeFolder(dir string) string {
 	return dir
 }
 
-func (p goProject) Obstacle(output []byte, exitCode int, sandboxed bool) string {
+func (p goProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
 	r := p.redRun(output, exitCode, sandboxed)
 	if r.shows(`^\s*--- FAIL: `) {
 		return r.missingProgram(nil)
 	}
-	sentence := r.explain(
+	cause := r.explain(
 		sign{`requires go ?>= ?([\d.a-z]+) \(running go ([\d.a-z]+)`, r.tooOld("Go ${1}", "Go ${2}")},
 		sign{`^go: (?:download|cannot find) "?go([\d.a-z]+)|^note: module requires Go ([\d.]+)`, r.tooOld("Go ${1}${2}", "an older one")},
 		sign{`missing go\.sum entry|^go: updates to go\.(?:mod|sum) needed`, outOfStep("go.sum", "go.mod and the imports", "go mod tidy")},
 		sign{`^go: inconsistent vendoring`, outOfStep("vendor/modules.txt", "go.mod", "go mod vendor")},
 		sign{`cgo: C compiler "(\S+)" not found`, r.wantOf("${1}")},
-		sign{`^error obtaining VCS status`, "go could not read the repository's state; set GOFLAGS=-buildvcs=false"},
+		sign{`^error obtaining VCS status`, verdict.Machine.Because("go could not read the repository's state; set GOFLAGS=-buildvcs=false")},
 	)
-	return firstOf(func() string { return sentence }, func() string { return p.missingModule(r) },
-		func() string { return r.missingProgram(nil) }, r.missingSystemLibrary)
+	return firstOf(func() *verdict.Cause { return cause }, func() *verdict.Cause { return p.missingModule(r) },
+		func() *verdict.Cause { return r.missingProgram(nil) }, r.missingSystemLibrary)
 }
 
 // missingModule explains a required module that could not be downloaded. An import that nothing requires is the project's fault.
-func (p goProject) missingModule(r redRun) string {
+func (p goProject) missingModule(r redRun) *verdict.Cause {
 	if !r.shows(`^go: downloading |^go: \S+@v\S+: |\S+@v\S+: (?:Get|reading|verifying)`) || r.shows(`^go: finding module for package`) {
-		return ""
+		return nil
 	}
 	if r.shows(`module lookup disabled by GOPROXY=off`) {
-		return "a module that go.mod requires is not downloaded; run `go mod download`"
+		return verdict.MissingDependency.Because("a module that go.mod requires is not downloaded; run `go mod download`")
 	}
 	return r.registryTrouble()
 }

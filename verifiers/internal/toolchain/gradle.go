@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 const gradleName = "gradle"
@@ -57,7 +57,7 @@ func (p gradleProject) wrapper(sandboxed bool) ([]string, error) {
 	info, err := fs.Stat(p.c.FS, p.file(name))
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s is missing; run `gradle wrapper` to write it", p.file(name))
+		return nil, verdict.MissingTool.Because("%s is missing; run `gradle wrapper` to write it", p.file(name))
 	case onWindows(sandboxed):
 		return []string{p.c.absolute(p.file(name))}, nil
 	case info.Mode()&0o100 == 0:
@@ -87,7 +87,7 @@ func (p gradleProject) Command(_ context.Context, check Check, sandboxed bool) (
 	}
 	script, err := writeFreshTests()
 	if err != nil {
-		return Command{}, fmt.Errorf("writing Gradle's init script: %w; set NUHUH_CACHE_DIR to a folder that you can write", err)
+		return Command{}, verdict.Machine.Because("writing Gradle's init script: %v; set NUHUH_CACHE_DIR to a folder that you can write", err)
 	}
 	command.Step.Args = append(command.Step.Args, "--init-script", script)
 	return command, nil
@@ -130,29 +130,29 @@ func (p gradleProject) daemonIsRunning() bool {
 	})
 }
 
-func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) string {
+func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
 	r := p.redRun(output, exitCode, sandboxed)
 	if r.shows(`There were failing tests`) {
 		return r.missingProgram(nil)
 	}
-	sentence := r.explain(
+	cause := r.explain(
 		sign{`JAVA_HOME is (?:not set|set to an invalid directory)`, r.wantOf("java")},
 		sign{`org\.gradle\.wrapper\.GradleWrapperMain\s+Caused by: java\.lang\.ClassNotFound|Unable to access jarfile \S*gradle-wrapper\.jar`,
-			"gradle/wrapper/gradle-wrapper.jar is missing or ignored by git; run `gradle wrapper` and commit it"},
-		sign{`(?s)^Downloading (\S+).*at org\.gradle\.wrapper\.`, "the wrapper could not download Gradle from ${1}; check the network and your proxy settings, or its distributionUrl"},
+			verdict.MissingTool.Because("gradle/wrapper/gradle-wrapper.jar is missing or ignored by git; run `gradle wrapper` and commit it")},
+		sign{`(?s)^Downloading (\S+).*at org\.gradle\.wrapper\.`, verdict.Registry.Because("the wrapper could not download Gradle from ${1}; check the network and your proxy settings, or its distributionUrl")},
 		sign{`Cannot find a Java installation on your machine.*languageVersion=(\d+)|No matching toolchains found for requested specification: \{languageVersion=(\d+)|(?:invalid (?:source|target) release:|release version) (\d+)|Gradle requires JVM (\d+)`,
 			r.tooOld("Java ${1}${2}${3}${4}", "another")},
 		sign{`Unsupported class file major version|UnsupportedClassVersionError|does not provide the required capabilities: \[JAVA_COMPILER\]`, r.tooOld("another JDK", "one that its Gradle cannot use")},
 		sign{`SDK location not found`, r.wantOf("the Android SDK")},
-		sign{`No cached version of (\S+) available for offline mode`, "${1} is only resolved while tasks run, so it was not fetched ahead; set sandbox.network in .nuhuh.toml"},
+		sign{`No cached version of (\S+) available for offline mode`, verdict.MissingDependency.Because("${1} is only resolved while tasks run, so it was not fetched ahead; set sandbox.network in .nuhuh.toml")},
 		sign{`(?:is not part of|which is part of) the dependency lock state`, outOfStep("gradle.lockfile", "the build scripts", "./gradlew dependencies --write-locks")},
-		sign{`Task '(\w+)' (?:not found in root project|is ambiguous)`, "the build has no `${1}` task; set the command in .nuhuh.toml"},
-		sign{`Timeout waiting to lock|Gradle build daemon disappeared unexpectedly`, "Gradle's daemon was busy or died; run again"},
+		sign{`Task '(\w+)' (?:not found in root project|is ambiguous)`, verdict.WrongCommand.Because("the build has no `${1}` task; set the command in .nuhuh.toml")},
+		sign{`Timeout waiting to lock|Gradle build daemon disappeared unexpectedly`, verdict.Machine.Because("Gradle's daemon was busy or died; run again")},
 	)
-	if sentence == "" && r.shows(`Could not (?:GET|HEAD|get resource) '`) {
-		sentence = r.registryTrouble()
+	if cause == nil && r.shows(`Could not (?:GET|HEAD|get resource) '`) {
+		cause = r.registryTrouble()
 	}
-	return firstOf(func() string { return sentence }, func() string { return r.missingProgram(nil) })
+	return firstOf(func() *verdict.Cause { return cause }, func() *verdict.Cause { return r.missingProgram(nil) })
 }
 
 // buildFiles returns the files that decide what the build depends on.

@@ -14,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 type files = map[string]string
@@ -124,17 +125,24 @@ func performOn(t *testing.T, runner sandbox.Runner, src Source, project Project,
 		Image: env.Image, Layers: env.Layers, Env: append(env.Env, "CI=1"), Steps: steps,
 	})
 	if failed, ok := errors.AsType[*sandbox.SetupError](err); ok {
-		return outcome{output: failed.Error() + "\n" + string(failed.Tail), obstacle: project.Obstacle(failed.Tail, 1, true), unprepared: true}
+		return outcome{output: failed.Error() + "\n" + string(failed.Tail), obstacle: words(project.Obstacle(failed.Tail, 1, true)), unprepared: true}
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, result := range report.Results {
 		if result.Ending != sandbox.Exited || result.ExitCode != 0 {
-			return outcome{output: string(result.Tail), obstacle: project.Obstacle(result.Tail, result.ExitCode, sandboxed), unprepared: i < len(env.Setup)}
+			return outcome{output: string(result.Tail), obstacle: words(project.Obstacle(result.Tail, result.ExitCode, sandboxed)), unprepared: i < len(env.Setup)}
 		}
 	}
 	return outcome{green: true, output: string(report.Results[len(env.Setup)].Tail)}
+}
+
+func words(cause *verdict.Cause) string {
+	if cause == nil {
+		return ""
+	}
+	return cause.String()
 }
 
 func (o outcome) wantGreen(t *testing.T, printed ...string) {

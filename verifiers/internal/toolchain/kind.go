@@ -3,15 +3,12 @@ package toolchain
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
-
-// ErrNoCommand means that a project has no way to do a check.
-var ErrNoCommand = errors.New("no command")
 
 // kind is one toolchain.
 type kind struct {
@@ -61,16 +58,11 @@ func (s site) Dir() string { return s.dir }
 // file returns the path, from the root, of a name in the project's folder.
 func (s site) file(name string) string { return path.Join(s.dir, name) }
 
-type noCommandError string
-
-func (e noCommandError) Error() string { return string(e) }
-
-func (noCommandError) Unwrap() error { return ErrNoCommand }
-
-func noCommand(format string, args ...any) error {
-	return noCommandError(fmt.Sprintf(format, args...))
+func brokenManifest(name string, err error) error {
+	return verdict.BrokenManifest.Because("%s cannot be read (%v); fix it and run again", name, err)
 }
 
-func brokenManifest(name string, err error) error {
-	return fmt.Errorf("%s cannot be read (%w); fix it and run again", name, err)
+func isNoCommand(err error) bool {
+	cause, ok := errors.AsType[*verdict.Cause](err)
+	return ok && cause.Code == verdict.NoCommand
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // inputs is the part of the tree that a layer is built from. All of it counts in the layer's key.
@@ -89,5 +90,5 @@ func (e Environment) step(dir, script string, env ...string) sandbox.Step {
 func cachePath(names ...string) string { return path.Join(sandbox.CacheDir, path.Join(names...)) }
 
 func outsideError(manifest, reference string) error {
-	return fmt.Errorf("%s depends on %s, which is outside the repository, so the sandbox cannot have it; run without --sandbox", manifest, reference)
+	return verdict.OutsideRepository.Because("%s depends on %s, which is outside the repository, so the sandbox cannot have it; run without --sandbox", manifest, reference)
 }

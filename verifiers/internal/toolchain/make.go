@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 const makeName = "make"
@@ -60,7 +61,7 @@ func (p makeProject) scripts(checks ...Check) *scriptReader {
 func (p makeProject) Command(_ context.Context, check Check, sandboxed bool) (Command, error) {
 	target := p.target(check)
 	if target == "" {
-		return Command{}, noCommand("%s has no %s target", p.file("Makefile"), check)
+		return Command{}, verdict.NoCommand.Because("%s has no %s target", p.file("Makefile"), check)
 	}
 	args := []string{"make", target}
 	// Unless it is phony, a file or folder of the target's name makes it "up to date", and nothing runs.
@@ -81,13 +82,13 @@ func (p makeProject) Environment(context.Context, []Check, Trust) (Environment, 
 	return Environment{Image: spec}, nil
 }
 
-func (p makeProject) Obstacle(output []byte, exitCode int, sandboxed bool) string {
+func (p makeProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
 	r := p.redRun(output, exitCode, sandboxed)
-	return firstOf(func() string { return r.missingProgram(p.scripts(allChecks()...)) }, r.missingSystemLibrary, r.missingPythonTool)
+	return firstOf(func() *verdict.Cause { return r.missingProgram(p.scripts(allChecks()...)) }, r.missingSystemLibrary, r.missingPythonTool)
 }
 
 // missingSystemLibrary explains a C compiler's or linker's want of something that is not the project's own.
-func (r redRun) missingSystemLibrary() string {
+func (r redRun) missingSystemLibrary() *verdict.Cause {
 	for _, match := range r.matches(`fatal error: (\S+): No such file or directory\n.*#\s*include <|cannot find -l(\S+?):?\s|Package '?(\S+?)'?,? (?:was not found in the pkg-config|required by .* not found)`) {
 		name := strings.Join(match[1:], "")
 		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
@@ -98,7 +99,7 @@ func (r redRun) missingSystemLibrary() string {
 			return r.wantOf(name)
 		}
 	}
-	return ""
+	return nil
 }
 
 // makefile maps targets to their rules, as far as they can be read without running make.

@@ -3,7 +3,6 @@ package toolchain
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -58,7 +57,7 @@ func (nodeProject) Toolchain() string { return nodeName }
 
 func (p nodeProject) hasSuite() bool {
 	_, err := p.Command(context.Background(), Test, true)
-	return !errors.Is(err, ErrNoCommand)
+	return !isNoCommand(err)
 }
 
 type parsedPackage struct {

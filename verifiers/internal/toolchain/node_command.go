@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // scriptFor names the script with which the package in dir does check, or "".
@@ -82,7 +84,7 @@ func (p nodeProject) Command(_ context.Context, check Check, sandboxed bool) (Co
 		return p.unscripted(check, sandboxed)
 	}
 	if other := p.handedTo(check); other != "" {
-		return Command{}, noCommand("the %s script in %s belongs to the %s project beside it", check, p.file("package.json"), other)
+		return Command{}, verdict.NoCommand.Because("the %s script in %s belongs to the %s project beside it", check, p.file("package.json"), other)
 	}
 	scripts.programs = appendNew(scripts.programs, m.name)
 	if scripts.watches() {
@@ -150,7 +152,7 @@ func (p nodeProject) unscripted(check Check, sandboxed bool) (Command, error) {
 	if check == Test && p.manager().name == "bun" && slices.ContainsFunc(p.c.under(p.dir), isTest) {
 		return p.command("bun test", "bun", "--no-install", "test"), nil
 	}
-	return Command{}, noCommand("%s has no %s script", p.file("package.json"), check)
+	return Command{}, verdict.NoCommand.Because("%s has no %s script", p.file("package.json"), check)
 }
 
 // withLocalPrograms runs a shell line as a package manager would run a script.
@@ -178,7 +180,7 @@ func (p nodeProject) unwatched(check Check, scripts *scriptReader, sandboxed boo
 	after := &scriptReader{c: p.c}
 	after.read(p.dir, line)
 	if name == "" || after.watches() {
-		return Command{}, fmt.Errorf("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
+		return Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
 			check, p.file("package.json"), strings.Join(scripts.tools, ", "))
 	}
 	return p.withLocalPrograms(line, sandboxed), nil

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // redRun is the output of a run that failed. Its words alone prove little,
@@ -26,7 +28,10 @@ func (s site) redRun(output []byte, exitCode int, sandboxed bool) redRun {
 }
 
 // sign is a tool's message and what it means. The sentence may use the pattern's groups, as ${1}.
-type sign struct{ pattern, sentence string }
+type sign struct {
+	pattern string
+	cause   *verdict.Cause
+}
 
 func (r redRun) shows(pattern string) bool {
 	return regexp.MustCompile("(?m)" + pattern).MatchString(r.output)
@@ -47,17 +52,17 @@ func (r redRun) matches(pattern string) [][]string {
 }
 
 // explain returns the sentence of the first sign that shows.
-func (r redRun) explain(signs ...sign) string {
+func (r redRun) explain(signs ...sign) *verdict.Cause {
 	for _, s := range signs {
 		if found := r.matches(s.pattern); len(found) > 0 {
-			sentence := s.sentence
+			sentence := s.cause.String()
 			for i, group := range found[0] {
 				sentence = strings.ReplaceAll(sentence, fmt.Sprintf("${%d}", i), strings.TrimSpace(group))
 			}
-			return sentence
+			return s.cause.Code.Because("%s", sentence)
 		}
 	}
-	return ""
+	return nil
 }
 
 // spells reports whether the project's source files hold phrase.
@@ -96,7 +101,7 @@ func (r redRun) notFound() []string {
 }
 
 // missingProgram explains a program that the scripts, or the tests themselves, could not start.
-func (r redRun) missingProgram(scripts *scriptReader) string {
+func (r redRun) missingProgram(scripts *scriptReader) *verdict.Cause {
 	for _, program := range r.notFound() {
 		scripted := scripts != nil && slices.Contains(scripts.programs, program)
 		if (scripted || r.exitCode == 127 || r.shows(`\] Error 127$`)) && (r.sandboxed || !onPath(program)) || r.isAbsentTool(program) {
@@ -109,7 +114,7 @@ func (r redRun) missingProgram(scripts *scriptReader) string {
 			return r.wantOf(program)
 		}
 	}
-	return ""
+	return nil
 }
 
 // isAbsentTool tells a real tool from a name that the project got wrong: the
@@ -124,14 +129,14 @@ func (r redRun) isAbsentTool(program string) bool {
 	return strings.Contains(known, " "+program+" ")
 }
 
-func (r redRun) wantOf(program string) string {
+func (r redRun) wantOf(program string) *verdict.Cause {
 	if strings.HasSuffix(program, `\r`) {
-		return fmt.Sprintf("a script asks for `%s`, since it has CRLF line ends; save it with LF, and say so in .gitattributes", program)
+		return verdict.UnreadableFile.Because("a script asks for `%s`, since it has CRLF line ends; save it with LF, and say so in .gitattributes", program)
 	}
 	if r.sandboxed {
-		return fmt.Sprintf("`%s` is not in the sandbox's image; declare it as a dependency, or set sandbox.image in .nuhuh.toml to one that has it", program)
+		return verdict.MissingTool.Because("`%s` is not in the sandbox's image; declare it as a dependency, or set sandbox.image in .nuhuh.toml to one that has it", program)
 	}
-	return fmt.Sprintf("`%s` is not installed; install it and run again", program)
+	return verdict.MissingTool.Because("`%s` is not installed; install it and run again", program)
 }
 
 func onPath(program string) bool {
@@ -140,36 +145,36 @@ func onPath(program string) bool {
 }
 
 // tooOld is the sentence for a toolchain that is older than the project needs.
-func (r redRun) tooOld(needed, running string) string {
+func (r redRun) tooOld(needed, running string) *verdict.Cause {
 	cure := "install that version"
 	if r.sandboxed {
 		cure = "install that version, let nuhuh pull its image, or set sandbox.image in .nuhuh.toml"
 	}
-	return fmt.Sprintf("the project needs %s but ran with %s; %s", needed, running, cure)
+	return verdict.ToolchainVersion.Because("the project needs %s but ran with %s; %s", needed, running, cure)
 }
 
-func outOfStep(lockfile, manifest, cure string) string {
-	return fmt.Sprintf("%s no longer matches %s; run `%s` and commit the result", lockfile, manifest, cure)
+func outOfStep(lockfile, manifest, cure string) *verdict.Cause {
+	return verdict.StaleLockfile.Because("%s no longer matches %s; run `%s` and commit the result", lockfile, manifest, cure)
 }
 
 // registryTrouble explains a download that failed. Callers first make sure that a package manager is speaking, not a test.
-func (r redRun) registryTrouble() string {
+func (r redRun) registryTrouble() *verdict.Cause {
 	return r.explain(
 		sign{`\bE40[13]\b|ENEEDAUTH|FETCH_40[13]|40[13] \(?(?:Unauthorized|Forbidden)|Invalid authentication|(?:got|status code|HTTP error| -) 40[13]\b|no token found for|terminal prompts disabled`,
-			"the registry refused the download (${0}); check the credentials in your package manager's settings"},
+			verdict.Registry.Because("the registry refused the download (${0}); check the credentials in your package manager's settings")},
 		sign{`SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(?:GET_ISSUER|VERIFY)\w+|signed by unknown authority|CERTIFICATE_VERIFY_FAILED|PKIX path building failed|UnknownIssuer|SSL certificate problem`,
-			"the registry's certificate is not trusted (${0}); name your CA bundle in SSL_CERT_FILE"},
+			verdict.Registry.Because("the registry's certificate is not trusted (${0}); name your CA bundle in SSL_CERT_FILE")},
 		sign{`ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(?:SOCKET)?TIMEDOUT|ECONNRESET|ENETUNREACH|(?i:no such host|connection ?refused|network is unreachable|i/o timeout|could(?: not|n't) (?:resolve host|connect to server)|failure in name resolution|name or service not known)|UnknownHostException`,
-			"the registry could not be reached (${0}); check the network and your proxy settings"},
+			verdict.Registry.Because("the registry could not be reached (${0}); check the network and your proxy settings")},
 	)
 }
 
 // firstOf returns the first explanation that there is.
-func firstOf(explanations ...func() string) string {
+func firstOf(explanations ...func() *verdict.Cause) *verdict.Cause {
 	for _, explanation := range explanations {
-		if sentence := explanation(); sentence != "" {
-			return sentence
+		if cause := explanation(); cause != nil {
+			return cause
 		}
 	}
-	return ""
+	return nil
 }

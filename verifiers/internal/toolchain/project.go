@@ -3,10 +3,13 @@ package toolchain
 
 import (
 	"context"
+	"io"
 	"io/fs"
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // Check is one of the jobs that a project can be asked to do.
@@ -40,14 +43,16 @@ type Project interface {
 	Toolchain() string
 	// Dir is relative to the source's root, which is ".".
 	Dir() string
-	// Command returns the project's own way to do check. The error is a sentence
-	// for the receipt; it wraps ErrNoCommand when the project simply has no such job.
+	// Command returns the project's own way to do check. The error is a *verdict.Cause,
+	// with the code verdict.NoCommand when the project simply has no such job.
 	Command(ctx context.Context, check Check, sandboxed bool) (Command, error)
-	// Environment returns what a container needs to do checks.
+	// Configured returns a shell line of the user's as a command for check. dir is relative to the source's root.
+	Configured(check Check, line, dir string, sandboxed bool) Command
+	// Environment returns what a container needs to do checks. The error is a *verdict.Cause.
 	Environment(ctx context.Context, checks []Check, trust Trust) (Environment, error)
-	// Obstacle reads the end of a red run's output, or of a failed fetch's. It returns a sentence
-	// with cause and cure if the machine is to blame, and "" if the project may be.
-	Obstacle(output []byte, exitCode int, sandboxed bool) string
+	// Obstacle reads the end of a red run's output, or of a failed fetch's. It returns
+	// the cause if the machine is to blame, and nil if the project may be.
+	Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause
 }
 
 // Command is a check, ready to run but for its timeout and output.
@@ -59,6 +64,10 @@ type Command struct {
 	Tools []string
 	// Cleanup, if set, removes what was written for the step on the host.
 	Cleanup func()
+	// Readable is set where the step prints machine output. It turns that into what a person would have seen.
+	Readable func(io.Writer) io.WriteCloser
+	// Select, if set, returns the command narrowed to tests, or false where it cannot be.
+	Select func(tests []testoutput.Test) (Command, bool)
 }
 
 // Trust says what of the user's may enter a fetch container.

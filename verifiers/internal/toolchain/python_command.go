@@ -3,7 +3,6 @@ package toolchain
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // toolFor names the configured tool that does check, or "".
@@ -46,7 +46,7 @@ func (p pythonProject) Command(ctx context.Context, check Check, sandboxed bool)
 	}
 	tool := p.toolFor(check)
 	if tool == "" {
-		return Command{}, noCommand("the Python project in %s has no %s set up", describeFolder(p.dir),
+		return Command{}, verdict.NoCommand.Because("the Python project in %s has no %s set up", describeFolder(p.dir),
 			map[Check]string{Test: "tests", Build: "build", Lint: "linter", Typecheck: "type checker"}[check])
 	}
 	typed := p.argumentsOf(tool)
@@ -67,7 +67,7 @@ func (p pythonProject) Command(ctx context.Context, check Check, sandboxed bool)
 		if !sandboxed {
 			var err error
 			if cache, err = os.MkdirTemp("", "nuhuh-pytest-"); err != nil {
-				return Command{}, fmt.Errorf("making a cache folder for pytest: %w", err)
+				return Command{}, verdict.Machine.Because("making a cache folder for pytest: %v", err)
 			}
 			command.Cleanup = func() { _ = os.RemoveAll(cache) }
 		}

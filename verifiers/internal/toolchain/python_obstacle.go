@@ -1,49 +1,50 @@
 package toolchain
 
 import (
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
-func (p pythonProject) Obstacle(output []byte, exitCode int, sandboxed bool) string {
+func (p pythonProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
 	r := p.redRun(output, exitCode, sandboxed)
 	return firstOf(
 		r.missingPythonTool,
-		func() string { return p.managerTrouble(r) },
-		func() string { return p.missingModule(r) },
-		func() string { return p.missingPlugin(r) },
-		func() string { return p.oldPython(r) },
-		func() string { return p.otherRunner(r) },
-		func() string { return r.missingProgram(nil) },
+		func() *verdict.Cause { return p.managerTrouble(r) },
+		func() *verdict.Cause { return p.missingModule(r) },
+		func() *verdict.Cause { return p.missingPlugin(r) },
+		func() *verdict.Cause { return p.oldPython(r) },
+		func() *verdict.Cause { return p.otherRunner(r) },
+		func() *verdict.Cause { return r.missingProgram(nil) },
 	)
 }
 
 // missingPythonTool explains a failed `python -m`.
-func (r redRun) missingPythonTool() string {
+func (r redRun) missingPythonTool() *verdict.Cause {
 	for _, match := range r.matches(`^\S.*python[\d.]*(?:\.exe)?: No module named (pytest|ruff|flake8|mypy|pyright|coverage|pip|venv)$|^pyenv: (\S+): command not found`) {
 		return r.wantOf(match[1] + match[2])
 	}
-	return r.explain(sign{"^pyenv: version `(\\S+)' is not installed", "Python ${1} is not installed; run `pyenv install ${1}`"})
+	return r.explain(sign{"^pyenv: version `(\\S+)' is not installed", verdict.ToolchainVersion.Because("Python ${1} is not installed; run `pyenv install ${1}`")})
 }
 
-func (p pythonProject) managerTrouble(r redRun) string {
+func (p pythonProject) managerTrouble(r redRun) *verdict.Cause {
 	if r.shows(`test session starts|short test summary info`) {
-		return ""
+		return nil
 	}
-	sentence := r.explain(
+	cause := r.explain(
 		sign{"The lockfile at `uv.lock` needs to be updated", outOfStep(path.Join(p.root, "uv.lock"), "pyproject.toml", "uv lock")},
 		sign{`pyproject\.toml changed significantly since poetry\.lock`, outOfStep(path.Join(p.root, "poetry.lock"), "pyproject.toml", "poetry lock")},
-		sign{`ensurepip is not\s+available`, "this machine's Python cannot make virtual environments; install its venv package, such as python3-venv"},
+		sign{`ensurepip is not\s+available`, verdict.MissingTool.Because("this machine's Python cannot make virtual environments; install its venv package, such as python3-venv")},
 		sign{`requires a different Python|incompatible with the project's Python requirement|is not supported by the project|Current Python version \S+ is not allowed`,
 			r.tooOld("Python "+p.c.pythonConstraint(p.dir), "another")},
 	)
-	if sentence == "" && r.shows(`^ERROR: (?:Could not|No matching|HTTP error)|Failed to (?:fetch|download)|No solution found|All attempts to connect|Authorization error`) {
+	if cause == nil && r.shows(`^ERROR: (?:Could not|No matching|HTTP error)|Failed to (?:fetch|download)|No solution found|All attempts to connect|Authorization error`) {
 		return r.registryTrouble()
 	}
-	return sentence
+	return cause
 }
 
 func (p pythonProject) installLine() string {
@@ -57,7 +58,7 @@ func (p pythonProject) installLine() string {
 }
 
 // missingModule tells a dependency that is not installed from a module that the project never wrote.
-func (p pythonProject) missingModule(r redRun) string {
+func (p pythonProject) missingModule(r redRun) *verdict.Cause {
 	for _, match := range r.matches(`No module named '([\w.]+)'|Cannot find implementation or library stub for module named "([\w.]+)"|Library stubs not installed for "([\w.]+)"|Import "([\w.]+)" could not be resolved`) {
 		module := strings.Join(match[1:], "")
 		top, _, nested := strings.Cut(module, ".")
@@ -65,18 +66,18 @@ func (p pythonProject) missingModule(r redRun) string {
 		case home != "":
 			// The package is there, but only installing the project puts it on the path.
 			if !nested && !r.sandboxed && path.Base(home) == "src" && p.c.hasPythonManifest(path.Dir(home)) {
-				return fmt.Sprintf("the project is not installed in its Python environment, so `%s` cannot be imported; run `pip install -e .` or the like", top)
+				return verdict.MissingDependency.Because("the project is not installed in its Python environment, so `%s` cannot be imported; run `pip install -e .` or the like", top)
 			}
 		case p.declares(top) && (!r.sandboxed || !nested) && (!nested || !p.isInstalled(top)):
 			if r.sandboxed {
-				return fmt.Sprintf("`%s` is declared only where the sandbox does not install from; add it to the project's test or dev dependencies", top)
+				return verdict.MissingDependency.Because("`%s` is declared only where the sandbox does not install from; add it to the project's test or dev dependencies", top)
 			}
-			return fmt.Sprintf("`%s` is a declared dependency but is not installed; %s", top, p.installLine())
+			return verdict.MissingDependency.Because("`%s` is a declared dependency but is not installed; %s", top, p.installLine())
 		case r.sandboxed && !nested && p.isInstalled(top):
-			return fmt.Sprintf("`%s` is installed on this machine but the project does not declare it, so the sandbox lacks it; add it to the requirements", top)
+			return verdict.MissingDependency.Because("`%s` is installed on this machine but the project does not declare it, so the sandbox lacks it; add it to the requirements", top)
 		}
 	}
-	return ""
+	return nil
 }
 
 // homeOf returns the folder in which the project has a top-level module or package, or "".
@@ -123,18 +124,24 @@ func (p pythonProject) isInstalled(module string) bool {
 }
 
 // missingPlugin explains an option, fixture or coroutine that only a pytest plugin understands.
-func (p pythonProject) missingPlugin(r redRun) string {
-	plugins := []sign{
+func (p pythonProject) missingPlugin(r redRun) *verdict.Cause {
+	plugins := [][2]string{
 		{`unrecognized arguments:.* --cov`, "pytest-cov"},
 		{`unrecognized arguments:.* (?:-n|--dist|--numprocesses)`, "pytest-xdist"},
 		{`unrecognized arguments:.* --timeout`, "pytest-timeout"},
 		{`fixture 'mocker' not found`, "pytest-mock"},
 		{`fixture 'benchmark' not found`, "pytest-benchmark"},
 		{`async def functions are not natively supported`, "pytest-asyncio"},
-		{`Missing required plugins: (\S+)`, "${1}"},
+		{`Missing required plugins: (\S+)`, ""},
 	}
-	if plugin := r.explain(plugins...); plugin != "" && r.sandboxed && !slices.Contains(p.declaredNames(), plugin) {
-		return fmt.Sprintf("the tests need %s, which the project does not declare; add it to the requirements", plugin)
+	plugin := ""
+	for _, known := range plugins {
+		if found := r.matches(known[0]); len(found) > 0 && plugin == "" {
+			plugin = known[1] + strings.Join(found[0][1:], "")
+		}
+	}
+	if plugin != "" && r.sandboxed && !slices.Contains(p.declaredNames(), plugin) {
+		return verdict.MissingDependency.Because("the tests need %s, which the project does not declare; add it to the requirements", plugin)
 	} else if plugin != "" && !r.sandboxed && !p.isInstalled(strings.ReplaceAll(plugin, "-", "_")) {
 		return r.wantOf(plugin)
 	}
@@ -142,24 +149,24 @@ func (p pythonProject) missingPlugin(r redRun) string {
 }
 
 // oldPython explains the errors that newer code meets on a Python older than the project declares.
-func (p pythonProject) oldPython(r redRun) string {
+func (p pythonProject) oldPython(r redRun) *verdict.Cause {
 	constraint := p.c.pythonConstraint(p.dir)
 	printed := r.matches(`^platform \w+ -- Python ([\d.]+)|/lib/python(3\.\d+)/`)
 	if len(printed) == 0 || !r.shows(`^E +(?:SyntaxError|ImportError|ModuleNotFoundError|AttributeError|TypeError|NameError)`) {
-		return ""
+		return nil
 	}
 	running := parseVersion(printed[0][1] + printed[0][2])
 	if running.satisfies(constraint) || running.compare(parseVersion(constraint)) >= 0 {
-		return ""
+		return nil
 	}
 	return r.tooOld("Python "+constraint, running.String())
 }
 
 // otherRunner explains a Django project whose tests are meant for manage.py.
-func (p pythonProject) otherRunner(r redRun) string {
+func (p pythonProject) otherRunner(r redRun) *verdict.Cause {
 	if p.c.hasPytestConfig(p.dir) || len(p.c.named(p.dir, "manage.py")) == 0 {
-		return ""
+		return nil
 	}
 	return r.explain(sign{`ImproperlyConfigured: Requested setting|AppRegistryNotReady`,
-		"Django is not set up for pytest; set commands.test in .nuhuh.toml, for instance to `python manage.py test`"})
+		verdict.WrongCommand.Because("Django is not set up for pytest; set commands.test in .nuhuh.toml, for instance to `python manage.py test`")})
 }
