@@ -1,0 +1,79 @@
+// Package manifest reads the formats in which projects say what to run: shell
+// lines, Makefiles, and INI and properties files. It executes nothing, opens no
+// file, and expects text with "\n" line ends.
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Commands returns the arguments of each command in a shell text, nested ones included, or nil if
+// the text does not parse. What only a shell could expand is left out, so an argument may be empty.
+func Commands(text string) [][]string {
+	file, err := parse(text)
+	if err != nil {
+		return nil
+	}
+	var commands [][]string
+	for _, call := range calls(file) {
+		args := make([]string, len(call.Args))
+		for i, word := range call.Args {
+			args[i] = literal(word.Parts)
+		}
+		commands = append(commands, args)
+	}
+	return commands
+}
+
+// WithoutArgs returns a shell text as one line, less the unquoted arguments that drop picks.
+// A text that does not parse is returned as it is.
+func WithoutArgs(text string, drop func(program, arg string) bool) string {
+	file, err := parse(text)
+	if err != nil {
+		return text
+	}
+	for _, call := range calls(file) {
+		program := call.Args[0]
+		call.Args = slices.DeleteFunc(call.Args, func(word *syntax.Word) bool { return word != program && drop(program.Lit(), word.Lit()) })
+	}
+	return printed(file)
+}
+
+func parse(text string) (*syntax.File, error) {
+	return syntax.NewParser().Parse(strings.NewReader(text), "")
+}
+
+// calls returns the commands under node that start a program, so not a bare assignment.
+func calls(node syntax.Node) []*syntax.CallExpr {
+	var found []*syntax.CallExpr
+	for node := range syntax.Preorder(node) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			found = append(found, call)
+		}
+	}
+	return found
+}
+
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(literal(part.Parts))
+		}
+	}
+	return text.String()
+}
+
+func printed(node syntax.Node) string {
+	var text strings.Builder
+	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node) // a Builder takes every write
+	return strings.TrimSpace(text.String())
+}
