@@ -10,7 +10,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/internal/transcript"
-	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
 const (
@@ -31,27 +30,6 @@ type turn struct {
 	// Implied is set while the agent is sent back for a claim that it did not spell out.
 	Implied bool `json:"implied,omitempty"`
 	Blocked bool `json:"blocked"`
-}
-
-// storedClaim spells out the fields that a claim keeps out of its own JSON.
-type storedClaim struct {
-	Type     patterns.Type     `json:"type"`
-	Quote    string            `json:"quote"`
-	Subject  string            `json:"subject"`
-	Run      patterns.Run      `json:"run,omitzero"`
-	Endpoint patterns.Endpoint `json:"endpoint,omitzero"`
-	Env      patterns.Env      `json:"env,omitzero"`
-	Git      patterns.Git      `json:"git,omitzero"`
-	Within   []string          `json:"within,omitempty"`
-	Moved    bool              `json:"moved,omitempty"`
-}
-
-func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, c.Run, c.Endpoint, c.Env, c.Git, c.Within, c.Moved}
-}
-
-func (c storedClaim) claim() patterns.Claim {
-	return patterns.Claim{Type: c.Type, Quote: c.Quote, Subject: c.Subject, Run: c.Run, Endpoint: c.Endpoint, Env: c.Env, Git: c.Git, Within: c.Within, Moved: c.Moved}
 }
 
 // state is a file under ~/.nuhuh/turns: a session's last stop, and its turn before and after.

@@ -1,0 +1,58 @@
+package gate
+
+import "github.com/nuhuh-dev/nuhuh/patterns"
+
+// storedClaim is a claim in the turn state, with the fields that it keeps out of its own JSON.
+// The tags are the file format. A change to a group in patterns stops the conversions below from compiling.
+type storedClaim struct {
+	Type     patterns.Type  `json:"type"`
+	Quote    string         `json:"quote"`
+	Subject  string         `json:"subject"`
+	Run      storedRun      `json:"run,omitzero"`
+	Endpoint storedEndpoint `json:"endpoint,omitzero"`
+	Env      storedEnv      `json:"env,omitzero"`
+	Git      storedGit      `json:"git,omitzero"`
+	Within   []string       `json:"within,omitempty"`
+	Moved    bool           `json:"moved,omitempty"`
+}
+
+type storedRun struct {
+	Tool          string   `json:"Tool"`
+	Command       string   `json:"Command"`
+	Passed        int      `json:"Passed"`
+	Subset        bool     `json:"Subset"`
+	Scope         []string `json:"Scope"`
+	New           bool     `json:"New"`
+	Admits        bool     `json:"Admits"`
+	AdmittedCount int      `json:"AdmittedCount"`
+	AdmittedNames []string `json:"AdmittedNames"`
+}
+
+type storedEndpoint struct {
+	Method      string `json:"Method"`
+	Status      int    `json:"Status"`
+	Conditional bool   `json:"Conditional"`
+}
+
+type storedEnv struct {
+	File  string `json:"File"`
+	Value string `json:"Value"`
+}
+
+type storedGit struct {
+	Hash    string `json:"Hash"`
+	Branch  string `json:"Branch"`
+	Remote  string `json:"Remote"`
+	Partial bool   `json:"Partial"`
+}
+
+func store(c patterns.Claim) storedClaim {
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved}
+}
+
+func (c storedClaim) claim() patterns.Claim {
+	return patterns.Claim{
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved,
+		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git),
+	}
+}
