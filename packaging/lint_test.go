@@ -52,7 +52,7 @@ func TestTheScriptsPassShellcheck(t *testing.T) {
 	enginetest.Need(t, "shellcheck")
 	job := filepath.Join(t.TempDir(), "gitlab-job")
 	must(t, os.WriteFile(job, []byte("#!/bin/sh\nset -e\n"+strings.Join(gitLabTemplate(t).Script, "\n")), 0o644))
-	succeed(t, "", nil, "shellcheck", "action", "dist", job)
+	succeed(t, "", nil, "shellcheck", "action", "api", "dist", "../testdata/releases/record", job)
 }
 
 func TestTheActionAndTheTemplateFitTheServicesSchemas(t *testing.T) {

@@ -18,7 +18,7 @@ defaults:
     shell: bash
 
 jobs:
-  # Everything, with real engines. .ci/run wants Debian and root.
+  # Everything, with real engines, and `make api` too. .ci/run wants Debian and root.
   linux:
     runs-on: ubuntu-latest
     timeout-minutes: 45
