@@ -1,6 +1,9 @@
 package testoutput
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const maxRunning = 4096
 
@@ -134,7 +137,7 @@ func (g *goTest) resume(name string) {
 	if g.pkg.running[name] != nil {
 		return
 	}
-	for i, held := range g.held {
+	for i, held := range slices.Backward(g.held) { // an older one may have a test of the same name
 		if running := held.running[name]; running != nil {
 			g.stream.ledger.discard(g.stream, running.at)
 			g.pkg, g.open, g.held = held, held.run, g.held[:i]

@@ -224,6 +224,7 @@ func TestOutputAsAgentsSeeItIsRead(t *testing.T) {
 		{"go cut short", "ok  \ta\t0.1s\n=== RUN   TestB\n--- FAIL: TestB (0.00s)\n", "[TestB]"},
 		{"go with all skipped", "=== RUN   TestA\n--- SKIP: TestA (0.00s)\nPASS\nok  \ta\t0.1s", "empty 0/0/1"},
 		{"go with no final newline in a test", "=== RUN   TestA\nhello--- PASS: TestA (0.00s)\nPASS\nok  \ta\t0.1s", "green 1/0/0"},
+		{"go after a crash in a test of the same name", "=== RUN   TestA\nFAIL\ta\t0.1s\n=== RUN   TestA\nok  \tprinted\t0.1s\n--- PASS: TestA (0.00s)\nok  \tb\t0.1s", "red 1/1/0 [a: TestA]"},
 		{"pytest cut short", "== test session starts ==\na.py::test_a FAILED [ 50%]\n", "[a.py: test_a]"},
 		{"lerna", "lerna notice cli v8\ncart:   2 passing (1ms)\ntax:   1 passing (1ms)\ncart:   1 failing", "red 3/1/0"},
 		{"yarn workspaces", "[cart]:   2 passing (1ms)\n[tax]:   0 passing (1ms)", "green 2/0/0"},
