@@ -3,26 +3,38 @@ package redact
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Plain returns text as valid UTF-8 without terminal escapes, control characters
 // or direction overrides. Line breaks and tabs stay.
 func Plain(text string) string {
+	text = WithoutEscapes(text)
 	var plain strings.Builder
 	plain.Grow(len(text))
-	for i := 0; i < len(text); {
-		c, size := utf8.DecodeRuneInString(text[i:])
+	for i, c := range text {
 		switch {
-		case c == '\x1b':
-			size = escapeLength(text[i:])
 		case c == '\r' && !strings.HasPrefix(text[i+1:], "\n"), c == '\u2028', c == '\u2029':
 			plain.WriteByte('\n')
 		case c == '\n', c == '\t', !unicode.IsControl(c) && !unicode.Is(unicode.Bidi_Control, c):
 			plain.WriteRune(c)
 		}
-		i += size
 	}
+	return plain.String()
+}
+
+// WithoutEscapes removes terminal escapes and nothing else. It does not copy a text that has none.
+func WithoutEscapes(text string) string {
+	at := strings.IndexByte(text, '\x1b')
+	if at < 0 {
+		return text
+	}
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for ; at >= 0; at = strings.IndexByte(text, '\x1b') {
+		plain.WriteString(text[:at])
+		text = text[at+escapeLength(text[at:]):]
+	}
+	plain.WriteString(text)
 	return plain.String()
 }
 
@@ -41,8 +53,11 @@ func escapeLength(text string) int {
 			end++
 		}
 	case ']', 'P', 'X', '^', '_':
-		// The terminator is a control character or an escape of its own, and goes in its turn.
+		// A title or a link, ended by a bell or by an escape that goes in its turn.
 		for end < len(text) && text[end] != '\a' && text[end] != '\x1b' && text[end] != '\n' {
+			end++
+		}
+		if end < len(text) && text[end] == '\a' {
 			end++
 		}
 	case '(', ')':

@@ -51,7 +51,7 @@ func (j *jest) readFailure(title string) {
 	case j.open == nil && !strings.Contains(title, " › "):
 		return
 	}
-	if t := j.current().add(j.file, strings.ReplaceAll(title, " › ", " > "), Failed); t != nil && t.Detail == "" {
+	if t := j.current().add(j.file, strings.ReplaceAll(title, " › ", inSuite), Failed); t != nil && t.Detail == "" {
 		j.reported = t
 	}
 }

@@ -102,7 +102,7 @@ func (t *total) addTests(r *run) (named [3]int) {
 			continue
 		}
 		named[test.Outcome]++
-		kept := Test{Name: valid(test.Name), File: valid(test.File), Outcome: test.Outcome}
+		kept := Test{Name: valid(strings.ReplaceAll(test.Name, inSuite, " > ")), ID: valid(testID(r.runner, test.File, test.Name)), File: valid(test.File), Outcome: test.Outcome}
 		if test.Outcome == Failed {
 			kept.Detail = valid(test.Detail)
 		}

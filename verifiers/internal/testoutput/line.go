@@ -4,6 +4,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
 )
 
 // line is one line of output with its indentation measured and removed.
@@ -45,44 +47,12 @@ func (l line) startsWithCount() bool {
 // visible returns what a terminal would show of a line: no escape sequences,
 // and nothing that a carriage return wrote over.
 func visible(text string) string {
-	if strings.IndexByte(text, 0x1b) >= 0 {
-		text = stripEscapes(text)
-	}
+	text = redact.WithoutEscapes(text)
 	if strings.IndexByte(text, '\r') >= 0 {
 		text = strings.TrimRight(text, "\r")
 		text = text[strings.LastIndexByte(text, '\r')+1:]
 	}
 	return text
-}
-
-func stripEscapes(text string) string {
-	var plain strings.Builder
-	plain.Grow(len(text))
-	for {
-		before, rest, found := strings.Cut(text, "\x1b")
-		plain.WriteString(before)
-		if !found || rest == "" {
-			return plain.String()
-		}
-		end := 1
-		switch rest[0] {
-		case '[':
-			for end < len(rest) && (rest[end] < '@' || rest[end] > '~') {
-				end++
-			}
-			end++
-		case ']': // a title or a link, ended by a bell or by the next escape
-			for end < len(rest) && rest[end] != '\a' && rest[end] != 0x1b {
-				end++
-			}
-			if end < len(rest) && rest[end] == '\a' {
-				end++
-			}
-		case '(':
-			end++
-		}
-		text = rest[min(end, len(rest)):]
-	}
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -164,7 +134,7 @@ func (o outline) above(indent int) outline {
 func (o outline) name(indent int, test string) string {
 	var name strings.Builder
 	for _, title := range o.above(indent) {
-		name.WriteString(title.text + " > ")
+		name.WriteString(title.text + inSuite)
 	}
 	return name.String() + test
 }

@@ -74,7 +74,7 @@ func (m *mocha) readNumbered(l line) bool {
 
 func (m *mocha) readTitle(part string) {
 	if m.title != "" {
-		part = m.title + " > " + part
+		part = m.title + inSuite + part
 	}
 	m.title = part
 	if name, complete := strings.CutSuffix(part, ":"); complete || len(part) > maxDetail {

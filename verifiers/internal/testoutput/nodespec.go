@@ -108,8 +108,8 @@ func (n *nodeSpec) beginRecap() {
 		if t.Outcome == Failed {
 			failures++
 			title := t.Name
-			if at := strings.LastIndex(title, " > "); at >= 0 {
-				title = title[at+len(" > "):]
+			if at := strings.LastIndex(title, inSuite); at >= 0 {
+				title = title[at+len(inSuite):]
 			}
 			n.recap[title] = append(n.recap[title], t)
 		}

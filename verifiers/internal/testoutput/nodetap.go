@@ -9,6 +9,9 @@ type nodeTAP struct {
 	pending *tapResult
 }
 
+// otherTAP stands for tap and tape, which name assertions as node:test names tests.
+const otherTAP = "tap"
+
 // tapResult is a test whose block of diagnostics is still being read.
 type tapResult struct {
 	name, file, detail     string
@@ -37,7 +40,7 @@ func (n *nodeTAP) read(l line) {
 		// Before version 18, tap gives no totals.
 		r := n.current()
 		r.count(r.named(Passed), r.named(Failed), r.named(Skipped))
-		n.end(l.text, whole)
+		n.end(l.text, whole).runner = otherTAP
 	case l.starts("# ") && l.indent == 0:
 		n.readOutput(l.after("# "))
 		n.readTotal(l, "# ")
@@ -56,7 +59,7 @@ func (n *nodeTAP) readTapTotals(l line) {
 		totals[key], _, _ = cutCount(value)
 	}
 	n.current().count(totals["pass"], totals["fail"], totals["skip"]+totals["todo"])
-	n.end(l.text, whole)
+	n.end(l.text, whole).runner = otherTAP
 }
 
 func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {

@@ -108,7 +108,7 @@ func (n *nodeTotals) finish() {
 	_, passes := n.totals["pass"]
 	_, failures := n.totals["fail"]
 	if n.sawBanner() && passes { // other TAP producers print no duration
-		n.closeRun(whole)
+		n.closeRun(whole).runner = otherTAP
 	} else if passes || failures {
 		n.closeRun(fragment)
 	}

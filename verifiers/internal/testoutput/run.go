@@ -14,6 +14,7 @@ const (
 // run is what one runner reported, from its first line to its closing one.
 type run struct {
 	stream              *stream
+	runner              string
 	start, touched, end int // positions in the output, in lines
 	trust               trust
 	line                string

@@ -98,7 +98,7 @@ type section struct {
 func (s *section) now() int { return s.stream.ledger.now }
 
 func (s *section) newRun() *run {
-	return &run{start: s.now(), touched: s.now(), budget: &s.stream.ledger.budget}
+	return &run{runner: s.runner, start: s.now(), touched: s.now(), budget: &s.stream.ledger.budget}
 }
 
 // begin opens a run at its runner's banner.

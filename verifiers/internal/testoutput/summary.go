@@ -21,6 +21,17 @@ type Test struct {
 	// Name is the same from one run to the next: it holds no timing and no absolute path.
 	// JavaScript suites come first, as in "totals > many items".
 	Name string
+	// ID is what the runner takes to select this test, or "" where the output does not tell it.
+	// It is as stable as Name, and is plain text: the caller escapes it for a pattern.
+	//
+	//	pytest, unittest  tests/test_tax.py::TestDB::test_rate[a], tax.Rates.test_rate
+	//	Go                the package, a space, the test's path: shop/cart TestTotal/many
+	//	cargo, nextest    tests::panics
+	//	Gradle            CartTest$Tax.rate, which selects every case of that method
+	//	JavaScript        the titles joined by spaces, to be used with File where that is known
+	//
+	// Vitest and Bun print a " > " in a title as they print one between titles, and such an ID selects nothing.
+	ID string
 	// File is the test's file, package or class as the runner prints it, or "".
 	File    string
 	Outcome Outcome
