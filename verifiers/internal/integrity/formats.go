@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"go.yaml.in/yaml/v3"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 // setting is one value in a config file. A list gives one for each element.
@@ -21,20 +20,15 @@ func joinKeys(section, key string) string {
 	return joined[:min(len(joined), 500)]
 }
 
-func readTOML(content []byte) []setting {
-	var tree map[string]any
-	if toml.Unmarshal(content, &tree) != nil {
-		return nil
+// readTree returns the reader for a format that a library parses, such as TOML.
+func readTree(unmarshal func([]byte, any) error) func([]byte) []setting {
+	return func(content []byte) []setting {
+		var tree map[string]any
+		if unmarshal(content, &tree) != nil {
+			return nil
+		}
+		return flatten(nil, "", "", tree)
 	}
-	return flatten(nil, "", "", tree)
-}
-
-func readYAML(content []byte) []setting {
-	var tree map[string]any
-	if yaml.Unmarshal(content, &tree) != nil {
-		return nil
-	}
-	return flatten(nil, "", "", tree)
 }
 
 func flatten(settings []setting, section, key string, value any) []setting {
@@ -56,21 +50,11 @@ func flatten(settings []setting, section, key string, value any) []setting {
 // readINI gives one setting for each line of a value.
 func readINI(content []byte) []setting {
 	var settings []setting
-	section, key := "", ""
-	for line := range strings.SplitSeq(string(content), "\n") {
-		value := strings.TrimSpace(line)
-		at := strings.IndexAny(value, "=:")
-		switch {
-		case value == "" || hasPrefix(value, "#", ";"):
-			continue
-		case line[0] == '[':
-			section, key = strings.Trim(value, "[] "), ""
-			continue
-		case line[0] != ' ' && line[0] != '\t' && at > 0:
-			key, value = strings.TrimSpace(value[:at]), strings.TrimSpace(value[at+1:])
-		}
-		if value, _, _ = strings.Cut(value, " #"); value != "" {
-			settings = append(settings, setting{section, key, strings.TrimSpace(value)})
+	for _, entry := range manifest.INIEntries(string(content)) {
+		for line := range strings.SplitSeq(entry.Value, "\n") {
+			if value, _, _ := strings.Cut(line, " #"); value != "" {
+				settings = append(settings, setting{strings.TrimSpace(entry.Section), entry.Key, strings.TrimSpace(value)})
+			}
 		}
 	}
 	return settings

@@ -11,7 +11,7 @@ func match(before, after []*unit) (pairs []pair, added []*unit) {
 	later, taken := map[*unit]*unit{}, map[*unit]bool{}
 	body := func(tokens []string) string { return strings.Join(tokens, " ") }
 	// Bodies that are nearly empty are alike by chance.
-	telling := func(u *unit, tokens []string) string {
+	longBody := func(u *unit, tokens []string) string {
 		if u.role == restRole || len(tokens) < 3 {
 			return ""
 		}
@@ -21,11 +21,11 @@ func match(before, after []*unit) (pairs []pair, added []*unit) {
 		func(u *unit) string { return u.file.path + "\n" + u.suite + "\n" + u.name + "\n" + body(u.text) },
 		func(u *unit) string { return u.name + "\n" + body(u.text) },
 		func(u *unit) string { return u.file.path + "\n" + u.suite + "\n" + u.name },
-		func(u *unit) string { return telling(u, u.text) },
+		func(u *unit) string { return longBody(u, u.text) },
 		func(u *unit) string { return u.file.path + "\n" + u.name },
 		func(u *unit) string { return stem(u.file.path) + "\n" + u.name },
 		func(u *unit) string { return u.name },
-		func(u *unit) string { return telling(u, u.shape) },
+		func(u *unit) string { return longBody(u, u.shape) },
 	} {
 		type identity struct {
 			lang language

@@ -3,6 +3,9 @@ package integrity
 import (
 	"path"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
 )
 
 // effect is how a setting weakens a check.
@@ -39,9 +42,9 @@ func readerOf(file string) *configReader {
 	format := readObjects
 	switch path.Ext(name) {
 	case ".toml":
-		format = readTOML
+		format = readTree(toml.Unmarshal)
 	case ".yml", ".yaml":
-		format = readYAML
+		format = readTree(yaml.Unmarshal)
 	case ".ini", ".cfg", ".flake8", ".pylintrc":
 		format = readINI
 	}

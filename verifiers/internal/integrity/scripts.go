@@ -6,29 +6,33 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 // scriptsOf returns the reader for a file that holds the commands of checks, or nil.
 func scriptsOf(file string) func([]byte) (scriptSet, bool) {
-	switch name := path.Base(file); {
+	name := path.Base(file)
+	script := strings.TrimLeft(strings.TrimPrefix(stem(name), "run"), "-_")
+	switch {
 	case name == "package.json":
 		return packageScripts
 	case oneOf(name, "Makefile", "makefile", "GNUmakefile"):
 		return makeRecipes
 	case name == "tox.ini":
 		return toxCommands
-	case strings.HasSuffix(name, ".sh") && oneOf(strings.TrimLeft(strings.TrimPrefix(stem(name), "run"), "-_"), "test", "tests", "lint", "typecheck"):
+	case strings.HasSuffix(name, ".sh") && oneOf(script, "test", "tests", "lint", "typecheck"):
 		return func(content []byte) (scriptSet, bool) {
-			return scriptSet{scripts: map[string]string{strings.TrimSuffix(strings.TrimLeft(strings.TrimPrefix(stem(name), "run"), "-_"), "s"): string(content)}}, true
+			return scriptSet{scripts: map[string]string{strings.TrimSuffix(script, "s"): string(content)}}, true
 		}
 	}
 	return nil
 }
 
 func packageScripts(content []byte) (scriptSet, bool) {
-	var manifest struct{ Scripts map[string]string }
-	err := json.Unmarshal(content, &manifest)
-	return scriptSet{scripts: manifest.Scripts}, err == nil
+	var file struct{ Scripts map[string]string }
+	err := json.Unmarshal(content, &file)
+	return scriptSet{scripts: file.Scripts}, err == nil
 }
 
 func toxCommands(content []byte) (scriptSet, bool) {
@@ -53,38 +57,26 @@ func recipeLine(text string) string {
 // makeRecipes reads each target as a script that runs its prerequisites and then its recipe.
 func makeRecipes(content []byte) (scriptSet, bool) {
 	set := scriptSet{scripts: map[string]string{}, eachLine: true}
+	makefile := manifest.ReadMakefile(string(content), nil)
+	// A later assignment may be conditional, and a variable that is set elsewhere
+	// may hold the check itself. So the first value counts, and an unknown one stays as written.
 	variables := []string{"$$", "$", "$(MAKE)", "make"}
-	recipes := map[string][]string{}
-	var targets []string
-	ignored := ""
-	for line := range strings.SplitSeq(strings.ReplaceAll(string(content), "\\\n", " "), "\n") {
-		left, right, isRule := strings.Cut(line, ":")
-		name, value, assigns := strings.Cut(line, "=")
-		switch {
-		case strings.HasPrefix(line, "\t"):
-			for _, target := range targets {
-				recipes[target] = append(recipes[target], recipeLine(ignored+line))
-			}
-		case strings.HasPrefix(line, "#"):
-		case assigns && (!isRule || len(left) >= len(name)-1):
-			name = strings.TrimSpace(strings.TrimRight(name, ":?+"))
-			variables = append(variables, "$("+name+")", strings.TrimSpace(value), "${"+name+"}", strings.TrimSpace(value))
-		case left == ".IGNORE":
-			ignored = "-"
-		case isRule:
-			targets = strings.Fields(left)
-			targets = targets[:min(len(targets), 8)]
-			prerequisites, recipe, _ := strings.Cut(strings.SplitN(right, "#", 2)[0], ";")
-			for _, target := range targets {
-				for name := range strings.FieldsSeq(prerequisites) {
-					recipes[target] = append(recipes[target], "make "+name+"\n")
-				}
-				recipes[target] = append(recipes[target], recipeLine(recipe))
-			}
-		}
+	for _, a := range makefile.Assignments {
+		variables = append(variables, "$("+a.Name+")", a.Value, "${"+a.Name+"}", a.Value)
 	}
 	expand := strings.NewReplacer(variables...)
-	for target, lines := range recipes {
+	ignore, ignores := makefile.Rules[".IGNORE"]
+	for target, rule := range makefile.Rules {
+		var lines []string
+		for _, need := range rule.Needs {
+			lines = append(lines, "make "+need+"\n")
+		}
+		for _, line := range rule.Recipe {
+			if ignores && (len(ignore.Needs) == 0 || slices.Contains(ignore.Needs, target)) {
+				line = "-" + line
+			}
+			lines = append(lines, recipeLine(line))
+		}
 		if text := strings.Join(lines, ""); len(text) < 8<<10 {
 			set.scripts[target] = expand.Replace(text)
 		}

@@ -15,6 +15,7 @@ func FuzzReaders(f *testing.F) {
 				t.Error("a command without a program")
 			}
 		}
+		(&Flow{Visit: func(words []string, _ string) { _ = words[0] }}).Walk(text, "")
 		WithoutArgs(text, func(string, string) bool { return true })
 		m := ReadMakefile(text, func(string) string { return "a: b\n" })
 		for target, rule := range m.Rules {
