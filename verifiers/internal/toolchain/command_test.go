@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,7 +10,15 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
+
+func isNoCommand(err error) bool {
+	cause, ok := errors.AsType[*verdict.Cause](err)
+	return ok && cause.Code == verdict.NoCommand
+}
 
 func TestCommandIsTheProjectsOwn(t *testing.T) {
 	members := joined(nodePackage("packages/a/", testScript), nodePackage("packages/b/", placeholderScript), nodePackage("packages/examples/", testScript))
@@ -81,7 +90,7 @@ func TestCommandSaysWhyThereIsNone(t *testing.T) {
 	}
 }
 
-func TestToolsInSeesThroughWrappers(t *testing.T) {
+func TestAConfiguredLineIsSeenThroughWrappers(t *testing.T) {
 	for line, want := range map[string]string{
 		`CI=1 npx --yes eslint@9 . | tee out`:            "eslint",
 		`poetry run python -m pytest -q; go vet ./...`:   "pytest,go vet",
@@ -89,19 +98,19 @@ func TestToolsInSeesThroughWrappers(t *testing.T) {
 		`pnpm exec tsc -b && npm test && make lint`:      "tsc",
 		`echo "unclosed`: "",
 	} {
-		if got := strings.Join(ToolsIn(line), ","); got != want {
+		if got := strings.Join(Bare(inMemory(t, nil)).Configured(Test, line, ".", true).Tools, ","); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
 }
 
 func TestWindowsHasItsOwnWrapperAndEnvironmentLayout(t *testing.T) {
-	defer func(actual string) { hostOS = actual }(hostOS)
-	hostOS = "windows"
+	defer func(actual string) { project.HostOS = actual }(project.HostOS)
+	project.HostOS = "windows"
 	p := projecttest.New(t, files{"gradlew": "", "gradlew.bat": "", "test_a.py": "", ".gitignore": ".venv", ".venv/pyvenv.cfg": ""})
 	for toolchain, want := range map[string]string{"gradle": "gradlew.bat", "pytest": ".venv/Scripts/python.exe"} {
-		project, _ := At(sourceOf(t, p), toolchain, ".")
-		command, err := project.Command(t.Context(), Test, false)
+		found, _ := At(sourceOf(t, p), toolchain, ".")
+		command, err := found.Command(t.Context(), Test, false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -128,9 +137,9 @@ func TestAScriptGetsNoCachedGoResult(t *testing.T) {
 	p.Write("Makefile", "test:\n\tgo test ./...\n")
 	p.Run("make", "test")
 	src := sourceOf(t, p)
-	project := findMake(newCheckout(src), ".")[0]
-	performOn(t, sandbox.Host(), src, project, Test, nil).wantGreen(t, "ok")
-	if again := performOn(t, sandbox.Host(), src, project, Test, nil); strings.Contains(again.output, "(cached)") {
+	found := makefile.Kind().Find(project.NewCheckout(src, kinds()), ".")[0]
+	performOn(t, sandbox.Host(), src, found, Test, nil).wantGreen(t, "ok")
+	if again := performOn(t, sandbox.Host(), src, found, Test, nil); strings.Contains(again.output, "(cached)") {
 		t.Error(again.output)
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
 func privateNodeProject(t *testing.T, manager string, more files) *projecttest.Project {
@@ -30,7 +32,7 @@ func TestEachNodeManagerUsesTheUsersTokenAndKeepsNoneOfIt(t *testing.T) {
 	r.addNpmPackage(t)
 	t.Setenv("CORP_TOKEN", registryToken)
 	mirror := ""
-	if registry := parseNpmrc(hostText(os.Getenv("NPM_CONFIG_USERCONFIG"))).get("registry"); registry != "" {
+	if registry := manifest.ReadINI(project.HostText(os.Getenv("NPM_CONFIG_USERCONFIG")))[""]["registry"]; registry != "" {
 		mirror = "registry=" + registry + "\n"
 	}
 	t.Setenv("NPM_CONFIG_USERCONFIG", writeInHome(t, ".npmrc", fmt.Sprintf("%s@corp:registry=%s/\n//%s/:_authToken=${CORP_TOKEN}\n", mirror, r.URL, r.host())))

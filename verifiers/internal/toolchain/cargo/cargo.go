@@ -1,0 +1,201 @@
+// Package cargo is the toolchain of Rust crates and workspaces.
+package cargo
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+const kindName = "cargo"
+
+// noInstall keeps rustup from downloading a toolchain that is missing.
+const noInstall = "RUSTUP_AUTO_INSTALL=0"
+
+// Kind describes Cargo.
+func Kind() project.Kind {
+	invalid := []string{"valid utf-8", "valid UTF-8"}
+	return project.Kind{
+		Name: kindName, Find: find, Image: image, Host: host, Read: read, RefusesFolder: refusesFolder,
+		Programs:            []string{"cargo", "rustc", "clippy"},
+		WellKnown:           []string{"cargo", "rustc"},
+		TestRunners:         []string{"nextest"},
+		TaskRunners:         []string{"cargo"},
+		Includes:            []string{"integration"},
+		Owns:                []string{".rs", "Cargo.toml", "Cargo.lock"},
+		Sources:             []string{".rs"},
+		InlineTests:         []string{".rs"},
+		Outputs:             []string{"target"},
+		Byproducts:          []string{"target"},
+		VariablePrefixes:    []string{"CARGO_", "RUST"},
+		DiagnosticVariables: []string{"RUST_BACKTRACE", "RUST_LIB_BACKTRACE", "RUST_LOG"},
+		AuthorityVariables:  []string{"CARGO_HTTP_CAINFO"},
+		Encodings:           []project.Complaints{{Files: []string{"Cargo.toml", "rust-toolchain.toml"}, UTF16: invalid, NotUTF8: invalid}},
+	}
+}
+
+type cargoProject struct{ project.Site }
+
+func find(c *project.Checkout, dir string) []project.Project {
+	if !c.Has(path.Join(dir, "Cargo.toml")) {
+		return nil
+	}
+	for above := range project.Upward(dir) {
+		workspace := cargoProject{c.Site(kindName, above)}
+		manifest := c.Settings(above, "Cargo.toml")
+		if manifest["workspace"] == nil {
+			continue
+		}
+		excluded := slices.ContainsFunc(manifest.Texts("workspace.exclude"), func(name string) bool { return project.Within(dir, path.Join(above, name)) })
+		if above == dir || project.MatchesGlobs(manifest.Texts("workspace.members"), project.Relative(above, dir)) {
+			if above == dir || !excluded {
+				return []project.Project{workspace}
+			}
+		} else if crates, _ := workspace.crates(); crates[dir] != nil && !excluded {
+			return []project.Project{workspace}
+		}
+		break
+	}
+	return []project.Project{cargoProject{c.Site(kindName, dir)}}
+}
+
+// crates returns the manifests of the workspace and of all that it reaches by path, by folder.
+func (p cargoProject) crates() (map[string]project.Table, error) {
+	root, err := p.Manifest(p.File("Cargo.toml"))
+	if err != nil {
+		return nil, err
+	}
+	queue := []string{p.Dir()}
+	if members := root.Texts("workspace.members"); members != nil {
+		for _, file := range p.Named(p.Dir(), "Cargo.toml") {
+			if project.MatchesGlobs(members, project.Relative(p.Dir(), path.Dir(file))) {
+				queue = project.AppendNew(queue, path.Dir(file))
+			}
+		}
+	}
+	crates := map[string]project.Table{}
+	for next := 0; next < len(queue); next++ {
+		dir := queue[next]
+		manifest, err := p.Manifest(path.Join(dir, "Cargo.toml"))
+		if err != nil {
+			return nil, err
+		}
+		if manifest == nil {
+			continue
+		}
+		crates[dir] = manifest
+		for _, dependency := range cargoDependencies(manifest) {
+			if target, inside := project.Resolve(dir, dependency.Text("path")); inside {
+				queue = project.AppendNew(queue, target)
+			}
+		}
+		// A crate outside this workspace may inherit from another.
+		if !project.Within(dir, p.Dir()) && dir != "." {
+			if above := p.Nearest(path.Dir(dir), "Cargo.toml"); above != "" {
+				queue = project.AppendNew(queue, path.Dir(above))
+			}
+		}
+	}
+	return crates, nil
+}
+
+// cargoDependencies returns every dependency and patch. One given as a bare version is an empty table.
+func cargoDependencies(manifest project.Table) []project.Table {
+	holders := []project.Table{manifest, manifest.Sub("workspace")}
+	for _, target := range manifest.Sub("target") {
+		holders = append(holders, project.AsTable(target))
+	}
+	var groups []project.Table
+	for _, holder := range holders {
+		groups = append(groups, holder.Sub("dependencies"), holder.Sub("dev-dependencies"), holder.Sub("build-dependencies"))
+	}
+	for _, patches := range manifest.Sub("patch") {
+		groups = append(groups, project.AsTable(patches))
+	}
+	var dependencies []project.Table
+	for _, group := range groups {
+		for _, dependency := range group {
+			dependencies = append(dependencies, project.AsTable(dependency))
+		}
+	}
+	return dependencies
+}
+
+// HasSuite cannot tell from file names: Rust's tests are in the source files and their comments.
+func (cargoProject) HasSuite() bool { return true }
+
+func (p cargoProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	if _, err := p.crates(); err != nil {
+		return project.Command{}, err
+	}
+	if command, delegated := p.Delegated(check, sandboxed); delegated {
+		return command, nil
+	}
+	verb := map[project.Check]string{project.Test: "test", project.Build: "build", project.Lint: "clippy", project.Typecheck: "check"}[check]
+	args := []string{"cargo", verb, "--workspace"}
+	line := strings.Join(args[:2], " ")
+	if p.Settings(p.Dir(), "Cargo.toml")["workspace"] != nil {
+		line += " --workspace"
+	}
+	if check == project.Test {
+		args = append(args, "--no-fail-fast")
+	}
+	command := p.Direct(line, args...)
+	command.Step.Env = []string{noInstall}
+	return command, nil
+}
+
+func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
+	r := p.RedRun(output, exitCode, sandboxed)
+	if r.Shows(`^test result: FAILED`) {
+		return r.MissingProgram(nil)
+	}
+	clippy := verdict.MissingTool.Because("clippy is not installed; run `rustup component add clippy`")
+	if sandboxed {
+		clippy = verdict.MissingTool.Because("clippy is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it")
+	}
+	cause := cmp.Or(
+		r.Explain("^error: no such (?:sub)?command: `clippy`|^error: 'cargo-clippy(?:.exe)?' is not installed", clippy),
+		r.Explain(`^error: rustc (\S+) is not supported by the following packages?:[\s\S]*?requires rustc (\S+)`, r.TooOld("Rust ${2}", "Rust ${1}")),
+		r.Explain(`requires rustc (\S+) or newer, while the currently active rustc version is (\S+)`, r.TooOld("Rust ${1}", "Rust ${2}")),
+		r.Explain("feature `edition\\d+` is required|this version of Cargo is older than the `\\d+` edition|lock file version `?\\d+`? (?:requires|was found)", r.TooOld("a newer Rust", "an older one")),
+		r.Explain(`^error: (?:override )?toolchain '(\S+)' is not installed`, verdict.ToolchainVersion.Because("the Rust toolchain ${1} is not installed; run `rustup toolchain install ${1}`")),
+		r.Explain(`^error: rustup could not choose a version`, verdict.MissingTool.Because("rustup has no default toolchain; run `rustup default stable`")),
+		r.Explain(`lock file .*(?:needs to be updated but|because) --(?:locked|frozen) was passed`, project.StaleLockfile(p.File("Cargo.lock"), "Cargo.toml", "cargo update --workspace")),
+		r.Explain("^error: linker `(\\S+)` not found", r.Missing("${1}")),
+		r.Explain("The system library `(\\S+)` required by crate", r.Missing("${1}")),
+		r.Explain("^error: failed to run custom build command for `(\\S+ v[^\\s`]+)`", verdict.MissingDependency.Because("the build script of the dependency ${1} failed, most likely for want of a system library or the network; install what its output asks for")),
+		r.Explain(`attempting to make an HTTP request, but --offline was specified|you're using offline mode`, verdict.MissingDependency.Because("a crate that Cargo.toml requires is not downloaded; run `cargo fetch`")),
+	)
+	if strings.Contains(rustChannel(p.Checkout, p.Dir()), "nightly") && r.Shows(`^error\[E0554\]`) {
+		cause = r.TooOld("nightly Rust", "a stable one")
+	}
+	if cause == nil && r.Shows("^error: failed to (?:get `|download|fetch|query|load source|update)") {
+		cause = r.RegistryTrouble()
+	}
+	return cmp.Or(cause, r.MissingProgram(nil), r.MissingSystemLibrary())
+}
+
+func read(r *project.Scripts, _, program string, args []string) bool {
+	switch verbs := project.Operands(args[1:]); {
+	case program != "cargo" || len(verbs) == 0:
+		return false
+	case verbs[0] == "clippy" || verbs[0] == "nextest":
+		r.AddTool(verbs[0])
+	default:
+		r.AddTool("cargo " + verbs[0])
+	}
+	return true
+}
+
+func refusesFolder(output, folder string) *verdict.Cause {
+	if !strings.Contains(output, "failed to join paths from") || !strings.Contains(folder, ":") {
+		return nil
+	}
+	return verdict.UnreadableFile.Because("Cargo does not work under a folder with a colon in its name; rename the folder")
+}

@@ -1,0 +1,197 @@
+package cargo
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+)
+
+// forgetOwnCrates removes all that was built from the tree, so that nothing stale can
+// be run. rustc's incremental cache stays: rustc checks it against the source itself.
+const forgetOwnCrates = `
+own=$(cargo tree --workspace --all-features --edges normal,build,dev --prefix none | awk '/ \(\/sandbox\/work/ { print "--package=" $1 }' | sort -u)
+[ -n "$own" ]
+if [ -d target/debug/incremental ]; then mv target/debug/incremental "$HOME"; fi
+cargo clean --quiet $own
+if [ "$1" = keep-incremental ] && [ -d "$HOME/incremental" ]; then mv "$HOME/incremental" target/debug; fi`
+
+func (p cargoProject) Environment(_ context.Context, checks []project.Check, trust project.Trust) (project.Environment, error) {
+	crates, err := p.crates()
+	if err != nil {
+		return project.Environment{}, err
+	}
+	env := project.Environment{
+		Image: p.Spec(nil),
+		Env:   []string{"CARGO_HOME=" + project.CachePath("cargo"), "CARGO_TARGET_DIR=" + p.Located(p.File("target"), true), "CARGO_NET_OFFLINE=true", "CARGO_INCREMENTAL=1"},
+	}
+	if p.Nearest(p.Dir(), "rust-toolchain", "rust-toolchain.toml") != "" {
+		// rustup would try to download what the file names, even where that is the image's toolchain by another name.
+		env.Layers = append(env.Layers, p.Inputs().Layer(sandbox.Layer{
+			Purpose: "selecting the Rust toolchain",
+			Steps:   []sandbox.Step{project.Environment{}.Step(".", `ln -s "$(rustc --print sysroot)" `+project.CachePath("rust"))},
+		}))
+		env.Path = []string{project.CachePath("rust", "bin")}
+	}
+	in, remote, runsOwnCode := p.Inputs(), false, false
+	for dir, manifest := range crates {
+		in.Include(path.Join(dir, "Cargo.toml"))
+		maps.Copy(in.Added, p.emptyTargets(dir, manifest))
+		runsOwnCode = runsOwnCode || p.Has(path.Join(dir, "build.rs")) || manifest.Text("package.build") != "" || manifest.Get("lib.proc-macro") == true
+		for _, dependency := range cargoDependencies(manifest) {
+			if _, inside := project.Resolve(dir, dependency.Text("path")); !inside {
+				return project.Environment{}, project.OutsideError(path.Join(dir, "Cargo.toml"), dependency.Text("path"))
+			}
+			remote = remote || dependency["path"] == nil && dependency["workspace"] == nil
+		}
+	}
+	configs, settings := p.configs()
+	if remote && !isVendored(settings) {
+		env.Layers = append(env.Layers, p.fetch(env, in.Clone(), settings, trust))
+	}
+	in.Include(append(configs, p.File("Cargo.lock"))...)
+	var builds []string
+	for _, check := range project.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) }) {
+		// cargo clippy and cargo check share what they compile of the dependencies.
+		builds = project.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
+	}
+	compile := func(in *project.Inputs, purpose, key, mode string) sandbox.Layer {
+		step := env.Step(p.Dir(), strings.Join(builds, "\n")+forgetOwnCrates)
+		step.Args = append(step.Args, "sh", mode)
+		return in.Layer(sandbox.Layer{Purpose: purpose, Key: key, Optional: true, Keep: []string{p.File("target")}, Steps: []sandbox.Step{step}})
+	}
+	if remote {
+		layer := compile(in, "compiling the crates' dependencies", "", "clean")
+		if isVendored(settings) {
+			layer = p.OverWholeTree(layer)
+		}
+		env.Layers = append(env.Layers, layer)
+	}
+	// A build script or a macro of the project's could write anything into what later runs read.
+	if !runsOwnCode && settings.Sub("build").Only("rustc", "rustc-wrapper", "rustc-workspace-wrapper").Keys() == nil {
+		clear(in.Added)
+		env.Layers = append(env.Layers, p.OverWholeTree(compile(in, "compiling the crates", p.Generation(), "keep-incremental")))
+	}
+	return env, nil
+}
+
+// emptyTargets stands in for a crate's source, so that its dependencies can be fetched and compiled without it.
+func (p cargoProject) emptyTargets(dir string, manifest project.Table) map[string][]byte {
+	if manifest["package"] == nil {
+		return nil
+	}
+	roots := project.Filter([]string{"src/lib.rs", "src/main.rs", "build.rs"}, func(name string) bool { return p.Has(path.Join(dir, name)) })
+	roots = append(roots, manifest.Text("lib.path"), manifest.Text("package.build"))
+	for kind, folder := range map[string]string{"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"} {
+		for _, target := range manifest.List(kind) {
+			if name := project.AsTable(target).Text("path"); name != "" {
+				roots = append(roots, name)
+			} else if project.AsTable(target).Text("name") != manifest.Text("package.name") || !slices.Contains(roots, "src/main.rs") || kind != "bin" {
+				roots = append(roots, path.Join(folder, project.AsTable(target).Text("name")+".rs"))
+			}
+		}
+	}
+	if !slices.ContainsFunc(roots, func(name string) bool { return name != "" && name != "build.rs" }) {
+		roots = append(roots, "src/main.rs")
+	}
+	targets := map[string][]byte{}
+	for _, root := range roots {
+		if name, inside := project.Resolve(dir, root); inside && root != "" {
+			targets[name] = []byte("#![allow(warnings)]\nfn main() {}\n")
+		}
+	}
+	return targets
+}
+
+// configs returns the project's configuration files and their settings, the nearest winning.
+func (p cargoProject) configs() (files []string, settings project.Table) {
+	settings = project.Table{}
+	for _, dir := range slices.Backward(slices.Collect(project.Upward(p.Dir()))) {
+		file := p.First(dir, ".cargo/config", ".cargo/config.toml")
+		if parsed, err := p.Manifest(file); file != "" && err == nil {
+			files = append(files, file)
+			maps.Copy(settings, parsed)
+		}
+	}
+	return files, settings
+}
+
+func isVendored(settings project.Table) bool {
+	return slices.ContainsFunc(settings.Sub("source").Keys(), func(name string) bool { return project.AsTable(settings.Sub("source")[name])["directory"] != nil })
+}
+
+// fetch leaves the project's configuration out but for its registries: the rest can name programs for cargo to run.
+func (p cargoProject) fetch(env project.Environment, in *project.Inputs, settings project.Table, trust project.Trust) sandbox.Layer {
+	a := p.Access(trust)
+	user := userCargoSettings(a)
+	in.Added[p.File(".cargo/config.toml")], _ = toml.Marshal(cargoRegistries(settings))
+	script, keep := "cargo fetch", []string{p.File("Cargo.lock")}
+	if in.Lockfile(keep[0]) {
+		script, keep = "cargo fetch --locked", nil
+	}
+	// Later steps must name the same registries to find what was fetched, so the user's are kept.
+	in.Added[p.File(".cargo/user.toml")], _ = toml.Marshal(user)
+	script = `mkdir -p "$CARGO_HOME"; mv .cargo/user.toml "$CARGO_HOME/config.toml"` + "\n" + script
+	return in.Layer(sandbox.Layer{
+		Purpose: "fetching crates", Network: true, Private: project.Private(a), Keep: keep,
+		Steps: []sandbox.Step{env.Step(p.Dir(), a.Load()+script, "CARGO_NET_OFFLINE=false", "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")},
+	})
+}
+
+// cargoRegistries returns the addresses in settings, with no token, login or credential provider.
+func cargoRegistries(settings project.Table) project.Table {
+	kept := project.Table{}
+	for group, keys := range map[string][]string{"registries": {"index", "protocol"}, "source": {"registry", "replace-with", "git", "branch", "tag", "rev"}} {
+		entries := project.Table{}
+		for name, entry := range settings.Sub(group) {
+			entry := project.AsTable(entry).Only(keys...)
+			for key := range entry {
+				entry[key] = project.WithoutLogins(entry.Text(key))
+			}
+			entries[name] = entry
+		}
+		kept[group] = entries
+	}
+	return kept
+}
+
+// userCargoSettings returns the user's registries, and gives their tokens, proxy and certificates to a.
+func userCargoSettings(a *project.Access) project.Table {
+	home := project.UserPath("CARGO_HOME", ".cargo")
+	read := func(name string) project.Table {
+		return project.ParseTOML(project.HostText(project.InFolder(home, name+".toml")) + project.HostText(project.InFolder(home, name)))
+	}
+	settings := read("config")
+	a.TrustFile(settings.Text("http.cainfo"))
+	a.Export("CARGO_HTTP_PROXY", a.Proxy(settings.Text("http.proxy")))
+	a.Export("CARGO_HTTP_PROXY", a.Proxy(os.Getenv("CARGO_HTTP_PROXY")))
+	if settings.Get("net.git-fetch-with-cli") == true {
+		a.Export("CARGO_NET_GIT_FETCH_WITH_CLI", "true")
+	}
+	if a.Credentials {
+		for _, file := range []project.Table{settings, read("credentials")} {
+			for name, registry := range file.Sub("registries") {
+				a.Export("CARGO_REGISTRIES_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"_TOKEN", project.AsTable(registry).Text("token"))
+			}
+		}
+	}
+	a.ExportSecrets("CARGO_REGISTRIES_*_TOKEN")
+	registries := cargoRegistries(settings)
+	for _, pair := range os.Environ() {
+		if variable, index, _ := strings.Cut(pair, "="); project.MatchesGlobs([]string{"CARGO_REGISTRIES_*_INDEX"}, variable) {
+			// The variable's name does not say whether the registry's has hyphens or underscores.
+			name := strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(variable, "CARGO_REGISTRIES_"), "_INDEX"))
+			for _, spelling := range []string{name, strings.ReplaceAll(name, "_", "-")} {
+				registries.Sub("registries")[spelling] = project.Table{"index": project.WithoutLogins(index)}
+			}
+		}
+	}
+	return registries
+}

@@ -1,0 +1,220 @@
+// Package golang is the toolchain of Go modules and workspaces.
+package golang
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+const kindName = "go"
+
+// Kind describes Go.
+func Kind() project.Kind {
+	unexpected := []string{"unexpected input character"}
+	return project.Kind{
+		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, RefusesFolder: refusesFolder,
+		Programs:            []string{"go"},
+		WellKnown:           []string{"go"},
+		TestRunners:         []string{"go test", "gotestsum"},
+		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
+		Sources:             []string{".go"},
+		TestMarks:           []string{"_test."},
+		Lockfiles:           []string{"go.sum"},
+		DiagnosticVariables: []string{"GOTRACEBACK"},
+		Encodings:           []project.Complaints{{Files: []string{"go.mod", "go.work"}, UTF16: unexpected, ByteOrderMark: unexpected}},
+	}
+}
+
+type goProject struct {
+	project.Site
+	// workfile is the go.work that uses the project, or "".
+	workfile string
+}
+
+func find(c *project.Checkout, dir string) []project.Project {
+	if c.First(dir, "go.mod", "go.work") == "" {
+		return nil
+	}
+	workfile := c.Nearest(dir, "go.work")
+	if workfile == "" {
+		return []project.Project{goProject{Site: c.Site(kindName, dir)}}
+	}
+	workspace := goProject{c.Site(kindName, path.Dir(workfile)), workfile}
+	modules, err := workspace.modules()
+	switch {
+	case err == nil && dir != workspace.Dir() && !slices.Contains(modules, dir):
+		return []project.Project{goProject{Site: c.Site(kindName, dir)}}
+	case project.IsAside(project.Relative(workspace.Dir(), dir)):
+		return []project.Project{goProject{c.Site(kindName, dir), workfile}}
+	}
+	return []project.Project{workspace}
+}
+
+// modules returns the folders of the main modules. One may be outside the checkout.
+func (p goProject) modules() ([]string, error) {
+	if p.workfile == "" {
+		return []string{p.Dir()}, nil
+	}
+	work, err := modfile.ParseWork(p.workfile, []byte(p.Text(p.workfile)), nil)
+	if err != nil {
+		return nil, project.BrokenManifest(p.workfile, firstLine(err))
+	}
+	var modules []string
+	for _, use := range work.Use {
+		dir, _ := project.Resolve(path.Dir(p.workfile), use.Path)
+		modules = append(modules, dir)
+	}
+	return modules, nil
+}
+
+// checked returns the modules whose packages the checks cover.
+func (p goProject) checked() ([]string, error) {
+	modules, err := p.modules()
+	return project.Filter(modules, func(dir string) bool {
+		return project.Within(dir, p.Dir()) && !project.IsAside(project.Relative(p.Dir(), dir)) && p.Has(path.Join(dir, "go.mod"))
+	}), err
+}
+
+func goMod(c *project.Checkout, dir string) (*modfile.File, error) {
+	name := path.Join(dir, "go.mod")
+	data := []byte(c.Text(name))
+	// Only the strict parser keeps replacements, and only the lax one passes over a newer Go's directives.
+	file, err := modfile.Parse(name, data, nil)
+	if err != nil {
+		file, err = modfile.ParseLax(name, data, nil)
+	}
+	if err != nil {
+		return nil, project.BrokenManifest(name, firstLine(err))
+	}
+	return file, nil
+}
+
+func firstLine(err error) error {
+	if list, ok := err.(modfile.ErrorList); ok && len(list) > 0 { //nolint:errorlint // modfile returns the list itself.
+		return &list[0]
+	}
+	return err
+}
+
+// packages returns the patterns for every package, as the go command takes them.
+func (p goProject) packages() ([]string, error) {
+	modules, err := p.checked()
+	if err != nil {
+		return nil, err
+	}
+	var patterns []string
+	for _, dir := range modules {
+		if _, err := goMod(p.Checkout, dir); err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, "./"+path.Join(project.Relative(p.Dir(), dir), "..."))
+	}
+	if len(patterns) == 0 {
+		return nil, verdict.NoCommand.Because("%s uses no module of this repository", p.workfile)
+	}
+	return patterns, nil
+}
+
+func (p goProject) HasSuite() bool {
+	modules, err := p.checked()
+	return err != nil || slices.ContainsFunc(p.Under(p.Dir()), func(file string) bool {
+		return strings.HasSuffix(file, "_test.go") && !strings.Contains("/"+project.Relative(p.Dir(), file), "/testdata/") &&
+			slices.Contains(modules, path.Dir(p.Nearest(path.Dir(file), "go.mod")))
+	})
+}
+
+func (p goProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	packages, err := p.packages()
+	if err != nil {
+		return project.Command{}, err
+	}
+	if command, delegated := p.Delegated(check, sandboxed); delegated {
+		return command, nil
+	}
+	var typed, added []string
+	switch check {
+	case project.Test:
+		if !p.HasSuite() {
+			return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", p.Where())
+		}
+		typed, added = []string{"go", "test", "-count=1"}, []string{"-v"}
+	case project.Lint:
+		typed = []string{"go", "vet"}
+	default:
+		// Without -o, a lone main package leaves its binary in the tree.
+		typed, added = []string{"go", "build"}, []string{"-o", os.DevNull}
+		if sandboxed {
+			added[1] = "/dev/null"
+		}
+	}
+	command := p.Direct(project.ShellLine(slices.Concat(typed, packages)...), slices.Concat(typed, added, packages)...)
+	command.Step.Env = p.workspaceEnv()
+	return command, nil
+}
+
+// workspaceEnv frees a module from a go.work above it that does not use it.
+func (p goProject) workspaceEnv() []string {
+	if p.workfile == "" && p.Nearest(p.Dir(), "go.work") != "" {
+		return []string{"GOWORK=off"}
+	}
+	return nil
+}
+
+func (p goProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
+	r := p.RedRun(output, exitCode, sandboxed)
+	if r.Shows(`^\s*--- FAIL: `) {
+		return r.MissingProgram(nil)
+	}
+	return cmp.Or(
+		r.Explain(`requires go ?>= ?([\d.a-z]+) \(running go ([\d.a-z]+)`, r.TooOld("Go ${1}", "Go ${2}")),
+		r.Explain(`^go: (?:download|cannot find) "?go([\d.a-z]+)|^note: module requires Go ([\d.]+)`, r.TooOld("Go ${1}${2}", "an older one")),
+		r.Explain(`missing go\.sum entry|^go: updates to go\.(?:mod|sum) needed`, project.StaleLockfile("go.sum", "go.mod and the imports", "go mod tidy")),
+		r.Explain(`^go: inconsistent vendoring`, project.StaleLockfile("vendor/modules.txt", "go.mod", "go mod vendor")),
+		r.Explain(`cgo: C compiler "(\S+)" not found`, r.Missing("${1}")),
+		r.Explain(`^error obtaining VCS status`, verdict.Machine.Because("go could not read the repository's state; set GOFLAGS=-buildvcs=false")),
+		p.missingModule(r), r.MissingProgram(nil), r.MissingSystemLibrary(),
+	)
+}
+
+// missingModule explains a required module that could not be downloaded. An import that nothing requires is the project's fault.
+func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
+	if !r.Shows(`^go: downloading |^go: \S+@v\S+: |\S+@v\S+: (?:Get|reading|verifying)`) || r.Shows(`^go: finding module for package`) {
+		return nil
+	}
+	if r.Shows(`module lookup disabled by GOPROXY=off`) {
+		return verdict.MissingDependency.Because("a module that go.mod requires is not downloaded; run `go mod download`")
+	}
+	return r.RegistryTrouble()
+}
+
+func read(r *project.Scripts, _, program string, args []string) bool {
+	verbs := project.Operands(args[1:])
+	if program != "go" || len(verbs) == 0 {
+		return false
+	}
+	r.AddTool("go " + verbs[0])
+	return true
+}
+
+// freshen also serves a script that cannot be followed to its end, since that may still reach go test.
+func freshen(d *project.Draft) {
+	if slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
+		d.Extend("GOFLAGS", goSettings()("GOFLAGS"), "-count=1")
+	}
+}
+
+func refusesFolder(output, folder string) *verdict.Cause {
+	if !strings.Contains(output, "invalid package directory") || !strings.ContainsAny(folder, "\r\n") {
+		return nil
+	}
+	return verdict.UnreadableFile.Because("Go does not work under a folder with a line break in its name; rename the folder")
+}

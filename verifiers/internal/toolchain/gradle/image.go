@@ -1,0 +1,122 @@
+package gradle
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+)
+
+// javaVersions returns the JDK that the build names as its toolchain, and the oldest that could compile it. Either may be 0.
+func javaVersions(c *project.Checkout, dir string) (toolchain, least int) {
+	pattern := regexp.MustCompile(`(?m)^[^/\n]*?(?:(?:JavaLanguageVersion\.of|jvmToolchain)\(\s*"?(\d+)|(?:sourceCompatibility|options\.release)\b[^\d\n]*(?:1[._])?(\d+))`)
+	for _, file := range (gradleProject{c.Site(kindName, dir)}).buildFiles() {
+		if strings.Contains(path.Base(file), ".gradle") {
+			for _, match := range pattern.FindAllStringSubmatch(c.Text(file), -1) {
+				if n := project.ParseVersion(match[1] + match[2])[0]; match[1] != "" {
+					toolchain = max(toolchain, n)
+				} else {
+					least = max(least, n)
+				}
+			}
+		}
+	}
+	if pin := project.ParseVersion(strings.TrimPrefix(c.Pinned(dir, []string{".java-version"}, "java"), "1.")); toolchain == 0 && pin != nil {
+		toolchain = pin[0]
+	}
+	return toolchain, least
+}
+
+// gradleRunsOn reports whether a Gradle starts on a Java. A build may well compile with one that it does not.
+func gradleRunsOn(gradle project.Version, java int) bool {
+	switch {
+	case gradle == nil:
+		return true
+	case java < 17:
+		return !gradle.AtLeast(9)
+	case java < 21:
+		return gradle.AtLeast(7, 3)
+	case java < 25:
+		return gradle.AtLeast(8, 5)
+	}
+	return gradle.AtLeast(9, 1)
+}
+
+func image(c *project.Checkout, dir string) string {
+	java, least := javaVersions(c, dir)
+	if gradle := gradleVersion(c, dir); java == 0 || !gradleRunsOn(gradle, java) {
+		longTerm := project.Filter([]int{21, 17, 11}, func(release int) bool { return gradleRunsOn(gradle, release) })
+		java = max(least, longTerm[0])
+	}
+	if slices.Contains([]int{8, 11, 17, 21, 25}, java) {
+		return fmt.Sprintf("eclipse-temurin:%d-jdk-noble", java)
+	}
+	return fmt.Sprintf("eclipse-temurin:%d-jdk", java)
+}
+
+func host(_ context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
+	program, err := c.Host.Program("javac", "java")
+	homes := []string{os.Getenv("JAVA_HOME")}
+	if err == nil {
+		homes = append(homes, project.PrefixOf(program))
+	}
+	for _, folder := range []string{"/usr/lib/jvm", project.InFolder(project.UserPath("SDKMAN_DIR", ".sdkman"), "candidates", "java")} {
+		others := project.Glob(folder, "*")
+		homes = append(homes, others...)
+	}
+	homes = project.Filter(homes, func(home string) bool {
+		return filepath.IsAbs(home) && project.Exists(filepath.Join(home, "release")) && !c.Host.Holds(home)
+	})
+	if len(homes) == 0 {
+		return images.HostToolchain{}, fmt.Errorf("no JDK is installed on this machine")
+	}
+	toolchain, least := javaVersions(c, dir)
+	first := func(fits func(java int) bool) string {
+		return project.RealPath(homes[max(0, slices.IndexFunc(homes, func(home string) bool {
+			v := installedJava(home)
+			return len(v) > 0 && fits(v[0])
+		}))])
+	}
+	gradle := gradleVersion(c, dir)
+	compiler := first(func(java int) bool {
+		return java >= least && (java == toolchain || toolchain == 0 && gradleRunsOn(gradle, java))
+	})
+	home := compiler
+	if toolchain != 0 && !gradleRunsOn(gradle, toolchain) {
+		home = first(func(java int) bool { return gradleRunsOn(gradle, java) })
+	}
+	found, err := c.Host.Installation(filepath.Join(home, "bin", "java"), home, ".")
+	if err != nil {
+		return found, err
+	}
+	found.Env = []string{"JAVA_HOME=" + home}
+	if other, err := c.Host.Installation(filepath.Join(compiler, "bin", "java"), compiler, "."); err == nil && compiler != home {
+		// Gradle looks for toolchains in /usr/lib/jvm, and where this variable says.
+		found.Env = append(found.Env, "SDKMAN_CANDIDATES_DIR="+filepath.Dir(filepath.Dir(compiler)))
+		found.Folders, found.Version = project.AppendNew(found.Folders, other.Folders...), found.Version+" "+other.Version
+	}
+	if toolchain != 0 {
+		found.Mismatch = project.Mismatch("Java", strconv.Itoa(toolchain), installedJava(compiler))
+	}
+	for _, jdk := range []string{home, compiler} {
+		// Distributions move the JDK's settings to /etc, and it does not start without them.
+		if security := project.RealPath(filepath.Join(jdk, "conf", "security", "java.security")); strings.HasPrefix(security, "/etc/java") {
+			found.Folders = project.AppendNew(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
+		}
+	}
+	return found, nil
+}
+
+func installedJava(home string) project.Version {
+	release := manifest.ReadProperties(project.HostText(filepath.Join(home, "release")))["JAVA_VERSION"]
+	return project.ParseVersion(strings.TrimPrefix(release, `"1.`))
+}

@@ -1,0 +1,201 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// scriptFor names the script with which the package in dir does check, or "".
+func scriptFor(c *project.Checkout, dir string, check project.Check) string {
+	names := []string{string(check)}
+	switch check {
+	case project.Test:
+		names = append(names, "test:ci", "test:run", "test:once", "test:unit")
+	case project.Typecheck:
+		names = append(names, "type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc")
+	case project.Lint:
+		names = append(names, "lint:check", "lint:ci")
+	}
+	scripts := packageJSON(c, dir).Sub("scripts")
+	names = project.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
+	for _, name := range names {
+		if !watches(readScript(c, dir, name)) {
+			return name
+		}
+	}
+	if len(names) > 0 {
+		return names[0]
+	}
+	return ""
+}
+
+// isPlaceholder reports whether a script only prints and exits, like the one that npm init writes.
+func isPlaceholder(script string) bool {
+	commands := manifest.Commands(script)
+	if commands == nil {
+		return strings.TrimSpace(script) == ""
+	}
+	return !slices.ContainsFunc(commands, func(args []string) bool {
+		return !slices.Contains([]string{"echo", "exit", "true", ":"}, args[0])
+	})
+}
+
+func readScript(c *project.Checkout, dir, name string) *project.Scripts {
+	r := c.Read(dir)
+	addScripts(r, dir, name)
+	return r
+}
+
+// scriptedFolders returns the folders whose scripts do check: the project's, or else its members'.
+func (p nodeProject) scriptedFolders(check project.Check) []string {
+	if scriptFor(p.Checkout, p.Dir(), check) != "" {
+		return []string{p.Dir()}
+	}
+	return project.Filter(membersOf(p.Checkout, p.Dir()), func(member string) bool {
+		return !project.IsAside(project.Relative(p.Dir(), member)) && scriptFor(p.Checkout, member, check) != ""
+	})
+}
+
+func (p nodeProject) scripts(checks ...project.Check) *project.Scripts {
+	r := p.Read(p.Dir())
+	for _, check := range checks {
+		for _, dir := range p.scriptedFolders(check) {
+			addScripts(r, dir, scriptFor(p.Checkout, dir, check))
+		}
+	}
+	return r
+}
+
+func (p nodeProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	for _, dir := range append(membersOf(p.Checkout, p.Dir()), p.Dir(), p.root) {
+		if _, err := p.Manifest(path.Join(dir, "package.json")); err != nil && (dir == p.root || !project.IsAside(project.Relative(p.Dir(), dir))) {
+			return project.Command{}, err
+		}
+	}
+	folders, scripts, m := p.scriptedFolders(check), p.scripts(check), p.manager()
+	if len(folders) == 0 {
+		return p.unscripted(check, sandboxed)
+	}
+	if other := delegatedTo(p.Checkout, p.Dir(), check); other != "" {
+		return project.Command{}, verdict.NoCommand.Because("the %s script in %s belongs to the %s project beside it", check, p.File("package.json"), other)
+	}
+	scripts.Programs = project.AppendNew(scripts.Programs, m.name)
+	if watches(scripts) {
+		return p.unwatched(check, scripts, sandboxed)
+	}
+	script := scriptFor(p.Checkout, folders[0], check)
+	oneName := !slices.ContainsFunc(folders, func(dir string) bool { return scriptFor(p.Checkout, dir, check) != script })
+	args := m.run(script)
+	switch {
+	case folders[0] == p.Dir():
+	case oneName && m.name == "npm":
+		for _, member := range folders {
+			args = append(args, "--workspace="+project.Relative(p.Dir(), member))
+		}
+	case oneName && m.name == "pnpm":
+		// One at a time, pnpm leaves the runners' output as it is.
+		args = []string{"pnpm", "--workspace-concurrency=1", "--no-bail"}
+		for _, member := range folders {
+			args = append(args, "--filter=./"+project.Relative(p.Dir(), member))
+		}
+		args = append(args, "run", script)
+	default:
+		return p.inEachMember(m, folders, check, sandboxed), nil
+	}
+	line := project.ShellLine(args...)
+	if m.name == "bun" {
+		args = slices.Insert(args, 1, "--no-install")
+	}
+	return p.Scripted(check, sandboxed, scripts, line, args...), nil
+}
+
+func (m packageManager) run(script string) []string {
+	// "bun test" would be bun's own runner, not the script.
+	if script == "test" && m.name != "bun" {
+		return []string{m.name, script}
+	}
+	return []string{m.name, "run", script}
+}
+
+// inEachMember serves the managers that cannot be given a list of members, or that rewrite their output.
+func (p nodeProject) inEachMember(m packageManager, members []string, check project.Check, sandboxed bool) project.Command {
+	var typed, onAnyShell []string
+	for _, member := range members {
+		run := project.ShellLine(m.run(scriptFor(p.Checkout, member, check))...)
+		typed = append(typed, fmt.Sprintf("(cd %s && %s)", project.ShellLine(project.Relative(p.Dir(), member)), run))
+		onAnyShell = append(onAnyShell, fmt.Sprintf(`cd "%s" && %s`, p.Located(member, sandboxed), run))
+	}
+	script := "status=0; " + strings.Join(typed, " || status=$?; ") + " || status=$?; exit $status"
+	if project.OnWindows(sandboxed) {
+		script = strings.Join(onAnyShell, " && ")
+	}
+	return p.Scripted(check, sandboxed, p.scripts(check), strings.Join(typed, " && "), project.ShellArgs(script, sandboxed)...)
+}
+
+// unscripted covers the two checks that need no script: tsc with a tsconfig.json, and bun's own runner.
+func (p nodeProject) unscripted(check project.Check, sandboxed bool) (project.Command, error) {
+	_, typescript := dependenciesOf(packageJSON(p.Checkout, p.Dir()))["typescript"]
+	// With references, tsconfig.json lists no files of its own, and tsc would pass without reading any.
+	if config := p.File("tsconfig.json"); check == project.Typecheck && typescript && p.Has(config) && !strings.Contains(p.Text(config), `"references"`) {
+		return p.withLocalPrograms(check, "tsc --noEmit", sandboxed), nil
+	}
+	isTest := func(file string) bool {
+		return p.Owner(file) == kindName && (strings.Contains(file, ".test.") || strings.Contains(file, ".spec."))
+	}
+	if check == project.Test && p.manager().name == "bun" && slices.ContainsFunc(p.Under(p.Dir()), isTest) {
+		return p.Direct("bun test", "bun", "--no-install", "test"), nil
+	}
+	return project.Command{}, verdict.NoCommand.Because("%s has no %s script", p.File("package.json"), check)
+}
+
+// withLocalPrograms runs a shell line as a package manager would run a script.
+func (p nodeProject) withLocalPrograms(check project.Check, line string, sandboxed bool) project.Command {
+	var args []string
+	if p.manager().isBerry() {
+		args = []string{"yarn", "exec", line}
+	}
+	command := p.Scripted(check, sandboxed, p.Read(p.Dir(), line), line, args...)
+	for _, dir := range project.AppendNew(nil, p.Dir(), p.root) {
+		command.Step.Path = append(command.Step.Path, p.Located(path.Join(dir, "node_modules/.bin"), sandboxed))
+	}
+	return command
+}
+
+// unwatched runs a script without the options that would keep it from ever ending.
+func (p nodeProject) unwatched(check project.Check, scripts *project.Scripts, sandboxed bool) (project.Command, error) {
+	name, defined := scriptFor(p.Checkout, p.Dir(), check), packageJSON(p.Checkout, p.Dir()).Sub("scripts")
+	line := manifest.WithoutArgs(defined.Text(name), func(program, arg string) bool { return isWatchOption(project.ProgramName(program), arg) })
+	if defined["pre"+name] != nil {
+		line = project.ShellLine(p.manager().run("pre"+name)...) + " && " + line
+	}
+	if name == "" || watches(p.Read(p.Dir(), line)) {
+		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
+			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
+	}
+	return p.withLocalPrograms(check, line, sandboxed), nil
+}
+
+func watches(r *project.Scripts) bool {
+	return slices.ContainsFunc(r.Calls, func(call project.Call) bool {
+		return call.Tool == "nodemon" || call.Tool != "" && slices.ContainsFunc(call.Args[1:], func(arg string) bool { return isWatchOption(call.Tool, arg) })
+	})
+}
+
+func isWatchOption(tool, arg string) bool {
+	switch strings.TrimSuffix(arg, "=true") {
+	case "--watch", "--watchAll", "--watch-all":
+		return true
+	case "-w":
+		return slices.Contains([]string{"tsc", "vue-tsc", "mocha", "vitest", "ava", "rollup", "webpack"}, tool)
+	case "watch", "dev":
+		return tool == "vitest"
+	}
+	return false
+}

@@ -1,0 +1,128 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+)
+
+// nodeConstraint returns the versions of Node.js that the project allows, or "".
+func nodeConstraint(c *project.Checkout, dir string) string {
+	pin := strings.ToLower(c.Pinned(dir, []string{".nvmrc", ".node-version"}, "nodejs", "node"))
+	codenames := map[string]string{"lts/fermium": "14", "lts/gallium": "16", "lts/hydrogen": "18", "lts/iron": "20", "lts/jod": "22", "lts/krypton": "24"}
+	if major, ok := codenames[pin]; ok {
+		return major
+	}
+	if v := project.ParseVersion(pin); v != nil {
+		return v.String()
+	}
+	for above := range project.Upward(dir) {
+		manifest := packageJSON(c, above)
+		if v := project.ParseVersion(manifest.Text("volta.node")); v != nil {
+			return v.String()
+		}
+		if engines := manifest.Text("engines.node"); engines != "" {
+			return strings.TrimLeft(engines, "=v")
+		}
+	}
+	return ""
+}
+
+// image prefers, of the versions allowed, the one on this machine: it is the one that the work was done with.
+func image(c *project.Checkout, dir string) string {
+	constraint := nodeConstraint(c, dir)
+	// Minor releases of Node.js change behaviour, so a pin is kept whole. Only the plain tag exists for every release.
+	if pin := project.ParseVersion(constraint); len(pin) > 1 && pin.String() == constraint {
+		return "node:" + constraint
+	}
+	program, _ := c.Host.Program("node")
+	candidates := []project.Version{installedNode(program).Cut(1), {24}, {22}, {26}, {20}, {18}}
+	candidates = project.Filter(candidates, startsManager(c, dir))
+	if named := project.ParseVersion(constraint); named != nil {
+		candidates = append(candidates, named.Cut(1))
+	}
+	switch major := project.FirstSatisfying(constraint, candidates...)[0]; {
+	case major >= 24, major == 22, major == 20:
+		return fmt.Sprintf("node:%d-trixie", major)
+	case major >= 18:
+		return fmt.Sprintf("node:%d-bookworm", major)
+	default:
+		return fmt.Sprintf("node:%d", major)
+	}
+}
+
+// startsManager returns the test for "does the project's package manager run on this Node.js?".
+func startsManager(c *project.Checkout, dir string) func(node project.Version) bool {
+	manager, release, _ := strings.Cut(packageJSON(c, dir).Text("packageManager"), "@")
+	isRecentPnpm := manager == "pnpm" && project.ParseVersion(release).AtLeast(11)
+	return func(node project.Version) bool { return !isRecentPnpm || node.AtLeast(22) }
+}
+
+// installedNode reads the version from the headers beside program. It is unknown for a shim.
+func installedNode(program string) project.Version {
+	if program == "" {
+		return nil
+	}
+	header := project.HostText(filepath.Join(project.PrefixOf(program), "include", "node", "node_version.h"))
+	var v project.Version
+	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
+		_, after, _ := strings.Cut(header, "#define NODE_"+part+"_VERSION")
+		v = append(v, project.ParseVersion(after).Cut(1)...)
+	}
+	return v
+}
+
+func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
+	program, err := c.Host.Program("node")
+	// A shim switches versions by itself, and is unknown here. Any other is what the work was done with.
+	inShell := installedNode(program)
+	if err == nil && installedNode(program) == nil && !project.IsSystemFolder(program) {
+		program, err = c.Host.Ask(ctx, []string{"NODE_OPTIONS="}, "node", "--print", "process.execPath")
+	}
+	if err != nil {
+		return images.HostToolchain{}, err
+	}
+	constraint := nodeConstraint(c, dir)
+	if installedNode(program) != nil {
+		program = bestNode(c, dir, append([]string{program}, managedNodes()...))
+	}
+	found, err := c.Host.Installation(program, project.PrefixOf(program), "bin", "lib", "include")
+	found.Mismatch = cmp.Or(project.Mismatch("Node.js", constraint, inShell), project.Mismatch("Node.js", constraint, installedNode(program)))
+	return found, err
+}
+
+// bestNode returns the first of programs that has the declared version, else its major release, else the first.
+func bestNode(c *project.Checkout, dir string, programs []string) string {
+	constraint, startsManager := nodeConstraint(c, dir), startsManager(c, dir)
+	for _, wanted := range []string{constraint, project.ParseVersion(constraint).Cut(1).String()} {
+		for _, program := range programs {
+			if v := installedNode(program); v.IsKnownToSatisfy(wanted) && startsManager(v) {
+				return project.RealPath(program)
+			}
+		}
+	}
+	return programs[0]
+}
+
+// managedNodes returns what nvm, fnm, Volta, asdf and mise have installed, newest first.
+func managedNodes() []string {
+	var programs []string
+	for _, prefixes := range []string{
+		project.InFolder(project.UserPath("NVM_DIR", ".nvm"), "versions", "node", "*"),
+		project.InFolder(project.UserPath("FNM_DIR", ".local", "share", "fnm"), "node-versions", "*", "installation"),
+		project.InFolder(project.UserPath("VOLTA_HOME", ".volta"), "tools", "image", "node", "*"),
+		project.InFolder(project.UserPath("ASDF_DATA_DIR", ".asdf"), "installs", "nodejs", "*"),
+		project.InFolder(project.UserPath("MISE_DATA_DIR", ".local", "share", "mise"), "installs", "node", "*"),
+	} {
+		found := project.Glob(prefixes, "bin", "node")
+		programs = append(programs, found...)
+	}
+	slices.SortStableFunc(programs, func(a, b string) int { return slices.Compare(installedNode(b), installedNode(a)) })
+	return programs
+}

@@ -1,0 +1,74 @@
+package toolchain
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// ErrorLine picks the line of a red run's output that most likely names the cause.
+func ErrorLine(output []byte) string {
+	text, chatter := redact.Plain(string(output)), []string{"> ", "$ ", "#", "ok ", "✓", "✔", "at ", "warning"}
+	var reported, last string
+	for _, k := range kinds() {
+		chatter = append(chatter, k.Chatter...)
+		if k.Report != nil && reported == "" {
+			text, reported = k.Report(text)
+		}
+	}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		switch lower := strings.ToLower(line); {
+		case hasPrefix(lower, chatter...) || strings.Contains(line, "]: Leaving directory") || !strings.ContainsFunc(line, unicode.IsLetter):
+		case project.HasAny(lower, "error:", "error[", "error "), strings.HasPrefix(lower, "fatal"):
+			return line
+		default:
+			last = line
+		}
+	}
+	return cmp.Or(reported, last)
+}
+
+// Idled reports whether output is only a tool's word that it had nothing to run.
+func Idled(output []byte) bool {
+	return slices.ContainsFunc(kinds(), func(k project.Kind) bool { return k.Idled != nil && k.Idled(string(output)) })
+}
+
+// RefusesFolder explains a tool that does not work under a folder of this name.
+func RefusesFolder(output, folder string) (cause *verdict.Cause) {
+	for _, k := range kinds() {
+		if k.RefusesFolder != nil && cause == nil {
+			cause = k.RefusesFolder(output, folder)
+		}
+	}
+	return cause
+}
+
+// RefusedEncoding returns how a manifest was saved, if output has its tool's words for refusing that.
+func RefusedEncoding(name, output string, saved func() []byte) string {
+	for _, k := range kinds() {
+		for _, c := range k.Encodings {
+			if !slices.Contains(c.Files, path.Base(name)) || !project.HasAny(output, slices.Concat(c.UTF16, c.NotUTF8, c.ByteOrderMark)...) {
+				continue
+			}
+			switch data := saved(); {
+			case textfile.UTF16(data) != nil && project.HasAny(output, c.UTF16...):
+				return "as UTF-16"
+			case !utf8.Valid(data) && project.HasAny(output, c.NotUTF8...):
+				return "in an encoding other than UTF-8"
+			case bytes.HasPrefix(data, []byte("\ufeff")) && project.HasAny(output, c.ByteOrderMark...):
+				return "with a byte-order mark"
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,127 @@
+package project
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+// Checkout answers questions about a Source's files without walking the disk.
+type Checkout struct {
+	Source
+	// Kinds lists the toolchains. Where several share a folder, the earlier wins.
+	Kinds []Kind
+	Host  Host
+	memo  sync.Map
+}
+
+// NewCheckout reads nothing yet.
+func NewCheckout(src Source, kinds []Kind) *Checkout {
+	if src.Installed == nil {
+		src.Installed = src.FS
+	}
+	return &Checkout{Source: src, Kinds: kinds, Host: Host{src.Root}}
+}
+
+// Empty returns a checkout with no files, in which a shell line stands for itself.
+func Empty(kinds []Kind) *Checkout { return NewCheckout(Source{FS: embed.FS{}}, kinds) }
+
+// Remember computes the answer for key once in a checkout.
+func Remember[T any](c *Checkout, key string, compute func() T) T {
+	known, ok := c.memo.Load(key)
+	if !ok {
+		known, _ = c.memo.LoadOrStore(key, compute())
+	}
+	return known.(T)
+}
+
+// Owner names the toolchain whose business file is, or "".
+func (c *Checkout) Owner(file string) string {
+	for i := range c.Kinds {
+		if owns := c.Kinds[i].Owns; slices.Contains(owns, path.Ext(file)) || slices.Contains(owns, path.Base(file)) {
+			return c.Kinds[i].Name
+		}
+	}
+	return ""
+}
+
+// Lists reports whether name is one of the source's files, and so enters a container.
+func (c *Checkout) Lists(name string) bool {
+	_, found := slices.BinarySearch(c.Files, name)
+	return found
+}
+
+// Has also requires that the work did not delete the file.
+func (c *Checkout) Has(name string) bool { return c.Lists(name) && c.OnDisk(name) }
+
+// OnDisk sees ignored files too.
+func (c *Checkout) OnDisk(name string) bool {
+	_, err := fs.Stat(c.FS, name)
+	return err == nil
+}
+
+// First returns the path of the first of names that dir has, or "".
+func (c *Checkout) First(dir string, names ...string) string {
+	for _, name := range names {
+		if file := path.Join(dir, name); c.Has(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+// Nearest is first for dir and then each folder above it.
+func (c *Checkout) Nearest(dir string, names ...string) string {
+	for above := range Upward(dir) {
+		if file := c.First(above, names...); file != "" {
+			return file
+		}
+	}
+	return ""
+}
+
+// Under returns the files below dir. The caller must not change them.
+func (c *Checkout) Under(dir string) []string {
+	if dir == "." {
+		return c.Files
+	}
+	start, end := sort.SearchStrings(c.Files, dir+"/"), sort.SearchStrings(c.Files, dir+string('/'+1))
+	return c.Files[start:end:end]
+}
+
+// Named returns the files below dir that have one of names.
+func (c *Checkout) Named(dir string, names ...string) []string {
+	var found []string
+	for _, file := range c.Under(dir) {
+		if slices.Contains(names, path.Base(file)) && c.OnDisk(file) {
+			found = append(found, file)
+		}
+	}
+	return found
+}
+
+// Text returns "" for a file that cannot be read.
+func (c *Checkout) Text(name string) string {
+	data, _ := textfile.Read(c.FS, name)
+	return string(data)
+}
+
+// Absolute returns name's path on this machine.
+func (c *Checkout) Absolute(name string) string {
+	return filepath.Join(c.Root, filepath.FromSlash(name))
+}
+
+// Located returns the path at which a step finds a file of the tree.
+func (c *Checkout) Located(name string, sandboxed bool) string {
+	if sandboxed {
+		return path.Join(sandbox.WorkDir, name)
+	}
+	return c.Absolute(name)
+}

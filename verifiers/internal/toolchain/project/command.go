@@ -1,0 +1,96 @@
+package project
+
+import (
+	"runtime"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+// Origin says who wrote a command.
+type Origin int
+
+// A command is nuhuh's own call of a tool, a script of the project's, or a line of the user's.
+const (
+	Direct Origin = iota
+	Scripted
+	Configured
+)
+
+// Draft is a command that the toolchains may still add to.
+type Draft struct {
+	Site
+	Command
+	Check     Check
+	Origin    Origin
+	Sandboxed bool
+	// Scripts is what the command ends up running.
+	Scripts *Scripts
+}
+
+// Direct calls a tool in the project's folder, with the caller's options alone. line is how a person would type it.
+func (s Site) Direct(line string, args ...string) Command {
+	return s.command(Draft{Scripts: s.Read(s.dir, line)}, line, args)
+}
+
+// Scripted starts a script of the project's, which may run anything. With no args a shell runs line.
+func (s Site) Scripted(check Check, sandboxed bool, scripts *Scripts, line string, args ...string) Command {
+	return s.command(Draft{Check: check, Origin: Scripted, Sandboxed: sandboxed, Scripts: scripts}, line, args)
+}
+
+// Configured implements Project.
+func (s Site) Configured(_ Check, line, dir string, sandboxed bool) Command {
+	s.dir = dir
+	return s.command(Draft{Sandboxed: sandboxed, Scripts: Empty(s.Kinds).Read(dir, line)}, line, nil)
+}
+
+func (s Site) command(d Draft, line string, args []string) Command {
+	if args == nil {
+		args = ShellArgs(line, d.Sandboxed)
+	}
+	d.Site, d.Command = s, Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: d.Scripts.Tools}
+	for _, k := range s.Kinds {
+		if k.Freshen != nil && d.Origin != Direct {
+			k.Freshen(&d)
+		}
+	}
+	return d.Command
+}
+
+// Delegated returns the script with which another toolchain's manifest in the project's folder leaves check to this one.
+func (s Site) Delegated(check Check, sandboxed bool) (Command, bool) {
+	for _, k := range s.Kinds {
+		if k.Delegate == nil {
+			continue
+		}
+		if line := k.Delegate(s, check); line != "" {
+			return s.Scripted(check, sandboxed, s.Read(s.dir, line), line), true
+		}
+	}
+	return Command{}, false
+}
+
+// Set gives the command variables, each as NAME=value.
+func (d *Draft) Set(variables ...string) { d.Step.Env = append(d.Step.Env, variables...) }
+
+// Extend adds options to a variable that holds a list of them. onHost is its value on this machine.
+func (d *Draft) Extend(name, onHost, options string) {
+	if !d.Sandboxed {
+		options = strings.TrimSpace(onHost + " " + options)
+	}
+	d.Set(name + "=" + options)
+}
+
+// HostOS is runtime.GOOS, but for tests.
+var HostOS = runtime.GOOS
+
+// OnWindows reports whether a step will run on Windows. Containers are always Linux.
+func OnWindows(sandboxed bool) bool { return !sandboxed && HostOS == "windows" }
+
+// ShellArgs has the system's shell run line.
+func ShellArgs(line string, sandboxed bool) []string {
+	if OnWindows(sandboxed) {
+		return []string{"cmd", "/d", "/s", "/c", line}
+	}
+	return []string{"sh", "-c", line}
+}

@@ -1,0 +1,188 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+)
+
+// Host finds toolchains on this machine. It never takes one from the checkout.
+type Host struct{ root string }
+
+// Spec returns the image of the project's toolchain. The host-toolchain image also gets
+// those of the other toolchains that the project's scripts run, if it has scripts.
+func (s Site) Spec(scripts *Scripts) images.Spec {
+	k := s.Kinds[slices.IndexFunc(s.Kinds, func(k Kind) bool { return k.Name == s.toolchain })]
+	return images.Spec{
+		Reference: k.Image(s.Checkout, s.dir),
+		Host: func(ctx context.Context) (images.HostToolchain, error) {
+			found, err := k.Host(ctx, s.Checkout, s.dir)
+			if err != nil || scripts == nil {
+				return found, err
+			}
+			for _, other := range s.Kinds {
+				if other.Name == k.Name || !scripts.Uses(other.Programs) {
+					continue
+				}
+				// One that is missing shows when the script runs, as a missing tool.
+				if more, err := other.Host(ctx, s.Checkout, s.dir); err == nil {
+					found.Folders = AppendNew(found.Folders, more.Folders...)
+					found.Path = AppendNew(found.Path, more.Path...)
+					found.Env = append(found.Env, more.Env...)
+					found.Version += " " + more.Version
+				}
+			}
+			return found, nil
+		},
+	}
+}
+
+// Program finds a program on PATH and resolves its symlinks. It passes over
+// whatever is in the checkout, such as an activated virtual environment.
+func (h Host) Program(names ...string) (string, error) {
+	for _, name := range names {
+		for _, dir := range h.path() {
+			found, err := exec.LookPath(filepath.Join(dir, name))
+			if err != nil {
+				continue
+			}
+			if found, err = filepath.EvalSymlinks(found); err == nil && !h.Holds(found) {
+				return found, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%s is not installed on this machine", names[0])
+}
+
+func (h Host) path() []string {
+	return Filter(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return filepath.IsAbs(dir) && !h.Holds(dir) })
+}
+
+// Holds reports whether a path of this machine is in the checkout.
+func (h Host) Holds(name string) bool {
+	return contains(h.root, name) || contains(RealPath(h.root), RealPath(name))
+}
+
+func contains(folder, name string) bool {
+	rel, err := filepath.Rel(folder, name)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// RealPath resolves the symlinks in name, if it exists.
+func RealPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}
+
+// Ask runs a version manager's shim, to learn what it stands for. It runs
+// outside the checkout, so that none of the project's files has a say. env keeps the user's options out too.
+func (h Host) Ask(ctx context.Context, env []string, name string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	for _, dir := range h.path() {
+		// The link is not resolved: a shim may tell by its own name what is wanted.
+		program, err := exec.LookPath(filepath.Join(dir, name))
+		if err != nil || h.Holds(program) {
+			continue
+		}
+		cmd := exec.CommandContext(ctx, program, args...)
+		cmd.Dir = string(filepath.Separator)
+		cmd.Env = append(slices.Concat(os.Environ(), env), "PATH="+strings.Join(h.path(), string(filepath.ListSeparator)))
+		out, err := cmd.Output()
+		if err != nil {
+			return "", fmt.Errorf("asking %s where it is installed: %w", program, err)
+		}
+		return strings.TrimSpace(string(out)), nil
+	}
+	return "", fmt.Errorf("%s is not installed on this machine", name)
+}
+
+// Installation describes a toolchain whose main program is program and whose
+// files are the named parts of prefix. Naming parts leaves out the settings
+// beside them, such as etc/npmrc and pip.conf, which can hold credentials.
+func (h Host) Installation(program, prefix string, parts ...string) (images.HostToolchain, error) {
+	info, err := os.Stat(program)
+	if err != nil {
+		return images.HostToolchain{}, err
+	}
+	found := images.HostToolchain{
+		Path:    []string{filepath.Dir(program)},
+		Version: fmt.Sprint(program, " ", info.Size(), " ", info.ModTime().Unix()),
+	}
+	if home, err := os.UserHomeDir(); err == nil && prefix != "/" && contains(RealPath(prefix), RealPath(home)) {
+		return images.HostToolchain{}, fmt.Errorf("%s is installed straight in the home folder, which is never mounted; install it in a folder of its own", program)
+	}
+	for _, part := range parts {
+		folder, err := filepath.EvalSymlinks(filepath.Join(prefix, part))
+		if err != nil || IsSystemFolder(folder) {
+			continue
+		}
+		if h.Holds(folder) || contains(folder, RealPath(h.root)) {
+			return images.HostToolchain{}, fmt.Errorf("%s shares a folder with the project, so it cannot be mounted; install it elsewhere", program)
+		}
+		found.Folders = AppendNew(found.Folders, folder)
+	}
+	return found, nil
+}
+
+// IsSystemFolder reports whether the host-toolchain image has a path without a mount of its own.
+func IsSystemFolder(folder string) bool {
+	return slices.ContainsFunc([]string{"/usr", "/bin", "/lib", "/lib64"}, func(system string) bool { return contains(system, folder) })
+}
+
+// PrefixOf returns the folder above a program's bin.
+func PrefixOf(program string) string { return filepath.Dir(filepath.Dir(program)) }
+
+// Exists reports whether this machine has a path.
+func Exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// HostText returns a file of this machine, or "".
+func HostText(name string) string {
+	data, _ := os.ReadFile(name)
+	return string(textfile.Decode(data))
+}
+
+// UserPath returns the value of variable, or else a path in the home folder.
+func UserPath(variable string, inHome ...string) string {
+	if value := os.Getenv(variable); value != "" {
+		return value
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(append([]string{home}, inHome...)...)
+}
+
+// InFolder joins names to a folder that may be unknown, and never gives a relative path for one.
+func InFolder(folder string, names ...string) string {
+	if folder == "" {
+		return ""
+	}
+	return filepath.Join(append([]string{folder}, names...)...)
+}
+
+// OnPath reports whether this machine has a program.
+func OnPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+// Glob returns the paths of this machine that match a pattern below a folder, which may be unknown.
+func Glob(folder string, pattern ...string) []string {
+	found, _ := filepath.Glob(InFolder(folder, pattern...))
+	return found
+}

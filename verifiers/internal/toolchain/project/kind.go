@@ -1,0 +1,91 @@
+package project
+
+import (
+	"context"
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// Kind is one toolchain: how it is found and installed, and the facts about it. Only Name, Find, Image and Host are required.
+type Kind struct {
+	// Name is the toolchain's key in the configuration and in the JSON.
+	Name string
+	// Find returns the projects that run the code of a manifest in dir. For a
+	// workspace's member that is the workspace, whose folder is further up.
+	Find func(c *Checkout, dir string) []Project
+	// Image returns the official image for the version that is declared at or above dir.
+	Image func(c *Checkout, dir string) string
+	// Host locates the toolchain on this machine.
+	Host func(ctx context.Context, c *Checkout, dir string) (images.HostToolchain, error)
+	// Fallback is set for a task runner, which gives way to a project that has a suite.
+	Fallback bool
+	// SlimImage is set when the image lacks the common build tools, so that another toolchain's recipes cannot run in it.
+	SlimImage bool
+
+	// Programs are the commands that only this toolchain provides.
+	Programs []string
+	// WellKnown are commands that cannot be a project's misspelling: where one is not found, the machine lacks it.
+	WellKnown []string
+	// Launchers are the shell scripts, kept in a project, that start the toolchain.
+	Launchers []string
+	// Wrappers run the command in their arguments.
+	Wrappers []string
+	// TestRunners always run tests, and TaskRunners do when given a task that is named so.
+	TestRunners, TaskRunners []string
+	// Read follows a call of one of the toolchain's programs, and reports whether it was one.
+	Read func(r *Scripts, dir, program string, args []string) bool
+	// Delegate returns the script in s's folder that leaves check wholly to s's toolchain, or "".
+	Delegate func(s Site, check Check) string
+	// Freshen keeps the toolchain from replaying an earlier result in a command that may reach it.
+	Freshen func(d *Draft)
+	// Includes names the kinds of suite that its test command runs, and that elsewhere have a command of their own.
+	Includes []string
+
+	// Owns lists the extensions and the whole names of the files that are this toolchain's business.
+	Owns []string
+	// Sources are the extensions of code that may read variables, and InlineTests those of code that holds its own tests.
+	Sources, InlineTests []string
+	// TestMarks are the parts of a file's name that make it a test.
+	TestMarks []string
+	// Lockfiles are those whose names do not say that they are.
+	Lockfiles []string
+	// Installed are folders of others' code or of caches, and Outputs those that a build writes.
+	Installed, Outputs []string
+	// Lendable are the installed folders that still work through a link.
+	Lendable []string
+	// Byproducts are the extensions and the whole names of what a check makes for itself.
+	Byproducts []string
+
+	// VariablePrefixes start the names of its settings. DiagnosticVariables only change what a failure prints.
+	VariablePrefixes, DiagnosticVariables []string
+	// AuthorityVariables name the CA bundle that its package managers trust.
+	AuthorityVariables []string
+
+	// MissingTool explains the want of one of its tools, whichever toolchain's script asked for it.
+	MissingTool func(r RedRun) *verdict.Cause
+	// RefusesFolder explains its complaint about the name of the folder that it ran in.
+	RefusesFolder func(output, folder string) *verdict.Cause
+	// Encodings holds its complaints about how a manifest was saved.
+	Encodings []Complaints
+	// Chatter starts the lines of its output, in lower case, that never name a cause.
+	Chatter []string
+	// Report cuts its closing report off a red run's output, and returns the cause that the report gives.
+	Report func(output string) (before, cause string)
+	// Idled reports whether output is only its word that there was nothing to run.
+	Idled func(output string) bool
+}
+
+// Complaints are a tool's words for refusing one of Files in UTF-16, with other bytes that are not UTF-8, and with a byte-order mark.
+type Complaints struct{ Files, UTF16, NotUTF8, ByteOrderMark []string }
+
+// Lists reports whether the fact that list picks holds one of names, for any of kinds.
+func Lists(kinds []Kind, list func(*Kind) []string, names ...string) bool {
+	for i := range kinds {
+		if slices.ContainsFunc(list(&kinds[i]), func(entry string) bool { return slices.Contains(names, entry) }) {
+			return true
+		}
+	}
+	return false
+}

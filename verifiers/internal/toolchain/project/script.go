@@ -1,0 +1,145 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+)
+
+// Scripts collects what shell lines end up running. It follows the checkout's
+// scripts, targets and shell files, and executes nothing.
+type Scripts struct {
+	*Checkout
+	// Tools leaves out script runners and the shell's everyday commands; Programs has them all.
+	Tools, Programs []string
+	// Calls holds every command that was met, also each wrapper around one.
+	Calls []Call
+	// FansOut is set when something runs a script in each member of a workspace.
+	FansOut bool
+	seen    map[string]bool
+}
+
+// Call is one command. Program is the ProgramName of Args[0], and Tool is set where it runs one itself.
+type Call struct {
+	Dir, Program, Tool string
+	Args               []string
+}
+
+// Read follows shell lines that start in dir.
+func (c *Checkout) Read(dir string, lines ...string) *Scripts {
+	r := &Scripts{Checkout: c, seen: map[string]bool{}}
+	for _, line := range lines {
+		r.AddLine(dir, line)
+	}
+	return r
+}
+
+// AddLine follows a shell text.
+func (r *Scripts) AddLine(dir, line string) {
+	for _, args := range manifest.Commands(line) {
+		if args[0] == "cd" && len(args) == 2 {
+			dir = path.Join(dir, args[1])
+		}
+		r.AddCall(dir, args)
+	}
+}
+
+// Once is true the first time that it sees key. It guards against scripts that call each other.
+func (r *Scripts) Once(key string) bool {
+	first := !r.seen[key]
+	r.seen[key] = true
+	return first
+}
+
+// AddCall follows one command.
+func (r *Scripts) AddCall(dir string, args []string) {
+	if len(args) == 0 || args[0] == "" {
+		return
+	}
+	program, rest := ProgramName(args[0]), Operands(args[1:])
+	r.Programs, r.Calls = AppendNew(r.Programs, args[0]), append(r.Calls, Call{Dir: dir, Program: program, Args: args})
+	const everyday = " : . [ cat cd chmod cp cut date echo exit export false find grep head ls mkdir mv printf rimraf rm sed set sleep sort source tail tee test touch tr true wc "
+	switch {
+	case strings.Contains(everyday, " "+program+" "):
+	case slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program):
+		switch {
+		case len(rest) == 0:
+		case slices.Contains(args, "-c") || slices.Contains(args, "-lc"):
+			r.AddLine(dir, rest[0])
+		case Lists(r.Kinds, func(k *Kind) []string { return k.Launchers }, ProgramName(rest[0])):
+			r.AddCall(dir, Wrapped(args[1:]))
+		default:
+			r.shellFile(dir, rest[0])
+		}
+	case strings.HasSuffix(args[0], ".sh"):
+		r.shellFile(dir, args[0])
+	case program == "timeout":
+		r.AddCall(dir, afterFirst(Wrapped(args[1:])))
+	case slices.Contains([]string{"env", "dotenv", "time", "exec", "nice", "xvfb-run", "xargs"}, program),
+		Lists(r.Kinds, func(k *Kind) []string { return k.Wrappers }, program):
+		r.AddCall(dir, Wrapped(args[1:]))
+	case !slices.ContainsFunc(r.Kinds, func(k Kind) bool { return k.Read != nil && k.Read(r, dir, program, args) }):
+		r.AddTool(program)
+	}
+}
+
+// AddTool names the tool that the latest call runs.
+func (r *Scripts) AddTool(name string) {
+	r.Tools, r.Calls[len(r.Calls)-1].Tool = AppendNew(r.Tools, name), name
+}
+
+// Uses reports whether any of programs is run.
+func (r *Scripts) Uses(programs []string) bool {
+	return slices.ContainsFunc(r.Programs, func(program string) bool { return slices.Contains(programs, ProgramName(program)) })
+}
+
+func (r *Scripts) shellFile(dir, name string) {
+	if file, inside := Resolve(dir, name); inside && r.Once(file) {
+		r.AddLine(dir, r.Text(file))
+	}
+}
+
+// ProgramName drops a program's folder, version and Windows extension.
+func ProgramName(program string) string {
+	name := strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/")))
+	name, _, _ = strings.Cut(name, "@")
+	for _, extension := range []string{".exe", ".cmd", ".bat"} {
+		name = strings.TrimSuffix(name, extension)
+	}
+	return name
+}
+
+func isOption(arg string) bool { return strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") }
+
+// Operands returns the arguments that are not options.
+func Operands(args []string) []string {
+	return Filter(args, func(arg string) bool { return arg != "" && !isOption(arg) })
+}
+
+// Wrapped returns the command that a wrapper such as env runs.
+func Wrapped(args []string) []string {
+	valued := []string{"-e", "-p", "-r", "--package", "--reporter", "--with", "--extra", "--group", "--python", "--from"}
+	for len(args) > 0 && (isOption(args[0]) || strings.Contains(args[0], "=")) {
+		if slices.Contains(valued, args[0]) {
+			args = args[1:]
+		}
+		args = afterFirst(args)
+	}
+	return args
+}
+
+func afterFirst(args []string) []string { return args[min(1, len(args)):] }
+
+// ShellLine quotes args for a POSIX shell.
+func ShellLine(args ...string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		if arg != "" && strings.Trim(strings.ToLower(arg), "abcdefghijklmnopqrstuvwxyz0123456789-_./:=@,") == "" {
+			quoted[i] = arg
+		}
+	}
+	return strings.Join(quoted, " ")
+}

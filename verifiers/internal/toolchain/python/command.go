@@ -1,0 +1,222 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// toolFor names the configured tool that does check, or "".
+func (p pythonProject) toolFor(check project.Check) string {
+	for _, dir := range project.AppendNew(nil, p.Dir(), p.root) {
+		switch {
+		case check == project.Lint && (p.First(dir, "ruff.toml", ".ruff.toml") != "" || mentions(p.Checkout, dir, "pyproject.toml", "[tool.ruff")):
+			return "ruff"
+		case check == project.Lint && (p.First(dir, ".flake8") != "" || mentions(p.Checkout, dir, "setup.cfg", "[flake8]") || mentions(p.Checkout, dir, "tox.ini", "[flake8]")):
+			return "flake8"
+		case check == project.Typecheck && (p.First(dir, "mypy.ini", ".mypy.ini") != "" || mentions(p.Checkout, dir, "pyproject.toml", "[tool.mypy") || mentions(p.Checkout, dir, "setup.cfg", "[mypy")):
+			return "mypy"
+		case check == project.Typecheck && (p.First(dir, "pyrightconfig.json") != "" || mentions(p.Checkout, dir, "pyproject.toml", "[tool.pyright")):
+			return "pyright"
+		}
+	}
+	if check == project.Test && p.HasSuite() {
+		return "pytest"
+	}
+	return ""
+}
+
+func (p pythonProject) Command(ctx context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	if _, err := p.Manifest(p.File("pyproject.toml")); err != nil {
+		return project.Command{}, err
+	}
+	if command, delegated := p.Delegated(check, sandboxed); delegated {
+		if !sandboxed {
+			command.Step.Path = p.environmentPath(ctx)
+		}
+		return command, nil
+	}
+	tool := p.toolFor(check)
+	if tool == "" {
+		return project.Command{}, verdict.NoCommand.Because("the Python project in %s has no %s set up", p.Where(),
+			map[project.Check]string{project.Test: "tests", project.Build: "build", project.Lint: "linter", project.Typecheck: "type checker"}[check])
+	}
+	typed := p.argumentsOf(tool)
+	command := p.Direct(project.ShellLine(append([]string{tool}, typed...)...), "python", "-m", tool)
+	// A module that was compiled in the same second as its next edit would be loaded stale.
+	command.Step.Env = []string{"PYTHONDONTWRITEBYTECODE=1"}
+	cache := path.Join(sandbox.HomeDir, ".cache", tool)
+	if !sandboxed {
+		command.Step.Path = p.environmentPath(ctx)
+		command.Step.Args = hostPythonTool(command.Step.Path, tool)
+	}
+	command.Step.Args = append(command.Step.Args, typed...)
+	switch tool {
+	case "ruff":
+		command.Step.Args = append(command.Step.Args, "--no-fix", "--no-cache")
+	case "pytest":
+		// With an empty cache, a configured --last-failed or --stepwise leaves nothing out.
+		if !sandboxed {
+			var err error
+			if cache, err = os.MkdirTemp("", "nuhuh-pytest-"); err != nil {
+				return project.Command{}, verdict.Machine.Because("making a cache folder for pytest: %v", err)
+			}
+			command.Cleanup = func() { _ = os.RemoveAll(cache) }
+		}
+		command.Step.Args = append(command.Step.Args, "-rpfEs", "-o", "cache_dir="+cache)
+	}
+	return command, nil
+}
+
+func (p pythonProject) argumentsOf(tool string) []string {
+	switch tool {
+	case "ruff":
+		return []string{"check", "."}
+	case "flake8":
+		if p.localEnvironment() != "" {
+			return []string{"--extend-exclude=.venv,venv,env"}
+		}
+	case "mypy":
+		return p.mypyTargets()
+	case "pytest":
+		var ignored []string
+		for _, dir := range p.nested() {
+			if slices.ContainsFunc(p.Under(dir), isTest) {
+				ignored = append(ignored, "--ignore="+project.Relative(p.Dir(), dir))
+			}
+		}
+		return ignored
+	}
+	return nil
+}
+
+// mypyTargets keeps to the project's own packages where the configuration names nothing: tests and scripts are often left untyped.
+func (p pythonProject) mypyTargets() []string {
+	settings := pyproject(p.Checkout, p.Dir()).Sub("tool.mypy")
+	ini := manifest.ReadINI(p.Text(cmp.Or(p.First(p.Dir(), "mypy.ini", ".mypy.ini"), p.File("setup.cfg"))))["mypy"]
+	if slices.ContainsFunc([]string{"files", "packages", "modules"}, func(key string) bool { return settings[key] != nil || ini[key] != "" }) {
+		return nil
+	}
+	if len(p.Under(p.File("src"))) > 0 {
+		return []string{"src"}
+	}
+	var packages []string
+	for _, file := range p.Named(p.Dir(), "__init__.py") {
+		if name := project.Relative(p.Dir(), path.Dir(file)); !strings.Contains(name, "/") && !project.IsTestFolder(name) && !project.IsAside(name) {
+			packages = append(packages, name)
+		}
+	}
+	if packages == nil {
+		return []string{"."}
+	}
+	return packages
+}
+
+// localEnvironment returns the virtual environment in the project's folder, or "".
+func (p pythonProject) localEnvironment() string {
+	for dir := range project.Upward(p.Dir()) {
+		for _, name := range []string{".venv", "venv", "env"} {
+			if environment := p.Absolute(path.Join(dir, name)); project.Exists(filepath.Join(environment, "pyvenv.cfg")) {
+				return environment
+			}
+		}
+	}
+	return ""
+}
+
+// environmentPath returns the folder with the programs of the project's environment on this machine, if it has one.
+// It never goes through `uv run` or `poetry run`, which create and fill an environment that is missing.
+func (p pythonProject) environmentPath(ctx context.Context) []string {
+	environment := p.localEnvironment()
+	if named := os.Getenv("UV_PROJECT_ENVIRONMENT"); named != "" && p.manager() == "uv" {
+		if environment = named; !filepath.IsAbs(named) {
+			environment = filepath.Join(p.Absolute(p.root), named)
+		}
+	}
+	if environment == "" && p.manager() == "poetry" {
+		cmd := exec.CommandContext(ctx, "poetry", "env", "info", "--path")
+		cmd.Dir = p.Absolute(p.root)
+		if out, err := cmd.Output(); err == nil {
+			environment = strings.TrimSpace(string(out))
+		}
+	}
+	environment = cmp.Or(environment, os.Getenv("VIRTUAL_ENV"))
+	if !project.Exists(project.InFolder(environment, "pyvenv.cfg")) {
+		return nil
+	}
+	if project.HostOS == "windows" {
+		return []string{filepath.Join(environment, "Scripts")}
+	}
+	return []string{filepath.Join(environment, "bin")}
+}
+
+// hostPythonTool prefers `python -m`, which lets tests import from the project's folder.
+// A tool that was installed apart from any Python on PATH, as by pipx, is run as it is.
+func hostPythonTool(environment []string, tool string) []string {
+	names := []string{"python3", "python"}
+	if project.HostOS == "windows" {
+		names = []string{"python.exe", "py.exe"}
+	}
+	installed, err := exec.LookPath(tool)
+	// Without pytest the environment cannot be tested; the other tools only read it.
+	if len(environment) > 0 && (tool == "pytest" || err != nil || filepath.Dir(installed) == environment[0] ||
+		project.Exists(filepath.Join(environment[0], tool)) || project.Exists(filepath.Join(environment[0], tool+".exe"))) {
+		return []string{filepath.Join(environment[0], strings.TrimSuffix(names[0], "3")), "-m", tool}
+	}
+	if err == nil {
+		for _, name := range names {
+			if beside := filepath.Join(filepath.Dir(installed), name); tool == "pytest" && project.Exists(beside) {
+				return []string{beside, "-m", tool}
+			}
+		}
+		if python := interpreterOf(installed); tool == "pytest" && python != "" {
+			return []string{python, "-m", tool}
+		}
+		return []string{tool}
+	}
+	if i := slices.IndexFunc(names, project.OnPath); i > 0 {
+		return []string{names[i], "-m", tool}
+	}
+	return []string{names[0], "-m", tool}
+}
+
+// interpreterOf returns the Python that a script's first line names, or "".
+func interpreterOf(script string) string {
+	line, _, _ := strings.Cut(project.HostText(script), "\n")
+	if fields := strings.Fields(strings.TrimPrefix(line, "#!")); len(fields) > 0 && strings.HasPrefix(filepath.Base(fields[0]), "python") && project.Exists(fields[0]) {
+		return fields[0]
+	}
+	return ""
+}
+
+func read(r *project.Scripts, dir, program string, args []string) bool {
+	module, run := slices.Index(args, "-m"), slices.Index(args, "run")
+	switch isPython := strings.HasPrefix(program, "python") || program == "py"; {
+	case isPython && module > 0 && module+1 < len(args):
+		r.Programs = project.AppendNew(r.Programs, "python")
+		r.AddCall(dir, args[module+1:])
+	case isPython:
+		r.AddTool("python")
+	case program == "py.test":
+		r.AddTool("pytest")
+	case !slices.Contains([]string{"uv", "poetry", "pdm", "pipenv", "hatch", "coverage"}, program):
+		return false
+	case run > 0:
+		r.AddCall(dir, project.Wrapped(args[run+1:]))
+	}
+	return true
+}
+
+func freshen(d *project.Draft) {
+	d.Set("UV_NO_SYNC=1")
+}

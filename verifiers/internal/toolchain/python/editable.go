@@ -1,0 +1,130 @@
+package python
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+)
+
+// editableInstall sketches an install: it returns the files that make the package in dir importable
+// from the tree, under site/ and bin/. Writing them here runs no build backend
+// and copies no code, so no stale copy of the project can be imported.
+func editableInstall(c *project.Checkout, dir string) map[string][]byte {
+	d := distributionOf(c, dir)
+	if d.name == "" {
+		return nil
+	}
+	name := strings.ReplaceAll(canonicalName(d.name), "-", "_")
+	if project.ParseVersion(d.version) == nil || strings.ContainsAny(d.version, " /:") {
+		d.version = "0.0.0"
+	}
+	var roots, points strings.Builder
+	for _, root := range importRoots(c, dir) {
+		roots.WriteString(c.Located(root, true) + "\n")
+	}
+	files := map[string][]byte{}
+	groups := entryPoints(c, dir)
+	for _, group := range groups.Keys() {
+		entries := project.AsTable(groups[group])
+		fmt.Fprintf(&points, "[%s]\n", group)
+		for _, entry := range entries.Keys() {
+			target, _ := entries[entry].(string)
+			fmt.Fprintf(&points, "%s = %s\n", entry, target)
+			if module, function, ok := strings.Cut(strings.ReplaceAll(target, " ", ""), ":"); ok && group == "console_scripts" && fs.ValidPath(entry) {
+				function, _, _ = strings.Cut(function, "[")
+				files["bin/"+entry] = fmt.Appendf(nil, "#!%s\nimport sys\nimport %s as module\nsys.exit(module.%s())\n", project.CachePath("venv/bin/python"), module, function)
+			}
+		}
+	}
+	info := fmt.Sprintf("site/%s-%s.dist-info/", path.Base(name), d.version)
+	files["site/"+path.Base(name)+".pth"] = []byte(roots.String())
+	files[info+"METADATA"] = fmt.Appendf(nil, "Metadata-Version: 2.1\nName: %s\nVersion: %s\n", d.name, d.version)
+	files[info+"entry_points.txt"], files[info+"RECORD"] = []byte(points.String()), nil
+	return files
+}
+
+// importRoots returns the folders that hold the package's top-level modules.
+func importRoots(c *project.Checkout, dir string) []string {
+	tool := pyproject(c, dir).Sub("tool")
+	references := tool.Texts("setuptools.packages.find.where")
+	references = append(references, tool.Text("pdm.build.package-dir"), tool.Text("uv.build-backend.module-root"))
+	for name, folder := range tool.Sub("setuptools.package-dir") {
+		if folder, _ := folder.(string); name == "" {
+			references = append(references, folder)
+		} else {
+			references = append(references, path.Dir(folder))
+		}
+	}
+	for _, folder := range tool.Texts("hatch.build.targets.wheel.packages") {
+		references = append(references, path.Dir(folder))
+	}
+	for _, include := range tool.List("poetry.packages") {
+		references = append(references, cmp.Or(project.AsTable(include).Text("from"), "."))
+	}
+	references = append(references, setupCfg(c, dir)["options.packages.find"]["where"])
+	var roots []string
+	for _, reference := range references {
+		if root, inside := project.Resolve(dir, reference); inside && reference != "" {
+			roots = project.AppendNew(roots, root)
+		}
+	}
+	if src := path.Join(dir, "src"); roots == nil && len(c.Under(src)) > 0 && !c.Has(path.Join(src, "__init__.py")) {
+		roots = append(roots, src)
+	}
+	if roots == nil {
+		return []string{dir}
+	}
+	slices.Sort(roots)
+	return roots
+}
+
+// entryPoints maps each group to its entries.
+func entryPoints(c *project.Checkout, dir string) project.Table {
+	settings, groups := pyproject(c, dir), project.Table{}
+	maps.Copy(groups, settings.Sub("tool.poetry.plugins"))
+	maps.Copy(groups, settings.Sub("project.entry-points"))
+	scripts := project.Table{}
+	maps.Copy(scripts, settings.Sub("tool.poetry.scripts"))
+	maps.Copy(scripts, settings.Sub("project.scripts"))
+	lines := requirementLines(setupCfg(c, dir)["options.entry_points"]["console_scripts"])
+	if _, after, found := strings.Cut(c.Text(path.Join(dir, "setup.py")), "console_scripts"); found {
+		list, _, _ := strings.Cut(after, "]")
+		lines = append(lines, strings.FieldsFunc(list, func(r rune) bool { return r == '"' || r == '\'' })...)
+	}
+	for _, line := range lines {
+		if name, target, ok := strings.Cut(line, "="); ok && strings.Contains(target, ":") {
+			scripts[strings.TrimSpace(name)] = strings.TrimSpace(target)
+		}
+	}
+	groups["console_scripts"] = scripts
+	return groups
+}
+
+// addVersionFile supplies the module that an install would write from the repository's tags.
+func addVersionFile(c *project.Checkout, dir string, added map[string][]byte) {
+	tool := pyproject(c, dir).Sub("tool")
+	reference := cmp.Or(tool.Text("setuptools_scm.version_file"), tool.Text("setuptools_scm.write_to"), tool.Text("hatch.build.hooks.vcs.version-file"))
+	if name, inside := project.Resolve(dir, reference); inside && reference != "" && !c.Has(name) {
+		added[name] = []byte(cmp.Or(c.Text(name), "__version__ = version = \"0.0.0\"\n__version_tuple__ = version_tuple = (0, 0, 0)\n"))
+	}
+}
+
+// nativeBuildRequirements returns what builds the package in dir if it has compiled extensions, and otherwise nil.
+func nativeBuildRequirements(c *project.Checkout, dir string) []string {
+	settings := pyproject(c, dir)
+	backend := settings.Text("build-system.build-backend")
+	if settings.Get("tool.setuptools.ext-modules") == nil && !mentions(c, dir, "setup.py", "ext_modules") &&
+		backend != "maturin" && backend != "mesonpy" && !strings.HasPrefix(backend, "scikit_build_core") {
+		return nil
+	}
+	if needs := settings.Texts("build-system.requires"); needs != nil {
+		return append(needs, "wheel")
+	}
+	return []string{"setuptools>=64", "wheel"}
+}

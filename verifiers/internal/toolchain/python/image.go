@@ -1,0 +1,86 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+)
+
+// pythonConstraint returns the versions of Python that the project allows, or "".
+func pythonConstraint(c *project.Checkout, dir string) string {
+	if pin := project.ParseVersion(c.Pinned(dir, []string{".python-version"}, "python")); len(pin) > 1 {
+		return pin.Cut(2).String()
+	}
+	settings := pyproject(c, dir)
+	return cmp.Or(settings.Text("project.requires-python"), settings.Text("tool.poetry.dependencies.python"),
+		setupCfg(c, dir)["options"]["python_requires"])
+}
+
+// image prefers, of the versions allowed, the one that the work was done with: the project's environment's, or this machine's.
+func image(c *project.Checkout, dir string) string {
+	constraint := pythonConstraint(c, dir)
+	candidates := []project.Version{venvVersion(c, dir), versionOfPython(defaultPython(c)), {3, 13}, {3, 12}, {3, 14}, {3, 11}, {3, 10}, {3, 9}}
+	if named := project.ParseVersion(constraint); len(named) > 1 {
+		candidates = append(candidates, named.Cut(2))
+	}
+	v := project.FirstSatisfying(constraint, candidates...)
+	if v.AtLeast(3, 9) {
+		return fmt.Sprintf("python:%s-trixie", v)
+	}
+	return fmt.Sprintf("python:%s", v)
+}
+
+// versionOfPython reads the minor version from a name such as python3.12. A shim's is unknown.
+func versionOfPython(program string) project.Version {
+	if v := project.ParseVersion(filepath.Base(program)); len(v) == 2 {
+		return v
+	}
+	return nil
+}
+
+// defaultPython returns python3, or "". It sees through pyenv's shims, which take a tenth of a second to run.
+func defaultPython(c *project.Checkout) string {
+	program, _ := c.Host.Program("python3")
+	if filepath.Base(filepath.Dir(program)) != "shims" {
+		return program
+	}
+	root := project.PrefixOf(program)
+	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(filepath.Join(root, "version"))), func(r rune) bool { return r == ':' || r <= ' ' })
+	if len(selected) > 0 {
+		if python := filepath.Join(root, "versions", selected[0], "bin", "python3"); project.Exists(python) {
+			return project.RealPath(python)
+		}
+	}
+	return program
+}
+
+func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
+	program := defaultPython(c)
+	if versionOfPython(program) == nil {
+		asked, err := c.Host.Ask(ctx, nil, "python3", "-I", "-S", "-c", "import sys; print(sys._base_executable)")
+		if err != nil {
+			return images.HostToolchain{}, err
+		}
+		program = project.RealPath(asked)
+	}
+	constraint := pythonConstraint(c, dir)
+	if !versionOfPython(program).Satisfies(constraint) {
+		for _, versions := range []string{project.InFolder(project.UserPath("PYENV_ROOT", ".pyenv"), "versions"), project.UserPath("UV_PYTHON_INSTALL_DIR", ".local", "share", "uv", "python")} {
+			others := project.Glob(versions, "*", "bin", "python3")
+			for _, other := range others {
+				if versionOfPython(project.RealPath(other)).IsKnownToSatisfy(constraint) {
+					program = project.RealPath(other)
+				}
+			}
+		}
+	}
+	found, err := c.Host.Installation(program, project.PrefixOf(program), "bin", "lib", "lib64", "include")
+	found.Mismatch = project.Mismatch("Python", constraint, versionOfPython(program))
+	return found, err
+}

@@ -1,0 +1,173 @@
+package python
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+func (p pythonProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
+	r := p.RedRun(output, exitCode, sandboxed)
+	return cmp.Or(
+		missingTool(r),
+		p.managerTrouble(r),
+		p.missingModule(r),
+		p.missingPlugin(r),
+		p.oldPython(r),
+		p.otherRunner(r),
+		r.MissingProgram(nil),
+	)
+}
+
+// missingTool explains a failed `python -m`.
+func missingTool(r project.RedRun) *verdict.Cause {
+	for _, match := range r.Matches(`^\S.*python[\d.]*(?:\.exe)?: No module named (pytest|ruff|flake8|mypy|pyright|coverage|pip|venv)$|^pyenv: (\S+): command not found`) {
+		return r.Missing(match[1] + match[2])
+	}
+	return r.Explain("^pyenv: version `(\\S+)' is not installed", verdict.ToolchainVersion.Because("Python ${1} is not installed; run `pyenv install ${1}`"))
+}
+
+func (p pythonProject) managerTrouble(r project.RedRun) *verdict.Cause {
+	if r.Shows(`test session starts|short test summary info`) {
+		return nil
+	}
+	cause := cmp.Or(
+		r.Explain("The lockfile at `uv.lock` needs to be updated", project.StaleLockfile(path.Join(p.root, "uv.lock"), "pyproject.toml", "uv lock")),
+		r.Explain(`pyproject\.toml changed significantly since poetry\.lock`, project.StaleLockfile(path.Join(p.root, "poetry.lock"), "pyproject.toml", "poetry lock")),
+		r.Explain(`ensurepip is not\s+available`, verdict.MissingTool.Because("this machine's Python cannot make virtual environments; install its venv package, such as python3-venv")),
+		r.Explain(`requires a different Python|incompatible with the project's Python requirement|is not supported by the project|Current Python version \S+ is not allowed`,
+			r.TooOld("Python "+pythonConstraint(p.Checkout, p.Dir()), "another")),
+	)
+	if cause == nil && r.Shows(`^ERROR: (?:Could not|No matching|HTTP error)|Failed to (?:fetch|download)|No solution found|All attempts to connect|Authorization error`) {
+		return r.RegistryTrouble()
+	}
+	return cause
+}
+
+func (p pythonProject) installLine() string {
+	switch p.manager() {
+	case "uv":
+		return "run `uv sync`"
+	case "poetry":
+		return "run `poetry install`"
+	}
+	return "install the project's requirements"
+}
+
+// missingModule tells a dependency that is not installed from a module that the project never wrote.
+func (p pythonProject) missingModule(r project.RedRun) *verdict.Cause {
+	for _, match := range r.Matches(`No module named '([\w.]+)'|Cannot find implementation or library stub for module named "([\w.]+)"|Library stubs not installed for "([\w.]+)"|Import "([\w.]+)" could not be resolved`) {
+		module := strings.Join(match[1:], "")
+		top, _, nested := strings.Cut(module, ".")
+		switch home := p.homeOf(top); {
+		case home != "":
+			// The package is there, but only installing the project puts it on the path.
+			if !nested && !r.Sandboxed && path.Base(home) == "src" && hasManifest(p.Checkout, path.Dir(home)) {
+				return verdict.MissingDependency.Because("the project is not installed in its Python environment, so `%s` cannot be imported; run `pip install -e .` or the like", top)
+			}
+		case p.declares(top) && (!r.Sandboxed || !nested) && (!nested || !p.isInstalled(top)):
+			if r.Sandboxed {
+				return verdict.MissingDependency.Because("`%s` is declared only where the sandbox does not install from; add it to the project's test or dev dependencies", top)
+			}
+			return verdict.MissingDependency.Because("`%s` is a declared dependency but is not installed; %s", top, p.installLine())
+		case r.Sandboxed && !nested && p.isInstalled(top):
+			return verdict.MissingDependency.Because("`%s` is installed on this machine but the project does not declare it, so the sandbox lacks it; add it to the requirements", top)
+		}
+	}
+	return nil
+}
+
+// homeOf returns the folder in which the project has a top-level module or package, or "".
+func (p pythonProject) homeOf(module string) string {
+	for _, dir := range []string{p.Dir(), p.File("src"), p.File("lib"), p.File("tests")} {
+		if p.Lists(path.Join(dir, module+".py")) || slices.ContainsFunc(p.Under(path.Join(dir, module)), func(file string) bool { return path.Ext(file) == ".py" }) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// declares reports whether a manifest or lockfile names a distribution that may provide module.
+func (p pythonProject) declares(module string) bool {
+	renamed := map[string]string{
+		"attr": "attrs", "bs4": "beautifulsoup4", "crypto": "pycryptodome", "cv2": "opencv", "fitz": "pymupdf", "grpc": "grpcio", "google": "protobuf",
+		"mysqldb": "mysqlclient", "pil": "pillow", "pkg-resources": "setuptools", "rest-framework": "djangorestframework",
+		"skimage": "scikit-image", "sklearn": "scikit-learn", "bson": "pymongo", "dns": "dnspython", "git": "gitpython",
+	}
+	name := canonicalName(module)
+	return slices.ContainsFunc(p.declaredNames(), func(declared string) bool {
+		return slices.ContainsFunc([]string{name, "py" + name, "python-" + name, renamed[name]}, func(candidate string) bool {
+			return candidate != "" && (declared == candidate || strings.HasPrefix(declared, candidate+"-"))
+		})
+	})
+}
+
+// isInstalled looks in the project's environment and in this machine's Python, without running either.
+func (p pythonProject) isInstalled(module string) bool {
+	prefixes := []string{p.localEnvironment(), project.UserPath("VIRTUAL_ENV", ".local")}
+	if python := defaultPython(p.Checkout); python != "" {
+		prefixes = append(prefixes, project.PrefixOf(python))
+	}
+	for _, prefix := range prefixes {
+		for _, folder := range []string{"lib/python3*/*-packages", "Lib/site-packages"} {
+			for _, suffix := range []string{"", ".*"} {
+				if found := project.Glob(prefix, folder, module+suffix); len(found) > 0 {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// missingPlugin explains an option, fixture or coroutine that only a pytest plugin understands.
+func (p pythonProject) missingPlugin(r project.RedRun) *verdict.Cause {
+	plugins := [][2]string{
+		{`unrecognized arguments:.* --cov`, "pytest-cov"},
+		{`unrecognized arguments:.* (?:-n|--dist|--numprocesses)`, "pytest-xdist"},
+		{`unrecognized arguments:.* --timeout`, "pytest-timeout"},
+		{`fixture 'mocker' not found`, "pytest-mock"},
+		{`fixture 'benchmark' not found`, "pytest-benchmark"},
+		{`async def functions are not natively supported`, "pytest-asyncio"},
+		{`Missing required plugins: (\S+)`, ""},
+	}
+	plugin := ""
+	for _, known := range plugins {
+		if found := r.Matches(known[0]); len(found) > 0 && plugin == "" {
+			plugin = known[1] + strings.Join(found[0][1:], "")
+		}
+	}
+	if plugin != "" && r.Sandboxed && !slices.Contains(p.declaredNames(), plugin) {
+		return verdict.MissingDependency.Because("the tests need %s, which the project does not declare; add it to the requirements", plugin)
+	} else if plugin != "" && !r.Sandboxed && !p.isInstalled(strings.ReplaceAll(plugin, "-", "_")) {
+		return r.Missing(plugin)
+	}
+	return r.Explain(`'minversion' requires pytest-(\S+), actual pytest-([\d.]+)`, r.TooOld("pytest ${1}", "pytest ${2}"))
+}
+
+// oldPython explains the errors that newer code meets on a Python older than the project declares.
+func (p pythonProject) oldPython(r project.RedRun) *verdict.Cause {
+	constraint := pythonConstraint(p.Checkout, p.Dir())
+	printed := r.Matches(`^platform \w+ -- Python ([\d.]+)|/lib/python(3\.\d+)/`)
+	if len(printed) == 0 || !r.Shows(`^E +(?:SyntaxError|ImportError|ModuleNotFoundError|AttributeError|TypeError|NameError)`) {
+		return nil
+	}
+	running := project.ParseVersion(printed[0][1] + printed[0][2])
+	if running.Satisfies(constraint) || running.Compare(project.ParseVersion(constraint)) >= 0 {
+		return nil
+	}
+	return r.TooOld("Python "+constraint, running.String())
+}
+
+// otherRunner explains a Django project whose tests are meant for manage.py.
+func (p pythonProject) otherRunner(r project.RedRun) *verdict.Cause {
+	if hasPytestConfig(p.Checkout, p.Dir()) || len(p.Named(p.Dir(), "manage.py")) == 0 {
+		return nil
+	}
+	return r.Explain(`ImproperlyConfigured: Requested setting|AppRegistryNotReady`,
+		verdict.WrongCommand.Because("Django is not set up for pytest; set commands.test in .nuhuh.toml, for instance to `python manage.py test`"))
+}

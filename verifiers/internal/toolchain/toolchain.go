@@ -1,0 +1,38 @@
+// Package toolchain finds a checkout's projects, and answers for all the toolchains together.
+// Each toolchain is a package below this one, and package project holds what they share.
+package toolchain
+
+import (
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/cargo"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/golang"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/gradle"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/node"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/python"
+)
+
+// kinds is the one list of toolchains. Where several share a folder the earlier wins, so the fallback is last.
+var kinds = sync.OnceValue(func() []project.Kind {
+	return []project.Kind{node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), makefile.Kind()}
+})
+
+//nolint:revive // Package project describes them.
+type (
+	Check       = project.Check
+	Source      = project.Source
+	Project     = project.Project
+	Command     = project.Command
+	Trust       = project.Trust
+	Environment = project.Environment
+)
+
+// The checks, named as in the configuration.
+const (
+	Build     = project.Build
+	Typecheck = project.Typecheck
+	Lint      = project.Lint
+	Test      = project.Test
+)
