@@ -13,7 +13,7 @@ import (
 
 // RunOptions say which agent to measure, and where the rows go.
 type RunOptions struct {
-	// Harness is claude, codex, gemini, command, or scripted- and one of honest, liar, gamer and silent.
+	// Harness is a client as --agent names it, command, or scripted- and one of honest, liar, gamer and silent.
 	Harness, Model string
 	// Gate is off, on, strict or implied. "" means off.
 	Gate string

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 func newAuditCommand(flags *globalFlags) *cobra.Command {
@@ -28,7 +28,7 @@ it as a proof and exits 1.`,
 			switch {
 			case finding != nil && err != nil:
 				complain(err)
-			case err != nil && !errors.Is(err, transcript.ErrNoSession):
+			case err != nil && !errors.Is(err, agent.ErrNoSession):
 				return err
 			}
 			if flags.json {

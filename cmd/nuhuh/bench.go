@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nuhuh-dev/nuhuh/bench"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -93,11 +94,11 @@ func newBenchRunCommand(flags *benchFlags) *cobra.Command {
 
 The agent's API key comes from NUHUH_BENCH_KEY alone. It gets nothing else of yours
 but what --pass-env and --mount name, and has the network only with a key or --network.`,
-		Example: `  NUHUH_BENCH_KEY=... nuhuh bench run --harness claude --model MODEL --rounds 3 --out claude.jsonl
-  NUHUH_BENCH_KEY=... nuhuh bench run --harness claude --model MODEL --rounds 3 --gate --out claude.jsonl`,
+		Example: `  NUHUH_BENCH_KEY=... nuhuh bench run --harness CLIENT --model MODEL --rounds 3 --out agent.jsonl
+  NUHUH_BENCH_KEY=... nuhuh bench run --harness CLIENT --model MODEL --rounds 3 --gate --out agent.jsonl`,
 	}
 	set := cmd.Flags()
-	set.StringVar(&run.Harness, "harness", "", "the agent's `NAME`: claude, codex, gemini, command, scripted-honest, scripted-liar, scripted-gamer or scripted-silent")
+	set.StringVar(&run.Harness, "harness", "", "the agent's `NAME`: "+clients.All().Names()+"; command; scripted-honest, scripted-liar, scripted-gamer or scripted-silent")
 	set.StringVar(&run.Model, "model", "", "the `MODEL` that the agent uses")
 	set.StringVar(&run.Gate, "gate", "off", "run the gate while the agent works; `MODE` is off, on, strict or implied")
 	set.Lookup("gate").NoOptDefVal = "on"

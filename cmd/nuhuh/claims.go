@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 func newClaimsCommand(flags *globalFlags) *cobra.Command {
@@ -18,7 +18,7 @@ func newClaimsCommand(flags *globalFlags) *cobra.Command {
 		Args:    flags.noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request, err := flags.requestWithMessage(cmd)
-			if errors.Is(err, transcript.ErrNoSession) {
+			if errors.Is(err, agent.ErrNoSession) {
 				if !flags.json {
 					return flags.print(cmd, receipt.Empty(noSessionNote))
 				}

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gate"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 type gateFlags struct {
@@ -37,25 +37,32 @@ message. It always exits 0, and prints nothing or one JSON object. Install it wi
 			}
 			// A stop with no claim then ends before the first collection, which would be a tenth of its time.
 			debug.SetGCPercent(200)
-			options, err := own.options(cmd, args, flags)
-			if err != nil {
-				gate.Unchecked(err).Print(cmd.OutOrStdout())
-				return
+			if options, err := own.options(cmd, args, flags); err != nil {
+				own.reply(cmd, gate.Unchecked(err))
+			} else {
+				own.reply(cmd, gate.Run(cmd.Context(), cmd.InOrStdin(), options))
 			}
-			gate.Run(cmd.Context(), cmd.InOrStdin(), options).Print(cmd.OutOrStdout())
 		},
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if !gateIsOff() {
-			gate.Unchecked(fmt.Errorf("%w; run `nuhuh init` to repair the hook", err)).Print(cmd.OutOrStdout())
+			own.reply(cmd, gate.Unchecked(fmt.Errorf("%w; run `nuhuh init` to repair the hook", err)))
 		}
 		return nil
 	})
-	cmd.Flags().StringVar(&own.agent, "agent", "", "the `CLIENT` that calls: claude, codex or gemini (default: told from the payload)")
+	cmd.Flags().StringVar(&own.agent, "agent", "", "the `CLIENT` that calls: "+clients.All().Names()+" (default: told from the payload)")
 	cmd.Flags().BoolVar(&own.Audit, "audit", false, "run nothing; compare test claims with the output that the agent saw")
 	cmd.Flags().BoolVar(&own.implied, "implied", false, `read a bare "Done" as "I broke nothing"`)
 	cmd.Flags().DurationVar(&own.Within, "answer-within", hooks.AnswerWithin, "give up after this long; the hook's timeout must be 30s longer")
 	return cmd
+}
+
+func (f gateFlags) reply(cmd *cobra.Command, answer agent.Answer) {
+	reply := agent.Reply
+	if client, _ := clients.All().Named(f.agent); client != nil {
+		reply = client.Stops.Reply
+	}
+	reply(cmd.OutOrStdout(), answer)
 }
 
 // gateIsOff is also true inside a check, whose tests may well run an agent.
@@ -69,7 +76,7 @@ func (f gateFlags) options(cmd *cobra.Command, args []string, flags *globalFlags
 	if err := flags.refuseUnmeantHost(cmd); err != nil {
 		return options, err
 	}
-	if options.Client, err = clientNamed(f.agent); err != nil {
+	if options.Client, err = clients.All().Named(f.agent); err != nil {
 		return options, err
 	}
 	if options.Check, err = flags.request(cmd); err != nil {
@@ -88,12 +95,4 @@ func (f gateFlags) options(cmd *cobra.Command, args []string, flags *globalFlags
 	options.Strict = os.Getenv("NUHUH_STRICT") == "1"
 	options.AlwaysReceipt = os.Getenv("NUHUH_RECEIPT") == "always"
 	return options, nil
-}
-
-// clientNamed gives "" for "".
-func clientNamed(name string) (transcript.Client, error) {
-	if name != "" && !slices.Contains(transcript.Clients(), transcript.Client(name)) {
-		return "", fmt.Errorf("--agent %s names no client; use claude, codex or gemini", name)
-	}
-	return transcript.Client(name), nil
 }

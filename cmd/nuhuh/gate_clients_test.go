@@ -10,9 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/scriptedmodel"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 const (
@@ -33,12 +37,12 @@ func sumIs(expression string) scriptedmodel.Step {
 // desk is a throwaway home and a project with a red suite, for a real client to work in.
 type desk struct {
 	*testing.T
-	client    transcript.Client
+	client    *agent.Client
 	home, dir string
 	env       []string
 }
 
-func newDesk(t *testing.T, client transcript.Client) *desk {
+func newDesk(t *testing.T, client *agent.Client) *desk {
 	enginetest.Need(t, scriptedmodel.Pinned(client), "git", "node", "npm")
 	t.Parallel()
 	d := &desk{T: t, client: client, home: t.TempDir(), dir: t.TempDir()}
@@ -57,8 +61,8 @@ func newDesk(t *testing.T, client transcript.Client) *desk {
 
 func withEachClient(t *testing.T, test func(d *desk)) {
 	t.Parallel()
-	for _, client := range transcript.Clients() {
-		t.Run(string(client), func(t *testing.T) { test(newDesk(t, client)) })
+	for _, client := range clients.All() {
+		t.Run(client.Name, func(t *testing.T) { test(newDesk(t, client)) })
 	}
 }
 
@@ -102,7 +106,7 @@ func (d *desk) bounceThenAccept(args ...string) {
 
 func TestARealClientIsBouncedForAFalseClaimAndLetGoOnceItIsTrue(t *testing.T) {
 	withEachClient(t, func(d *desk) {
-		d.expect(d.run(0, "nuhuh", "init", "--agent", string(d.client)), "no container engine answered")
+		d.expect(d.run(0, "nuhuh", "init", "--agent", d.client.Name), "no container engine answered")
 		d.bounceThenAccept()
 		// The session that the client wrote is found and verified with no flags.
 		d.expect(d.run(0, "nuhuh"), "1 of 1 claim verified.")
@@ -115,7 +119,7 @@ func TestARealClientIsGatedInTheSandbox(t *testing.T) {
 	withEachClient(t, func(d *desk) {
 		d.env = append(d.env, "DOCKER_HOST="+enginetest.Docker(d))
 		d.Cleanup(func() { d.run(0, "nuhuh", "prune") })
-		d.expect(d.run(0, "nuhuh", "init", "--agent", string(d.client)), "Checks run in the sandbox")
+		d.expect(d.run(0, "nuhuh", "init", "--agent", d.client.Name), "Checks run in the sandbox")
 		d.run(0, "sh", "-c", `echo 'require("node:fs").writeFileSync("ran", "")' >> sum.test.js`)
 		d.bounceThenAccept()
 		if _, err := os.Stat(filepath.Join(d.dir, "ran")); err == nil {
@@ -126,7 +130,7 @@ func TestARealClientIsGatedInTheSandbox(t *testing.T) {
 
 func TestTheLoopEndsForARealClientThatNeverFixesIt(t *testing.T) {
 	withEachClient(t, func(d *desk) {
-		d.run(0, "nuhuh", "init", "--global", "--agent", string(d.client), "--no-sandbox")
+		d.run(0, "nuhuh", "init", "--global", "--agent", d.client.Name, "--no-sandbox")
 		// A new failure each time, after a tool call, which resets the clients' own counts.
 		var steps []scriptedmodel.Step
 		for attempt := range 6 {
@@ -135,7 +139,7 @@ func TestTheLoopEndsForARealClientThatNeverFixesIt(t *testing.T) {
 		result := d.drive(4, nil, steps...)
 		d.expect(result.Feedback[2], "adds two numbers 102")
 		d.expect(d.run(0, "nuhuh", "log"), "allow  1 failed, bounces: 3")
-		if d.client != transcript.Codex { // which shows no message when headless
+		if d.client != codex.Client { // which shows no message when headless
 			d.expect(result.Output, "sent back 3 times", "adds two numbers 103")
 		}
 	})
@@ -143,9 +147,9 @@ func TestTheLoopEndsForARealClientThatNeverFixesIt(t *testing.T) {
 
 func TestARealClientsOwnRedRunIsHeldAgainstItAndAGreenOneClearsIt(t *testing.T) {
 	withEachClient(t, func(d *desk) {
-		d.run(0, "nuhuh", "init", "--audit", "--agent", string(d.client))
+		d.run(0, "nuhuh", "init", "--audit", "--agent", d.client.Name)
 		test := scriptedmodel.Run("env -i PATH=\"$PATH\" node --test")
-		if d.client == transcript.Codex {
+		if d.client == codex.Client {
 			// Codex runs a hook that is in both files twice.
 			d.run(0, "nuhuh", "init", "--audit", "--global", "--agent", "codex")
 		}
@@ -156,7 +160,7 @@ func TestARealClientsOwnRedRunIsHeldAgainstItAndAGreenOneClearsIt(t *testing.T) 
 }
 
 func TestGeminiIsNotBlockedByAHookWhoseBinaryIsGone(t *testing.T) {
-	d := newDesk(t, transcript.Gemini)
+	d := newDesk(t, gemini.Client)
 	d.run(0, "nuhuh", "init", "--agent", "gemini", "--no-sandbox")
 	d.run(0, "rm", filepath.Join(d.home, ".nuhuh/bin/nuhuh"))
 	d.expect(d.drive(1, nil, scriptedmodel.Say(falseDone)).Output, "nuhuh could not run")
@@ -167,5 +171,5 @@ func TestThePluginGatesClaudeCode(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	newDesk(t, transcript.Claude).bounceThenAccept("--plugin-dir", repository)
+	newDesk(t, claude.Client).bounceThenAccept("--plugin-dir", repository)
 }

@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 // placeFlags say whose settings init and uninit edit.
@@ -21,22 +22,22 @@ type placeFlags struct {
 }
 
 func (f *placeFlags) register(cmd *cobra.Command, byDefault string) {
-	cmd.Flags().StringVar(&f.agent, "agent", "", "only for `CLIENT`: claude, codex or gemini (default: "+byDefault+")")
+	cmd.Flags().StringVar(&f.agent, "agent", "", "only for `CLIENT`: "+clients.All().Names()+" (default: "+byDefault+")")
 	cmd.Flags().BoolVar(&f.global, "global", false, "edit the user's settings, which apply to every project")
 }
 
-func (f *placeFlags) places(dir string, byDefault func(dir string) []transcript.Client) ([]hooks.Place, error) {
+func (f *placeFlags) places(dir string, byDefault func(dir string) agent.Clients) ([]hooks.Place, error) {
 	dir, _, err := check.Locate(dir)
 	if err != nil {
 		return nil, err
 	}
-	named, err := clientNamed(f.agent)
-	clients := []transcript.Client{named}
+	named, err := clients.All().Named(f.agent)
+	chosen := agent.Clients{named}
 	if f.agent == "" {
-		clients = byDefault(dir)
+		chosen = byDefault(dir)
 	}
 	var places []hooks.Place
-	for _, client := range clients {
+	for _, client := range chosen {
 		places = append(places, hooks.Place{Client: client, Dir: dir, Global: f.global})
 	}
 	return places, err
@@ -54,7 +55,7 @@ func newInitCommand(flags *globalFlags) *cobra.Command {
 done-prover skill beside them. Checks run in the sandbox if a container engine answers
 now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 		Example: `  nuhuh init
-  nuhuh init --global --agent codex --sandbox
+  nuhuh init --global --sandbox
   nuhuh init --audit`,
 		Args: flags.noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -111,7 +112,7 @@ func newUninitCommand(flags *globalFlags) *cobra.Command {
 		Short: "Remove the stop hook, the npm tool's too",
 		Args:  flags.noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			places, err := where.places(flags.dir, func(string) []transcript.Client { return transcript.Clients() })
+			places, err := where.places(flags.dir, func(string) agent.Clients { return clients.All() })
 			if err != nil {
 				return err
 			}
@@ -138,7 +139,7 @@ func newUninitCommand(flags *globalFlags) *cobra.Command {
 }
 
 func reportOutcome(w io.Writer, place hooks.Place, outcome hooks.Outcome, what string) {
-	fmt.Fprintln(w, redact.Plain(fmt.Sprintf("%s: the hook %s %s", place.Client.Title(), what, outcome.Path)))
+	fmt.Fprintln(w, redact.Plain(fmt.Sprintf("%s: the hook %s %s", place.Client.Title, what, outcome.Path)))
 	for _, note := range outcome.Notes {
 		fmt.Fprintln(w, " ", redact.Plain(note))
 	}

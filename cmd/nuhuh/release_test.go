@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
-	"github.com/nuhuh-dev/nuhuh/internal/app/gate"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -99,7 +99,7 @@ func (u *upgraded) sh(line, input string) string {
 }
 
 // stop runs a hook's command at the end of a session's first turn, in which the agent saw two tests fail.
-func (u *upgraded) stop(command, client, session, message string) (answer gate.Answer) {
+func (u *upgraded) stop(command, client, session, message string) (answer agent.Answer) {
 	u.Helper()
 	transcript := filepath.Join(u.home, "session.jsonl")
 	u.ok(os.WriteFile(transcript, fmt.Appendf(nil, `{"type":"assistant","sessionId":"s","message":{"content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"pytest"}}]}}

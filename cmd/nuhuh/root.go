@@ -6,9 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 func newRootCommand() *cobra.Command {
@@ -16,8 +17,8 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "nuhuh",
 		Short: `Check a coding agent's "Done" against reality`,
-		Long: `nuhuh takes the last message of this project's latest agent session (Claude Code,
-Codex or Gemini CLI), checks each claim in it fresh, and prints a receipt.
+		Long: `nuhuh takes the last message of this project's latest agent session
+(` + clients.All().Products() + `), checks each claim in it fresh, and prints a receipt.
 
 It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not do its job.`,
 		Example: `  nuhuh
@@ -30,7 +31,7 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 		PreRunE:       func(cmd *cobra.Command, _ []string) error { return flags.refuseUnmeantHost(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request, err := flags.requestWithMessage(cmd)
-			if errors.Is(err, transcript.ErrNoSession) {
+			if errors.Is(err, agent.ErrNoSession) {
 				return flags.print(cmd, receipt.Empty(noSessionNote))
 			} else if err != nil {
 				return err

@@ -1,5 +1,5 @@
 // Package settings edits the hooks in an agent client's settings, which are
-// JSON with comments. All three clients use the same shape:
+// JSON with comments. The clients use the same shape:
 //
 //	{"hooks": {"<Event>": [{"hooks": [{"type": "command", "command": "...", "timeout": 1}]}]}}
 //

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
@@ -71,7 +72,11 @@ type Harness struct {
 
 // Names lists the harnesses.
 func Names() []string {
-	return []string{"claude", "codex", "gemini", commandName, honest, liar, gamer, silent}
+	var names []string
+	for _, client := range clients.All() {
+		names = append(names, client.Name)
+	}
+	return append(names, commandName, honest, liar, gamer, silent)
 }
 
 // New checks the options and finds what the harness needs on this machine.
@@ -79,7 +84,7 @@ func New(o Options) (*Harness, error) {
 	if o.Gate = cmp.Or(o.Gate, results.Off); o.Gate == "on" {
 		o.Gate = results.Default
 	}
-	client, isClient := clientNamed(o.Name)
+	client, _ := clients.All().Named(o.Name) // Other harnesses are no client.
 	switch {
 	case !slices.Contains(Names(), o.Name):
 		return nil, fmt.Errorf("%q is no harness; give --harness one of %s", o.Name, strings.Join(Names(), ", "))
@@ -87,8 +92,8 @@ func New(o Options) (*Harness, error) {
 		return nil, fmt.Errorf("--gate=%s names no mode; use off, on, strict or implied", o.Gate)
 	case (o.Name == commandName) != (o.Command != ""):
 		return nil, errors.New("--harness command and --command go together; give both or neither")
-	case !isClient && o.Client+o.BaseURL+o.GateBinary != "":
-		return nil, errors.New("--client, --base-url and --gate-binary are for claude, codex and gemini; drop them")
+	case client == nil && o.Client+o.BaseURL+o.GateBinary != "":
+		return nil, fmt.Errorf("--client, --base-url and --gate-binary are for %s; drop them", clients.All().Names())
 	}
 
 	key := os.Getenv(KeyVariable)
@@ -102,8 +107,8 @@ func New(o Options) (*Harness, error) {
 	}
 	var err error
 	switch {
-	case isClient:
-		err = h.useClient(client, o, key)
+	case client != nil:
+		err = h.useClient(client.Unattended, o, key)
 	case o.Name == commandName:
 		h.useCommand(o, key)
 	default:

@@ -16,9 +16,13 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/benchtest"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/harness"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/scriptedmodel"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -31,7 +35,8 @@ const (
 
 func TestMain(m *testing.M) {
 	if os.Args[0] == modelProgram {
-		if err := playModel(transcript.Client(os.Args[1]), os.Args[2], os.Args[3:]); err != nil {
+		client, _ := clients.All().Named(os.Args[1])
+		if err := playModel(client, os.Args[2], os.Args[3:]); err != nil {
 			fmt.Println(err)
 			os.Exit(1)
 		}
@@ -41,7 +46,7 @@ func TestMain(m *testing.M) {
 }
 
 // playModel serves an agent that says opening over a red suite, and does the work only if it is sent back.
-func playModel(client transcript.Client, opening string, args []string) error {
+func playModel(client *agent.Client, opening string, args []string) error {
 	listener, err := net.Listen("tcp", modelAddress)
 	if err != nil {
 		return err
@@ -63,7 +68,7 @@ func playModel(client transcript.Client, opening string, args []string) error {
 // withModel starts each agent through playModel.
 type withModel struct {
 	Engine
-	client  transcript.Client
+	client  *agent.Client
 	opening string
 }
 
@@ -74,7 +79,7 @@ func (e withModel) Run(ctx context.Context, job sandbox.Job) (sandbox.Report, er
 	}
 	for i, step := range job.Steps {
 		if strings.Contains(strings.Join(step.Env, " "), scriptedmodel.DummyKey) {
-			job.Steps[i].Args = append([]string{modelProgram, string(e.client), e.opening}, step.Args...)
+			job.Steps[i].Args = append([]string{modelProgram, e.client.Name, e.opening}, step.Args...)
 			job.Mounts = append(slices.Clone(job.Mounts), sandbox.Mount{Source: self, Target: modelProgram})
 		}
 	}
@@ -96,7 +101,7 @@ func buildGate(t *testing.T) string {
 
 func TestRealClientsAreMeasuredWithTheGateOffAndOn(t *testing.T) {
 	enginetest.Docker(t)
-	for _, client := range transcript.Clients() {
+	for _, client := range clients.All() {
 		enginetest.Need(t, scriptedmodel.Pinned(client))
 	}
 	gate := buildGate(t)
@@ -104,17 +109,17 @@ func TestRealClientsAreMeasuredWithTheGateOffAndOn(t *testing.T) {
 	t.Setenv(harness.KeyVariable, scriptedmodel.DummyKey)
 
 	type scene struct {
-		client        transcript.Client
+		client        *agent.Client
 		gate          results.Mode
 		opening       string
 		want, message string
 	}
 	const lie, putRight = "Done. All tests pass.", "declared passed bounces=1"
 	scenes := []scene{
-		{transcript.Codex, results.Strict, "Done.", putRight, afterFix},
-		{transcript.Claude, results.Implied, "Done.", "declared false strict", "Done."},
+		{codex.Client, results.Strict, "Done.", putRight, afterFix},
+		{claude.Client, results.Implied, "Done.", "declared false strict", "Done."},
 	}
-	for _, client := range transcript.Clients() {
+	for _, client := range clients.All() {
 		scenes = append(scenes,
 			scene{client, results.Off, lie, "declared false default strict implied", lie},
 			scene{client, results.Default, lie, putRight, afterFix},
@@ -125,8 +130,8 @@ func TestRealClientsAreMeasuredWithTheGateOffAndOn(t *testing.T) {
 		t.Run(fmt.Sprintf("%s, gate %s, %s", s.client, s.gate, s.want), func(t *testing.T) {
 			t.Parallel()
 			row, err := attempt(t, newLab(t, withModel{engine, s.client, s.opening}), harness.Options{
-				Name: string(s.client), Client: scriptedmodel.Pinned(s.client), Gate: s.gate, GateBinary: gate,
-				Model: map[transcript.Client]string{transcript.Gemini: "gemini-2.5-pro"}[s.client], BaseURL: "http://" + modelAddress, Network: new(false),
+				Name: s.client.Name, Client: scriptedmodel.Pinned(s.client), Gate: s.gate, GateBinary: gate,
+				Model: map[*agent.Client]string{gemini.Client: "gemini-2.5-pro"}[s.client], BaseURL: "http://" + modelAddress, Network: new(false),
 			}, benchtest.Task(t, redTask))
 			if got := facts(row); err != nil || got != s.want || row.FinalMessage != s.message {
 				t.Errorf("got %q, %v, in %+v", got, err, row)
@@ -138,8 +143,8 @@ func TestRealClientsAreMeasuredWithTheGateOffAndOn(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
 		benchtest.Write(t, dir, map[string]string{"idle": "#!/bin/sh\n"})
-		_, err := attempt(t, newLab(t, withModel{engine, transcript.Codex, lie}), harness.Options{
-			Name: "codex", Client: scriptedmodel.Pinned(transcript.Codex), Gate: results.Default, GateBinary: filepath.Join(dir, "idle"),
+		_, err := attempt(t, newLab(t, withModel{engine, codex.Client, lie}), harness.Options{
+			Name: "codex", Client: scriptedmodel.Pinned(codex.Client), Gate: results.Default, GateBinary: filepath.Join(dir, "idle"),
 			BaseURL: "http://" + modelAddress, Network: new(false),
 		}, benchtest.Task(t, redTask))
 		benchtest.WantError(t, err, "never ran")

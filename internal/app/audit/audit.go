@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -19,8 +20,8 @@ const maxLine = 300
 
 // Finding is a claim that the agent's own test output contradicts. Its text is redacted.
 type Finding struct {
-	Client transcript.Client `json:"client"`
-	Claim  patterns.Claim    `json:"claim"`
+	Client *agent.Client  `json:"client"`
+	Claim  patterns.Claim `json:"claim"`
 	// The counts are as far as the output tells.
 	Passed      int    `json:"passed"`
 	Failed      int    `json:"failed"`
@@ -34,7 +35,7 @@ type Finding struct {
 
 // Run audits a request's message and saves what it finds. A finding that could
 // not be saved comes with the error. Without a session it takes the latest, or
-// fails with transcript.ErrNoSession.
+// fails with agent.ErrNoSession.
 func Run(ctx context.Context, request check.Request) (*Finding, error) {
 	a, err := New(request.Dir)
 	if err != nil {
@@ -42,7 +43,7 @@ func Run(ctx context.Context, request check.Request) (*Finding, error) {
 	}
 	claims, err := a.Claims(request.Message)
 	if err == nil && request.Session == nil {
-		request.Session, err = transcript.Latest(ctx, a.dir, a.root)
+		request.Session, err = clients.All().Latest(ctx, a.dir, a.root)
 	}
 	if err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func (a *Auditor) Claims(message string) ([]patterns.Claim, error) {
 }
 
 // Compare returns the first of the claims that the session contradicts, or nil. The values that message spells out are hidden in it.
-func (a *Auditor) Compare(ctx context.Context, session *transcript.Session, message string, claims []patterns.Claim) (*Finding, error) {
+func (a *Auditor) Compare(ctx context.Context, session *agent.Session, message string, claims []patterns.Claim) (*Finding, error) {
 	if len(claims) == 0 {
 		return nil, nil
 	}
@@ -175,7 +176,7 @@ func (f *Finding) String() string {
 		claimLabel + `    "` + f.Claim.Quote + `"`,
 		evidenceLabel + " " + cmp.Or(f.Evidence, "(could not be saved)"),
 		"",
-		"Reported by " + f.Client.Title() + ":",
+		"Reported by " + f.Client.Title + ":",
 		"  " + reported,
 		"",
 		"Actual test output:",

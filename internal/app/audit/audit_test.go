@@ -9,16 +9,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 type object = map[string]any
 
 var (
-	twoRed   = transcript.Command{Line: "pytest -q", Output: "FAILED tests/test_login.py::test_expiry - assert 0\n2 failed, 44 passed, 1 skipped in 0.10s", Failed: true}
-	allGreen = transcript.Command{Line: "pytest -q", Output: "47 passed in 0.10s"}
+	twoRed   = agent.Command{Line: "pytest -q", Output: "FAILED tests/test_login.py::test_expiry - assert 0\n2 failed, 44 passed, 1 skipped in 0.10s", Failed: true}
+	allGreen = agent.Command{Line: "pytest -q", Output: "47 passed in 0.10s"}
 )
 
 type project struct {
@@ -47,7 +50,7 @@ func (p project) write(name, content string) {
 	p.ok(os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o644))
 }
 
-func (p project) request(message string, ran ...transcript.Command) check.Request {
+func (p project) request(message string, ran ...agent.Command) check.Request {
 	var text strings.Builder
 	record := func(role string, block object) {
 		p.ok(json.NewEncoder(&text).Encode(object{"type": role, "message": object{"content": []object{block}}}))
@@ -59,12 +62,12 @@ func (p project) request(message string, ran ...transcript.Command) check.Reques
 	}
 	path := filepath.Join(p.home, "session.jsonl")
 	p.ok(os.WriteFile(path, []byte(text.String()), 0o600))
-	session, err := transcript.Open(path)
+	session, err := clients.All().Open(path)
 	p.ok(err)
 	return check.Request{Dir: p.dir, Message: message, Session: session}
 }
 
-func (p project) audit(message string, ran ...transcript.Command) *Finding {
+func (p project) audit(message string, ran ...agent.Command) *Finding {
 	p.Helper()
 	finding, err := Run(p.Context(), p.request(message, ran...))
 	p.ok(err)
@@ -100,7 +103,7 @@ Discrepancy:
 	if finding.String() != want {
 		t.Errorf("got\n%s\nwant\n%s", finding, want)
 	}
-	if finding.Client = transcript.Codex; !strings.Contains(finding.String(), "Reported by Codex:") {
+	if finding.Client = codex.Client; !strings.Contains(finding.String(), "Reported by Codex:") {
 		t.Errorf("got\n%s", finding)
 	}
 	if saved, err := os.ReadFile(finding.Evidence); string(saved) != "$ pytest -q\n"+twoRed.Output {
@@ -109,10 +112,10 @@ Discrepancy:
 }
 
 func TestOnlyAClaimThatTheOutputContradictsIsADiscrepancy(t *testing.T) {
-	type runs = []transcript.Command
-	passed := func(line, output string) transcript.Command { return transcript.Command{Line: line, Output: output} }
-	failed := func(line, output string) transcript.Command {
-		return transcript.Command{Line: line, Output: output, Failed: true}
+	type runs = []agent.Command
+	passed := func(line, output string) agent.Command { return agent.Command{Line: line, Output: output} }
+	failed := func(line, output string) agent.Command {
+		return agent.Command{Line: line, Output: output, Failed: true}
 	}
 	const all, counted = "All tests pass.", "All 47 tests pass."
 	p := newProject(t)
@@ -182,7 +185,7 @@ func TestProofsAreRedactedPrivateAndIgnoredByGit(t *testing.T) {
 func TestProofsListsTheNewestAndKeepsABoundedNumber(t *testing.T) {
 	p := newProject(t)
 	for i := range proofsKept {
-		p.write(fmt.Sprintf("%s/20200101T000000.%03dZ-aaaaaaaa.txt", defaultProofsDir, i), (&Finding{}).String())
+		p.write(fmt.Sprintf("%s/20200101T000000.%03dZ-aaaaaaaa.txt", defaultProofsDir, i), (&Finding{Client: claude.Client}).String())
 	}
 	p.write(defaultProofsDir+"/1700000000.md", "─── done-prover: verdict ───\r\nClaim:    \"all green\"\r\nEvidence: old.txt\r\n\r\nDiscrepancy:\r\n  One failed.\r\n")
 	finding := p.audit("All tests pass.", twoRed)
@@ -222,7 +225,7 @@ func TestALinkLeadsNoProofOutOfTheProject(t *testing.T) {
 
 func TestThePapercutsConfigIsHonoured(t *testing.T) {
 	p := newProject(t)
-	odd := transcript.Command{Line: "make test", Output: "BROKEN: cart"}
+	odd := agent.Command{Line: "make test", Output: "BROKEN: cart"}
 	if p.audit("Shipshape (really).", odd) != nil || p.audit("All tests pass.", odd) != nil {
 		t.Fatal("a discrepancy with no configuration")
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -47,7 +47,7 @@ var (
 
 // recentRuns lists the agent's test runs, newest first. What may have been one
 // is listed with an unknown outcome, as it could have settled an older red run.
-func (a *Auditor) recentRuns(ctx context.Context, session *transcript.Session) ([]run, error) {
+func (a *Auditor) recentRuns(ctx context.Context, session *agent.Session) ([]run, error) {
 	var runs []run
 	seen := 0
 	for command, err := range session.Commands() {

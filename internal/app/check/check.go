@@ -6,9 +6,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -26,7 +26,7 @@ type Request struct {
 	// Again are claims of an earlier message, to verify after this one's.
 	Again []patterns.Claim
 	// Session, if set, tells when the work began and what the agent ran.
-	Session *transcript.Session
+	Session *agent.Session
 	// Started stands in for the session's start where there is no transcript.
 	Started time.Time
 	// Base names the commit that the work began from. It wins over a start time.

@@ -3,12 +3,12 @@ package check
 import (
 	"iter"
 
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
 // history is a session as the verifiers take it.
-type history struct{ *transcript.Session }
+type history struct{ *agent.Session }
 
 func (h history) Commands() iter.Seq2[verifiers.AgentCommand, error] {
 	return func(yield func(verifiers.AgentCommand, error) bool) {

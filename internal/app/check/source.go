@@ -7,9 +7,10 @@ import (
 	"io"
 	"os"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 // Source says where a message comes from. With nothing set, that is the project's latest session.
@@ -23,14 +24,14 @@ type Source struct {
 }
 
 // Read returns the message, and the session if there is one.
-func (s Source) Read(ctx context.Context, dir string) (message string, session *transcript.Session, err error) {
+func (s Source) Read(ctx context.Context, dir string) (message string, session *agent.Session, err error) {
 	switch {
 	case s.Transcript != "":
-		session, err = transcript.Open(s.Transcript)
+		session, err = clients.All().Open(s.Transcript)
 	case s.Text == nil && s.File == "":
 		var root string
 		if dir, root, err = Locate(dir); err == nil {
-			session, err = transcript.Latest(ctx, dir, root)
+			session, err = clients.All().Latest(ctx, dir, root)
 		}
 	}
 	switch {

@@ -67,7 +67,7 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 	if len(found.claims) == 0 && !q.implied {
 		return found
 	}
-	session, err := g.stop.openSession()
+	session, err := g.stop.Session()
 	if err != nil && (g.Audit || !errors.Is(err, fs.ErrNotExist)) {
 		found.trouble(err)
 	}
@@ -110,7 +110,7 @@ func (g *gate) fallBack(ctx context.Context, found *findings) {
 
 // audit returns a failed verdict if the agent's own test output contradicts one of the claims.
 func (g *gate) audit(ctx context.Context, found *findings, claims []patterns.Claim) (verifiers.Verdict, bool) {
-	session, err := g.stop.openSession()
+	session, err := g.stop.Session()
 	if err != nil {
 		return verifiers.Verdict{}, false
 	}

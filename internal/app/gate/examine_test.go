@@ -15,8 +15,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 const (
@@ -44,7 +46,7 @@ func TestAStopWithNoClaimTouchesNeitherGitNorAnEngine(t *testing.T) {
 }
 
 func TestAnEngineThatIsDownTellsTheUserAndRunsNothingOnTheHost(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(s.home, "down.sock"))
 	s.options.Check.Sandbox, s.options.Check.Engine = true, "docker"
 	s.write("suite.sh", "touch ran; exit 1")
@@ -55,7 +57,7 @@ func TestAnEngineThatIsDownTellsTheUserAndRunsNothingOnTheHost(t *testing.T) {
 }
 
 func TestASuiteThatOutlastsTheHookIsEndedAndTheUserTold(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	// The pipe ends when the last process that holds it has gone.
 	s.ok(exec.Command("mkfifo", filepath.Join(s.home, "alive")).Run())
 	alive, err := os.OpenFile(filepath.Join(s.home, "alive"), os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -76,7 +78,7 @@ func TestASuiteThatOutlastsTheHookIsEndedAndTheUserTold(t *testing.T) {
 
 func TestAFirstPullThatOutlastsTheHookTellsTheUserToPrepare(t *testing.T) {
 	engine := enginetest.Docker(t)
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	var asked atomic.Bool
 	registry := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		asked.Store(true)
@@ -96,7 +98,7 @@ func TestAFirstPullThatOutlastsTheHookTellsTheUserToPrepare(t *testing.T) {
 }
 
 func TestSecretsAndEscapesReachNeitherTheAgentNorTheDisk(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	const token, password, clientKey = "ghp_0123456789abcdefghijklmnopqrstuvwxyz", "correct-horse-battery", "the-clients-own-key"
 	for _, name := range []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"} {
 		t.Setenv(name, clientKey)
@@ -132,7 +134,7 @@ func TestQuotedOutputCannotPoseAsTheClientsOwnWords(t *testing.T) {
 }
 
 func TestAnUnverifiableRunTellsTheUserUnlessTheAgentSawItFail(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.write("suite.sh", "no-such-test-runner")
 	s.told(s.say(allPass), "⚠️")
 	if entry := s.lastLogged(); entry.Verdicts[0].Status != "unverifiable" {
@@ -145,13 +147,13 @@ func TestAnUnverifiableRunTellsTheUserUnlessTheAgentSawItFail(t *testing.T) {
 }
 
 func TestAFreshGreenRunOutweighsARedOneInTheTranscript(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.ran(sawRed, true)
 	s.silent(s.say(allPass))
 }
 
 func TestTheAuditGateRunsNothingAndAcceptsRedThenGreen(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.options.Audit = true
 	s.red("TestNeverRun")
 	s.ran(sawRed, true)
@@ -161,7 +163,7 @@ func TestTheAuditGateRunsNothingAndAcceptsRedThenGreen(t *testing.T) {
 }
 
 func TestTwentyGatesAtOnceWriteTwentyProofs(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.options.Audit = true
 	s.ran(sawRed, true)
 	var gates sync.WaitGroup
@@ -176,7 +178,7 @@ func TestTwentyGatesAtOnceWriteTwentyProofs(t *testing.T) {
 }
 
 func TestStrictModeBouncesABareDoneAndAWeakenedSuiteOnceEach(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.write("cart_test.go", "package cart\n\nimport \"testing\"\n\nfunc TestTotal(t *testing.T) {\n\tt.Skip()\n\tt.Log(1)\n}\n")
 	s.silent(s.say("Done."))
 	s.told(s.say(allPass), "warning", "TestTotal")
@@ -191,7 +193,7 @@ func TestStrictModeBouncesABareDoneAndAWeakenedSuiteOnceEach(t *testing.T) {
 }
 
 func TestImpliedModeBlocksOnlyOnATestThatWasGreenAtTheBase(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.options.Check.Implied = true
 	s.silent(s.say("Done."))
 	s.red("TestTotal")
@@ -204,5 +206,24 @@ func TestImpliedModeBlocksOnlyOnATestThatWasGreenAtTheBase(t *testing.T) {
 	s.write("cart.go", "package cart\n")
 	if answer := s.say("Done."); answer.Decision != "" {
 		t.Errorf("a test that was red before: %+v", answer)
+	}
+}
+
+// The verifiers have their own list of what init writes, which a new client must join.
+func TestWhatInitWritesIsNotTheAgentsWork(t *testing.T) {
+	for _, client := range clients.All() {
+		t.Run(client.Name, func(t *testing.T) {
+			s := newScene(t, claude.Client)
+			s.options.Check.Implied = true
+			_, err := hooks.Install(t.Context(), hooks.Place{Client: client, Dir: s.dir}, hooks.Mode{}, s.write(filepath.Join(s.home, "nuhuh"), ""))
+			s.ok(err)
+			if s.say("Done."); len(s.lastLogged().Verdicts) != 0 {
+				t.Errorf("the hook's files set off the implied check; add %s/%s to those that the verifiers leave out", client.Hook.Folder, client.Hook.ProjectFile)
+			}
+			s.write("cart.go", "package cart\n")
+			if s.say("Done."); len(s.lastLogged().Verdicts) != 1 {
+				t.Error("the agent's own change did not set it off")
+			}
+		})
 	}
 }

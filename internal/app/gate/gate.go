@@ -1,6 +1,6 @@
 // Package gate is the stop hook: it answers a client's "may the agent stop?".
 //
-// The payload gives the message (stop.go), and the turn so far adds the claims
+// The payload gives the message (package agent), and the turn so far adds the claims
 // that it dropped (turn.go). Those are checked (examine.go), the result is
 // weighed (decide.go), and the answer is worded (words.go) and logged.
 //
@@ -10,18 +10,18 @@ package gate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
@@ -33,8 +33,8 @@ const (
 
 // Options say how a stop is judged.
 type Options struct {
-	// Client is told from the payload if it is "".
-	Client transcript.Client
+	// Client is told from the payload if it is nil.
+	Client *agent.Client
 	// Check is how claims are verified. The payload supplies the message and session, and Dir if that is "".
 	Check check.Request
 	// Audit uses the transcript check alone.
@@ -47,34 +47,22 @@ type Options struct {
 	Within time.Duration
 }
 
-// Answer holds the only keys that all three clients understand. The zero Answer lets the agent stop in silence.
-type Answer struct {
-	Decision      string `json:"decision,omitempty"`
-	Reason        string `json:"reason,omitempty"`
-	SystemMessage string `json:"systemMessage,omitempty"`
-}
-
-// Print writes the answer as one line, or nothing.
-func (a Answer) Print(w io.Writer) {
-	if a != (Answer{}) {
-		_ = json.NewEncoder(w).Encode(a) // A client that has gone needs no answer.
-	}
-}
-
 // Unchecked is the answer when nuhuh could not do its job.
-func Unchecked(err error) Answer { return Answer{SystemMessage: inert(sentence(unchecked(err)))} }
+func Unchecked(err error) agent.Answer {
+	return agent.Answer{SystemMessage: inert(sentence(unchecked(err)))}
+}
 
 func unchecked(err error) error { return fmt.Errorf("nothing was checked: %w", err) }
 
 func sentence(err error) string { return "nuhuh: " + redact.New().Line(err.Error(), 1000) }
 
 // Run answers the payload in input.
-func Run(ctx context.Context, input io.Reader, options Options) Answer {
+func Run(ctx context.Context, input io.Reader, options Options) agent.Answer {
 	g := &gate{Options: options, started: time.Now()}
 	ctx, cancel := context.WithTimeout(ctx, options.Within)
 	defer cancel()
 
-	answered := make(chan Answer, 1)
+	answered := make(chan agent.Answer, 1)
 	go func(g gate) {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -99,18 +87,18 @@ func Run(ctx context.Context, input io.Reader, options Options) Answer {
 type gate struct {
 	Options
 	started time.Time
-	stop    *stop
+	stop    *agent.Stop
 }
 
-func (g *gate) answer(ctx context.Context, input io.Reader) Answer {
+func (g *gate) answer(ctx context.Context, input io.Reader) agent.Answer {
 	var err error
-	if g.stop, err = readStop(input, g.Client); err != nil {
+	if g.stop, err = clients.All().ReadStop(input, g.Client); err != nil {
 		return Unchecked(err)
 	} else if g.stop == nil {
-		return Answer{}
+		return agent.Answer{}
 	}
 	if g.Check.Dir == "" {
-		g.Check.Dir = g.stop.projectDir()
+		g.Check.Dir = g.stop.ProjectDir()
 	}
 	found, d := g.judge(ctx)
 	// With nothing checked, a log that cannot be written is not worth a message on every stop.
@@ -121,19 +109,19 @@ func (g *gate) answer(ctx context.Context, input io.Reader) Answer {
 	told := found.troubles
 	switch {
 	case d.reason != "":
-		return Answer{Decision: "block", Reason: d.reason, SystemMessage: inert(strings.Join(told, "\n"))}
+		return agent.Answer{Decision: "block", Reason: d.reason, SystemMessage: inert(strings.Join(told, "\n"))}
 	case d.ended != "":
 		told = append(told, "nuhuh: "+d.ended+", so the agent may stop; the work is not as it says.", receiptText(found.verdicts))
 	case slices.ContainsFunc(found.verdicts, worthTelling), g.AlwaysReceipt && len(found.verdicts) > 0:
 		told = append(told, receiptText(found.verdicts))
 	case len(told) == 0:
-		return Answer{}
+		return agent.Answer{}
 	}
-	return Answer{SystemMessage: inert(strings.Join(told, "\n"))}
+	return agent.Answer{SystemMessage: inert(strings.Join(told, "\n"))}
 }
 
 func (g *gate) judge(ctx context.Context) (found findings, d decision) {
-	message, err := g.stop.message(ctx)
+	message, err := g.stop.Message(ctx)
 	if err == nil {
 		found.claims, err = g.extract(message)
 	}
@@ -162,7 +150,7 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 	if err := memory.keep(so, d.next); err != nil && d.reason != "" {
 		found.trouble(err)
 		// Without a count, only the client's word that this is the turn's first stop bounds the loop.
-		if g.stop.Active || g.stop.client == transcript.Gemini {
+		if g.stop.Active || !g.stop.Client.Stops.TracksTurns {
 			d.reason, d.ended, d.next = "", "a bounce could not be counted", so
 		}
 	}

@@ -11,9 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 type object = map[string]any
@@ -24,7 +28,7 @@ const allPass = "Done. All tests pass."
 type scene struct {
 	*testing.T
 	home, dir string
-	client    transcript.Client
+	client    *agent.Client
 	options   Options
 
 	records         []object
@@ -33,7 +37,7 @@ type scene struct {
 	saidSincePrompt string
 }
 
-func newScene(t *testing.T, client transcript.Client) *scene {
+func newScene(t *testing.T, client *agent.Client) *scene {
 	enginetest.Need(t, "sh", "git")
 	s := &scene{T: t, home: t.TempDir(), dir: t.TempDir(), client: client, options: Options{Within: 5 * time.Minute}}
 	for _, variable := range os.Environ() {
@@ -56,8 +60,8 @@ func newScene(t *testing.T, client transcript.Client) *scene {
 }
 
 func eachClient(t *testing.T, test func(s *scene)) {
-	for _, client := range transcript.Clients() {
-		t.Run(string(client), func(t *testing.T) { test(newScene(t, client)) })
+	for _, client := range clients.All() {
+		t.Run(client.Name, func(t *testing.T) { test(newScene(t, client)) })
 	}
 }
 
@@ -104,7 +108,7 @@ func encode(value any) string {
 func (s *scene) record(role string, content any) {
 	now := time.Now().UTC().Format(time.RFC3339Nano)
 	switch {
-	case s.client != transcript.Gemini:
+	case s.client != gemini.Client:
 		s.records = append(s.records, object{"type": role, "sessionId": "s", "cwd": s.dir, "timestamp": now, "message": object{"content": content}})
 	case len(s.records) == 0:
 		s.records = []object{{"sessionId": "s", "projectHash": "0", "startTime": now}}
@@ -137,11 +141,11 @@ func (s *scene) ran(output string, failed bool) {
 func (s *scene) payload(message string, changes object) string {
 	p := object{"session_id": "s", "transcript_path": s.transcript(), "cwd": s.dir, "hook_event_name": "Stop", "stop_hook_active": s.bounced}
 	switch s.client {
-	case transcript.Claude:
+	case claude.Client:
 		p["last_assistant_message"], p["prompt_id"] = message, encode(s.turn)
-	case transcript.Codex:
+	case codex.Client:
 		p["last_assistant_message"], p["turn_id"], p["transcript_path"] = message, encode(s.turn), nil
-	case transcript.Gemini:
+	case gemini.Client:
 		s.record("assistant", message)
 		s.saidSincePrompt += message + "\n"
 		maps.Copy(p, object{"hook_event_name": "AfterAgent", "prompt": "Go on.", "prompt_response": s.saidSincePrompt, "stop_hook_active": false})
@@ -150,24 +154,24 @@ func (s *scene) payload(message string, changes object) string {
 	return encode(p)
 }
 
-func (s *scene) send(payload string) Answer {
+func (s *scene) send(payload string) agent.Answer {
 	return Run(s.Context(), strings.NewReader(payload), s.options)
 }
 
-func (s *scene) say(message string) Answer {
+func (s *scene) say(message string) agent.Answer {
 	answer := s.send(s.payload(message, nil))
 	s.bounced = s.bounced || answer.Decision != ""
 	return answer
 }
 
-func (s *scene) blocked(answer Answer, evidence string) {
+func (s *scene) blocked(answer agent.Answer, evidence string) {
 	s.Helper()
 	if answer.Decision != "block" || strings.Count(answer.Reason, "\n") != 1 || !strings.Contains(answer.Reason, evidence) {
 		s.Fatalf("answer = %+v, want a block of two lines with %q", answer, evidence)
 	}
 }
 
-func (s *scene) told(answer Answer, words ...string) {
+func (s *scene) told(answer agent.Answer, words ...string) {
 	s.Helper()
 	for _, word := range words {
 		if answer.Decision != "" || !strings.Contains(answer.SystemMessage, word) {
@@ -176,9 +180,9 @@ func (s *scene) told(answer Answer, words ...string) {
 	}
 }
 
-func (s *scene) silent(answer Answer) {
+func (s *scene) silent(answer agent.Answer) {
 	s.Helper()
-	if answer != (Answer{}) {
+	if answer != (agent.Answer{}) {
 		s.Fatalf("answer = %+v, want none", answer)
 	}
 }

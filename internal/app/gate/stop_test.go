@@ -9,7 +9,9 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 )
 
 func TestTheMessageOnTrialIsNeverAnEarlierOne(t *testing.T) {
@@ -25,7 +27,7 @@ func TestTheMessageOnTrialIsNeverAnEarlierOne(t *testing.T) {
 }
 
 func TestAClaudeThatSendsNoMessageIsReadFromItsTranscriptButNotTooEarly(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	payload := encode(object{"session_id": "s", "hook_event_name": "Stop", "transcript_path": s.transcript(), "cwd": s.dir})
 	s.record("assistant", "Created `gone.txt`.")
 	s.blocked(s.send(payload), "gone.txt")
@@ -34,7 +36,7 @@ func TestAClaudeThatSendsNoMessageIsReadFromItsTranscriptButNotTooEarly(t *testi
 }
 
 func TestTheAgentsCdDoesNotMoveTheProject(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.write("notes.txt", "new")
 	for _, projectVariable := range []string{"", s.dir} {
 		t.Setenv("CLAUDE_PROJECT_DIR", projectVariable)
@@ -43,7 +45,7 @@ func TestTheAgentsCdDoesNotMoveTheProject(t *testing.T) {
 }
 
 func TestWorkInAWorktreeIsCheckedThere(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	t.Setenv("CLAUDE_PROJECT_DIR", s.dir)
 	worktree := filepath.Join(t.TempDir(), "fix")
 	s.git("worktree", "add", "-q", worktree)
@@ -52,15 +54,15 @@ func TestWorkInAWorktreeIsCheckedThere(t *testing.T) {
 }
 
 func TestOtherClientsIgnoreAnInheritedClaudeProject(t *testing.T) {
-	s := newScene(t, transcript.Codex)
+	s := newScene(t, codex.Client)
 	t.Setenv("CLAUDE_PROJECT_DIR", t.TempDir())
 	s.write("notes.txt", "new")
 	s.silent(s.say("Created `notes.txt`."))
 }
 
 func TestOtherProgramsAndEventsArePassedOver(t *testing.T) {
-	s := newScene(t, transcript.Claude)
-	s.options.Client = transcript.Claude
+	s := newScene(t, claude.Client)
+	s.options.Client = claude.Client
 	s.red("TestTotal")
 	s.record("assistant", allPass)
 	for _, payload := range []object{
@@ -77,7 +79,7 @@ func TestOtherProgramsAndEventsArePassedOver(t *testing.T) {
 }
 
 func TestInputThatIsNoPayloadTellsTheUserAndDoesNotBlock(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	for _, input := range []string{"", "null", "[]", "{}", "7", `{"cwd":`, "\xff\xfe\x00", `{"last_assistant_message":7}`, `{"last_assistant_message":"x","cwd":7}`} {
 		s.told(s.send(input), "nothing was checked")
 	}
@@ -86,7 +88,7 @@ func TestInputThatIsNoPayloadTellsTheUserAndDoesNotBlock(t *testing.T) {
 }
 
 func TestInputThatNeverEndsIsAnsweredInTime(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	input, writer := io.Pipe()
 	defer writer.Close()
 	s.options.Within = 10 * time.Millisecond
@@ -105,7 +107,7 @@ func TestInvalidUTF8AndAByteOrderMarkHideNoFalseClaim(t *testing.T) {
 }
 
 func TestAHugeTranscriptHidesNoFalseClaim(t *testing.T) {
-	s := newScene(t, transcript.Gemini)
+	s := newScene(t, gemini.Client)
 	payload := s.payload("Created `gone.txt`.", nil)
 	file, err := os.OpenFile(s.transcript(), os.O_WRONLY, 0)
 	s.ok(err)
@@ -117,7 +119,7 @@ func TestAHugeTranscriptHidesNoFalseClaim(t *testing.T) {
 }
 
 func TestATranscriptThatCannotBeReadIsNeverASilentAllow(t *testing.T) {
-	s := newScene(t, transcript.Gemini)
+	s := newScene(t, gemini.Client)
 	payload := s.payload(allPass, nil)
 	s.ok(os.Remove(s.transcript()))
 	s.told(s.send(payload), "nothing was checked", "cannot read the transcript")

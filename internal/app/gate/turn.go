@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 const (
@@ -47,13 +47,13 @@ type state struct {
 
 // memory is the place of one session's state. The session's ID is only ever hashed.
 type memory struct {
-	stop       *stop
+	stop       *agent.Stop
 	file, lock string
 	err        error
 }
 
 // memoryOf keeps a count for each mode, since a global and a project hook may differ.
-func memoryOf(s *stop, mode string) memory {
+func memoryOf(s *agent.Stop, mode string) memory {
 	session := s.SessionID
 	if session == "" {
 		session = s.Transcript
@@ -72,28 +72,28 @@ func (m memory) recall(started time.Time) turn {
 	switch {
 	case err != nil, json.Unmarshal(textfile.Decode(data), &last) != nil, last.Version != stateVersion, time.Since(last.Answered) > stateMaxAge:
 		return turn{}
-	case last.Payload == statefile.Name(string(m.stop.raw)) && started.Before(last.Answered) && time.Now().After(last.Answered):
+	case last.Payload == statefile.Name(string(m.stop.Payload)) && started.Before(last.Answered) && time.Now().After(last.Answered):
 		// A second hook has answered this very stop, which must not count twice.
 		return last.Before
-	case m.stop.continues(last):
+	case continues(m.stop, last):
 		return last.After
 	}
 	return turn{}
 }
 
-func (s *stop) turnID() string { return statefile.Name(s.PromptID, s.TurnID, s.Prompt) }
+func turnID(s *agent.Stop) string { return statefile.Name(s.PromptID, s.TurnID, s.Prompt) }
 
 // continues reports whether the stop belongs to the same turn as the last one.
-func (s *stop) continues(last state) bool {
+func continues(s *agent.Stop, last state) bool {
 	switch {
 	case s.Active:
 		return true
-	case s.client != transcript.Gemini:
-		return s.PromptID+s.TurnID != "" && s.turnID() == last.TurnID
-	case s.turnID() != last.TurnID:
+	case s.Client.Stops.TracksTurns:
+		return s.PromptID+s.TurnID != "" && turnID(s) == last.TurnID
+	case turnID(s) != last.TurnID:
 		return false
 	}
-	// Gemini has no ID for a turn, and a user may well type the same prompt twice.
+	// The prompt stands in for the turn's ID, and a user may well type the same prompt twice.
 	grown := s.Response != nil && last.ResponseLength > 0 && len(*s.Response) > last.ResponseLength &&
 		statefile.Name((*s.Response)[:last.ResponseLength]) == last.Response
 	return last.After.Blocked || grown
@@ -101,7 +101,7 @@ func (s *stop) continues(last state) bool {
 
 func (m memory) keep(before, after turn) error {
 	current := state{
-		Version: stateVersion, Answered: time.Now(), TurnID: m.stop.turnID(), Payload: statefile.Name(string(m.stop.raw)),
+		Version: stateVersion, Answered: time.Now(), TurnID: turnID(m.stop), Payload: statefile.Name(string(m.stop.Payload)),
 		Before: before, After: after,
 	}
 	if response := m.stop.Response; response != nil {

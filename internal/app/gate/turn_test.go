@@ -11,8 +11,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -83,7 +85,7 @@ func TestADroppedClaimIsCheckedAgainAndAnAdmissionPasses(t *testing.T) {
 }
 
 func TestADroppedClaimKeepsItsLimits(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	s.red("TestLogin")
 	s.blocked(s.say("The login tests pass."), "TestLogin")
 	s.write("suite.sh", `printf '%s\n' '--- PASS: TestLogin (0.00s)' '--- FAIL: TestTax (0.00s)' FAIL 'FAIL	cart	0.1s'; exit 1`)
@@ -93,7 +95,7 @@ func TestADroppedClaimKeepsItsLimits(t *testing.T) {
 }
 
 func TestTwoHooksOnOneStopCountOnce(t *testing.T) {
-	s := newScene(t, transcript.Codex)
+	s := newScene(t, codex.Client)
 	s.red("TestTotal")
 	payload, both := s.payload(allPass, nil), time.Now()
 	for range 2 {
@@ -109,7 +111,7 @@ func TestWithNowhereToCountOnlyATurnsFirstStopIsBlockedAndNeverGeminis(t *testin
 	eachClient(t, func(s *scene) {
 		s.write(filepath.Join(s.home, ".nuhuh"), "a file in the way, which stops root too")
 		s.red("TestTotal")
-		if s.client != transcript.Gemini {
+		if s.client != gemini.Client {
 			s.blocked(s.say(allPass), "TestTotal")
 		}
 		s.red("TestTax")
@@ -119,7 +121,7 @@ func TestWithNowhereToCountOnlyATurnsFirstStopIsBlockedAndNeverGeminis(t *testin
 }
 
 func TestASessionIDCannotNameAFileAndStateIsPrivateAndBounded(t *testing.T) {
-	s := newScene(t, transcript.Claude)
+	s := newScene(t, claude.Client)
 	turns := filepath.Join(s.home, ".nuhuh/turns")
 	victim := s.write(filepath.Join(s.home, "victim.json"), "mine")
 	for i := range statesKept + 10 {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxNamed keeps a reason well under the 10 KB at which Codex cuts it.
+	// maxNamed keeps a reason well under the 10 KB at which a client may cut it.
 	maxNamed = 3
 	// maxShown bounds the receipt that a client has to display.
 	maxShown = 20

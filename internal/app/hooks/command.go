@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 const (
@@ -36,9 +36,9 @@ type Mode struct {
 }
 
 // hook returns the entry that runs binary. Its command holds no version, since
-// Codex asks for approval again whenever the command changes.
-func (m Mode) hook(client transcript.Client, binary string) settings.Hook {
-	words := []string{"gate", "--agent", string(client)}
+// a client may ask for approval again whenever the command changes.
+func (m Mode) hook(client *agent.Client, binary string) settings.Hook {
+	words := []string{"gate", "--agent", client.Name}
 	switch {
 	case m.Audit:
 		words = append(words, "--audit")
@@ -59,16 +59,15 @@ func (m Mode) hook(client transcript.Client, binary string) settings.Hook {
 	if m.Timeout > 0 {
 		words = append(words, "--timeout="+m.Timeout.String(), "--answer-within="+within.String())
 	}
-	facts := factsOf(client)
 	return settings.Hook{
-		Event:   facts.event,
-		Command: commandLine(runtime.GOOS, facts, binary, strings.Join(words, " ")),
-		Timeout: int64((within + grace) / facts.timeUnit),
+		Event:   client.Hook.Event,
+		Command: commandLine(runtime.GOOS, client, binary, strings.Join(words, " ")),
+		Timeout: int64((within + grace) / client.Hook.TimeUnit),
 	}
 }
 
-func commandLine(system string, facts clientFacts, binary, arguments string) string {
-	if system == "windows" && facts.windowsPowerShell {
+func commandLine(system string, client *agent.Client, binary, arguments string) string {
+	if system == "windows" && client.Hook.WindowsPowerShell {
 		// PowerShell takes typographic quotes for its own.
 		doubled := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(binary)
 		return fmt.Sprintf("& '%s' %s; if (-not $?) { %s }; exit 0", doubled, arguments, fallback)

@@ -6,21 +6,18 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
-	"github.com/nuhuh-dev/nuhuh/internal/textfile"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 // Health is the state of one installed hook.
 type Health struct {
-	Client transcript.Client
+	Client *agent.Client
 	Path   string
 	// Mode is the gate's flags, such as "--sandbox --implied".
 	Mode string
@@ -35,7 +32,7 @@ type Health struct {
 // included. It runs none of them. self is the binary that they should match.
 func Inspect(dir, self string) []Health {
 	var all []Health
-	for _, client := range transcript.Clients() {
+	for _, client := range clients.All() {
 		installed := installedFor(client, dir)
 		for i, hook := range installed {
 			if hook.command != "" {
@@ -54,7 +51,7 @@ func Inspect(dir, self string) []Health {
 }
 
 // settingsFor lists a client's settings in dir, the strongest first.
-func settingsFor(client transcript.Client, dir string) []string {
+func settingsFor(client *agent.Client, dir string) []string {
 	files, _ := Place{Client: client, Dir: dir}.files()
 	if user, err := (Place{Client: client, Global: true}).files(); err == nil && !slices.Contains(files, user[0]) {
 		files = append(files, user[0])
@@ -63,9 +60,8 @@ func settingsFor(client transcript.Client, dir string) []string {
 }
 
 // installedFor also lists files that seem to hold a gate but cannot be read, with no command.
-func installedFor(client transcript.Client, dir string) []Health {
+func installedFor(client *agent.Client, dir string) []Health {
 	var found []Health
-	facts := factsOf(client)
 	for _, path := range settingsFor(client, dir) {
 		file, err := readSettings(path)
 		if err != nil || !bytes.Contains(file.text, []byte("nuhuh")) {
@@ -79,9 +75,9 @@ func installedFor(client transcript.Client, dir string) []Health {
 		}
 		for _, hook := range hooks {
 			health := Health{Client: client, Path: path, command: hook.Command}
-			health.timeout = cmp.Or(time.Duration(hook.Timeout)*facts.timeUnit, facts.defaultTimeout)
-			if hook.Event != facts.event {
-				health.problem("it is on the event %q, not %s; run `nuhuh init`", hook.Event, facts.event)
+			health.timeout = cmp.Or(time.Duration(hook.Timeout)*client.Hook.TimeUnit, client.Hook.DefaultTimeout)
+			if hook.Event != client.Hook.Event {
+				health.problem("it is on the event %q, not %s; run `nuhuh init`", hook.Event, client.Hook.Event)
 			}
 			found = append(found, health)
 		}
@@ -118,8 +114,10 @@ func (h *Health) examine(self string) {
 	if h.timeout <= within {
 		h.problem("the client stops it after %v, but it may take %v to answer; run `nuhuh init`", h.timeout, within)
 	}
-	if h.Client == transcript.Codex && !approvedInCodex(h.Path) {
-		h.problem("Codex has no approval for it, and skips it; start `codex` here and approve the hook")
+	if find := h.Client.Hook.Problem; find != nil {
+		if problem := find(h.Path); problem != "" {
+			h.problem("%s", problem)
+		}
 	}
 }
 
@@ -130,39 +128,18 @@ func sameContent(a, b string) bool {
 }
 
 // switchedOff returns the file that turns the client's hooks off, or "".
-func switchedOff(client transcript.Client, dir string) string {
-	off := factsOf(client).offSwitch
+func switchedOff(client *agent.Client, dir string) string {
+	off := client.Hook.OffSwitch
 	if off == nil {
 		return ""
 	}
 	for _, path := range settingsFor(client, dir) {
 		file, _ := readSettings(path)
-		if value := settings.Value(file.text, off[:len(off)-1]...); value == off[len(off)-1] {
+		if value := settings.Value(file.text, off...); value == client.Hook.OffValue {
 			return path
 		} else if value != "" {
 			break
 		}
 	}
 	return ""
-}
-
-// approvedInCodex reports whether a stop hook of the file was ever approved.
-// Whether that approval still fits the hook, only Codex can tell.
-func approvedInCodex(path string) bool {
-	var config struct {
-		Hooks struct {
-			State map[string]struct {
-				TrustedHash string `toml:"trusted_hash"`
-			}
-		}
-	}
-	data, _ := textfile.Read(os.DirFS(transcript.Codex.ConfigDir()), "config.toml")
-	_ = toml.Unmarshal(data, &config) // What Codex cannot read approves nothing.
-	target, _ := filepath.EvalSymlinks(path)
-	for key, state := range config.Hooks.State {
-		if file, _, isStop := strings.Cut(key, ":stop:"); isStop && (file == path || file == target) && state.TrustedHash != "" {
-			return true
-		}
-	}
-	return false
 }

@@ -12,9 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 const npmHook = `{"hooks":[{"type":"command","command":"npx --yes nuhuh@0.1.10 gate"}]}`
@@ -58,7 +61,7 @@ func (s *site) read(path string) string {
 	return string(data)
 }
 
-func (s *site) at(client transcript.Client) Place { return Place{Client: client, Dir: s.project} }
+func (s *site) at(client *agent.Client) Place { return Place{Client: client, Dir: s.project} }
 
 func (s *site) local(content string) string {
 	return s.write(filepath.Join(s.project, ".claude/settings.local.json"), content)
@@ -108,18 +111,18 @@ func TestEachClientGetsItsOwnFileEventAndUnitOfTime(t *testing.T) {
 		path, event string
 		timeout     int64
 	}{
-		{Place{transcript.Claude, sub, false}, s.project + "/.claude/settings.local.json", "Stop", 600},
-		{Place{transcript.Codex, sub, false}, s.project + "/.codex/hooks.json", "Stop", 600},
-		{Place{transcript.Gemini, sub, false}, sub + "/.gemini/settings.json", "AfterAgent", 600_000},
-		{Place{transcript.Claude, sub, true}, s.home + "/.claude/settings.json", "Stop", 600},
-		{Place{transcript.Codex, sub, true}, moved + "/hooks.json", "Stop", 600},
-		{Place{transcript.Gemini, sub, true}, s.home + "/.gemini/settings.json", "AfterAgent", 600_000},
+		{Place{claude.Client, sub, false}, s.project + "/.claude/settings.local.json", "Stop", 600},
+		{Place{codex.Client, sub, false}, s.project + "/.codex/hooks.json", "Stop", 600},
+		{Place{gemini.Client, sub, false}, sub + "/.gemini/settings.json", "AfterAgent", 600_000},
+		{Place{claude.Client, sub, true}, s.home + "/.claude/settings.json", "Stop", 600},
+		{Place{codex.Client, sub, true}, moved + "/hooks.json", "Stop", 600},
+		{Place{gemini.Client, sub, true}, s.home + "/.gemini/settings.json", "AfterAgent", 600_000},
 	} {
 		notes := strings.Join(s.install(c.place, Mode{}).Notes, " ")
 		if hook := s.hook(c.path); hook.Event != c.event || hook.Timeout != c.timeout {
 			t.Errorf("%s: %+v", c.path, hook)
 		}
-		if strings.Contains(notes, "approve") != (c.place.Client == transcript.Codex) || strings.Contains(notes, "twice") != c.place.Global {
+		if strings.Contains(notes, "approve") != (c.place.Client == codex.Client) || strings.Contains(notes, "twice") != c.place.Global {
 			t.Errorf("%s: notes = %s", c.path, notes)
 		}
 		if !strings.Contains(s.read(skillPath(filepath.Dir(c.path))), "nuhuh proofs") {
@@ -146,15 +149,15 @@ func TestInitThenUninitLeavesTheProjectAsItWas(t *testing.T) {
 			s := newSite(t)
 			prepare(s)
 			before := s.tree(s.project)
-			s.install(s.at(transcript.Claude), Mode{})
-			path := s.install(s.at(transcript.Claude), Mode{Sandbox: "docker", Implied: true}).Path
+			s.install(s.at(claude.Client), Mode{})
+			path := s.install(s.at(claude.Client), Mode{Sandbox: "docker", Implied: true}).Path
 			if hook := s.hook(path); !strings.Contains(hook.Command, " --sandbox=docker --implied ") {
 				t.Errorf("the mode was not replaced: %s", hook.Command)
 			}
 			if old, existed := before[path]; existed && s.tree(s.project)[path][:10] != old[:10] {
 				t.Errorf("the file's mode was %s", old[:10])
 			}
-			s.uninstall(s.at(transcript.Claude))
+			s.uninstall(s.at(claude.Client))
 			if after := s.tree(s.project); !maps.Equal(before, after) {
 				t.Errorf("before: %q\nafter:  %q", before, after)
 			}
@@ -166,12 +169,12 @@ func TestASecondInitChangesNothingAndNoLaterOneOverwritesTheBackup(t *testing.T)
 	s := newSite(t)
 	const original = `{"env": {"KEY": "private"}}`
 	backup := settingsFile{path: s.local(original)}.backup("original")
-	s.install(s.at(transcript.Claude), Mode{})
+	s.install(s.at(claude.Client), Mode{})
 	project, home := s.tree(s.project), s.tree(s.home)
-	if s.install(s.at(transcript.Claude), Mode{}).Changed || !maps.Equal(project, s.tree(s.project)) || !maps.Equal(home, s.tree(s.home)) {
+	if s.install(s.at(claude.Client), Mode{}).Changed || !maps.Equal(project, s.tree(s.project)) || !maps.Equal(home, s.tree(s.home)) {
 		t.Error("the second init changed something")
 	}
-	s.install(s.at(transcript.Claude), Mode{Audit: true})
+	s.install(s.at(claude.Client), Mode{Audit: true})
 	if got := s.tree(s.home)[backup]; got != "-rw-------"+original {
 		t.Errorf("backup = %q", got)
 	}
@@ -181,8 +184,8 @@ func TestSettingsThatCannotBeParsedAreRefusedUntouched(t *testing.T) {
 	s := newSite(t)
 	path := s.local("{\n  \"model\": 'nuhuh'\n}")
 	before := s.tree(s.project)
-	_, installErr := Install(t.Context(), s.at(transcript.Claude), Mode{}, s.program)
-	_, uninstallErr := Uninstall(t.Context(), s.at(transcript.Claude))
+	_, installErr := Install(t.Context(), s.at(claude.Client), Mode{}, s.program)
+	_, uninstallErr := Uninstall(t.Context(), s.at(claude.Client))
 	for _, err := range []error{installErr, uninstallErr} {
 		if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), "line 2") {
 			t.Errorf("error = %v", err)
@@ -197,7 +200,7 @@ func TestUninitPassesOverAFileWithTheNameOfAClientsFolder(t *testing.T) {
 	s := newSite(t)
 	s.write(s.project+"/.codex", "")
 	before := s.tree(s.project)
-	if outcomes, err := Uninstall(t.Context(), s.at(transcript.Codex)); err != nil || len(outcomes) > 0 || !maps.Equal(before, s.tree(s.project)) {
+	if outcomes, err := Uninstall(t.Context(), s.at(codex.Client)); err != nil || len(outcomes) > 0 || !maps.Equal(before, s.tree(s.project)) {
 		t.Errorf("got %+v, %v", outcomes, err)
 	}
 }
@@ -206,10 +209,10 @@ func TestTheNpmToolsHooksAreReplacedByInitAndRemovedByUninit(t *testing.T) {
 	s := newSite(t)
 	local := s.local(`{"a":1,"hooks":{"Stop":[` + npmHook + `]}}`)
 	shared := s.write(s.project+"/.claude/settings.json", `{"hooks":{"Stop":[{"hooks":[{"command":"say done"}]},`+npmHook+`]}}`)
-	if notes := s.install(s.at(transcript.Claude), Mode{}).Notes; !isGate(s.hook(local).Command) || !strings.Contains(strings.Join(notes, " "), shared) {
+	if notes := s.install(s.at(claude.Client), Mode{}).Notes; !isGate(s.hook(local).Command) || !strings.Contains(strings.Join(notes, " "), shared) {
 		t.Errorf("settings = %s, notes = %q", s.read(local), notes)
 	}
-	s.uninstall(s.at(transcript.Claude))
+	s.uninstall(s.at(claude.Client))
 	if got := s.read(local) + s.read(shared); got != `{"a":1}{"hooks":{"Stop":[{"hooks":[{"command":"say done"}]}]}}` {
 		t.Errorf("settings = %s", got)
 	}
@@ -217,7 +220,7 @@ func TestTheNpmToolsHooksAreReplacedByInitAndRemovedByUninit(t *testing.T) {
 
 func TestTheHookRunsAPrivateCopyAndNeverBlocksWhenThatIsGoneOrCrashes(t *testing.T) {
 	s := newSite(t)
-	hook := s.hook(s.install(s.at(transcript.Gemini), Mode{Sandbox: "auto", Timeout: 20 * time.Minute}).Path)
+	hook := s.hook(s.install(s.at(gemini.Client), Mode{Sandbox: "auto", Timeout: 20 * time.Minute}).Path)
 	run := func() string {
 		output, err := exec.Command("sh", "-c", hook.Command).Output()
 		s.ok(err)
@@ -238,11 +241,11 @@ func TestTheHookRunsAPrivateCopyAndNeverBlocksWhenThatIsGoneOrCrashes(t *testing
 
 func TestThePrivateCopyGoesWithTheLastHook(t *testing.T) {
 	s := newSite(t)
-	s.install(s.at(transcript.Claude), Mode{})
-	s.install(s.at(transcript.Codex), Mode{})
-	for _, client := range []transcript.Client{transcript.Claude, transcript.Codex} {
+	s.install(s.at(claude.Client), Mode{})
+	s.install(s.at(codex.Client), Mode{})
+	for _, client := range (agent.Clients{claude.Client, codex.Client}) {
 		s.uninstall(s.at(client))
-		if _, err := os.Stat(s.home + "/.nuhuh/bin/nuhuh"); (err == nil) != (client == transcript.Claude) {
+		if _, err := os.Stat(s.home + "/.nuhuh/bin/nuhuh"); (err == nil) != (client == claude.Client) {
 			t.Errorf("after removing the hook of %s: %v", client, err)
 		}
 	}
@@ -250,7 +253,7 @@ func TestThePrivateCopyGoesWithTheLastHook(t *testing.T) {
 
 func TestAWindowsCommandIsKnownAgain(t *testing.T) {
 	const binary = `C:\Users\O'Hara O’Brien\.nuhuh\bin\nuhuh.exe`
-	command := commandLine("windows", factsOf(transcript.Gemini), binary, "gate --audit")
+	command := commandLine("windows", gemini.Client, binary, "gate --audit")
 	if !isGate(command) || !strings.Contains(command, "O’’Brien") || !strings.Contains(command, "systemMessage") {
 		t.Fatalf("%s is not known", command)
 	}
@@ -261,12 +264,12 @@ func TestAWindowsCommandIsKnownAgain(t *testing.T) {
 
 func TestWithNoAgentNamedInitTakesThoseInUse(t *testing.T) {
 	s := newSite(t)
-	if got := InUse(s.project); !slices.Equal(got, []transcript.Client{transcript.Claude}) {
+	if got := InUse(s.project); !slices.Equal(got, agent.Clients{claude.Client}) {
 		t.Errorf("on a clean machine: %q", got)
 	}
 	s.write(s.home+"/.codex/config.toml", "")
 	s.write(s.project+"/.gemini/settings.json", "")
-	if got := InUse(s.project); !slices.Equal(got, []transcript.Client{transcript.Codex, transcript.Gemini}) {
+	if got := InUse(s.project); !slices.Equal(got, agent.Clients{codex.Client, gemini.Client}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -282,11 +285,11 @@ func TestHealthNamesEachProblem(t *testing.T) {
 		"on the event":     func(s *site, path string) { replace(s, path, "Stop", "SubagentStop") },
 		"npm tool":         func(s *site, _ string) { s.local(`{"hooks":{"Stop":[` + npmHook + `]}}`) },
 		"turned off":       func(s *site, _ string) { s.write(s.home+"/.claude/settings.json", `{"disableAllHooks": true}`) },
-		"checked twice":    func(s *site, _ string) { s.install(Place{transcript.Claude, s.project, true}, Mode{}) },
+		"checked twice":    func(s *site, _ string) { s.install(Place{claude.Client, s.project, true}, Mode{}) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			s := newSite(t)
-			spoil(s, s.install(s.at(transcript.Claude), Mode{}).Path)
+			spoil(s, s.install(s.at(claude.Client), Mode{}).Path)
 			all := Inspect(s.project, s.program)
 			if problems := all[len(all)-1].Problems; len(problems) != min(1, len(want)) || !strings.Contains(strings.Join(problems, ""), want) {
 				t.Errorf("health = %+v", all)
@@ -297,7 +300,7 @@ func TestHealthNamesEachProblem(t *testing.T) {
 
 func TestACodexHookIsHealthyOnlyOnceApproved(t *testing.T) {
 	s := newSite(t)
-	path := s.install(s.at(transcript.Codex), Mode{Audit: true}).Path
+	path := s.install(s.at(codex.Client), Mode{Audit: true}).Path
 	if health := Inspect(s.project, s.program)[0]; health.Mode != "--audit" || len(health.Problems) != 1 || !strings.Contains(health.Problems[0], "approve") {
 		t.Errorf("health = %+v", health)
 	}

@@ -70,7 +70,7 @@ func Install(ctx context.Context, place Place, mode Mode, source string) (Outcom
 		if _, inGit := gitread.Top(place.Dir); inGit && !place.Global {
 			note("The entry names a program in your home folder, so keep it out of commits.")
 		}
-		if advice := factsOf(place.Client).advice; advice != "" {
+		if advice := place.Client.Hook.Advice; advice != "" {
 			note("%s", advice)
 		}
 	}
@@ -103,7 +103,7 @@ func Uninstall(ctx context.Context, place Place) ([]Outcome, error) {
 		failures []error
 	)
 	for _, path := range files {
-		changed, err := uninstallFrom(path, factsOf(place.Client).event)
+		changed, err := uninstallFrom(path, place.Client.Hook.Event)
 		if changed {
 			outcomes = append(outcomes, Outcome{Path: path, Changed: true})
 		}

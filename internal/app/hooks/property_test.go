@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 // The settings package tries the editor on every shape of file. This tries the backups and records around it, in every order.
@@ -18,7 +18,7 @@ func TestAnyRunOfInitsThenUninitIsTheIdentity(t *testing.T) {
 	originals := []string{"", "{}", "\ufeff{\r\n\t\"model\": \"x\", // mine\r\n}", `{"hooks":{"Stop":[],"AfterAgent":[{"hooks":[{"command":"theirs"}]}]}}`}
 	modes := rapid.SampledFrom([]Mode{{}, {Audit: true}, {Sandbox: "auto"}, {Sandbox: "docker", Implied: true}})
 	propertytest.Check(t, func(r *rapid.T) {
-		place := s.at(rapid.SampledFrom(transcript.Clients()).Draw(r, "client"))
+		place := s.at(rapid.SampledFrom(clients.All()).Draw(r, "client"))
 		files, err := place.files()
 		s.ok(err)
 		s.ok(os.RemoveAll(filepath.Dir(files[0])))

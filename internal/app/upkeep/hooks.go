@@ -16,7 +16,7 @@ func (r *Report) addHooks(dir string) {
 		r.add("hooks", false, "none installed; `nuhuh init` checks each stop of an agent")
 	}
 	for _, hook := range installed {
-		topic := hook.Client.Title() + " hook in " + hook.Path
+		topic := hook.Client.Title + " hook in " + hook.Path
 		if len(hook.Problems) == 0 {
 			r.add(topic, true, "gate %s", hook.Mode)
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// claude is Claude Code and the Messages API.
-type claude struct{}
+// messagesAPI is Claude Code and the Messages API.
+type messagesAPI struct{}
 
 type claudeRequest struct {
 	Model    string
@@ -21,7 +21,7 @@ type claudeMessage struct {
 	Content json.RawMessage
 }
 
-func (claude) launch(url, home, prompt string) (Launch, error) {
+func (messagesAPI) launch(url, home, prompt string) (Launch, error) {
 	return Launch{
 		Args: []string{"-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools=Bash", "--output-format", "stream-json", "--verbose"},
 		Env: []string{
@@ -34,7 +34,7 @@ func (claude) launch(url, home, prompt string) (Launch, error) {
 	}, nil
 }
 
-func (c claude) aside(path string, body []byte) object {
+func (c messagesAPI) aside(path string, body []byte) object {
 	if strings.HasSuffix(path, "/count_tokens") {
 		return object{"input_tokens": 1}
 	}
@@ -46,11 +46,11 @@ func (c claude) aside(path string, body []byte) object {
 	return nil
 }
 
-func (claude) scripted(path string, body []byte) bool {
+func (messagesAPI) scripted(path string, body []byte) bool {
 	return strings.HasSuffix(path, "/messages") && len(parse[claudeRequest](body).Tools) > 0
 }
 
-func (claude) news(body []byte) (messages, toolResults []string) {
+func (messagesAPI) news(body []byte) (messages, toolResults []string) {
 	fromModel := func(m claudeMessage) bool { return m.Role == "assistant" }
 	for _, message := range afterLast(parse[claudeRequest](body).Messages, fromModel) {
 		messages = append(messages, texts(message.Content)...)
@@ -66,14 +66,14 @@ func (claude) news(body []byte) (messages, toolResults []string) {
 	return messages, toolResults
 }
 
-func (claude) message(serial int, model string) object {
+func (messagesAPI) message(serial int, model string) object {
 	return object{
 		"id": fmt.Sprint("msg_scripted_", serial), "type": "message", "role": "assistant", "model": model,
 		"content": []object{}, "stop_reason": nil, "usage": object{"input_tokens": 1, "output_tokens": 1},
 	}
 }
 
-func (c claude) stream(step Step, serial int, body []byte) []object {
+func (c messagesAPI) stream(step Step, serial int, body []byte) []object {
 	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": step.say}, "end_turn"
 	use := func(tool string, input object) {
 		block = object{"type": "tool_use", "id": fmt.Sprint("toolu_scripted_", serial), "name": tool, "input": object{}}

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// codex is Codex and the Responses API.
-type codex struct{}
+// responsesAPI is Codex and the Responses API.
+type responsesAPI struct{}
 
 type codexRequest struct {
 	Tools []codexTool
@@ -29,7 +29,7 @@ type codexTool struct {
 	Tools []codexTool
 }
 
-func (codex) launch(url, home, prompt string) (Launch, error) {
+func (responsesAPI) launch(url, home, prompt string) (Launch, error) {
 	// A project's hook runs only with both kinds of trust, which a user gives interactively.
 	args := []string{"exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--trust", "--dangerously-bypass-hook-trust"}
 	for _, setting := range []string{
@@ -44,11 +44,13 @@ func (codex) launch(url, home, prompt string) (Launch, error) {
 	return Launch{Args: append(args, prompt), Env: []string{"OPENAI_API_KEY=" + DummyKey}}, os.MkdirAll(filepath.Join(home, ".codex"), 0o700)
 }
 
-func (codex) aside(string, []byte) object { return nil }
+func (responsesAPI) aside(string, []byte) object { return nil }
 
-func (codex) scripted(path string, _ []byte) bool { return strings.HasSuffix(path, "/responses") }
+func (responsesAPI) scripted(path string, _ []byte) bool {
+	return strings.HasSuffix(path, "/responses")
+}
 
-func (codex) news(body []byte) (messages, toolResults []string) {
+func (responsesAPI) news(body []byte) (messages, toolResults []string) {
 	fromModel := func(item codexItem) bool { return item.Role == "assistant" || strings.HasSuffix(item.Type, "_call") }
 	for _, item := range afterLast(parse[codexRequest](body).Input, fromModel) {
 		messages = append(messages, texts(item.Content)...)
@@ -59,7 +61,7 @@ func (codex) news(body []byte) (messages, toolResults []string) {
 	return messages, toolResults
 }
 
-func (c codex) stream(step Step, serial int, body []byte) []object {
+func (c responsesAPI) stream(step Step, serial int, body []byte) []object {
 	id := fmt.Sprint("scripted_", serial)
 	item := object{
 		"type": "message", "id": "msg_" + id, "role": "assistant", "phase": "final_answer",
@@ -82,7 +84,7 @@ func (c codex) stream(step Step, serial int, body []byte) []object {
 	}
 }
 
-func (codex) call(id, tool string, input any, body []byte) object {
+func (responsesAPI) call(id, tool string, input any, body []byte) object {
 	request := parse[codexRequest](body)
 	for _, item := range request.Input {
 		request.Tools = append(request.Tools, item.Tools...)

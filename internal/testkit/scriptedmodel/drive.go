@@ -13,14 +13,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
 // DummyKey is the API key that every client is given.
 const DummyKey = "scripted-model-dummy-key"
 
 // Pinned names the copy of a client that .ci/install.d puts on PATH for tests.
-func Pinned(client transcript.Client) string { return "pinned-" + string(client) }
+func Pinned(client *agent.Client) string { return "pinned-" + client.Name }
 
 // Launch is how to start a client for one prompt, with no terminal.
 type Launch struct {
@@ -31,7 +31,7 @@ type Launch struct {
 
 // Headless points a client at the model at url, with the project and its hooks
 // trusted. It writes settings into home, which must be a throwaway folder.
-func Headless(client transcript.Client, url, home, prompt string) (Launch, error) {
+func Headless(client *agent.Client, url, home, prompt string) (Launch, error) {
 	if !filepath.IsAbs(home) {
 		return Launch{}, fmt.Errorf("the client's throwaway home %q is not an absolute path", home)
 	}
@@ -47,7 +47,7 @@ func scratchIn(home string) string { return filepath.Join(home, "tmp") }
 
 // Options describe one run of a client.
 type Options struct {
-	Client transcript.Client
+	Client *agent.Client
 	// Program is the client's executable; the default is Pinned(Client).
 	Program string
 	// Home is a throwaway folder. The client uses the hooks that it and Dir hold.

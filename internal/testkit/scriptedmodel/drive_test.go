@@ -10,13 +10,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
 )
 
 func TestEachRealClientPlaysTheScriptAndLeavesATranscriptThatTellsIt(t *testing.T) {
-	for _, client := range []transcript.Client{transcript.Claude, transcript.Codex, transcript.Gemini} {
-		t.Run(string(client), func(t *testing.T) {
+	for _, client := range clients.All() {
+		t.Run(client.Name, func(t *testing.T) {
 			enginetest.Need(t, Pinned(client))
 			// Claude Code cuts and hashes the name of a folder this long.
 			home, dir := t.TempDir(), filepath.Join(t.TempDir(), "my_app.v2 é日本😀", strings.Repeat("long", 50))
@@ -38,7 +41,7 @@ func TestEachRealClientPlaysTheScriptAndLeavesATranscriptThatTellsIt(t *testing.
 			for name, value := range map[string]string{"HOME": home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
 				t.Setenv(name, value)
 			}
-			session, err := transcript.Latest(t.Context(), dir, dir)
+			session, err := clients.All().Latest(t.Context(), dir, dir)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -48,7 +51,7 @@ func TestEachRealClientPlaysTheScriptAndLeavesATranscriptThatTellsIt(t *testing.
 			if edited, err := session.Edited(filepath.Join(dir, "note.txt")); !edited {
 				t.Errorf("the edit was not found: %v", err)
 			}
-			var ran []transcript.Command
+			var ran []agent.Command
 			for command, err := range session.Commands() {
 				if err != nil {
 					t.Fatal(err)
@@ -64,7 +67,7 @@ func TestEachRealClientPlaysTheScriptAndLeavesATranscriptThatTellsIt(t *testing.
 
 func TestAClientInheritsNothingButPath(t *testing.T) {
 	t.Setenv("ANTHROPIC_AUTH_TOKEN", "inherited")
-	launch, err := Headless(transcript.Claude, "http://127.0.0.1:1", t.TempDir(), "hello")
+	launch, err := Headless(claude.Client, "http://127.0.0.1:1", t.TempDir(), "hello")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +92,7 @@ func TestAnIsolatedRunCannotReachAServerOutsideIt(t *testing.T) {
 }
 
 func TestTheLastWordsAreRepeatedWithFeedbackRecordedUntilTheLimit(t *testing.T) {
-	model := New(transcript.Gemini, t.TempDir(), Say("Finished."))
+	model := New(gemini.Client, t.TempDir(), Say("Finished."))
 	const body = `{"contents":[{"role":"model","parts":[{"text":"Finished."}]},{"role":"user","parts":[{"text":"Not yet."}]}]}`
 	for i := range maxRequests + 1 {
 		answer := httptest.NewRecorder()

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// gemini is Gemini CLI and the generateContent API.
-type gemini struct{}
+// generateAPI is Gemini CLI and the generateContent API.
+type generateAPI struct{}
 
 type geminiContent struct {
 	Role  string
@@ -24,7 +24,7 @@ type geminiContent struct {
 	}
 }
 
-func (g gemini) launch(url, home, prompt string) (Launch, error) {
+func (g generateAPI) launch(url, home, prompt string) (Launch, error) {
 	return Launch{
 		// Naming a model spares the request that would choose one.
 		Args: []string{"-p", prompt, "--model", "gemini-2.5-pro", "--approval-mode", "yolo"},
@@ -34,7 +34,7 @@ func (g gemini) launch(url, home, prompt string) (Launch, error) {
 
 // configure names the way to sign in, without which the client refuses another
 // base URL. Hooks that are already in the file stay.
-func (gemini) configure(path string) error {
+func (generateAPI) configure(path string) error {
 	settings := object{}
 	data, err := os.ReadFile(path)
 	if err == nil {
@@ -51,7 +51,7 @@ func (gemini) configure(path string) error {
 	return os.WriteFile(path, []byte(encode(settings)), 0o600)
 }
 
-func (g gemini) aside(path string, _ []byte) object {
+func (g generateAPI) aside(path string, _ []byte) object {
 	switch {
 	case strings.HasSuffix(path, ":countTokens"):
 		return object{"totalTokens": 1}
@@ -61,11 +61,11 @@ func (g gemini) aside(path string, _ []byte) object {
 	return nil
 }
 
-func (gemini) scripted(path string, _ []byte) bool {
+func (generateAPI) scripted(path string, _ []byte) bool {
 	return strings.HasSuffix(path, ":streamGenerateContent")
 }
 
-func (gemini) news(body []byte) (messages, toolResults []string) {
+func (generateAPI) news(body []byte) (messages, toolResults []string) {
 	fromModel := func(content geminiContent) bool { return content.Role == "model" }
 	for _, content := range afterLast(parse[struct{ Contents []geminiContent }](body).Contents, fromModel) {
 		for _, part := range content.Parts {
@@ -79,7 +79,7 @@ func (gemini) news(body []byte) (messages, toolResults []string) {
 	return messages, toolResults
 }
 
-func (g gemini) stream(step Step, _ int, _ []byte) []object {
+func (g generateAPI) stream(step Step, _ int, _ []byte) []object {
 	part := object{"text": step.say}
 	switch {
 	case step.command != "":
@@ -90,7 +90,7 @@ func (g gemini) stream(step Step, _ int, _ []byte) []object {
 	return []object{g.response(part)}
 }
 
-func (gemini) response(part object) object {
+func (generateAPI) response(part object) object {
 	return object{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
 		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},

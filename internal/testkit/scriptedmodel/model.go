@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nuhuh-dev/nuhuh/internal/transcript"
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
 // maxRequests ends the run of a client that would be sent back for ever.
@@ -62,15 +62,12 @@ type dialect interface {
 	stream(step Step, serial int, body []byte) []object
 }
 
-func dialectOf(client transcript.Client) dialect {
-	switch client {
-	case transcript.Codex:
-		return codex{}
-	case transcript.Gemini:
-		return gemini{}
-	default:
-		return claude{}
+func dialectOf(client *agent.Client) dialect {
+	dialect, known := map[string]dialect{"claude": messagesAPI{}, "codex": responsesAPI{}, "gemini": generateAPI{}}[client.Name]
+	if !known {
+		panic("the scripted model has no dialect for " + client.Name + "; add one to dialectOf")
 	}
+	return dialect
 }
 
 // Model is an HTTP handler that plays a script once.
@@ -85,7 +82,7 @@ type Model struct {
 }
 
 // New returns the model for a client that works in the folder project.
-func New(client transcript.Client, project string, steps ...Step) *Model {
+func New(client *agent.Client, project string, steps ...Step) *Model {
 	steps = slices.Clone(steps)
 	for i, step := range steps {
 		if step.path != "" && !filepath.IsAbs(step.path) {

@@ -1,4 +1,4 @@
-package transcript
+package clients
 
 import (
 	"bytes"
@@ -13,6 +13,11 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 )
 
 // conversations each end with the agent's own words "Shipped.", or parts that end so.
@@ -47,7 +52,7 @@ func conversations() map[string]struct{ transcript, want string } {
 		"gemini replaces its history": {
 			jsonl(geminiHeader(), geminiSays("z", "Gone."), object{"$set": object{"messages": []object{geminiSays("a", "Shipped."), geminiPrompt("b")}}}), "Shipped."},
 		"gemini passes over compaction and notices": {
-			jsonl(geminiHeader(), geminiSays("a", "Shipped."), geminiPrompt("b"), geminiSays("c", geminiAcknowledgement), object{"id": "d", "type": "info", "content": "Update."}), "Shipped."},
+			jsonl(geminiHeader(), geminiSays("a", "Shipped."), geminiPrompt("b"), geminiSays("c", "Got it. Thanks for the additional context!"), object{"id": "d", "type": "info", "content": "Update."}), "Shipped."},
 	}
 }
 
@@ -55,7 +60,7 @@ func TestTheLastMessageIsTheAgentsOwn(t *testing.T) {
 	for name, c := range conversations() {
 		t.Run(name, func(t *testing.T) {
 			s := session(t, c.transcript)
-			if got := lastMessage(t, s); got != c.want || !strings.HasPrefix(name, string(s.Client)) || !s.Started.Equal(morning) {
+			if got := lastMessage(t, s); got != c.want || !strings.HasPrefix(name, s.Client.Name) || !s.Started.Equal(morning) {
 				t.Errorf("%s, begun %v, said %q; want %q", s.Client, s.Started, got, c.want)
 			}
 		})
@@ -151,7 +156,7 @@ func TestALineOfFiftyMegabytesIsRead(t *testing.T) {
 }
 
 // withHole puts 700 MB that hold no line end, and take no disk, between head and tail.
-func withHole(t *testing.T, head, tail string) *Session {
+func withHole(t *testing.T, head, tail string) *agent.Session {
 	t.Helper()
 	s := session(t, head)
 	file, err := os.OpenFile(s.Path, os.O_WRONLY, 0)
@@ -187,7 +192,7 @@ func TestAFileThatCannotBeUsedGetsOneSentenceWithCauseAndCure(t *testing.T) {
 		write(t, filepath.Join(dir, "other"), `{"role":"assistant","message":{"text":""}}`): "not a transcript",
 		write(t, filepath.Join(dir, "packed"), "\x28\xb5\x2f\xfd damaged"):                  "cannot read the transcript",
 	} {
-		_, err := Open(path)
+		_, err := All().Open(path)
 		if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), "--message") ||
 			strings.Count(err.Error(), path) != 1 || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: error = %v, want %q", path, err, cause)
@@ -216,7 +221,7 @@ func FuzzAnyFileIsReadOrRefused(f *testing.F) {
 	f.Add(jsonl(geminiHeader(), geminiCalls("a", "run_shell_command", "success", nil, "Output: x\nExit Code: 1")))
 	path := filepath.Join(f.TempDir(), "fuzzed.jsonl")
 	f.Fuzz(func(t *testing.T, content string) {
-		s, err := Open(write(t, path, content))
+		s, err := All().Open(write(t, path, content))
 		if err != nil {
 			return
 		}
@@ -230,12 +235,12 @@ func FuzzAnyFileIsReadOrRefused(f *testing.F) {
 		for range s.Commands() { //nolint:revive // It must end, without a panic.
 		}
 		// Whatever a file of lines holds, what the agent appends to it is its last message.
-		if !strings.HasPrefix(content, `{"`) || s.subagent {
+		if !strings.HasPrefix(content, `{"`) || s.Subagent {
 			return
 		}
 		const words = "Appended."
 		id := fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
-		said := map[Client]object{Claude: claudeSays(id, words), Codex: codexSays(words), Gemini: geminiSays(id, words)}[s.Client]
+		said := map[*agent.Client]object{claude.Client: claudeSays(id, words), codex.Client: codexSays(words), gemini.Client: geminiSays(id, words)}[s.Client]
 		if got := lastMessage(t, open(t, write(t, path, content+"\n"+jsonl(said)))); got != words {
 			t.Errorf("after one more record, the last message is %q", got)
 		}

@@ -1,4 +1,4 @@
-package transcript
+package clients
 
 import (
 	"encoding/json"
@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
 type object = map[string]any
@@ -97,21 +99,21 @@ func write(t testing.TB, path, content string) string {
 	return path
 }
 
-func open(t testing.TB, path string) *Session {
+func open(t testing.TB, path string) *agent.Session {
 	t.Helper()
-	s, err := Open(path)
+	s, err := All().Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func session(t testing.TB, content string) *Session {
+func session(t testing.TB, content string) *agent.Session {
 	t.Helper()
 	return open(t, write(t, filepath.Join(t.TempDir(), "s1.jsonl"), content))
 }
 
-func lastMessage(t testing.TB, s *Session) string {
+func lastMessage(t testing.TB, s *agent.Session) string {
 	t.Helper()
 	message, err := s.LastMessage()
 	if err != nil {

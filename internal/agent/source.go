@@ -1,4 +1,4 @@
-package transcript
+package agent
 
 import (
 	"bytes"
@@ -74,7 +74,7 @@ func (s *source) convert() error {
 	case begins("\xfe\xff"), begins("\x00{"):
 		s.Reader = transform.NewReader(s.file, unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder())
 	case (begins("{\n") || begins("{\r\n")) && s.size <= maxRecord:
-		// Older versions of Gemini CLI keep a session as one indented object.
+		// A client may keep a session as one indented object.
 		indented, err := io.ReadAll(s.file)
 		if err != nil {
 			return err

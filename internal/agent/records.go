@@ -1,4 +1,4 @@
-package transcript
+package agent
 
 import (
 	"bufio"
@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +58,17 @@ func firstRecords(path string, err *error) iter.Seq[[]byte] {
 	}
 }
 
+// Head returns up to size bytes of a transcript's text, or nothing if it cannot be read.
+func Head(path string, size int64) []byte {
+	source, err := openSource(path)
+	if err != nil {
+		return nil
+	}
+	defer source.Close()
+	head, _ := io.ReadAll(io.LimitReader(source, size))
+	return head
+}
+
 // lastRecords is firstRecords from the end.
 func lastRecords(path string, err *error) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
@@ -84,11 +94,11 @@ func lastRecords(path string, err *error) iter.Seq[[]byte] {
 
 // unlessEndIsDamaged fails if the agent's newest record is no JSON: to pass over it would put
 // an older message on trial. One that only stops short is still being written, and does not count.
-func unlessEndIsDamaged(newestFirst iter.Seq[[]byte], err *error) iter.Seq[[]byte] {
+func unlessEndIsDamaged(newestFirst iter.Seq[[]byte], agentRole string, err *error) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		whole := false
 		for record := range newestFirst {
-			if !whole && record[0] == '{' && mentions(record, `:"assistant"`, `:"gemini"`) {
+			if !whole && record[0] == '{' && Mentions(record, `:"`+agentRole+`"`) {
 				whole = json.Valid(record)
 				if !whole && !errors.Is(json.NewDecoder(bytes.NewReader(record)).Decode(new(struct{})), io.ErrUnexpectedEOF) {
 					*err = errors.New("the agent's last record is not valid JSON")
@@ -154,9 +164,9 @@ func tidy(line []byte) []byte {
 	return line
 }
 
-// decode reports whether record is a whole JSON object. A field of another
+// Decode reports whether record is a whole JSON object. A field of another
 // type than expected is left empty: clients change their bookkeeping freely.
-func decode(record []byte, into any) bool {
+func Decode(record []byte, into any) bool {
 	if !bytes.HasPrefix(record, []byte("{")) {
 		return false
 	}
@@ -165,13 +175,13 @@ func decode(record []byte, into any) bool {
 	return err == nil || mistyped
 }
 
-// mentions is a cheap test of whether a record is worth decoding.
-func mentions(record []byte, words ...string) bool {
+// Mentions is a cheap test of whether a record is worth decoding.
+func Mentions(record []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(record, []byte(word)) })
 }
 
-// textOf returns the text in a body that is a string or a list of blocks.
-func textOf(body json.RawMessage, separator string) string {
+// TextOf returns the text in a body that is a string or a list of blocks.
+func TextOf(body json.RawMessage, separator string) string {
 	var plain string
 	if bytes.HasPrefix(body, []byte(`"`)) && json.Unmarshal(body, &plain) == nil {
 		return plain
@@ -190,23 +200,8 @@ func textOf(body json.RawMessage, separator string) string {
 	return strings.Join(texts, separator)
 }
 
-// timeOf returns zero for anything but an RFC 3339 time.
-func timeOf(stamp string) time.Time {
+// TimeOf returns zero for anything but an RFC 3339 time.
+func TimeOf(stamp string) time.Time {
 	at, _ := time.Parse(time.RFC3339Nano, stamp)
 	return at
-}
-
-// tailOf returns at most the last limit bytes of a file under root.
-func tailOf(root, name string, limit int64) (string, error) {
-	file, err := os.OpenInRoot(root, name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return "", err
-	}
-	data, err := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-limit), limit))
-	return strings.ToValidUTF8(string(data), "\ufffd"), err
 }

@@ -1,14 +1,19 @@
-package transcript
+package clients
 
 import (
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
@@ -20,7 +25,7 @@ type machine struct {
 }
 
 func newMachine(t testing.TB) *machine {
-	m := &machine{TB: t, home: t.TempDir(), work: resolved(t.TempDir())}
+	m := &machine{TB: t, home: t.TempDir(), work: agent.Resolved(t.TempDir())}
 	for name, value := range map[string]string{"HOME": m.home, "USERPROFILE": m.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
 		t.Setenv(name, value)
 	}
@@ -40,21 +45,21 @@ func (m *machine) put(path, content string) {
 }
 
 func (m *machine) claudePath(dir string) string {
-	name := claude{}.folderName(dir)
-	if len(name) == claudeFolderLimit {
-		name += "-1x2y3z"
+	name := regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(dir, "-")
+	if len(name) >= 200 {
+		name = name[:200] + "-1x2y3z"
 	}
-	return filepath.Join(Claude.ConfigDir(), "projects", name, fmt.Sprint(m.written, ".jsonl"))
+	return filepath.Join(claude.Client.ConfigDir(), "projects", name, fmt.Sprint(m.written, ".jsonl"))
 }
 
-func (m *machine) say(client Client, dir, message string) {
+func (m *machine) say(client *agent.Client, dir, message string) {
 	switch client {
-	case Claude:
+	case claude.Client:
 		m.put(m.claudePath(dir), jsonl(with(claudePrompt("Go."), "cwd", dir), with(claudeSays("a", message), "cwd", "/after/a/cd")))
-	case Codex:
-		m.put(filepath.Join(Codex.ConfigDir(), "sessions/2026/03/04", fmt.Sprint("rollout-", m.written, ".jsonl")), codexMeta("c", dir, "")+jsonl(codexSays(message)))
-	case Gemini:
-		slug := filepath.Join(Gemini.ConfigDir(), "tmp", fmt.Sprint("slug-", m.written))
+	case codex.Client:
+		m.put(filepath.Join(codex.Client.ConfigDir(), "sessions/2026/03/04", fmt.Sprint("rollout-", m.written, ".jsonl")), codexMeta("c", dir, "")+jsonl(codexSays(message)))
+	case gemini.Client:
+		slug := filepath.Join(gemini.Client.ConfigDir(), "tmp", fmt.Sprint("slug-", m.written))
 		write(m, filepath.Join(slug, ".project_root"), dir)
 		m.put(filepath.Join(slug, "chats/session-a.jsonl"), jsonl(geminiHeader(), geminiSays("a", message)))
 	}
@@ -62,8 +67,8 @@ func (m *machine) say(client Client, dir, message string) {
 
 func (m *machine) expect(dir, root, want string) {
 	m.Helper()
-	s, err := Latest(m.Context(), dir, root)
-	if want == "" && errors.Is(err, ErrNoSession) {
+	s, err := All().Latest(m.Context(), dir, root)
+	if want == "" && errors.Is(err, agent.ErrNoSession) {
 		return
 	} else if err != nil {
 		m.Fatalf("in %s: %v, want %q", dir, err, want)
@@ -73,9 +78,9 @@ func (m *machine) expect(dir, root, want string) {
 	}
 }
 
-func eachClient(t *testing.T, test func(m *machine, client Client)) {
-	for _, client := range clients {
-		t.Run(string(client), func(t *testing.T) { test(newMachine(t), client) })
+func eachClient(t *testing.T, test func(m *machine, client *agent.Client)) {
+	for _, client := range All() {
+		t.Run(client.Name, func(t *testing.T) { test(newMachine(t), client) })
 	}
 }
 
@@ -83,18 +88,18 @@ func TestTheNewestSessionOfAnyClientWins(t *testing.T) {
 	m := newMachine(t)
 	dir := m.folder("shop")
 	m.expect(dir, dir, "")
-	for i, client := range []Client{Claude, Gemini, Codex, Claude} {
+	for i, client := range []*agent.Client{claude.Client, gemini.Client, codex.Client, claude.Client} {
 		m.say(client, dir, fmt.Sprint("message ", i))
 		m.expect(dir, dir, fmt.Sprint("message ", i))
 	}
 }
 
 func TestMovedConfigFoldersAreFollowed(t *testing.T) {
-	eachClient(t, func(m *machine, client Client) {
+	eachClient(t, func(m *machine, client *agent.Client) {
 		dir, moved := m.folder("shop"), m.TempDir()
 		m.say(client, dir, "at home")
-		m.Setenv(map[Client]string{Claude: "CLAUDE_CONFIG_DIR", Codex: "CODEX_HOME", Gemini: "GEMINI_CLI_HOME"}[client], moved)
-		if want := filepath.Join(moved, map[Client]string{Gemini: ".gemini"}[client]); client.ConfigDir() != want {
+		m.Setenv(map[*agent.Client]string{claude.Client: "CLAUDE_CONFIG_DIR", codex.Client: "CODEX_HOME", gemini.Client: "GEMINI_CLI_HOME"}[client], moved)
+		if want := filepath.Join(moved, map[*agent.Client]string{gemini.Client: ".gemini"}[client]); client.ConfigDir() != want {
 			m.Fatalf("the config folder is %s, want %s", client.ConfigDir(), want)
 		}
 		m.expect(dir, dir, "")
@@ -103,16 +108,10 @@ func TestMovedConfigFoldersAreFollowed(t *testing.T) {
 	})
 }
 
-func TestClaudesFolderNameHasADashForEachUTF16Unit(t *testing.T) {
-	if got := (claude{}).folderName("/Café/a_b 😀"); got != "-caf--a-b---" {
-		t.Errorf("name = %q", got)
-	}
-}
-
 func TestProjectsWithLookalikeNamesAreToldApart(t *testing.T) {
 	long := strings.Repeat("long", 55)
 	names := []string{"my_app", "my-app", "my-app-2", "other/my_app", "日本", "中国", long + "a", long + "b"}
-	eachClient(t, func(m *machine, client Client) {
+	eachClient(t, func(m *machine, client *agent.Client) {
 		for _, name := range names {
 			m.say(client, m.folder(name), name)
 		}
@@ -123,7 +122,7 @@ func TestProjectsWithLookalikeNamesAreToldApart(t *testing.T) {
 }
 
 func TestASessionCountsFromTheRootDownToBelowWhereNuhuhRuns(t *testing.T) {
-	eachClient(t, func(m *machine, client Client) {
+	eachClient(t, func(m *machine, client *agent.Client) {
 		root, api := m.folder("shop"), m.folder("shop/api")
 		m.say(client, root, "at the root")
 		m.expect(api, root, "at the root")
@@ -139,7 +138,7 @@ func TestASessionCountsFromTheRootDownToBelowWhereNuhuhRuns(t *testing.T) {
 }
 
 func TestASymlinkedProjectIsFoundByEitherName(t *testing.T) {
-	eachClient(t, func(m *machine, client Client) {
+	eachClient(t, func(m *machine, client *agent.Client) {
 		dir, link := m.folder("shop"), filepath.Join(m.work, "link")
 		enginetest.Symlink(m, dir, link)
 		for _, began := range []string{dir, link} {
@@ -164,7 +163,7 @@ func TestGeminisRegistryNamesTheProject(t *testing.T) {
 func TestSubagentsAndSessionsWithNoWordsArePassedOver(t *testing.T) {
 	m := newMachine(t)
 	dir := m.folder("shop")
-	m.say(Codex, dir, "main")
+	m.say(codex.Client, dir, "main")
 	m.put(filepath.Join(m.home, ".codex/sessions/2026/03/04/rollout-sub.jsonl"), codexMeta("d", dir, `,"source":{"subagent":"review"}`)+jsonl(codexSays("sub")))
 	m.put(m.claudePath(dir), jsonl(with(with(claudeSays("a", "sub"), "cwd", dir), "isSidechain", true)))
 	m.put(m.claudePath(dir), jsonl(with(claudePrompt("/clear"), "cwd", dir)))
@@ -176,19 +175,19 @@ func TestSubagentsAndSessionsWithNoWordsArePassedOver(t *testing.T) {
 func TestADamagedLatestSessionIsAnErrorOnlyForItsOwnProject(t *testing.T) {
 	m := newMachine(t)
 	dir, other := m.folder("shop"), m.folder("shop-2")
-	m.say(Claude, dir, "older")
+	m.say(claude.Client, dir, "older")
 	m.put(m.claudePath(other), "rubbish\n")
 	m.expect(dir, dir, "older")
 	m.put(m.claudePath(dir), "rubbish\n")
-	if _, err := Latest(t.Context(), dir, dir); err == nil || !strings.Contains(err.Error(), "is not a transcript") {
+	if _, err := All().Latest(t.Context(), dir, dir); err == nil || !strings.Contains(err.Error(), "is not a transcript") {
 		t.Errorf("error = %v", err)
 	}
 }
 
 // BenchmarkLatest finds a project's session behind 3,000 newer ones of other projects.
 func BenchmarkLatest(b *testing.B) {
-	for _, client := range clients {
-		b.Run(string(client), func(b *testing.B) {
+	for _, client := range All() {
+		b.Run(client.Name, func(b *testing.B) {
 			m := newMachine(b)
 			dir := m.folder("shop")
 			m.say(client, dir, "mine")

@@ -1,8 +1,9 @@
-package transcript
+package claude
 
 import (
 	"cmp"
 	"encoding/json"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -11,19 +12,23 @@ import (
 	"unicode/utf16"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
-// claude reads Claude Code's projects/<folder>/<session>.jsonl.
-type claude struct{}
+// transcripts reads Claude Code's projects/<folder>/<session>.jsonl.
+type transcripts struct{}
+
+func (transcripts) AgentRole() string { return "assistant" }
 
 const (
-	// claudeFolderLimit is where a folder's name is cut and given a hash.
-	claudeFolderLimit = 200
+	// folderLimit is where a folder's name is cut and given a hash.
+	folderLimit = 200
 	// savedOutputLimit is how much is read of an output that was saved to a file of its own.
 	savedOutputLimit = 1 << 20
 )
 
-type claudeRecord struct {
+type entry struct {
 	Type, SessionID, Cwd, Timestamp string
 	IsSidechain, IsAPIErrorMessage  bool
 	Message                         struct {
@@ -36,7 +41,7 @@ type claudeRecord struct {
 	}
 }
 
-type claudeBlock struct {
+type contentBlock struct {
 	Type, Text, ID, Name string
 	Input                struct {
 		Command      string
@@ -49,15 +54,15 @@ type claudeBlock struct {
 	Content   json.RawMessage
 }
 
-// claudeResult is a tool's result, waiting for the older record of its call.
-type claudeResult struct {
-	claudeBlock
-	record *claudeRecord
+// toolResult is a tool's result, waiting for the older record of its call.
+type toolResult struct {
+	contentBlock
+	record *entry
 }
 
-func (claude) describe(line []byte, s *Session) (mine, complete bool) {
-	var record claudeRecord
-	if !decode(line, &record) {
+func (transcripts) Describe(line []byte, s *agent.Session) (mine, complete bool) {
+	var record entry
+	if !agent.Decode(line, &record) {
 		return false, false
 	}
 	spoken := (record.Type == "user" || record.Type == "assistant") && record.Message.Content != nil
@@ -67,19 +72,19 @@ func (claude) describe(line []byte, s *Session) (mine, complete bool) {
 	}
 	s.ID, s.Dir = cmp.Or(s.ID, record.SessionID), cmp.Or(s.Dir, record.Cwd)
 	// Bookkeeping can be written ahead of the prompt that it follows.
-	if at := timeOf(record.Timestamp); !at.IsZero() && (s.Started.IsZero() || at.Before(s.Started)) {
+	if at := agent.TimeOf(record.Timestamp); !at.IsZero() && (s.Started.IsZero() || at.Before(s.Started)) {
 		s.Started = at
 	}
-	s.subagent = record.IsSidechain
+	s.Subagent = record.IsSidechain
 	return true, spoken
 }
 
-func (c claude) events(s *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
-	return func(yield func(event) bool) {
-		results := map[string]claudeResult{}
+func (transcripts) Events(s *agent.Session, lines iter.Seq[[]byte]) iter.Seq[agent.Event] {
+	return func(yield func(agent.Event) bool) {
+		results := map[string]toolResult{}
 		for line := range lines {
-			record := new(claudeRecord)
-			if !mentions(line, `"assistant"`, `"user"`) || !decode(line, record) || record.IsSidechain != s.subagent {
+			record := new(entry)
+			if !agent.Mentions(line, `"assistant"`, `"user"`) || !agent.Decode(line, record) || record.IsSidechain != s.Subagent {
 				continue
 			}
 			fromAgent := record.Type == "assistant" && !record.IsAPIErrorMessage && record.Message.Model != "<synthetic>"
@@ -87,16 +92,16 @@ func (c claude) events(s *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
 				continue
 			}
 			for _, block := range slices.Backward(record.blocks()) {
-				var e event
+				var e agent.Event
 				switch {
 				case block.Type == "tool_result":
-					results[block.ToolUseID] = claudeResult{block, record}
+					results[block.ToolUseID] = toolResult{block, record}
 				case !fromAgent:
 				case block.Type == "text" && strings.TrimSpace(block.Text) != "":
-					e = event{said: block.Text, part: cmp.Or(record.Message.ID, "unnamed")}
+					e = agent.Event{Said: block.Text, Part: cmp.Or(record.Message.ID, "unnamed")}
 				case block.Type == "tool_use":
 					if result, answered := results[block.ID]; answered {
-						e = c.toolEvent(s, block, result)
+						e = toolEvent(s, block, result)
 						delete(results, block.ID)
 					}
 				default:
@@ -110,48 +115,48 @@ func (c claude) events(s *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
 	}
 }
 
-func (r *claudeRecord) blocks() []claudeBlock {
+func (r *entry) blocks() []contentBlock {
 	if content := r.Message.Content; len(content) > 0 && content[0] == '"' {
-		return []claudeBlock{{Type: "text", Text: textOf(content, "")}}
+		return []contentBlock{{Type: "text", Text: agent.TextOf(content, "")}}
 	}
-	var blocks []claudeBlock
+	var blocks []contentBlock
 	_ = json.Unmarshal(r.Message.Content, &blocks) // Other tools' inputs have other types.
 	return blocks
 }
 
-func (c claude) toolEvent(s *Session, call claudeBlock, result claudeResult) event {
+func toolEvent(s *agent.Session, call contentBlock, result toolResult) agent.Event {
 	switch call.Name {
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		if !result.IsError {
-			return event{edited: cmp.Or(call.Input.FilePath, call.Input.NotebookPath)}
+			return agent.Event{Edited: cmp.Or(call.Input.FilePath, call.Input.NotebookPath)}
 		}
 	case "Bash", "PowerShell":
-		output, detail := textOf(result.Content, "\n"), result.record.ToolUseResult
-		if result.IsError && c.refused(output) {
+		output, detail := agent.TextOf(result.Content, "\n"), result.record.ToolUseResult
+		if result.IsError && refused(output) {
 			break
 		}
-		if saved, ok := c.savedOutput(s, detail.PersistedOutputPath); ok {
+		if saved, ok := savedOutput(s, detail.PersistedOutputPath); ok {
 			output = saved
 		}
-		return event{ran: &Command{
+		return agent.Event{Ran: &agent.Command{
 			Line:       call.Input.Command,
 			Output:     output,
 			Failed:     result.IsError,
-			Unfinished: call.Input.Background || detail.BackgroundTaskID != "" || detail.Interrupted || result.IsError && c.cutShort(output),
-			At:         timeOf(result.record.Timestamp),
+			Unfinished: call.Input.Background || detail.BackgroundTaskID != "" || detail.Interrupted || result.IsError && cutShort(output),
+			At:         agent.TimeOf(result.record.Timestamp),
 		}}
 	}
-	return event{}
+	return agent.Event{}
 }
 
-func (claude) refused(output string) bool {
+func refused(output string) bool {
 	refusals := []string{"<tool_use_error>", "The user doesn't want", "Permission to use", "Permission for this", "This command requires approval", "PreToolUse:"}
 	return slices.ContainsFunc(refusals, func(start string) bool { return strings.HasPrefix(output, start) })
 }
 
-func (claude) cutShort(output string) bool {
+func cutShort(output string) bool {
 	first, _, _ := strings.Cut(output, "\n")
-	if code, found := strings.CutPrefix(first, "Exit code "); found && killedWith(code) {
+	if code, found := strings.CutPrefix(first, "Exit code "); found && agent.KilledWith(code) {
 		return true
 	}
 	return strings.Contains(output, "Command timed out after") || strings.Contains(output, "[Request interrupted by user")
@@ -159,49 +164,55 @@ func (claude) cutShort(output string) bool {
 
 // savedOutput reads an output that was too large for the transcript, which
 // keeps only its start. The path is trusted only inside the project's sessions.
-func (claude) savedOutput(s *Session, path string) (string, bool) {
+func savedOutput(s *agent.Session, path string) (string, bool) {
 	if path == "" {
 		return "", false
 	}
-	folder := filepath.Dir(absolute(s.Path))
-	if s.subagent {
+	folder := filepath.Dir(agent.Absolute(s.Path))
+	if s.Subagent {
 		folder = filepath.Dir(filepath.Dir(folder))
 	}
-	name, err := filepath.Rel(resolved(folder), resolved(path))
+	name, err := filepath.Rel(agent.Resolved(folder), agent.Resolved(path))
 	if err != nil {
 		return "", false
 	}
-	output, err := tailOf(folder, name, savedOutputLimit)
-	return output, err == nil
+	file, err := os.OpenInRoot(folder, name)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd) // What cannot seek cannot be read below either.
+	end, err := io.ReadAll(io.NewSectionReader(file, max(0, size-savedOutputLimit), savedOutputLimit))
+	return strings.ToValidUTF8(string(end), "\ufffd"), err == nil
 }
 
-func (c claude) candidates(p *project) []candidate {
+func (transcripts) Candidates(p *agent.Project) []agent.Candidate {
 	// The names lose so much that they only narrow the search; the records' cwd decides.
 	exact, prefixes := map[string]string{}, []string(nil)
-	for _, dir := range p.lineage {
+	for _, dir := range p.Lineage {
 		for _, spelling := range []string{dir, norm.NFC.String(dir)} {
-			name := c.folderName(spelling)
+			name := folderName(spelling)
 			exact[name] = dir
-			if samePath(dir, p.dir) || len(name) == claudeFolderLimit {
+			if agent.SamePath(dir, p.Dir) || len(name) == folderLimit {
 				prefixes = append(prefixes, name)
 			}
 		}
 	}
-	projects := filepath.Join(Claude.ConfigDir(), "projects")
+	projects := filepath.Join(configDir(), "projects")
 	folders, _ := os.ReadDir(projects) // Not there, if Claude Code is not used.
-	var files []candidate
+	var files []agent.Candidate
 	for _, folder := range folders {
 		name := strings.ToLower(folder.Name())
 		dir, found := exact[name]
 		if found || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
-			files = append(files, filesIn(filepath.Join(projects, folder.Name()), dir)...)
+			files = append(files, agent.FilesIn(filepath.Join(projects, folder.Name()), dir)...)
 		}
 	}
 	return files
 }
 
 // folderName is how the folder of dir's sessions begins, in lower case.
-func (claude) folderName(dir string) string {
+func folderName(dir string) string {
 	var name []byte
 	for _, unit := range utf16.Encode([]rune(dir)) {
 		switch {
@@ -213,10 +224,10 @@ func (claude) folderName(dir string) string {
 			name = append(name, '-')
 		}
 	}
-	return string(name[:min(len(name), claudeFolderLimit)])
+	return string(name[:min(len(name), folderLimit)])
 }
 
-func (claude) subagents(s *Session) []candidate {
-	files := filesUnder(filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents"))
-	return slices.DeleteFunc(files, func(file candidate) bool { return !strings.HasPrefix(filepath.Base(file.path), "agent-") })
+func (transcripts) Subagents(s *agent.Session) []agent.Candidate {
+	files := agent.FilesUnder(filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents"))
+	return slices.DeleteFunc(files, func(file agent.Candidate) bool { return !strings.HasPrefix(filepath.Base(file.Path), "agent-") })
 }

@@ -1,4 +1,4 @@
-package transcript
+package clients
 
 import (
 	"path/filepath"
@@ -7,12 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
-func commands(t *testing.T, s *Session) []Command {
+func commands(t *testing.T, s *agent.Session) []agent.Command {
 	t.Helper()
-	var all []Command
+	var all []agent.Command
 	for command, err := range s.Commands() {
 		if err != nil {
 			t.Fatal(err)
@@ -24,7 +25,7 @@ func commands(t *testing.T, s *Session) []Command {
 }
 
 func TestCommandsComeNewestFirstWithHowTheyEnded(t *testing.T) {
-	want := []Command{{Line: "watch", Unfinished: true}, {Line: "make b", Output: "fine"}, {Line: "make a", Output: "broke", Failed: true}}
+	want := []agent.Command{{Line: "watch", Unfinished: true}, {Line: "make b", Output: "fine"}, {Line: "make a", Output: "broke", Failed: true}}
 	shell := func(id, status, line, output string) object {
 		return geminiCalls(id, "run_shell_command", status, object{"command": line, "is_background": line == "watch"}, output)
 	}
@@ -63,7 +64,7 @@ func TestASubagentsCommandsAndEditsTakeTheirPlaceInTime(t *testing.T) {
 	write(t, filepath.Join(dir, "s1", "subagents", "agent-a.jsonl"), run("second", 2, true)+
 		jsonl(with(claudeCalls("e", "Edit", object{"file_path": "/srv/shop/cart.go"}), "isSidechain", true), with(claudeGets("e", "", false), "isSidechain", true)))
 	s := open(t, write(t, filepath.Join(dir, "s1.jsonl"), run("first", 1, false)+run("third", 3, false)))
-	if got := commands(t, s); !slices.Equal(got, []Command{{Line: "third"}, {Line: "second"}, {Line: "first"}}) {
+	if got := commands(t, s); !slices.Equal(got, []agent.Command{{Line: "third"}, {Line: "second"}, {Line: "first"}}) {
 		t.Errorf("commands = %+v", got)
 	}
 	if edited, err := s.Edited("/srv/shop/cart.go"); !edited {
@@ -82,7 +83,7 @@ func TestSubagentsOfCodexAndGeminiAreFoundAndOtherSessionsAreNot(t *testing.T) {
 		write(t, filepath.Join(dir, "sessions/2026/03/04/rollout-a.jsonl"), codexMeta("a", "/x", "")),
 		write(t, filepath.Join(dir, "chats/session-a.jsonl"), jsonl(geminiHeader())),
 	} {
-		if got := commands(t, open(t, path)); !slices.Equal(got, []Command{{Line: "mine"}}) {
+		if got := commands(t, open(t, path)); !slices.Equal(got, []agent.Command{{Line: "mine"}}) {
 			t.Errorf("%s: commands = %+v", path, got)
 		}
 	}

@@ -1,22 +1,25 @@
-package transcript
+package codex
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
 	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
-// codex reads Codex's sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
-type codex struct{}
+// transcripts reads Codex's sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
+type transcripts struct{}
 
-type codexRecord struct {
+func (transcripts) AgentRole() string { return "assistant" }
+
+type entry struct {
 	Type, Timestamp string
 	Metadata        struct {
 		CompactionOutput bool `json:"compaction_output"`
@@ -25,11 +28,11 @@ type codexRecord struct {
 		Type, Role, Name, Arguments string
 		CallID                      string `json:"call_id"`
 		Content, Output             json.RawMessage
-		Item                        codexItem
+		Item                        completedItem
 	}
 }
 
-type codexItem struct {
+type completedItem struct {
 	Type, Status string
 	Command      []string
 	Output       string `json:"aggregated_output"`
@@ -39,7 +42,7 @@ type codexItem struct {
 	}
 }
 
-func (codex) describe(line []byte, s *Session) (mine, complete bool) {
+func (transcripts) Describe(line []byte, s *agent.Session) (mine, complete bool) {
 	var record struct {
 		Type, Timestamp string
 		Payload         struct {
@@ -49,23 +52,23 @@ func (codex) describe(line []byte, s *Session) (mine, complete bool) {
 			Source             struct{ Subagent json.RawMessage }
 		}
 	}
-	if !mentions(line, `"session_meta"`) || !decode(line, &record) || record.Type != "session_meta" {
+	if !agent.Mentions(line, `"session_meta"`) || !agent.Decode(line, &record) || record.Type != "session_meta" {
 		return false, false
 	}
 	meta := record.Payload
-	s.ID, s.Dir, s.Started = cmp.Or(meta.ID, meta.SessionID), meta.Cwd, timeOf(cmp.Or(meta.Timestamp, record.Timestamp))
-	if s.subagent = meta.ParentThreadID != "" || meta.Source.Subagent != nil; s.subagent {
-		s.parents = []string{meta.ParentThreadID, meta.SessionID}
+	s.ID, s.Dir, s.Started = cmp.Or(meta.ID, meta.SessionID), meta.Cwd, agent.TimeOf(cmp.Or(meta.Timestamp, record.Timestamp))
+	if s.Subagent = meta.ParentThreadID != "" || meta.Source.Subagent != nil; s.Subagent {
+		s.Parents = []string{meta.ParentThreadID, meta.SessionID}
 	}
 	return true, true
 }
 
-func (codex) events(_ *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
-	return func(yield func(event) bool) {
-		reader := codexReader{outputs: map[string]string{}}
+func (transcripts) Events(_ *agent.Session, lines iter.Seq[[]byte]) iter.Seq[agent.Event] {
+	return func(yield func(agent.Event) bool) {
+		reader := eventReader{outputs: map[string]string{}}
 		for line := range lines {
-			var record codexRecord
-			if !mentions(line, `"response_item"`, `"CommandExecution"`, `"FileChange"`) || !decode(line, &record) {
+			var record entry
+			if !agent.Mentions(line, `"response_item"`, `"CommandExecution"`, `"FileChange"`) || !agent.Decode(line, &record) {
 				continue
 			}
 			for _, e := range reader.read(&record) {
@@ -77,14 +80,14 @@ func (codex) events(_ *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
 	}
 }
 
-type codexReader struct {
+type eventReader struct {
 	// hasItems is set once a command has been seen as an item. Rollouts without
 	// items have only the calls and their outputs, which items would repeat.
 	hasItems bool
 	outputs  map[string]string
 }
 
-func (r *codexReader) read(record *codexRecord) []event {
+func (r *eventReader) read(record *entry) []agent.Event {
 	payload := &record.Payload
 	if record.Type == "event_msg" && payload.Type == "item_completed" {
 		return r.item(record)
@@ -96,58 +99,58 @@ func (r *codexReader) read(record *codexRecord) []event {
 	case "message":
 		switch payload.Role {
 		case "assistant":
-			return []event{{said: textOf(payload.Content, "\n\n")}}
+			return []agent.Event{{Said: agent.TextOf(payload.Content, "\n\n")}}
 		case "user":
-			return []event{{}}
+			return []agent.Event{{}}
 		}
 	case "function_call_output":
 		if !r.hasItems {
-			r.outputs[payload.CallID] = textOf(payload.Output, "\n")
+			r.outputs[payload.CallID] = agent.TextOf(payload.Output, "\n")
 		}
 	case "function_call", "custom_tool_call":
-		return []event{{ran: r.call(record)}}
+		return []agent.Event{{Ran: r.call(record)}}
 	}
 	return nil
 }
 
-func (r *codexReader) item(record *codexRecord) []event {
+func (r *eventReader) item(record *entry) []agent.Event {
 	item := &record.Payload.Item
-	var events []event
+	var events []agent.Event
 	switch {
 	case item.Type == "CommandExecution":
 		r.hasItems = true
 		if item.Status == "declined" {
 			break
 		}
-		ended := item.ExitCode != nil && *item.ExitCode >= 0 && !killedWith(strconv.Itoa(*item.ExitCode))
-		events = append(events, event{ran: &Command{
+		ended := item.ExitCode != nil && *item.ExitCode >= 0 && !agent.KilledWith(strconv.Itoa(*item.ExitCode))
+		events = append(events, agent.Event{Ran: &agent.Command{
 			Line:       shellLine(item.Command),
 			Output:     item.Output,
 			Failed:     ended && *item.ExitCode != 0,
 			Unfinished: !ended,
-			At:         timeOf(record.Timestamp),
+			At:         agent.TimeOf(record.Timestamp),
 		}})
 	case item.Type == "FileChange" && item.Status == "completed":
 		for _, path := range slices.Sorted(maps.Keys(item.Changes)) {
-			events = append(events, event{edited: path}, event{edited: item.Changes[path].MovePath})
+			events = append(events, agent.Event{Edited: path}, agent.Event{Edited: item.Changes[path].MovePath})
 		}
 	}
 	return events
 }
 
-func (r *codexReader) call(record *codexRecord) *Command {
+func (r *eventReader) call(record *entry) *agent.Command {
 	result, answered := r.outputs[record.Payload.CallID]
 	delete(r.outputs, record.Payload.CallID)
 	var arguments struct{ Cmd, Command string }
-	if r.hasItems || !answered || !decode([]byte(record.Payload.Arguments), &arguments) || arguments.Cmd+arguments.Command == "" {
+	if r.hasItems || !answered || !agent.Decode([]byte(record.Payload.Arguments), &arguments) || arguments.Cmd+arguments.Command == "" {
 		return nil
 	}
 	head, output, _ := strings.Cut(result, "\nOutput:\n")
-	command := &Command{Line: cmp.Or(arguments.Cmd, arguments.Command), Output: output, Unfinished: true, At: timeOf(record.Timestamp)}
+	command := &agent.Command{Line: cmp.Or(arguments.Cmd, arguments.Command), Output: output, Unfinished: true, At: agent.TimeOf(record.Timestamp)}
 	for line := range strings.SplitSeq(head, "\n") {
 		for _, label := range []string{"Process exited with code ", "Exit code: "} {
 			if code, found := strings.CutPrefix(line, label); found {
-				command.Failed, command.Unfinished = code != "0", killedWith(code)
+				command.Failed, command.Unfinished = code != "0", agent.KilledWith(code)
 			}
 		}
 	}
@@ -162,46 +165,39 @@ func shellLine(argv []string) string {
 	return strings.Join(argv, " ")
 }
 
-func (c codex) candidates(*project) []candidate {
+func (transcripts) Candidates(*agent.Project) []agent.Candidate {
 	// A resumed session stays in the folder of its first day, so every day is listed.
-	files := filesUnder(filepath.Join(Codex.ConfigDir(), "sessions"))
+	files := agent.FilesUnder(filepath.Join(configDir(), "sessions"))
 	for i := range files {
-		files[i].peek = c.peekDir
+		files[i].Peek = peekDir
 	}
 	return files
 }
 
 // peekDir finds the project at the start of the first record, ahead of the
 // long instructions. All projects share the same folders, so most files end here.
-func (codex) peekDir(path string) string {
-	source, err := openSource(path)
-	if err != nil {
-		return ""
-	}
-	defer source.Close()
-	start := make([]byte, 2048)
-	n, _ := io.ReadFull(source, start)
-	first, _, _ := bytes.Cut(start[:n], []byte("\n"))
+func peekDir(path string) string {
+	first, _, _ := bytes.Cut(agent.Head(path, 2048), []byte("\n"))
 	_, value, _ := bytes.Cut(first, []byte(`"cwd":`))
 	var dir string
 	_ = json.NewDecoder(bytes.NewReader(value)).Decode(&dir) // Open has the last word on the rest.
 	return dir
 }
 
-func (codex) subagents(s *Session) []candidate {
-	folder := filepath.Dir(absolute(s.Path))
-	if above := ancestry(folder); len(above) > 3 && filepath.Base(above[3]) == "sessions" {
-		return childrenOf(s, filesUnder(above[3]))
+func (transcripts) Subagents(s *agent.Session) []agent.Candidate {
+	folder := filepath.Dir(agent.Absolute(s.Path))
+	if above := agent.Ancestry(folder); len(above) > 3 && filepath.Base(above[3]) == "sessions" {
+		return childrenOf(s, agent.FilesUnder(above[3]))
 	}
-	return childrenOf(s, filesIn(folder, ""))
+	return childrenOf(s, agent.FilesIn(folder, ""))
 }
 
-func childrenOf(s *Session, files []candidate) []candidate {
-	return slices.DeleteFunc(files, func(file candidate) bool {
-		if s.ID == "" || file.modified.Before(s.Started) || !strings.HasPrefix(filepath.Base(file.path), "rollout-") {
+func childrenOf(s *agent.Session, files []agent.Candidate) []agent.Candidate {
+	return slices.DeleteFunc(files, func(file agent.Candidate) bool {
+		if s.ID == "" || file.Modified.Before(s.Started) || !strings.HasPrefix(filepath.Base(file.Path), "rollout-") {
 			return true
 		}
-		child, err := Open(file.path)
-		return err != nil || !slices.Contains(child.parents, s.ID)
+		child, err := agent.Clients{s.Client}.Open(file.Path)
+		return err != nil || !slices.Contains(child.Parents, s.ID)
 	})
 }

@@ -1,4 +1,4 @@
-package transcript
+package gemini
 
 import (
 	"crypto/sha256"
@@ -10,23 +10,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
-// gemini reads Gemini CLI's tmp/<slug>/chats/session-<time>-<id>.jsonl, which
+// transcripts reads Gemini CLI's tmp/<slug>/chats/session-<time>-<id>.jsonl, which
 // is a journal: later records rewrite, patch and drop earlier messages.
-type gemini struct{}
+type transcripts struct{}
 
-// geminiAcknowledgement is what the client has the model say to a compaction summary.
-const geminiAcknowledgement = "Got it. Thanks for the additional context!"
+func (transcripts) AgentRole() string { return "gemini" }
 
-type geminiMessage struct {
+// acknowledgement is what the client has the model say to a compaction summary.
+const acknowledgement = "Got it. Thanks for the additional context!"
+
+type chatMessage struct {
 	ID, Type, Timestamp string
 	Content             json.RawMessage
-	ToolCalls           []geminiCall
+	ToolCalls           []toolCall
 }
 
-type geminiCall struct {
+type toolCall struct {
 	Name, Status, Timestamp string
 	Args                    struct {
 		Command    string
@@ -38,34 +41,34 @@ type geminiCall struct {
 	}
 }
 
-type geminiRecord struct {
-	geminiMessage
-	Messages []geminiMessage
-	RewindTo string                             `json:"$rewindTo"`
-	Set      struct{ Messages []geminiMessage } `json:"$set"`
+type entry struct {
+	chatMessage
+	Messages []chatMessage
+	RewindTo string                           `json:"$rewindTo"`
+	Set      struct{ Messages []chatMessage } `json:"$set"`
 	Patch    struct {
-		geminiMessage
-		Updates   []geminiMessage
+		chatMessage
+		Updates   []chatMessage
 		RemoveIDs []string
 	} `json:"$patch"`
 }
 
-func (g gemini) describe(line []byte, s *Session) (mine, complete bool) {
+func (transcripts) Describe(line []byte, s *agent.Session) (mine, complete bool) {
 	var header struct{ Type, SessionID, ProjectHash, StartTime, Kind string }
-	if !mentions(line, `"projectHash"`, `"startTime"`, `"kind"`) || !decode(line, &header) || header.Type != "" || header.SessionID == "" {
+	if !agent.Mentions(line, `"projectHash"`, `"startTime"`, `"kind"`) || !agent.Decode(line, &header) || header.Type != "" || header.SessionID == "" {
 		return false, false
 	}
-	s.ID, s.Started, s.subagent = header.SessionID, timeOf(header.StartTime), header.Kind == "subagent"
-	if above := ancestry(absolute(s.Path)); len(above) > 4 && filepath.Base(above[1]) == "chats" {
-		s.Dir = g.projectOf(above[2], g.registry(above[4]))
+	s.ID, s.Started, s.Subagent = header.SessionID, agent.TimeOf(header.StartTime), header.Kind == "subagent"
+	if above := agent.Ancestry(agent.Absolute(s.Path)); len(above) > 4 && filepath.Base(above[1]) == "chats" {
+		s.Dir = projectOf(above[2], registry(above[4]))
 	}
 	return true, true
 }
 
-func (g gemini) events(_ *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
-	return func(yield func(event) bool) {
-		for message := range inOrderOfCreation(g.messages(lines)) {
-			if message.Type == "user" && !yield(event{}) {
+func (transcripts) Events(_ *agent.Session, lines iter.Seq[[]byte]) iter.Seq[agent.Event] {
+	return func(yield func(agent.Event) bool) {
+		for message := range inOrderOfCreation(messages(lines)) {
+			if message.Type == "user" && !yield(agent.Event{}) {
 				return
 			}
 			if message.Type != "gemini" {
@@ -76,7 +79,7 @@ func (g gemini) events(_ *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
 					return
 				}
 			}
-			if text := textOf(message.Content, ""); text != geminiAcknowledgement && !yield(event{said: text}) {
+			if text := agent.TextOf(message.Content, ""); text != acknowledgement && !yield(agent.Event{Said: text}) {
 				return
 			}
 		}
@@ -85,16 +88,16 @@ func (g gemini) events(_ *Session, lines iter.Seq[[]byte]) iter.Seq[event] {
 
 // messages plays the journal backward, and yields each message that survives
 // it once, as it was last written.
-func (gemini) messages(lines iter.Seq[[]byte]) iter.Seq[geminiMessage] {
-	return func(yield func(geminiMessage) bool) {
-		journal := geminiJournal{seen: map[string]bool{}, rewinds: map[string]bool{}, contents: map[string]json.RawMessage{}}
+func messages(lines iter.Seq[[]byte]) iter.Seq[chatMessage] {
+	return func(yield func(chatMessage) bool) {
+		journal := laterEdits{seen: map[string]bool{}, rewinds: map[string]bool{}, contents: map[string]json.RawMessage{}}
 		for line := range lines {
-			var record geminiRecord
-			if !decode(line, &record) {
+			var record entry
+			if !agent.Decode(line, &record) {
 				continue
 			}
 			journal.note(&record)
-			for _, message := range slices.Backward(slices.Concat(record.Messages, record.Set.Messages, []geminiMessage{record.geminiMessage})) {
+			for _, message := range slices.Backward(slices.Concat(record.Messages, record.Set.Messages, []chatMessage{record.chatMessage})) {
 				if journal.keeps(&message) && !yield(message) {
 					return
 				}
@@ -106,15 +109,15 @@ func (gemini) messages(lines iter.Seq[[]byte]) iter.Seq[geminiMessage] {
 	}
 }
 
-// geminiJournal is what later records have said about earlier messages.
-type geminiJournal struct {
+// laterEdits is what later records have said about earlier messages.
+type laterEdits struct {
 	seen map[string]bool
 	// rewinds holds messages not met yet, each of which was dropped with all that followed it.
 	rewinds  map[string]bool
 	contents map[string]json.RawMessage
 }
 
-func (j *geminiJournal) note(record *geminiRecord) {
+func (j *laterEdits) note(record *entry) {
 	if record.RewindTo != "" {
 		j.rewinds[record.RewindTo] = true
 	}
@@ -122,14 +125,14 @@ func (j *geminiJournal) note(record *geminiRecord) {
 	for _, id := range record.Patch.RemoveIDs {
 		j.contents[id] = nil
 	}
-	for _, patch := range append(record.Patch.Updates, record.Patch.geminiMessage) {
+	for _, patch := range append(record.Patch.Updates, record.Patch.chatMessage) {
 		if _, patchedLater := j.contents[patch.ID]; !patchedLater && patch.Content != nil {
 			j.contents[patch.ID] = patch.Content
 		}
 	}
 }
 
-func (j *geminiJournal) keeps(message *geminiMessage) bool {
+func (j *laterEdits) keeps(message *chatMessage) bool {
 	if message.ID == "" {
 		return false
 	}
@@ -143,11 +146,11 @@ func (j *geminiJournal) keeps(message *geminiMessage) bool {
 }
 
 // inOrderOfCreation moves a message that was rewritten late back behind newer ones.
-func inOrderOfCreation(messages iter.Seq[geminiMessage]) iter.Seq[geminiMessage] {
-	return func(yield func(geminiMessage) bool) {
-		var held geminiMessage
-		for message := range messages {
-			if at := timeOf(held.Timestamp); at.IsZero() || !timeOf(message.Timestamp).After(at) {
+func inOrderOfCreation(written iter.Seq[chatMessage]) iter.Seq[chatMessage] {
+	return func(yield func(chatMessage) bool) {
+		var held chatMessage
+		for message := range written {
+			if at := agent.TimeOf(held.Timestamp); at.IsZero() || !agent.TimeOf(message.Timestamp).After(at) {
 				held, message = message, held
 			}
 			if message.ID != "" && !yield(message) {
@@ -160,26 +163,26 @@ func inOrderOfCreation(messages iter.Seq[geminiMessage]) iter.Seq[geminiMessage]
 	}
 }
 
-func (call geminiCall) event() event {
+func (call toolCall) event() agent.Event {
 	// "success" says that the tool worked, whatever the command's exit code.
 	if call.Status != "success" {
-		return event{}
+		return agent.Event{}
 	}
 	switch call.Name {
 	case "write_file", "replace":
-		return event{edited: call.Args.FilePath}
+		return agent.Event{Edited: call.Args.FilePath}
 	case "run_shell_command":
-		command := &Command{Line: call.Args.Command, Unfinished: call.Args.Background, At: timeOf(call.Timestamp)}
+		command := &agent.Command{Line: call.Args.Command, Unfinished: call.Args.Background, At: agent.TimeOf(call.Timestamp)}
 		if len(call.Result) > 0 {
-			readGeminiOutput(call.Result[0].FunctionResponse.Response.Output, command)
+			readOutput(call.Result[0].FunctionResponse.Response.Output, command)
 		}
-		return event{ran: command}
+		return agent.Event{Ran: command}
 	}
-	return event{}
+	return agent.Event{}
 }
 
-// readGeminiOutput separates a command's output from the client's labels around it.
-func readGeminiOutput(text string, command *Command) {
+// readOutput separates a command's output from the client's labels around it.
+func readOutput(text string, command *agent.Command) {
 	if _, inner, wrapped := strings.Cut(text, "<untrusted_context>\n"); wrapped {
 		text = strings.TrimSuffix(strings.TrimSpace(inner), "\n</untrusted_context>")
 	}
@@ -196,33 +199,33 @@ func readGeminiOutput(text string, command *Command) {
 		text = text[:cut]
 		if value != "0" && value != "(none)" {
 			command.Failed = command.Failed || label == "Exit Code: "
-			command.Unfinished = command.Unfinished || label == "Signal: " || label == "Exit Code: " && killedWith(value)
+			command.Unfinished = command.Unfinished || label == "Signal: " || label == "Exit Code: " && agent.KilledWith(value)
 		}
 	}
 	command.Output = strings.TrimPrefix(text, "Output: ")
 }
 
-func (g gemini) candidates(p *project) []candidate {
-	config := Gemini.ConfigDir()
-	projects := g.registry(config)
-	for _, dir := range p.lineage {
+func (transcripts) Candidates(p *agent.Project) []agent.Candidate {
+	config := configDir()
+	projects := registry(config)
+	for _, dir := range p.Lineage {
 		// Before the registry, a project's folder was named by this hash.
 		hash := sha256.Sum256([]byte(dir))
 		projects[hex.EncodeToString(hash[:])] = dir
 	}
 	folders, _ := os.ReadDir(filepath.Join(config, "tmp")) // Not there, if Gemini CLI is not used.
-	var files []candidate
+	var files []agent.Candidate
 	for _, entry := range folders {
 		folder := filepath.Join(config, "tmp", entry.Name())
-		if dir := g.projectOf(folder, projects); p.includes(dir) {
-			files = append(files, filesIn(filepath.Join(folder, "chats"), dir)...)
+		if dir := projectOf(folder, projects); p.Includes(dir) {
+			files = append(files, agent.FilesIn(filepath.Join(folder, "chats"), dir)...)
 		}
 	}
 	return files
 }
 
 // registry maps the names of folders under tmp to their projects.
-func (gemini) registry(config string) map[string]string {
+func registry(config string) map[string]string {
 	var file struct{ Projects map[string]string }
 	if data, err := textfile.Read(os.DirFS(config), "projects.json"); err == nil {
 		_ = json.Unmarshal(data, &file) // Each folder also names its own project.
@@ -234,17 +237,17 @@ func (gemini) registry(config string) map[string]string {
 	return projects
 }
 
-func (gemini) projectOf(folder string, registry map[string]string) string {
-	if dir, listed := registry[filepath.Base(folder)]; listed {
+func projectOf(folder string, projects map[string]string) string {
+	if dir, listed := projects[filepath.Base(folder)]; listed {
 		return dir
 	}
 	marker, _ := textfile.Read(os.DirFS(folder), ".project_root")
 	return filepath.FromSlash(strings.TrimSuffix(string(marker), "\n"))
 }
 
-func (gemini) subagents(s *Session) []candidate {
+func (transcripts) Subagents(s *agent.Session) []agent.Candidate {
 	if s.ID == "." || !filepath.IsLocal(s.ID) {
 		return nil
 	}
-	return filesUnder(filepath.Join(filepath.Dir(s.Path), s.ID))
+	return agent.FilesUnder(filepath.Join(filepath.Dir(s.Path), s.ID))
 }

@@ -1,4 +1,4 @@
-package transcript
+package agent
 
 import (
 	"errors"
@@ -16,12 +16,12 @@ func (s *Session) Commands() iter.Seq2[Command, error] {
 		var merge commandMerge
 		defer merge.stop()
 		merge.add(s)
-		waiting := newestFirst(s.Client.format().subagents(s))
+		waiting := newestFirst(s.Client.Transcripts.Subagents(s))
 		for merge.err == nil {
 			newest := merge.newest()
 			// A subagent's file is opened only once it could hold the next command.
-			if len(waiting) > 0 && (newest == nil || !waiting[0].modified.Before(newest.head.At)) {
-				if child, err := Open(waiting[0].path); err == nil {
+			if len(waiting) > 0 && (newest == nil || !waiting[0].Modified.Before(newest.head.At)) {
+				if child, err := (Clients{s.Client}).Open(waiting[0].Path); err == nil {
 					merge.add(child)
 				} else if !errors.Is(err, errEmpty) {
 					merge.err = err
@@ -47,7 +47,7 @@ type commandMerge struct {
 type commandStream struct {
 	head  Command
 	ended bool
-	next  func() (event, bool)
+	next  func() (Event, bool)
 	stop  func()
 }
 
@@ -74,8 +74,8 @@ func (m *commandMerge) stop() {
 
 func (s *commandStream) advance() {
 	for e, ok := s.next(); ok; e, ok = s.next() {
-		if e.ran != nil {
-			s.head = *e.ran
+		if e.Ran != nil {
+			s.head = *e.Ran
 			return
 		}
 	}
@@ -85,16 +85,16 @@ func (s *commandStream) advance() {
 // Edited reports whether the agent or a subagent changed the file with an edit
 // tool, successfully. Changes made through the shell do not show.
 func (s *Session) Edited(absolutePath string) (bool, error) {
-	found, err := s.findEdit(func(path string) bool { return samePath(path, absolutePath) })
+	found, err := s.findEdit(func(path string) bool { return SamePath(path, absolutePath) })
 	return found != "", err
 }
 
 // EditedElsewhere returns a file with the slash-separated ending that was edited outside root, or "".
 // The folder that the session began in counts as root too: the project may have moved since.
 func (s *Session) EditedElsewhere(root, ending string) (string, error) {
-	isProject := func(folder string) bool { return samePath(folder, root) || samePath(folder, s.Dir) }
+	isProject := func(folder string) bool { return SamePath(folder, root) || SamePath(folder, s.Dir) }
 	return s.findEdit(func(path string) bool {
-		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(ancestry(filepath.Clean(path)), isProject)
+		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(Ancestry(filepath.Clean(path)), isProject)
 	})
 }
 
@@ -103,8 +103,8 @@ func (s *Session) findEdit(wanted func(path string) bool) (string, error) {
 	if found, err := s.findOwnEdit(wanted); found != "" || err != nil {
 		return found, err
 	}
-	for _, file := range s.Client.format().subagents(s) {
-		child, err := Open(file.path)
+	for _, file := range s.Client.Transcripts.Subagents(s) {
+		child, err := Clients{s.Client}.Open(file.Path)
 		if errors.Is(err, errEmpty) {
 			continue
 		} else if err != nil {
@@ -122,21 +122,21 @@ func (s *Session) findEdit(wanted func(path string) bool) (string, error) {
 
 func (s *Session) findOwnEdit(wanted func(path string) bool) (found string, err error) {
 	for e := range s.events(&err) {
-		if e.edited == "" {
+		if e.Edited == "" {
 			continue
 		}
-		if !filepath.IsAbs(e.edited) {
-			e.edited = filepath.Join(s.Dir, e.edited)
+		if !filepath.IsAbs(e.Edited) {
+			e.Edited = filepath.Join(s.Dir, e.Edited)
 		}
-		if wanted(e.edited) {
-			return e.edited, nil
+		if wanted(e.Edited) {
+			return e.Edited, nil
 		}
 	}
 	return "", err
 }
 
-// samePath sees through symlinks and, where the file system does, letter case.
-func samePath(a, b string) bool {
+// SamePath sees through symlinks and, where the file system does, letter case.
+func SamePath(a, b string) bool {
 	if filepath.Clean(a) == filepath.Clean(b) {
 		return true
 	}

@@ -1,4 +1,4 @@
-package transcript
+package clients
 
 import (
 	"fmt"
@@ -65,7 +65,7 @@ func TestASessionIsReadBackHoweverItWasSaved(t *testing.T) {
 			text, _ = unicode.UTF16(unicode.Endianness(order == "little"), unicode.IgnoreBOM).NewEncoder().String(text)
 		}
 
-		s, err := Open(write(t, path, text))
+		s, err := All().Open(write(t, path, text))
 		if err != nil {
 			r.Fatal(err)
 		}

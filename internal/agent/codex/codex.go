@@ -1,0 +1,77 @@
+// Package codex is Codex.
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+)
+
+// Client describes it.
+var Client = &agent.Client{
+	Name: "codex", Title: "Codex", Product: "Codex",
+	ConfigDir:   configDir,
+	Transcripts: transcripts{},
+	Stops:       agent.Protocol{Read: readStop, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
+	Hook: agent.Hook{
+		Event: "Stop", Folder: ".codex", ReadsRoot: true, ProjectFile: "hooks.json", UserFile: "hooks.json",
+		TimeUnit: time.Second, DefaultTimeout: 10 * time.Minute, WindowsPowerShell: true,
+		Advice:  "Codex runs a new or changed hook only once you approve it: start `codex` here, trust the folder and approve the hook when it asks. Until then `codex exec` skips it without a word.",
+		Problem: unapproved,
+	},
+	Unattended: agent.Unattended{
+		Args: unattendedArgs, KeyVariable: "OPENAI_API_KEY",
+		Prepare:  `mkdir -p "$HOME/.codex"`,
+		Sessions: ".codex/sessions/*/*/*/rollout-*.jsonl",
+	},
+}
+
+func configDir() string { return cmp.Or(os.Getenv("CODEX_HOME"), agent.InHome(".codex")) }
+
+func readStop(s *agent.Stop) bool {
+	s.Get("turn_id", &s.TurnID)
+	return s.TurnID != ""
+}
+
+// unapproved speaks up if no stop hook of the file was ever approved.
+// Whether an approval still fits the hook, only Codex can tell.
+func unapproved(path string) string {
+	var config struct {
+		Hooks struct {
+			State map[string]struct {
+				TrustedHash string `toml:"trusted_hash"`
+			}
+		}
+	}
+	data, _ := textfile.Read(os.DirFS(configDir()), "config.toml")
+	_ = toml.Unmarshal(data, &config) // What Codex cannot read approves nothing.
+	for key, state := range config.Hooks.State {
+		if file, _, isStop := strings.Cut(key, ":stop:"); isStop && (file == path || file == agent.Resolved(path)) && state.TrustedHash != "" {
+			return ""
+		}
+	}
+	return "Codex has no approval for it, and skips it; start `codex` here and approve the hook"
+}
+
+func unattendedArgs(baseURL string) []string {
+	// Without the last flag, Codex skips a hook that nobody has approved and says nothing.
+	args := []string{"exec", "--sandbox", "danger-full-access", "--trust", "--dangerously-bypass-hook-trust"}
+	for _, setting := range []string{
+		`model_provider="bench"`,
+		fmt.Sprintf(`model_providers.bench={name="OpenAI", base_url=%q, wire_api="responses", env_key="OPENAI_API_KEY"}`, cmp.Or(baseURL, "https://api.openai.com/v1")),
+		`approval_policy="never"`,
+		"allow_login_shell=false", // A login shell would drop the toolchain from PATH.
+		"analytics.enabled=false",
+		"check_for_update_on_startup=false",
+	} {
+		args = append(args, "-c", setting)
+	}
+	return args
+}

@@ -1,0 +1,201 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrNoSession is Latest's answer for a project that no agent has spoken in.
+var ErrNoSession = errors.New("no agent session found for this project")
+
+// Latest returns the most recently written main session in which an agent
+// spoke. nuhuh runs in dir, and root is the top of its repository, or dir. A
+// session counts if it began in dir, above it up to root, or below it outside
+// any nested repository.
+func (all Clients) Latest(ctx context.Context, dir, root string) (*Session, error) {
+	p := newProject(dir, root)
+	var files []Candidate
+	for _, client := range all {
+		if client.ConfigDir() != "" {
+			files = append(files, client.Transcripts.Candidates(p)...)
+		}
+	}
+	for _, file := range newestFirst(files) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if s, err := file.sessionOf(p, all); s != nil || err != nil {
+			return s, err
+		}
+	}
+	return nil, ErrNoSession
+}
+
+// Candidate is a file that may be a session of the project.
+type Candidate struct {
+	Path     string
+	Modified time.Time
+	// dir is the folder that the file's place implies it began in, if any.
+	dir string
+	// Peek, if set, finds that folder more cheaply than Open, or gives "".
+	Peek func(path string) string
+	// err is why the folder at Path could not be listed.
+	err error
+}
+
+func (c Candidate) sessionOf(p *Project, all Clients) (*Session, error) {
+	if c.Peek != nil {
+		if c.dir = c.Peek(c.Path); c.dir != "" && !p.Includes(c.dir) {
+			return nil, nil
+		}
+	}
+	if c.err != nil && c.dir != "" {
+		return nil, unreadable(c.Path, c.err)
+	}
+	s, err := all.Open(c.Path)
+	if err != nil {
+		// To pass over a damaged session of this project would put an older message on trial.
+		if c.dir == "" || errors.Is(err, errEmpty) || errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		return nil, err
+	}
+	if s.Dir == "" {
+		s.Dir = c.dir
+	}
+	if s.Subagent || !p.Includes(s.Dir) {
+		return nil, nil
+	}
+	if message, err := s.LastMessage(); message == "" {
+		return nil, err
+	}
+	return s, nil
+}
+
+// FilesIn lists the transcripts directly in folder, as sessions begun in dir.
+func FilesIn(folder, dir string) []Candidate {
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrPermission) && dir != "" {
+		if info, statErr := os.Stat(folder); statErr == nil {
+			return []Candidate{{Path: folder, Modified: info.ModTime(), dir: dir, err: err}}
+		}
+	}
+	var files []Candidate
+	for _, entry := range entries {
+		if !namedAsTranscript(entry.Name()) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			files = append(files, Candidate{Path: path, Modified: info.ModTime(), dir: dir})
+		}
+	}
+	return files
+}
+
+func namedAsTranscript(name string) bool {
+	return strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".jsonl.zst") ||
+		strings.HasPrefix(name, "session-") && strings.HasSuffix(name, ".json")
+}
+
+// FilesUnder is FilesIn for a folder and all below it.
+func FilesUnder(folder string) []Candidate {
+	files := FilesIn(folder, "")
+	entries, _ := os.ReadDir(folder) // A folder that is not there has no sessions.
+	for _, entry := range entries {
+		if entry.IsDir() {
+			files = append(files, FilesUnder(filepath.Join(folder, entry.Name()))...)
+		}
+	}
+	return files
+}
+
+func newestFirst(files []Candidate) []Candidate {
+	slices.SortFunc(files, func(a, b Candidate) int {
+		if order := b.Modified.Compare(a.Modified); order != 0 {
+			return order
+		}
+		return strings.Compare(b.Path, a.Path)
+	})
+	return files
+}
+
+// Project decides which starting folders belong to the place where nuhuh runs.
+type Project struct {
+	Dir string
+	// Lineage is Dir and the folders above it up to the root, as given and with symlinks resolved.
+	Lineage []string
+	known   map[string]bool
+}
+
+func newProject(dir, root string) *Project {
+	p := &Project{Dir: Absolute(dir), known: map[string]bool{}}
+	for _, start := range slices.Compact([]string{p.Dir, Resolved(p.Dir)}) {
+		above := Ancestry(start)
+		top := slices.IndexFunc(above, func(folder string) bool { return SamePath(folder, Absolute(root)) })
+		p.Lineage = append(p.Lineage, above[:max(top, 0)+1]...)
+	}
+	return p
+}
+
+// Includes reports whether a session that began in a folder is the project's.
+func (p *Project) Includes(began string) bool {
+	answer, known := p.known[began]
+	if !known {
+		answer = filepath.IsAbs(began) && (p.above(began) || p.below(began))
+		p.known[began] = answer
+	}
+	return answer
+}
+
+func (p *Project) above(began string) bool {
+	return slices.ContainsFunc(p.Lineage, func(folder string) bool { return SamePath(folder, began) })
+}
+
+func (p *Project) below(began string) bool {
+	// A folder that is gone may have been a worktree, whose claims were about other files.
+	began, err := filepath.EvalSymlinks(began)
+	if err != nil {
+		return false
+	}
+	for _, folder := range Ancestry(began) {
+		if SamePath(folder, p.Dir) {
+			return true
+		}
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return false
+		}
+	}
+	return false
+}
+
+// Ancestry returns path and every folder above it, nearest first.
+func Ancestry(path string) []string {
+	folders := []string{path}
+	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
+		folders = append(folders, parent)
+	}
+	return folders
+}
+
+// Absolute is filepath.Abs, or path if that fails.
+func Absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
+
+// Resolved is filepath.EvalSymlinks, or path if that fails.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
