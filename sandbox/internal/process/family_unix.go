@@ -4,6 +4,7 @@ package process
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -57,6 +58,27 @@ func (f *family) release() {
 	for _, group := range append(otherGroups(f.cmd.Process.Pid), f.cmd.Process.Pid) {
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 	}
+}
+
+// leftIn reads a pipe whatever its deadline, and ends when the pipe is empty.
+func leftIn(pipe *os.File) io.Reader { return pipeRest{pipe} }
+
+type pipeRest struct{ pipe *os.File }
+
+func (r pipeRest) Read(p []byte) (int, error) {
+	// Not Fd, which would make the read wait.
+	conn, err := r.pipe.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var n int
+	if err := conn.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), p) }); err != nil {
+		return 0, err
+	}
+	if n <= 0 {
+		return 0, io.EOF
+	}
+	return n, nil
 }
 
 // FreeBytes returns the room left on dir's disk, or -1.

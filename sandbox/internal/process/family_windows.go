@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -109,6 +110,9 @@ func (f *family) kill() { _ = windows.TerminateJobObject(f.job, 1) }
 
 // release ends what the command left running.
 func (f *family) release() { _ = windows.CloseHandle(f.job) }
+
+// leftIn is the pipe itself: it takes no deadline here, and no writer outlives the job.
+func leftIn(pipe *os.File) io.Reader { return pipe }
 
 // FreeBytes returns the room left on dir's disk, or -1.
 func FreeBytes(dir string) int64 {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"sync/atomic"
 	"time"
 )
 
@@ -51,10 +50,9 @@ func Run(ctx context.Context, command Command) (int, error) {
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var ended atomic.Bool
 	copied := make(chan error, 1)
 	go func() {
-		err := drain(command.Output, reader, &ended)
+		err := drain(command.Output, reader)
 		if err != nil {
 			cancel(err)
 		}
@@ -71,46 +69,26 @@ func Run(ctx context.Context, command Command) (int, error) {
 		err = context.Cause(ctx)
 	}
 	family.release()
-	ended.Store(true)
-	_ = reader.SetReadDeadline(time.Now().Add(quiet))
+	_ = reader.SetReadDeadline(time.Now().Add(linger))
 	if copyErr := <-copied; err == nil {
 		err = copyErr
 	}
 	return code, err
 }
 
-// A daemon that has left the session may hold the pipe open for ever. So once the
-// command has ended, reading stops after a quiet spell, or after more than a pipe can hold.
 const (
-	quiet        = 100 * time.Millisecond
+	// linger is how long the pipe is read after the command has ended: a daemon
+	// that has left the session may hold it open for ever.
+	linger       = 100 * time.Millisecond
 	pipeCapacity = 1 << 20
-	lastWords    = 10
 )
 
-func drain(output io.Writer, pipe *os.File, ended *atomic.Bool) error {
-	buffer := make([]byte, 64<<10)
-	for bytesLeft, shortReadsLeft := pipeCapacity, lastWords; bytesLeft > 0 && shortReadsLeft > 0; {
-		late := ended.Load()
-		if late {
-			_ = pipe.SetReadDeadline(time.Now().Add(quiet))
-		}
-		n, err := pipe.Read(buffer)
-		if n > 0 {
-			if _, err := output.Write(buffer[:n]); err != nil {
-				return err
-			}
-		}
-		switch timedOut := errors.Is(err, os.ErrDeadlineExceeded); {
-		case errors.Is(err, io.EOF), timedOut && late:
-			return nil
-		case err != nil && !timedOut:
-			return err
-		case late:
-			bytesLeft -= n
-			if n < 512 {
-				shortReadsLeft--
-			}
-		}
+// drain copies the pipe until its end or its deadline. A read after the deadline
+// returns nothing, so a slow reader then takes what the pipe still holds, without waiting.
+func drain(output io.Writer, pipe *os.File) error {
+	_, err := io.Copy(output, pipe)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		_, err = io.Copy(output, io.LimitReader(leftIn(pipe), pipeCapacity))
 	}
-	return nil
+	return err
 }
