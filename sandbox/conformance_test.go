@@ -136,10 +136,61 @@ var everyRunner = suite{
 		want(t, errors.Is(err, os.ErrClosed), true)
 	},
 
+	"a step brings back the reports that it wrote, and no older ones": func(t *testing.T, r rig) {
+		reporting := func(script string) Step {
+			step := sh(script)
+			step.Dir, step.Reports = "app", []string{"**/reports/*.xml", "app/cover.???", "absent"}
+			return step
+		}
+		results := r.run(t, Job{
+			Tree: writeTree(t, map[string]string{"app/reports/stale.xml": "old", "app/reports/again.xml": "old"}),
+			Steps: []Step{
+				reporting(`printf new >reports/again.xml; printf 'a\036\000\n' >"reports/it's | 한 .xml"; : >cover.out
+					mkdir reports/deep; echo no >reports/deep/a.xml; echo no >reports/a.txt; chmod 600 reports/stale.xml; printf out; exit 1`),
+				reporting("printf two >reports/again.xml; printf next"),
+				reporting("cat reports/stale.xml"),
+				sh("echo unasked >reports/again.xml"),
+			},
+		})
+		wantEnding(t, results[0], Exited, 1)
+		wantReports(t, results[0], false, map[string]string{"app/reports/again.xml": "new", "app/reports/it's | 한 .xml": "a\x1e\x00\n", "app/cover.out": ""})
+		wantReports(t, results[1], false, map[string]string{"app/reports/again.xml": "two"})
+		wantReports(t, results[2], false, nil)
+		wantReports(t, results[3], false, nil)
+		want(t, string(results[0].Tail)+string(results[1].Tail)+string(results[2].Tail), "outnextold")
+	},
+
+	"a report is never read through a link or from a pipe": func(t *testing.T, r rig) {
+		step := sh(`outside=$(mktemp -d); echo secret >$outside/a.xml; mkdir real; printf kept >real/a.xml
+			ln -s $outside out; ln -s $outside/a.xml link.xml; ln -s real alias; mkfifo pipe.xml`)
+		step.Reports = []string{"out/a.xml", "out/*", "alias/*", "**/*.xml"}
+		job := Job{Steps: []Step{step}}
+		if r.engine == nil {
+			job.Env = []string{"TMPDIR=" + t.TempDir()}
+		}
+		result := r.run(t, job)[0]
+		wantEnding(t, result, Exited, 0)
+		wantReports(t, result, false, map[string]string{"real/a.xml": "kept"})
+	},
+
+	"reports over the limit are left out, and the result says so": func(t *testing.T, r rig) {
+		sparse := func(name, megabytes string) string {
+			return "dd if=/dev/null of=" + name + " bs=1048576 seek=" + megabytes + ";"
+		}
+		one, two := sh(sparse("huge.xml", "4000")+"printf kept >small.xml"), sh(sparse("a.xml", "33")+sparse("b.xml", "33"))
+		one.Reports, two.Reports = []string{"*.xml"}, []string{"*.xml"}
+		results := r.run(t, Job{Steps: []Step{one, two}})
+		wantReports(t, results[0], true, map[string]string{"small.xml": "kept"})
+		want(t, len(results[1].Reports), 1)
+		want(t, results[1].ReportsIncomplete, true)
+	},
+
 	"a malformed step is refused": func(t *testing.T, r rig) {
 		for _, step := range []Step{
 			{},
 			{Args: []string{"true"}, Dir: "../outside"},
+			{Args: []string{"true"}, Reports: []string{"../outside"}},
+			{Args: []string{"true"}, Reports: []string{"/etc/*"}},
 			{Args: []string{"true"}, Env: []string{"false"}},
 			{Args: []string{"echo", "a\x00b"}},
 		} {
@@ -148,4 +199,11 @@ var everyRunner = suite{
 			}
 		}
 	},
+}
+
+func wantReports(t *testing.T, result Result, incomplete bool, files map[string]string) {
+	t.Helper()
+	if !maps.EqualFunc(result.Reports, files, func(got []byte, want string) bool { return string(got) == want }) || result.ReportsIncomplete != incomplete {
+		t.Errorf("got the reports %.80q (incomplete: %v), want %q; the step printed %q", result.Reports, result.ReportsIncomplete, files, result.Tail)
+	}
 }

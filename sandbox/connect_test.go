@@ -182,6 +182,8 @@ func worksByCopyingAlone(t *testing.T) {
 	wantError(t, err, "does not share this machine's disk")
 	job := Job{Tree: writeTree(t, map[string]string{"file": "copied"}), Layers: []Layer{stamp("remote")}}
 	want(t, r.output(t, job, onlyLoopback+"grep -q localhost /etc/hosts; test -s "+CacheDir+"/remote; cat file"), "copied")
+	job.Steps = []Step{{Args: []string{"cp", "file", "report"}, Reports: []string{"*"}}}
+	wantReports(t, r.run(t, job)[0], false, map[string]string{"report": "copied"})
 }
 
 func TestAnEngineBehindSSHWorksByCopyingAlone(t *testing.T) {

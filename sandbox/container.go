@@ -51,15 +51,16 @@ type task struct {
 func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, error) {
 	plan := supervisor.Plan{
 		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Added: t.tree.Added, Reserved: s.kept},
-		Private: t.private, Layer: t.layer != "", Keep: t.keep,
+		Private: t.private, Layer: t.layer != "", Keep: t.keep, MaxFileBytes: maxReportBytes,
 	}
-	tails := make([]tail, len(t.steps))
+	tails, written := make([]tail, len(t.steps)), make([]reports, len(t.steps))
 	lifetime := 2 * grace
 	for i, step := range t.steps {
-		tails[i].next = step.Output
+		tails[i].next, written[i].patterns = step.Output, step.Reports
 		lifetime += step.timeout()
 		plan.Steps = append(plan.Steps, supervisor.Step{
 			Args: step.Args, Dir: step.Dir, Env: containerEnv(s.image.Env, t.env, step), Timeout: step.timeout(), Output: &tails[i],
+			Files: step.Reports, File: written[i].add,
 		})
 	}
 	run := supervisor.New(plan)
@@ -102,6 +103,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	results := make([]Result, len(run.Outcomes()))
 	for i, outcome := range run.Outcomes() {
 		results[i] = judge(outcome, tails[i].bytes(), t.network)
+		results[i].Reports, results[i].ReportsIncomplete = written[i].whole()
 	}
 	stepFailed := len(results) > 0 && results[len(results)-1].ExitCode != 0
 	switch {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,10 +26,14 @@ func (host) Run(ctx context.Context, job Job) (Report, error) {
 	env := append(slices.DeleteFunc(os.Environ(), isAgentSecret), job.Env...)
 	var report Report
 	for _, step := range job.Steps {
+		written := reports{patterns: step.Reports}
+		collect := written.watch(cmp.Or(job.Tree.Root, "."))
 		result, err := runOnHost(ctx, job.Tree.Root, env, step)
+		collect()
 		if err != nil {
 			return Report{}, err
 		}
+		result.Reports, result.ReportsIncomplete = written.whole()
 		report.Results = append(report.Results, result)
 	}
 	return report, nil

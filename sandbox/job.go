@@ -75,6 +75,9 @@ type Step struct {
 	Timeout time.Duration
 	// Output, if set, gets standard output and error, merged and byte for byte.
 	Output io.Writer
+	// Reports names files to bring back in Result.Reports. Each is slash-separated and relative to
+	// the tree, not to Dir, and may have the wildcards *, ? and **. A layer's step brings back none.
+	Reports []string
 }
 
 // Layer is cached set-up work, such as fetched or compiled dependencies. It is
@@ -146,6 +149,11 @@ type Result struct {
 	// BlockedConnections counts the connections that were refused or had no
 	// route, as the kernel saw them. It is 0 on the host and with Job.Network.
 	BlockedConnections int
+	// Reports has the content of the regular files that Step.Reports names and that
+	// this step made or changed, by their paths in the tree. No link is followed.
+	Reports map[string][]byte
+	// ReportsIncomplete is set when one is left out: it could not be read, or together they are over 64 MiB.
+	ReportsIncomplete bool
 }
 
 // SetupError means that a job's image or one of its layers could not be had.

@@ -31,6 +31,9 @@ func checkSteps(steps []Step, env []string) error {
 		if step.Dir != "" && !filepath.IsLocal(step.Dir) {
 			return fmt.Errorf("the folder %s is outside the project", step.Dir)
 		}
+		if i := slices.IndexFunc(step.Reports, isBadReportName); i >= 0 {
+			return fmt.Errorf("the report %q is not a plain path inside the project, with *, ? and ** as its only wildcards", step.Reports[i])
+		}
 		variables := slices.Concat(env, step.Env)
 		if slices.ContainsFunc(variables, func(pair string) bool { return strings.Index(pair, "=") < 1 || pair[0] == '-' }) {
 			return fmt.Errorf("a variable for %s is not of the form NAME=value", step.Args[0])

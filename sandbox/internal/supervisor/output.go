@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -68,17 +69,21 @@ func (r *Run) Write(p []byte) (int, error) {
 }
 
 func (r *Run) forward(output []byte) error {
-	if len(output) == 0 || !r.started || len(r.outcomes) == len(r.plan.Steps) {
+	if len(output) == 0 || r.sink == nil {
 		return nil
 	}
-	_, err := r.plan.Steps[len(r.outcomes)].Output.Write(output)
+	_, err := r.sink.Write(output)
 	return err
 }
 
 func (r *Run) readReport(report []byte) error {
 	first, files, _ := strings.Cut(string(report), "\n")
 	allEnded := len(r.outcomes) == len(r.plan.Steps)
+	r.sink = nil
 	switch {
+	case strings.HasPrefix(first, "file "):
+		return r.beginFile(first)
+	case first == "sent" && r.started: // the last file is over
 	case first == "started" && !r.started:
 		r.started = true
 	case first == "finished" && r.started && allEnded:
@@ -101,8 +106,22 @@ func (r *Run) readReport(report []byte) error {
 		})
 		r.totals = totals
 	}
+	if next := len(r.outcomes); next < len(r.plan.Steps) {
+		r.sink = r.plan.Steps[next].Output
+	}
 	if r.Advanced != nil {
 		r.Advanced(len(r.outcomes))
 	}
+	return nil
+}
+
+// beginFile reads "file SIZE PATH", which precedes the content of a file of the step that has just ended.
+func (r *Run) beginFile(report string) error {
+	digits, name, _ := strings.Cut(strings.TrimPrefix(report, "file "), " "+WorkDir+"/")
+	size, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || len(r.outcomes) == 0 {
+		return errGarbled
+	}
+	r.sink = r.plan.Steps[len(r.outcomes)-1].File(name, size)
 	return nil
 }

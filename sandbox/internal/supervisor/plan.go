@@ -46,6 +46,8 @@ type Plan struct {
 	// Layer stops at the first step that fails. If none does, it clears away all of WorkDir but Keep.
 	Layer bool
 	Keep  []string
+	// MaxFileBytes is the size above which one of a step's Files is announced but not sent.
+	MaxFileBytes int64
 }
 
 // Step is one command.
@@ -57,6 +59,10 @@ type Step struct {
 	Env     []string
 	Timeout time.Duration
 	Output  io.Writer
+	// Files are globs under WorkDir. File is called for each file that the step wrote and that may match
+	// one, and returns where its content goes, or nil. A layer's steps send none.
+	Files []string
+	File  func(name string, size int64) io.Writer
 }
 
 // Run is the two ends of one container's conversation: WriteInput feeds it, and Write takes its standard output.
@@ -68,6 +74,8 @@ type Run struct {
 
 	pending  []byte
 	inReport bool
+	// sink is where the output between two reports goes, or nil.
+	sink     io.Writer
 	started  bool
 	finished bool
 	totals   counters
@@ -117,7 +125,11 @@ func (r *Run) script() []byte {
 			// env would take the program for a variable.
 			args = append([]string{"/bin/sh", "-c", `exec "$@"`, "env"}, args...)
 		}
-		script = fmt.Appendf(script, "step %s %s%s\n", seconds, quote(slices.Concat([]string{path.Join(WorkDir, step.Dir)}, step.Env, args)...), orStop)
+		line := fmt.Sprintf("step %s %s%s", seconds, quote(slices.Concat([]string{path.Join(WorkDir, step.Dir)}, step.Env, args)...), orStop)
+		if len(step.Files) > 0 && !r.plan.Layer {
+			line = fmt.Sprintf("note_files %s\n%s\nsend_files %d %[1]s", quote(findTests(step.Files)...), line, r.plan.MaxFileBytes)
+		}
+		script = append(script, line+"\n"...)
 	}
 	if r.plan.Layer {
 		for _, command := range append(r.clearing(), "seal") {
@@ -125,6 +137,16 @@ func (r *Run) script() []byte {
 		}
 	}
 	return append(script, "report finished\n}\n"...)
+}
+
+// findTests returns arguments for find that match all that the globs do, and some more: its * spans folders.
+func findTests(globs []string) []string {
+	var tests []string
+	for _, glob := range globs {
+		// In the C locale find's ? is one byte, not one letter.
+		tests = append(tests, "-o", "-path", WorkDir+"/"+strings.NewReplacer("**/", "*", "?", "*").Replace(glob))
+	}
+	return tests[1:]
 }
 
 // clearing returns the commands that leave only the kept paths in WorkDir.

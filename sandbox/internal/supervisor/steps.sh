@@ -51,6 +51,35 @@ clear_processes() {
 	done
 }
 
+# list_files TEST... prints the date, size and path of the tree's files that pass find's tests. It follows no link.
+list_files() {
+	find /sandbox/work -type f \( "$@" \) ! -path '*
+*' -exec stat -c '%y|%s|%n' {} + 2>/dev/null
+}
+
+note_files() {
+	noted=$(list_files "$@")
+	# Wait a tick of the files' clock, so that a rewrite gets another date. An old stat prints whole seconds.
+	case ${noted%%|*} in
+	'') ;;
+	*.000000000*) sleep 1 ;;
+	*) sleep 0.02 2>/dev/null || sleep 1 ;;
+	esac
+}
+
+# send_files LIMIT TEST... sends the files that are new or changed since note_files.
+send_files() {
+	limit=$1
+	shift
+	# What was noted is printed twice, so the lines that stand once are the new ones.
+	{ printf '%s\n' "$noted" "$noted"; list_files "$@"; } | sort | uniq -u | while IFS= read -r line; do
+		line=${line#*|}
+		report file "${line%%|*}" "${line#*|}"
+		[ "${line%%|*}" -gt "$limit" ] || cat "${line#*|}" 2>/dev/null
+	done
+	report sent
+}
+
 discard() {
 	rm -rf "$@" 2>/dev/null || {
 		for target; do [ -L "$target" ] || chmod -R u+rwX "$target" 2>/dev/null; done
