@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -23,14 +24,10 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 }
 
 // Decode returns data as UTF-8 with no byte-order mark and with LF line ends.
-// It understands UTF-16 and, where nothing in data is UTF-8, Windows-1252.
+// A mark names the encoding. Without one, see unmarked.
 func Decode(data []byte) []byte {
-	if source := encodingOf(data); source != nil {
-		if decoded, err := source.NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	// No decoder fails: each puts U+FFFD for what it cannot read, or leaves that to the next line.
+	data, _, _ = transform.Bytes(unicode.BOMOverride(unmarked(data).NewDecoder()), data)
 	if !utf8.Valid(data) {
 		data = bytes.ToValidUTF8(data, []byte("\ufffd"))
 	}
@@ -71,37 +68,30 @@ func Canonical(text string) string {
 	return norm.NFC.String(text)
 }
 
-// encodingOf returns nil for UTF-8.
-func encodingOf(data []byte) encoding.Encoding {
-	wide := UTF16(data)
-	if wide == nil && !utf8.Valid(data) && !hasMultibyteRune(data) {
+// unmarked is the encoding of a text with no byte-order mark. It is UTF-8 but for the two
+// other forms in which users' settings and logs open: UTF-16 that starts with ASCII, and Latin-1.
+func unmarked(data []byte) encoding.Encoding {
+	if wide := UTF16(data); wide != nil {
+		return wide
+	}
+	// One character of UTF-8 makes the rest damaged UTF-8, as in a log that was cut inside a character.
+	if !utf8.Valid(data) && utf8.RuneCount(data) == len(data) {
 		return charmap.Windows1252
 	}
-	return wide
+	return encoding.Nop
 }
 
 // UTF16 returns the encoding of a text that starts with data if that is UTF-16, or else nil. Four bytes are enough.
 func UTF16(data []byte) encoding.Encoding {
 	// Without a mark, UTF-16 shows in the zero half of its first two ASCII characters.
-	unmarked := func(zero int) bool {
+	startsASCII := func(zero int) bool {
 		return len(data) >= 4 && data[zero] == 0 && data[zero+2] == 0 && data[1-zero] != 0 && data[3-zero] != 0
 	}
 	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), unmarked(1):
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), startsASCII(1):
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), unmarked(0):
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), startsASCII(0):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	return nil
-}
-
-func hasMultibyteRune(data []byte) bool {
-	for len(data) > 0 {
-		_, size := utf8.DecodeRune(data)
-		if size > 1 {
-			return true
-		}
-		data = data[size:]
-	}
-	return false
 }
