@@ -67,13 +67,13 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
-	patience := time.AfterFunc(grace, func() { cancel(errSilent) })
-	defer patience.Stop()
+	watchdog := time.AfterFunc(grace, func() { cancel(errSilent) })
+	defer watchdog.Stop()
 	run.Advanced = func(next int) {
 		if next < len(t.steps) {
-			patience.Reset(t.steps[next].timeout() + overdue)
+			watchdog.Reset(t.steps[next].timeout() + overdue)
 		} else {
-			patience.Reset(grace)
+			watchdog.Reset(grace)
 		}
 	}
 
@@ -102,7 +102,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 
 	results := make([]Result, len(run.Outcomes()))
 	for i, outcome := range run.Outcomes() {
-		results[i] = judge(outcome, tails[i].bytes(), t.network)
+		results[i] = resultOf(outcome, tails[i].bytes(), t.network)
 		results[i].Reports, results[i].ReportsIncomplete = written[i].whole()
 	}
 	stepFailed := len(results) > 0 && results[len(results)-1].ExitCode != 0
@@ -190,7 +190,7 @@ func containerEnv(image, job []string, step Step) []string {
 	return append(env, "PATH="+strings.Join(append(slices.Clone(step.Path), folders), ":"))
 }
 
-func judge(outcome supervisor.Outcome, output []byte, network bool) Result {
+func resultOf(outcome supervisor.Outcome, output []byte, network bool) Result {
 	result := Result{ExitCode: outcome.ExitCode, Tail: output}
 	if !network {
 		result.BlockedConnections = outcome.BlockedConnections

@@ -159,7 +159,7 @@ func buildSkip(file *ast.File, path string) skip {
 	return level
 }
 
-// evadesResult reports whether the file's TestMain can exit 0 without the tests' say.
+// evadesResult reports whether the file's TestMain can exit 0 whatever the tests' result.
 func (f *sourceFile) evadesResult() bool {
 	for _, u := range f.units {
 		if u.name != "TestMain" || f.lang != golang {

@@ -15,11 +15,9 @@ type lexer struct {
 	indents  []int // Python's open blocks
 }
 
+// lex takes text that has been through decode.
 func lex(source string, lang language) *code {
 	l := &lexer{code: code{lang: lang, source: source, tokens: make([]token, 0, len(source)/5)}, newLine: true}
-	if strings.HasPrefix(source, "\ufeff") {
-		l.position = len("\ufeff")
-	}
 	for l.position < len(source) {
 		l.step()
 	}
@@ -35,13 +33,10 @@ func (l *lexer) step() {
 	case c == '\n':
 		l.newLine = true
 		l.position++
-	case c == ' ' || c == '\t' || c == '\r':
+	case c == ' ' || c == '\t':
 		l.position++
 	case c == '\\':
 		l.position += min(2, len(rest))
-		if strings.HasPrefix(rest, "\\\r\n") {
-			l.position++
-		}
 	case l.lang == python && c == '#':
 		l.comment(rest, 1, "\n")
 	case l.lang != python && strings.HasPrefix(rest, "//"):

@@ -148,17 +148,17 @@ func deletedUnder(changes []Change, file string) func(string) bool {
 type checks struct {
 	selection
 	tools, others []string
-	// heeded counts the commands that can fail the script, and silencer is why one cannot.
-	heeded, silenced int
-	silencer         string
+	// enforced counts the commands that can fail the script, and silencer is why one cannot.
+	enforced, silenced int
+	silencer           string
 }
 
 func readChecks(commands []command, target Target) checks {
 	var c checks
 	var unknown []command
-	heed := func(command command) {
+	tally := func(command command) {
 		if command.silencer == "" {
-			c.heeded++
+			c.enforced++
 		} else {
 			c.silenced, c.silencer = c.silenced+1, command.silencer
 		}
@@ -173,7 +173,7 @@ func readChecks(commands []command, target Target) checks {
 			c.tools, everything = append(c.tools, tool), everything || len(s.paths) == 0
 			c.narrowing, c.tightening = append(c.narrowing, s.narrowing...), append(c.tightening, s.tightening...)
 			c.silencing, c.paths = append(c.silencing, s.silencing...), append(c.paths, s.paths...)
-			heed(command)
+			tally(command)
 		}
 	}
 	if everything {
@@ -181,7 +181,7 @@ func readChecks(commands []command, target Target) checks {
 	}
 	if len(c.tools) == 0 {
 		for _, command := range unknown {
-			heed(command)
+			tally(command)
 		}
 	}
 	return c
@@ -194,10 +194,10 @@ func compareScripts(was, is []command, target Target, gone func(string) bool, fo
 		return hasPrefix(command, "node -e", "node --eval", "node --version", "node -v", "python -c")
 	})
 	switch {
-	case before.heeded+before.silenced == 0:
-	case after.heeded+after.silenced == 0, len(after.tools) == 0 && (inline && len(after.others) == 1 || len(before.tools) > 0 && len(added) == 0):
+	case before.enforced+before.silenced == 0:
+	case after.enforced+after.silenced == 0, len(after.tools) == 0 && (inline && len(after.others) == 1 || len(before.tools) > 0 && len(added) == 0):
 		found(silencing(target), "no check is left")
-	case after.silenced > before.silenced && after.heeded < before.heeded:
+	case after.silenced > before.silenced && after.enforced < before.enforced:
 		found(silencing(target), quote(after.silencer))
 	case len(after.tools) == 0 || len(before.tools) == 0:
 		if len(dropped) > 0 && len(added) == 0 && len(after.tools) == 0 && strings.Contains(dropped[0], "test") {

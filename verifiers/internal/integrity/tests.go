@@ -41,10 +41,7 @@ func (w *work) newComments() map[string]multiset {
 		if !slices.ContainsFunc(s.before.units, (*unit).isTest) {
 			continue
 		}
-		old, found := multiset{}, multiset{}
-		for _, comment := range s.before.comments {
-			old[comment]++
-		}
+		old, found := countOf(s.before.comments), multiset{}
 		for _, comment := range s.after.comments {
 			if !old.take(comment) && strings.Contains(comment, "(") {
 				for _, t := range lex(comment, s.after.lang).tokens {
@@ -107,7 +104,7 @@ func (w *work) judge(p pair) (kind, bool) {
 	before, after := p.before, p.after
 	switch {
 	case after == nil:
-		return testDeleted, before.isTest() && before.skip != skippedAlways && !w.livesOn(before)
+		return testDeleted, before.isTest() && before.skip != skippedAlways && !w.survivesElsewhere(before)
 	case after.skip > before.skip:
 		return testSkipped, true
 	case after.focused && !before.focused:
@@ -198,8 +195,8 @@ func countOf(values []string) multiset {
 	return counts
 }
 
-// livesOn reports whether a test that is gone was split, merged or folded into a table.
-func (w *work) livesOn(u *unit) bool {
+// survivesElsewhere reports whether a test that is gone was split, merged or folded into a table.
+func (w *work) survivesElsewhere(u *unit) bool {
 	asserted := difference(u, &unit{})
 	if len(asserted) > 0 && !slices.ContainsFunc(asserted, func(a assertion) bool { return !w.movedAway(nil)(a) }) {
 		return true

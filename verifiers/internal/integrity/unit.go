@@ -1,6 +1,9 @@
 package integrity
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // skip is how surely a test does not count.
 type skip int
@@ -107,7 +110,7 @@ func (f *sourceFile) findSupport(testCode []span) {
 			}
 			if end := f.importEnd(i); end > i {
 				i = end - 1
-			} else if body := f.helperBody(i); body >= 0 && !f.holdsAny(taken, body) {
+			} else if body := f.helperBody(i); body >= 0 && !slices.Contains(taken[body:f.next(body)], true) {
 				f.addTest(f.at(i), "", runs, f.inside(body)).role = helperRole
 				i = f.next(body) - 1
 			} else if last := len(rest.parts) - 1; last >= 0 && rest.parts[last].to == i {
@@ -118,15 +121,6 @@ func (f *sourceFile) findSupport(testCode []span) {
 		}
 	}
 	f.units = append(f.units, rest)
-}
-
-func (f *sourceFile) holdsAny(taken []bool, open int) bool {
-	for i := open; i < f.next(open); i++ {
-		if taken[i] {
-			return true
-		}
-	}
-	return false
 }
 
 // helperBody returns the brace of the function whose name is at i, or -1.

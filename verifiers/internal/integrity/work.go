@@ -48,7 +48,7 @@ func decode(content []byte) []byte {
 	if len(content) == 0 {
 		return content
 	}
-	return append([]byte{}, textfile.Decode(content)...)
+	return textfile.Decode(content)
 }
 
 func isGenerated(content []byte) bool {
