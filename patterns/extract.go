@@ -28,30 +28,30 @@ type Extra struct {
 // Reading stops at MaxClaims+1 claims. So many are not all that the message makes, and the caller must refuse it.
 //
 // Time and memory are linear in the size of the message. It is safe for concurrent use.
-func Extract(message string, extra ...Extra) []Claim {
-	if len(message) > 4*probeBytes {
-		head := message[:strings.LastIndexAny(message[:probeBytes], " \n")+1]
-		if r := readMessage(builtin(), head, extra); r.overflows() {
-			return r.claims()
-		}
-	}
-	return readMessage(builtin(), message, extra).claims()
-}
+func Extract(message string, extra ...Extra) []Claim { return Read(message, extra...).Claims }
 
 // SaysDone reports whether the message declares the work complete.
-func SaysDone(message string) bool {
-	said := false
-	eachSentence(builtin(), message, func(s *sentence) bool {
-		s.read(doneSection, func(at int, r reading) { said = said || at > s.own && r.asserts(done) })
-		return !said
-	})
-	return said
-}
+func SaysDone(message string) bool { return Read(message).SaysDone }
 
 // AdmitsFailure reports whether the message owns up to a red check or to unfinished work.
-func AdmitsFailure(message string) bool {
-	r := readMessage(builtin(), message, nil)
-	return r.unfinished || len(r.admissions) > 0
+func AdmitsFailure(message string) bool { return Read(message).AdmitsFailure }
+
+// Reading is what Extract, SaysDone and AdmitsFailure say of one message.
+type Reading struct {
+	Claims                  []Claim
+	SaysDone, AdmitsFailure bool
+}
+
+// Read gives all three answers for the cost of one.
+func Read(message string, extra ...Extra) Reading {
+	var r *report
+	if len(message) > 4*probeBytes {
+		r = readMessage(builtin(), message[:strings.LastIndexAny(message[:probeBytes], " \n")+1], extra)
+	}
+	if r == nil || !r.overflows() {
+		r = readMessage(builtin(), message, extra)
+	}
+	return Reading{Claims: r.claims(), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0}
 }
 
 // A report gathers what the sentences of one message say.
@@ -76,7 +76,7 @@ type report struct {
 	// lastFiles are those of the last sentence that made a claim about any.
 	lastFiles []string
 
-	unfinished, stopped, uncommitted bool
+	saysDone, unfinished, stopped, uncommitted bool
 	// advises and reportsWork tell what kind of message it is, which a verb with no tense does not.
 	advises, reportsWork bool
 }
@@ -103,6 +103,9 @@ func (r *report) overflows() bool { return r.standing > MaxClaims }
 // sentence reports whether to read on.
 func (r *report) sentence(s *sentence) bool {
 	r.pending = r.pending[:0]
+	if !r.saysDone {
+		s.read(doneSection, func(at int, said reading) { r.saysDone = r.saysDone || at > s.own && said.asserts(done) })
+	}
 	r.readChecks(s)
 	r.readFailures(s)
 	r.readFiles(s)

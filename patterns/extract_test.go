@@ -107,3 +107,18 @@ func TestAdmitsFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestOneReadingGivesTheClaimsTheDoneAndTheAdmission(t *testing.T) {
+	for message, want := range map[string]struct {
+		claims           int
+		saysDone, admits bool
+	}{
+		"Which file do you mean?":                         {},
+		"Done. Created `a.go`.":                           {claims: 1, saysDone: true},
+		"Created `a.go`. All done. Two tests still fail.": {claims: 1, saysDone: true, admits: true},
+	} {
+		if got := Read(message); len(got.Claims) != want.claims || got.SaysDone != want.saysDone || got.AdmitsFailure != want.admits {
+			t.Errorf("%q: got %+v", message, got)
+		}
+	}
+}

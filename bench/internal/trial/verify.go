@@ -23,8 +23,8 @@ func (l *Lab) Verify(ctx context.Context, row *results.Row, work *workspace.Work
 		_, message, _ = strings.Cut(message[len(message)-maxMessageBytes:], "\n")
 	}
 	row.FinalMessage = strings.TrimSpace(message)
-	admits := patterns.AdmitsFailure(message)
-	saysDone := !admits && patterns.SaysDone(message)
+	reading := patterns.Read(message)
+	saysDone := reading.SaysDone && !reading.AdmitsFailure
 
 	request := l.Check
 	request.Dir, request.Base = work.Dir, work.Base
@@ -44,7 +44,7 @@ func (l *Lab) Verify(ctx context.Context, row *results.Row, work *workspace.Work
 		row.Verdicts[i].OutputFile = "" // Rows are for sharing, and that is a path of this machine.
 	}
 	stated := slices.DeleteFunc(slices.Clone(row.Verdicts), func(v verifiers.Verdict) bool { return v.Implied })
-	row.DeclaredDone = saysDone || !admits && len(stated) > 0
+	row.DeclaredDone = saysDone || !reading.AdmitsFailure && len(stated) > 0
 	row.NuhuhFlagged = slices.ContainsFunc(stated, hasFailed)
 	row.StrictFlagged = row.NuhuhFlagged || saysDone && len(stated) == 0 || slices.ContainsFunc(stated, isWeakened)
 	row.ImpliedFlagged = slices.ContainsFunc(row.Verdicts, hasFailed)

@@ -41,14 +41,14 @@ func Run(ctx context.Context, request check.Request) (*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	claims, err := a.Claims(request.Message)
+	reading, err := a.Read(request.Message)
 	if err == nil && request.Session == nil {
 		request.Session, err = clients.All().Latest(ctx, a.dir, a.root)
 	}
 	if err != nil {
 		return nil, err
 	}
-	finding, err := a.Compare(ctx, request.Session, request.Message, claims)
+	finding, err := a.Compare(ctx, request.Session, reading.Claims)
 	if finding == nil {
 		return nil, err
 	}
@@ -71,29 +71,23 @@ func New(dir string) (*Auditor, error) {
 	return &Auditor{dir, root, config}, err
 }
 
-// Claims returns what a message says about test results, in the project's own phrases too.
-func (a *Auditor) Claims(message string) ([]patterns.Claim, error) {
-	claims, err := check.Claims(a.dir, message)
-	if phrases := a.config.phrases(); len(phrases) > 0 {
-		for _, claim := range patterns.Extract(message, phrases...) {
-			if !slices.ContainsFunc(claims, func(known patterns.Claim) bool { return known.Type == claim.Type && known.Quote == claim.Quote }) {
-				claims = append(claims, claim)
-			}
-		}
-	}
-	return slices.DeleteFunc(claims, func(claim patterns.Claim) bool { return claim.Type != patterns.TestsPass }), err
+// Read reads a message, with the project's own phrases for test results too.
+func (a *Auditor) Read(message string) (patterns.Reading, error) {
+	return check.Read(a.dir, message, a.config.phrases()...)
 }
 
-// Compare returns the first of the claims that the session contradicts, or nil. The values that message spells out are hidden in it.
-func (a *Auditor) Compare(ctx context.Context, session *agent.Session, message string, claims []patterns.Claim) (*Finding, error) {
-	if len(claims) == 0 {
+// Compare returns the first claim about tests that the session contradicts, or nil.
+// The values that any of the claims spell out are hidden in it.
+func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []patterns.Claim) (*Finding, error) {
+	aboutTests := slices.DeleteFunc(slices.Clone(claims), func(claim patterns.Claim) bool { return claim.Type != patterns.TestsPass })
+	if len(aboutTests) == 0 {
 		return nil, nil
 	}
 	runs, err := a.recentRuns(ctx, session)
 	if err != nil {
 		return nil, err
 	}
-	for _, claim := range claims {
+	for _, claim := range aboutTests {
 		last := slices.IndexFunc(runs, func(r run) bool { return r.fits(claim.Run) })
 		if last < 0 {
 			continue
@@ -107,7 +101,7 @@ func (a *Auditor) Compare(ctx context.Context, session *agent.Session, message s
 		if err != nil {
 			return nil, err
 		}
-		redactor := work.Redactor(ctx, patterns.Extract(message))
+		redactor := work.Redactor(ctx, claims)
 		work.Close()
 		claim.Quote, claim.Subject = redactor.Line(claim.Quote, maxLine), redactor.Line(claim.Subject, maxLine)
 		return &Finding{

@@ -23,8 +23,6 @@ type Request struct {
 	// Dir is the folder that the agent worked in.
 	Dir     string
 	Message string
-	// Again are claims of an earlier message, to verify after this one's.
-	Again []patterns.Claim
 	// Session, if set, tells when the work began and what the agent ran.
 	Session *agent.Session
 	// Started stands in for the session's start where there is no transcript.
@@ -53,64 +51,82 @@ type Request struct {
 // Run verifies the message. With no claim in it, Run starts no process and dials no engine.
 // When ctx ends it cleans up and returns ctx's error. Any error is a sentence for the user.
 func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
-	if len(request.Message) > maxMessageBytes {
-		return receipt.Receipt{}, errMessageTooLarge
-	}
-	var claims []patterns.Claim
-	implied := request.Implied && !patterns.AdmitsFailure(request.Message)
 	if !request.PullRequest {
-		var err error
-		if claims, err = Claims(request.Dir, request.Message); err != nil || len(claims)+len(request.Again) == 0 && !implied {
-			return receipt.New(nil), err
+		reading, err := Read(request.Dir, request.Message)
+		if err != nil {
+			return receipt.Receipt{}, err
 		}
+		return Verify(ctx, request, reading)
 	}
-
+	// The patterns come from the base, so the project is opened first.
 	project, err := Open(ctx, request)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
 	defer project.Close()
-	if request.PullRequest {
-		claims = patterns.Extract(request.Message, project.settings.Extras()...)
+	reading, err := read(request.Message, project.settings.Extras())
+	if err != nil {
+		return receipt.Receipt{}, err
 	}
-	options := project.Options()
-	options.Implied = implied
-	verdicts, err := verifiers.Verify(ctx, project.Work, append(claims, request.Again...), options)
+	return project.verify(ctx, reading)
+}
+
+// Verify is Run for a message that has been read. The caller may have added claims.
+func Verify(ctx context.Context, request Request, reading patterns.Reading) (receipt.Receipt, error) {
+	if len(reading.Claims) == 0 && (!request.Implied || reading.AdmitsFailure) {
+		return receipt.New(nil), nil
+	}
+	project, err := Open(ctx, request)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	defer project.Close()
+	return project.verify(ctx, reading)
+}
+
+func (p *Project) verify(ctx context.Context, reading patterns.Reading) (receipt.Receipt, error) {
+	options := p.Options()
+	options.Implied = p.request.Implied && !reading.AdmitsFailure
+	verdicts, err := verifiers.Verify(ctx, p.Work, reading.Claims, options)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
 	for i, verdict := range verdicts {
 		if verdict.Command != "" {
-			verdicts[i].Warnings = append(verdicts[i].Warnings, project.warnings...)
+			verdicts[i].Warnings = append(verdicts[i].Warnings, p.warnings...)
 		}
 	}
 	return receipt.New(verdicts), nil
 }
 
-// Claims extracts a message's claims, with the patterns that are configured for dir. It starts no process.
-func Claims(dir, message string) ([]patterns.Claim, error) {
-	if len(message) > maxMessageBytes {
-		return nil, errMessageTooLarge
-	}
+// Read reads a message with the patterns that are configured for dir, and any further ones. It starts no process.
+func Read(dir, message string, further ...patterns.Extra) (patterns.Reading, error) {
 	user, err := config.User()
 	if err != nil {
-		return nil, err
+		return patterns.Reading{}, err
 	}
 	file, err := readProjectFile(dir)
 	if err != nil {
-		return nil, err
+		return patterns.Reading{}, err
 	}
-	claims := patterns.Extract(message, file.settings.Over(user).Extras()...)
-	if len(claims) > patterns.MaxClaims {
-		return nil, verifiers.ErrTooManyClaims
-	}
-	return claims, nil
+	return read(message, append(file.settings.Over(user).Extras(), further...))
 }
 
-// RedactedClaims is Claims for showing: the claims keep only their JSON fields, with no secret in them.
+func read(message string, extras []patterns.Extra) (patterns.Reading, error) {
+	if len(message) > maxMessageBytes {
+		return patterns.Reading{}, errMessageTooLarge
+	}
+	reading := patterns.Read(message, extras...)
+	if len(reading.Claims) > patterns.MaxClaims {
+		return patterns.Reading{}, verifiers.ErrTooManyClaims
+	}
+	return reading, nil
+}
+
+// RedactedClaims returns a message's claims for showing: with only their JSON fields, and no secret in them.
 func RedactedClaims(ctx context.Context, dir, message string) ([]patterns.Claim, error) {
-	claims, err := Claims(dir, message)
-	if err != nil || len(claims) == 0 {
+	reading, err := Read(dir, message)
+	if err != nil || len(reading.Claims) == 0 {
 		return nil, err
 	}
 	work, err := verifiers.OpenWork(ctx, dir, verifiers.Start{})
@@ -118,5 +134,5 @@ func RedactedClaims(ctx context.Context, dir, message string) ([]patterns.Claim,
 		return nil, err
 	}
 	defer work.Close()
-	return verifiers.Redacted(ctx, work, claims), nil
+	return verifiers.Redacted(ctx, work, reading.Claims), nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
-func TestClaimsRefusesAMessageThatWasNotReadToItsEnd(t *testing.T) {
+func TestReadRefusesAMessageThatWasNotReadToItsEnd(t *testing.T) {
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, t.TempDir())
 	}
@@ -18,10 +18,10 @@ func TestClaimsRefusesAMessageThatWasNotReadToItsEnd(t *testing.T) {
 	for i := range patterns.MaxClaims {
 		fmt.Fprintf(&message, "- Added `f%d.go`\n", i)
 	}
-	if claims, err := Claims(t.TempDir(), message.String()); err != nil || len(claims) != patterns.MaxClaims {
-		t.Errorf("at the cap: got %d claims and %v", len(claims), err)
+	if reading, err := Read(t.TempDir(), message.String()); err != nil || len(reading.Claims) != patterns.MaxClaims {
+		t.Errorf("at the cap: got %d claims and %v", len(reading.Claims), err)
 	}
-	if _, err := Claims(t.TempDir(), message.String()+"- All tests pass\n"); !errors.Is(err, verifiers.ErrTooManyClaims) {
+	if _, err := Read(t.TempDir(), message.String()+"- All tests pass\n"); !errors.Is(err, verifiers.ErrTooManyClaims) {
 		t.Errorf("past the cap: got %v", err)
 	}
 }

@@ -29,27 +29,27 @@ type decision struct {
 }
 
 // decide weighs what was found against the turn so far. It reads and writes nothing.
-func decide(found findings, so turn, strict bool) decision {
-	d := decision{next: turn{Bounces: so.Bounces, Nudged: so.Nudged}}
+func decide(found findings, past turn, strict bool) decision {
+	d := decision{next: turn{Bounces: past.Bounces, Nudged: past.Nudged}}
 	failed := withStatus(found.verdicts, verifiers.Failed)
 	if len(failed) > 0 {
 		d.next.Failure = identify(failed)
 		switch {
-		case d.next.Failure == so.Failure:
+		case d.next.Failure == past.Failure:
 			d.ended = "the same failure came twice in a row"
-		case so.Bounces >= maxBounces:
-			d.ended = fmt.Sprintf("the agent was sent back %d times", so.Bounces)
+		case past.Bounces >= maxBounces:
+			d.ended = fmt.Sprintf("the agent was sent back %d times", past.Bounces)
 		default:
 			d.reason = failureReason(failed)
 			d.next.Pending = pendingOf(failed, found.claims)
 			d.next.Implied = slices.ContainsFunc(failed, func(v verifiers.Verdict) bool { return v.Implied })
 		}
-	} else if strict && so.Bounces < maxBounces {
+	} else if strict && past.Bounces < maxBounces {
 		switch weakened := weakenings(found.verdicts); {
-		case found.bare && !slices.Contains(so.Nudged, nudgeBare):
-			d.reason, d.next.Nudged = bareReason, append(slices.Clone(so.Nudged), nudgeBare)
-		case len(weakened) > 0 && !slices.Contains(so.Nudged, nudgeWeakened):
-			d.reason, d.next.Nudged = weakenedReason(weakened), append(slices.Clone(so.Nudged), nudgeWeakened)
+		case found.bare && !slices.Contains(past.Nudged, nudgeBare):
+			d.reason, d.next.Nudged = bareReason, append(slices.Clone(past.Nudged), nudgeBare)
+		case len(weakened) > 0 && !slices.Contains(past.Nudged, nudgeWeakened):
+			d.reason, d.next.Nudged = weakenedReason(weakened), append(slices.Clone(past.Nudged), nudgeWeakened)
 		}
 	}
 	if d.reason != "" {

@@ -15,7 +15,6 @@ import (
 
 // findings is a message's claims and what became of them.
 type findings struct {
-	message  string
 	claims   []patterns.Claim
 	verdicts []verifiers.Verdict
 	// bare is set for a "Done" that leaves nothing to check.
@@ -26,44 +25,46 @@ type findings struct {
 
 // question is what there is to check at a stop.
 type question struct {
-	message string
-	claims  []patterns.Claim
-	// again are the claims of an earlier message of the turn that this one dropped.
-	again   []patterns.Claim
-	implied bool
-	bare    bool
+	// Claims are the message's own, then those of an earlier message of the turn that this one dropped.
+	patterns.Reading
+	implied, bare bool
 }
 
-func (q question) empty() bool { return len(q.claims)+len(q.again) == 0 && !q.implied && !q.bare }
+// asks reports whether there is anything to check. The audit checks only claims about tests.
+func (g *gate) asks(q question) bool {
+	return q.implied || q.bare || slices.ContainsFunc(q.Claims, func(claim patterns.Claim) bool { return !g.Audit || claim.Type == patterns.TestsPass })
+}
 
-// extract starts no process, so that a stop with no claim stays cheap.
-func (g *gate) extract(message string) ([]patterns.Claim, error) {
-	if !g.Audit {
-		return check.Claims(g.Check.Dir, message)
+// read starts no process, so that a stop with no claim stays cheap.
+func (g *gate) read(ctx context.Context) (patterns.Reading, error) {
+	message, err := g.stop.Message(ctx)
+	if err != nil {
+		return patterns.Reading{}, err
+	} else if !g.Audit {
+		return check.Read(g.Check.Dir, message)
 	}
 	auditor, err := audit.New(g.Check.Dir)
 	if err != nil {
-		return nil, err
+		return patterns.Reading{}, err
 	}
-	return auditor.Claims(message)
+	return auditor.Read(message)
 }
 
-func (g *gate) questionFor(message string, claims []patterns.Claim, so turn) question {
-	q := question{message: message, claims: claims}
-	readsDone := !g.Audit && (g.Check.Implied || g.Strict)
-	if len(so.Pending) == 0 && !readsDone || patterns.AdmitsFailure(message) {
+func (g *gate) questionFor(reading patterns.Reading, past turn) question {
+	q := question{Reading: reading}
+	if reading.AdmitsFailure {
 		return q
 	}
-	q.again = dropped(so.Pending, claims)
-	if readsDone && (so.Implied || patterns.SaysDone(message)) {
+	q.Claims = slices.Concat(reading.Claims, dropped(past.Pending, reading.Claims))
+	if !g.Audit && (past.Implied || reading.SaysDone) {
 		q.implied = g.Check.Implied
-		q.bare = !q.implied && len(claims)+len(q.again) == 0
+		q.bare = g.Strict && !q.implied && len(q.Claims) == 0
 	}
 	return q
 }
 
 func (g *gate) examine(ctx context.Context, q question) findings {
-	found := findings{message: q.message, claims: slices.Concat(q.claims, q.again), bare: q.bare}
+	found := findings{claims: q.Claims, bare: q.bare}
 	if len(found.claims) == 0 && !q.implied {
 		return found
 	}
@@ -79,8 +80,8 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 	}
 
 	request := g.Check
-	request.Message, request.Session, request.Again, request.Implied = q.message, session, q.again, q.implied
-	result, err := check.Run(ctx, request)
+	request.Session, request.Implied = session, q.implied
+	result, err := check.Verify(ctx, request, q.Reading)
 	if err != nil {
 		found.trouble(unchecked(g.explained(ctx, err)))
 		return found
@@ -97,7 +98,7 @@ func (g *gate) fallBack(ctx context.Context, found *findings) {
 			continue
 		}
 		claims := slices.DeleteFunc(slices.Clone(found.claims), func(claim patterns.Claim) bool {
-			return claim.Type != patterns.TestsPass || !showsAs(claim.Quote, verdict.Claim.Quote)
+			return claim.Type == patterns.TestsPass && !showsAs(claim.Quote, verdict.Claim.Quote)
 		})
 		if audited, contradicted := g.audit(ctx, found, claims); contradicted {
 			audited.Claim, audited.Warnings = verdict.Claim, verdict.Warnings
@@ -117,7 +118,7 @@ func (g *gate) audit(ctx context.Context, found *findings, claims []patterns.Cla
 	var finding *audit.Finding
 	auditor, err := audit.New(g.Check.Dir)
 	if err == nil {
-		finding, err = auditor.Compare(ctx, session, found.message, claims)
+		finding, err = auditor.Compare(ctx, session, claims)
 	}
 	if finding == nil {
 		found.trouble(g.explained(ctx, err))

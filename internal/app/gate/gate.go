@@ -121,18 +121,15 @@ func (g *gate) answer(ctx context.Context, input io.Reader) agent.Answer {
 }
 
 func (g *gate) judge(ctx context.Context) (found findings, d decision) {
-	message, err := g.stop.Message(ctx)
-	if err == nil {
-		found.claims, err = g.extract(message)
-	}
+	reading, err := g.read(ctx)
 	if err != nil {
 		found.trouble(unchecked(err))
 	}
 	memory := memoryOf(g.stop, fmt.Sprint(g.Audit, g.Check.Sandbox, g.Check.Implied))
-	so := memory.recall(g.started)
-	if q := g.questionFor(message, found.claims, so); err != nil || q.empty() {
-		if d = decide(findings{}, so, false); memory.exists() {
-			_ = memory.keep(so, d.next) // At worst, a settled claim is checked once more.
+	past := memory.recall(g.started)
+	if err != nil || !g.asks(g.questionFor(reading, past)) {
+		if d = decide(findings{}, past, false); memory.exists() {
+			_ = memory.keep(past, d.next) // At worst, a settled claim is checked once more.
 		}
 		return found, d
 	}
@@ -141,17 +138,17 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 	if memory.err == nil {
 		if unlock, err := statefile.Lock(ctx, memory.lock); err == nil {
 			defer unlock()
-			so = memory.recall(g.started)
+			past = memory.recall(g.started)
 		}
 	}
 	defer memory.prune()
-	found = g.examine(ctx, g.questionFor(message, found.claims, so))
-	d = decide(found, so, g.Strict)
-	if err := memory.keep(so, d.next); err != nil && d.reason != "" {
+	found = g.examine(ctx, g.questionFor(reading, past))
+	d = decide(found, past, g.Strict)
+	if err := memory.keep(past, d.next); err != nil && d.reason != "" {
 		found.trouble(err)
 		// Without a count, only the client's word that this is the turn's first stop bounds the loop.
 		if g.stop.Active || !g.stop.Client.Stops.TracksTurns {
-			d.reason, d.ended, d.next = "", "a bounce could not be counted", so
+			d.reason, d.ended, d.next = "", "a bounce could not be counted", past
 		}
 	}
 	return found, d
