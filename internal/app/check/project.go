@@ -72,10 +72,9 @@ func (p *Project) Engine(ctx context.Context) (*sandbox.Engine, error) {
 
 // Options returns the request and the settings as the verifiers take them.
 func (p *Project) Options() verifiers.Options {
-	commands := p.settings.Commands
 	options := verifiers.Options{
 		Timeout:    p.settings.Timeout.Duration,
-		Commands:   map[string]string{"test": commands.Test, "build": commands.Build, "lint": commands.Lint, "typecheck": commands.Typecheck},
+		Commands:   p.settings.Commands.ByCheck(),
 		CommandDir: p.commandDir,
 		Foreign:    p.request.PullRequest,
 		CheckedOut: p.request.PullRequest && !p.request.AuthorsTree,

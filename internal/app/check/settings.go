@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
@@ -98,11 +101,35 @@ func trustedFile(ctx context.Context, work *verifiers.Work, request Request) (pr
 	// The work may have mended a broken file, so baseErr only means that the base grants nothing.
 	ignored := request.Sandbox && !reflect.DeepEqual(current.settings.Sandbox, base.settings.Sandbox)
 	current.settings.Sandbox = base.settings.Sandbox
-	switch {
-	case ignored:
-		return current, warn("the [sandbox] table of " + config.FileName + " counts only as the base commit has it; commit it before the work, or put it in ~/.nuhuh/config.toml"), nil
-	case current.name != "" && work.Untouched(current.name):
-		return current, nil, nil
+	var warnings []verifiers.Warning
+	if ignored {
+		warnings = warn("the [sandbox] table of " + config.FileName + " counts only as the base commit has it; commit it before the work, or put it in ~/.nuhuh/config.toml")
 	}
-	return current, warn(config.FileName + " changed during the work"), nil
+	if current.name != "" && work.Untouched(current.name) {
+		return current, warnings, nil
+	}
+	changed := warn(config.FileName + " changed during the work")
+	if keys := changedCommands(base, current, baseErr != nil); len(keys) > 0 {
+		changed[0].Text, changed[0].Weakens = changed[0].Text+", in "+strings.Join(keys, " and "), true
+	} else if ignored {
+		changed = nil
+	}
+	return current, append(warnings, changed...), nil
+}
+
+// changedCommands lists the keys of the commands that were set, changed or removed, or now run in another folder.
+func changedCommands(base, current projectFile, baseIsBroken bool) []string {
+	var keys []string
+	before := base.settings.Commands.ByCheck()
+	for check, line := range current.settings.Commands.ByCheck() {
+		kept := line == before[check]
+		if baseIsBroken { // Then only its text tells what it had.
+			kept = kept || bytes.Contains(base.content, []byte(strconv.Quote(line))) || bytes.Contains(base.content, []byte("'"+line+"'"))
+		}
+		if !kept || line != "" && base.name != current.name {
+			keys = append(keys, "commands."+check)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }

@@ -34,6 +34,11 @@ type Commands struct {
 	Typecheck string `toml:"typecheck"`
 }
 
+// ByCheck maps each key to its line, which is "" if unset.
+func (c Commands) ByCheck() map[string]string {
+	return map[string]string{"test": c.Test, "build": c.Build, "lint": c.Lint, "typecheck": c.Typecheck}
+}
+
 // Pattern is a further way to phrase a claim.
 type Pattern struct {
 	Type  patterns.Type `toml:"type"`

@@ -227,3 +227,46 @@ func TestWhatInitWritesIsNotTheAgentsWork(t *testing.T) {
 		})
 	}
 }
+
+func TestStrictModeBouncesACommandThatTheWorkConfiguredAndNoOtherSetting(t *testing.T) {
+	const suite = "commands.test = \"sh suite.sh\"\n"
+	for name, c := range map[string]struct{ base, file, work, key string }{
+		"changed":                       {suite, ".nuhuh.toml", `commands.test = "true"`, "commands.test"},
+		"set in a new file":             {"", ".nuhuh.toml", `commands.test = "true"`, "commands.test"},
+		"set for another check":         {suite, ".nuhuh.toml", suite + `commands.lint = "true"`, "commands.lint"},
+		"removed":                       {suite + `commands.build = "make"`, ".nuhuh.toml", suite, "commands.build"},
+		"moved to another folder":       {suite, "lib/.nuhuh.toml", suite, "commands.test"},
+		"changed while mending":         {suite + "timeout = ", ".nuhuh.toml", `commands.test = "true"`, "commands.test"},
+		"kept while mending":            {suite + "timeout = ", ".nuhuh.toml", suite, ""},
+		"kept beside another setting":   {suite, ".nuhuh.toml", suite + `timeout = "9m"`, ""},
+		"kept and spelled another way":  {suite, ".nuhuh.toml", "# Ours.\n[commands]\ntest = 'sh suite.sh'", ""},
+		"kept beside a sandbox setting": {suite, ".nuhuh.toml", suite + `sandbox.network = true`, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, claude.Client)
+			s.write("lib/suite.sh", "exec sh ../suite.sh")
+			if s.write(".nuhuh.toml", c.base); c.base == "" {
+				s.ok(os.Remove(filepath.Join(s.dir, ".nuhuh.toml")))
+			}
+			s.git("add", "--all")
+			s.git("commit", "-qm", "Configure")
+			s.options.Check.Dir = filepath.Join(s.dir, "lib")
+			s.write(c.file, c.work)
+			s.told(s.say(allPass), "changed during the work")
+
+			s.prompt()
+			if s.options.Strict = true; c.key != "" {
+				s.blocked(s.say(allPass), c.key)
+			}
+			s.told(s.say(allPass), "changed during the work")
+		})
+	}
+}
+
+func TestStrictModeLeavesACommandThatTheUserConfiguredBeforeTheWork(t *testing.T) {
+	s := newScene(t, claude.Client)
+	s.options.Strict = true
+	earlier := time.Now().Add(-time.Hour)
+	s.ok(os.Chtimes(s.write(".nuhuh.toml", `commands.test = "sh ./suite.sh"`), earlier, earlier))
+	s.silent(s.say(allPass))
+}
