@@ -41,7 +41,7 @@ func (s Site) Scripted(check Check, sandboxed bool, scripts *Scripts, line strin
 // Configured implements Project.
 func (s Site) Configured(_ Check, line, dir string, sandboxed bool) Command {
 	s.dir = dir
-	return s.command(Draft{Sandboxed: sandboxed, Scripts: Empty(s.Kinds).Read(dir, line)}, line, nil)
+	return s.command(Draft{Sandboxed: sandboxed, Scripts: s.Read(dir, line)}, line, nil)
 }
 
 func (s Site) command(d Draft, line string, args []string) Command {
