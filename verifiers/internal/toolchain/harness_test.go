@@ -102,11 +102,17 @@ func perform(t *testing.T, runner sandbox.Runner, src Source, check Check, trust
 
 func performOn(t *testing.T, runner sandbox.Runner, src Source, project Project, check Check, trust *Trust) outcome {
 	t.Helper()
-	sandboxed := trust != nil
-	command, err := project.Command(t.Context(), check, sandboxed)
+	command, err := project.Command(t.Context(), check, trust != nil)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return execute(t, runner, src, project, check, command, trust)
+}
+
+func execute(t *testing.T, runner sandbox.Runner, src Source, project Project, check Check, command Command, trust *Trust) outcome {
+	t.Helper()
+	var err error
+	sandboxed := trust != nil
 	if command.Cleanup != nil {
 		defer command.Cleanup()
 	}

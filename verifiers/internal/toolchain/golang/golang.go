@@ -207,8 +207,16 @@ func read(r *project.Scripts, _, program string, args []string) bool {
 
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {
-	if slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
+	if d.Origin == project.Configured || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
 		d.Extend("GOFLAGS", goSettings()("GOFLAGS"), "-count=1")
+	}
+	if strings.Contains(d.Line, "GOFLAGS=") {
+		d.AddArgs(func(call project.Call) (first, last []string) {
+			if call.Tool == "go test" && !project.HasAny(strings.Join(call.Args, " "), "-count", " -args") {
+				last = []string{"-count=1"}
+			}
+			return nil, last
+		})
 	}
 }
 

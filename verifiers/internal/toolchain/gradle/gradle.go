@@ -34,7 +34,7 @@ func Kind() project.Kind {
 		return project.Complaints{Files: files, UTF16: words, ByteOrderMark: words}
 	}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, Report: report, SlimImage: true,
+		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, Report: report, SlimImage: true,
 		Programs:         []string{"gradlew", "java", "javac"},
 		WellKnown:        []string{"java", "mvn"},
 		Launchers:        []string{"gradlew"},
@@ -113,6 +113,23 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 	}
 	command.Step.Args = append(command.Step.Args, "--init-script", script)
 	return command, nil
+}
+
+// freshen has nothing to do in a container, which starts with no results.
+func freshen(d *project.Draft) {
+	if d.Sandboxed || d.Check != project.Test {
+		return
+	}
+	d.AddArgs(func(call project.Call) (first, last []string) {
+		if call.Tool != "gradle" {
+			return nil, nil
+		}
+		// cmd.exe would not read the path's quotes.
+		if script, err := writeFreshTests(); err == nil && !project.OnWindows(false) {
+			return []string{"--init-script", script}, nil
+		}
+		return []string{"--rerun-tasks"}, nil
+	})
 }
 
 // writeFreshTests always gives the same path: a new one would void Gradle's configuration cache.

@@ -4,6 +4,7 @@ package makefile
 import (
 	"cmp"
 	"context"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ const kindName = "make"
 // Kind describes make.
 func Kind() project.Kind {
 	return project.Kind{
-		Name: kindName, Find: find, Read: read, Idled: idled, Fallback: true,
+		Name: kindName, Find: find, Read: read, Freshen: freshen, Idled: idled, Fallback: true,
 		Image: func(*project.Checkout, string) string { return "buildpack-deps:trixie" },
 		Host: func(context.Context, *project.Checkout, string) (images.HostToolchain, error) {
 			return images.HostToolchain{Version: "system"}, nil
@@ -71,6 +72,18 @@ func (p makeProject) Command(_ context.Context, check project.Check, sandboxed b
 // isShadowed reports whether a file or folder of a target's name makes it "up to date", so that nothing runs.
 func isShadowed(c *project.Checkout, dir, target string) bool {
 	return !slices.Contains(makefileIn(c, dir).Rules[".PHONY"].Needs, target) && c.OnDisk(path.Join(dir, target))
+}
+
+// freshen leaves alone the targets that are files by right, such as a binary.
+func freshen(d *project.Draft) {
+	for _, call := range d.Scripts.Calls {
+		dir, targets, _ := targetsOf(call)
+		if d.Origin == project.Configured && slices.ContainsFunc(targets, func(target string) bool {
+			return (target == string(d.Check) || len(d.Under(path.Join(dir, target))) > 0) && isShadowed(d.Checkout, dir, target)
+		}) {
+			d.Extend("MAKEFLAGS", os.Getenv("MAKEFLAGS"), "--always-make")
+		}
+	}
 }
 
 // Environment uses the image of a toolchain that the recipes run, if they run one.

@@ -148,6 +148,9 @@ func delegatedTo(c *project.Checkout, dir string, check project.Check) string {
 
 func freshen(d *project.Draft) {
 	d.Set("TURBO_FORCE=true", "NX_SKIP_NX_CACHE=true", "NX_DAEMON=false", "WIREIT_CACHE=none")
+	if d.Origin == project.Configured {
+		return
+	}
 	// Package managers would install what is missing.
 	d.Set("npm_config_yes=false", "npm_config_update_notifier=false", "pnpm_config_verify_deps_before_run=false", "COREPACK_ENABLE_NETWORK=0", "COREPACK_ENABLE_AUTO_PIN=0")
 	if slices.Contains(d.Scripts.Programs, "pnpm") {

@@ -1,10 +1,14 @@
 package project
 
 import (
+	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 // Origin says who wrote a command.
@@ -39,9 +43,9 @@ func (s Site) Scripted(check Check, sandboxed bool, scripts *Scripts, line strin
 }
 
 // Configured implements Project.
-func (s Site) Configured(_ Check, line, dir string, sandboxed bool) Command {
+func (s Site) Configured(check Check, line, dir string, sandboxed bool) Command {
 	s.dir = dir
-	return s.command(Draft{Sandboxed: sandboxed, Scripts: s.Read(dir, line)}, line, nil)
+	return s.command(Draft{Check: check, Origin: Configured, Sandboxed: sandboxed, Scripts: s.Read(dir, line)}, line, nil)
 }
 
 func (s Site) command(d Draft, line string, args []string) Command {
@@ -75,10 +79,39 @@ func (d *Draft) Set(variables ...string) { d.Step.Env = append(d.Step.Env, varia
 
 // Extend adds options to a variable that holds a list of them. onHost is its value on this machine.
 func (d *Draft) Extend(name, onHost, options string) {
-	if !d.Sandboxed {
-		options = strings.TrimSpace(onHost + " " + options)
+	switch {
+	case !d.Sandboxed:
+		d.Set(name + "=" + strings.TrimSpace(onHost+" "+options))
+	case d.Origin == Configured:
+		// Only the container's shell knows whether the user passed the variable in.
+		d.Step.Args[2] = fmt.Sprintf(`export %s="$%[1]s "%s; %s`, name, ShellLine(options), d.Step.Args[2])
+	default:
+		d.Set(name + "=" + options)
 	}
-	d.Set(name + "=" + options)
+}
+
+// AddArgs is WithArgs for what the shell runs for a configured line. The receipt still shows the user's.
+func (d *Draft) AddArgs(add func(call Call) (first, last []string)) {
+	if line := len(d.Step.Args) - 1; d.Origin == Configured {
+		d.Step.Args[line] = d.WithArgs(d.Step.Args[line], add)
+	}
+}
+
+// WithArgs adds arguments to each call of a tool that stands in line itself, wrapped or not: first after the program, and last at the end.
+func (s Site) WithArgs(line string, add func(call Call) (first, last []string)) string {
+	return manifest.Insert(line, func(args []string) map[int]string {
+		r, added := Empty(s.Kinds).Read("."), map[int]string{}
+		r.AddCall(".", args)
+		for _, call := range r.Calls {
+			if at := len(args) - len(call.Args); call.Tool != "" && at >= 0 && slices.Equal(args[at:], call.Args) {
+				first, last := add(call)
+				added[at] = ShellLine(first...)
+				added[len(args)-1] = strings.TrimSpace(added[len(args)-1] + " " + ShellLine(last...))
+			}
+		}
+		maps.DeleteFunc(added, func(_ int, words string) bool { return words == "" })
+		return added
+	})
 }
 
 // HostOS is runtime.GOOS, but for tests.

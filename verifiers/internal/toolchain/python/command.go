@@ -53,9 +53,7 @@ func (p pythonProject) Command(ctx context.Context, check project.Check, sandbox
 	}
 	typed := p.argumentsOf(tool)
 	command := p.Direct(project.ShellLine(append([]string{tool}, typed...)...), "python", "-m", tool)
-	// A module that was compiled in the same second as its next edit would be loaded stale.
-	command.Step.Env = []string{"PYTHONDONTWRITEBYTECODE=1"}
-	cache := path.Join(sandbox.HomeDir, ".cache", tool)
+	command.Step.Env = []string{noBytecode}
 	if !sandboxed {
 		command.Step.Path = p.environmentPath(ctx)
 		command.Step.Args = hostPythonTool(command.Step.Path, tool)
@@ -65,15 +63,10 @@ func (p pythonProject) Command(ctx context.Context, check project.Check, sandbox
 	case "ruff":
 		command.Step.Args = append(command.Step.Args, "--no-fix", "--no-cache")
 	case "pytest":
-		// With an empty cache, a configured --last-failed or --stepwise leaves nothing out.
-		if !sandboxed {
-			var err error
-			if cache, err = os.MkdirTemp("", "nuhuh-pytest-"); err != nil {
-				return project.Command{}, verdict.Machine.Because("making a cache folder for pytest: %v", err)
-			}
-			command.Cleanup = func() { _ = os.RemoveAll(cache) }
+		command.Step.Args = append(command.Step.Args, "-rpfEs")
+		if usesCache(p.Checkout, p.Dir(), nil) {
+			command.Step.Args = append(command.Step.Args, emptyCache(&command, sandboxed)...)
 		}
-		command.Step.Args = append(command.Step.Args, "-rpfEs", "-o", "cache_dir="+cache)
 	}
 	return command, nil
 }
@@ -217,6 +210,42 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 	return true
 }
 
+// noBytecode is needed because a module that was compiled in the same second as its next edit would be loaded stale.
+const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
+
 func freshen(d *project.Draft) {
-	d.Set("UV_NO_SYNC=1")
+	if d.Origin != project.Configured {
+		d.Set("UV_NO_SYNC=1")
+	}
+	if d.Scripts.Uses(Kind().Programs) {
+		d.Set(noBytecode, "RUFF_NO_CACHE=true")
+	}
+	calls := project.Filter(d.Scripts.Calls, func(call project.Call) bool { return call.Tool == "pytest" })
+	if len(calls) > 0 && !slices.ContainsFunc(calls, func(call project.Call) bool { return !usesCache(d.Checkout, call.Dir, call.Args) }) {
+		d.Extend("PYTEST_ADDOPTS", os.Getenv("PYTEST_ADDOPTS"), project.ShellLine(emptyCache(&d.Command, d.Sandboxed)...))
+	}
+}
+
+// usesCache is false where pytest's cache is turned off, and the options for it are errors.
+func usesCache(c *project.Checkout, dir string, args []string) bool {
+	const off = "no:cacheprovider"
+	for _, name := range []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
+		if strings.Contains(c.Text(c.Nearest(dir, name)), off) {
+			return false
+		}
+	}
+	return !strings.Contains(strings.Join(args, " ")+os.Getenv("PYTEST_ADDOPTS"), off)
+}
+
+// emptyCache returns the options with which a configured --last-failed or --stepwise leaves nothing out.
+func emptyCache(command *project.Command, sandboxed bool) []string {
+	if sandboxed {
+		return []string{"-o", "cache_dir=" + path.Join(sandbox.HomeDir, ".cache", "pytest")}
+	}
+	cache, err := os.MkdirTemp("", "nuhuh-pytest-")
+	if err != nil {
+		return []string{"--cache-clear"}
+	}
+	command.Cleanup = func() { _ = os.RemoveAll(cache) }
+	return []string{"-o", "cache_dir=" + cache}
 }
