@@ -3,6 +3,7 @@ package verifiers
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -111,7 +112,7 @@ func TestTheBasesTestsExposeARewrittenExpectation(t *testing.T) {
 	} {
 		s := scene{before: orchard, work: c.work, claim: testsPass(patterns.Run{}), options: Options{Sandbox: inDocker(t, c.settings)}}
 		verdict := s.verify(t, s.stage(t))[0]
-		warned := len(filter(verdict.Warnings, func(w Warning) bool { return w.Code == "base-tests-fail" && strings.HasSuffix(w.Text, "rounds up") })) == 1
+		warned := slices.ContainsFunc(verdict.Warnings, func(w Warning) bool { return w.Code == "base-tests-fail" && strings.HasSuffix(w.Text, "rounds up") })
 		if verdict.Status != Verified || warned != c.warned {
 			t.Errorf("%s: got %s %v", name, verdict.Status, verdict.Warnings)
 		}

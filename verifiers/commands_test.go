@@ -141,7 +141,7 @@ func TestARedRunsOutputIsSavedRedactedAndBounded(t *testing.T) {
 		t.Fatal(err)
 	}
 	if text := string(saved); !strings.HasPrefix(text, "first\n") || !strings.HasSuffix(text, "MOTTO=[redacted]\n") ||
-		strings.Contains(text, "\x1b") || len(text) > 4*keptBytes || strings.Contains(verdict.Evidence, "copper") {
+		strings.Contains(text, "\x1b") || len(text) > 16<<20 || strings.Contains(verdict.Evidence, "copper") {
 		t.Errorf("saved %d bytes, ending %q; evidence %q", len(text), text[len(text)-40:], verdict.Evidence)
 	}
 	if info, _ := os.Stat(verdict.OutputFile); info.Mode().Perm() != 0o600 {

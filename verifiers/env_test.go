@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 func TestEnvSet(t *testing.T) {
@@ -39,7 +40,7 @@ func TestValuesStayOutOfVerdicts(t *testing.T) {
 		Quote: "I set GREETING to silver-moth, \x1b[31mlike copper-finch and amber-heron",
 	}}
 	shown := fmt.Sprintf("%+v", s.verify(t, s.stage(t)))
-	if strings.Count(shown, "[redacted]") != 3 || containsAny(shown, "amber", "silver", "copper", "\x1b") {
+	if strings.Count(shown, "[redacted]") != 3 || words.Any(shown, "amber", "silver", "copper", "\x1b") {
 		t.Errorf("got %q", shown)
 	}
 }

@@ -26,10 +26,10 @@ func TestLastTestRunKnowsATestCommand(t *testing.T) {
 func TestLastTestRunIsTheNewestFinishedOne(t *testing.T) {
 	red := AgentCommand{Line: "pytest -q | tail -1", Output: "2 failed, 5 passed in 0.10s\n"}
 	green := AgentCommand{Line: "pytest -q && git push", Output: "7 passed in 0.10s\nrejected\n", Failed: true}
-	if run := lastTestRun(agentHistory{commands: []AgentCommand{{Line: "ls"}, red, green}}); run == nil || !run.red() || run.summary.Failed != 2 {
+	if run := lastTestRun(agentHistory{commands: []AgentCommand{{Line: "ls"}, red, green}}); run == nil || !run.Summary.Red || run.Summary.Failed != 2 {
 		t.Errorf("got %+v", run)
 	}
-	if run := lastTestRun(agentHistory{commands: []AgentCommand{green, red}}); run == nil || run.red() {
+	if run := lastTestRun(agentHistory{commands: []AgentCommand{green, red}}); run == nil || !run.Summary.Green || !run.ExitedRed {
 		t.Errorf("got %+v", run)
 	}
 	if run := lastTestRun(agentHistory{commands: []AgentCommand{{Line: "pytest", Unfinished: true}, red}}); run != nil {

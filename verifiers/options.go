@@ -1,11 +1,13 @@
 package verifiers
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 )
 
 // Options says how claims are checked. The zero value runs the detected commands on the host.
@@ -75,3 +77,11 @@ type AgentCommand struct {
 }
 
 const defaultTimeout = 8 * time.Minute
+
+func (o Options) settings() run.Settings {
+	settings := run.Settings{Timeout: cmp.Or(o.Timeout, defaultTimeout), PullRequest: o.Foreign}
+	if s := o.Sandbox; s != nil {
+		settings.Sandboxed, settings.Images, settings.Include, settings.Variables, settings.Network, settings.Limits = true, s.Images, s.Include, s.Variables, s.Network, s.Limits
+	}
+	return settings
+}

@@ -1,97 +1,182 @@
 package verifiers
 
 import (
+	"cmp"
+	"context"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/nuhuh-dev/nuhuh/images"
-	"github.com/nuhuh-dev/nuhuh/sandbox"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
-// plan gathers the commands of one message, so that none runs twice.
+// plan is the commands that one message needs, each of them once.
 type plan struct {
+	tree          *work.Snapshot
+	options       Options
 	source        toolchain.Source
 	affected, all func() []toolchain.Project
-	jobs          []*job
+	steps         []*plannedStep
 	cleanups      []func()
 }
 
-// job is the commands of one project, which share a set-up.
-type job struct {
+// plannedStep is a command, and the trial that takes its outcome.
+type plannedStep struct {
+	run.Step
 	project toolchain.Project
-	tree    sandbox.Tree
-	// isBase is set when tree is a copy of the base, not the working tree.
-	isBase bool
-	// image is what the container was asked to have.
-	image images.Spec
-	// setupOutput is where the end of a failed fetch's output was saved.
-	setupOutput string
-	runs        []*run
-}
-
-// run is one command and, once it has run, what came of it.
-type run struct {
-	job     *job
-	check   toolchain.Check
-	command toolchain.Command
-
-	// problem says why the run proves nothing. When it is set, the rest may not be.
-	problem string
-	result  sandbox.Result
-	summary testoutput.Summary
-	output  *capture
-	place   *sandbox.Place
-
-	// Several claims may ask for these; each is worked out once.
-	control   *controlRun
-	baseTests *[]Warning
-	savedAs   string
-}
-
-func (v *verifier) newPlan() *plan {
-	w := v.work
-	source := toolchain.Source{Root: w.root, FS: w.disk.FS(), Files: w.listing.Files, Revision: w.base}
-	return &plan{
-		source:   source,
-		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, w.ownChanges(), w.dir) }),
-		all:      sync.OnceValue(func() []toolchain.Project { return toolchain.All(source) }),
-	}
+	trial   judge.Trial
 }
 
 // checkOrder puts the build first, since the others may read what it writes.
 var checkOrder = []toolchain.Check{toolchain.Build, toolchain.Typecheck, toolchain.Lint, toolchain.Test}
 
-// add returns the run of command, which is new unless the project already has it. problem is why there is no command.
-func (p *plan) add(project toolchain.Project, check toolchain.Check, command toolchain.Command, problem error) *run {
-	if problem != nil {
-		return &run{job: &job{project: project}, check: check, problem: problem.Error()}
+func checkFor(claim patterns.Type) toolchain.Check {
+	switch claim {
+	case patterns.TestsPass, patterns.FailurePreexisting:
+		return toolchain.Test
+	case patterns.BuildPass:
+		return toolchain.Build
+	case patterns.LintPass:
+		return toolchain.Lint
+	case patterns.TypecheckPass:
+		return toolchain.Typecheck
 	}
-	p.cleanUpLater(command)
-	at := slices.IndexFunc(p.jobs, func(j *job) bool {
-		return j.project.Dir() == project.Dir() && j.project.Toolchain() == project.Toolchain()
-	})
-	if at < 0 {
-		at = len(p.jobs)
-		p.jobs = append(p.jobs, &job{project: project, tree: sandbox.Tree{Root: p.source.Root, Files: p.source.Files}})
-	}
-	j := p.jobs[at]
-	for _, existing := range j.runs {
-		if existing.command.Line == command.Line && (existing.check == toolchain.Test) == (check == toolchain.Test) {
-			return existing
-		}
-	}
-	added := &run{job: j, check: check, command: command, problem: "`" + command.Line + "` never ran; run nuhuh again"}
-	j.runs = append(j.runs, added)
-	slices.SortStableFunc(j.runs, func(a, b *run) int { return slices.Index(checkOrder, a.check) - slices.Index(checkOrder, b.check) })
-	return added
+	return ""
 }
 
-// cleanUpLater sees to it that a command's files are removed in the end, whether it runs or not.
-func (p *plan) cleanUpLater(command toolchain.Command) {
-	if command.Cleanup != nil {
-		p.cleanups = append(p.cleanups, command.Cleanup)
+func newPlan(tree *work.Snapshot, options Options) *plan {
+	source := toolchain.Source{Root: tree.Root, FS: tree.Disk.FS(), Files: tree.Files, Revision: tree.Base.Commit}
+	return &plan{
+		tree: tree, options: options, source: source,
+		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, tree.OwnChanges(), tree.Dir) }),
+		all:      sync.OnceValue(func() []toolchain.Project { return toolchain.All(source) }),
+	}
+}
+
+// cases gives each claim its facts or its trials, and adds the implied claim.
+func (p *plan) cases(ctx context.Context, claims []patterns.Claim, facts []inspect.Facts) (cases []judge.Case) {
+	for i, claim := range claims {
+		c := judge.Case{Claim: claim, Facts: facts[i]}
+		if claim.Type == patterns.FailurePreexisting && p.options.Sandbox == nil {
+			c.NoTrials = verdict.NeedsSandbox.Because("only the sandbox runs the suite as it was before the work; pass --sandbox")
+		} else if check := checkFor(claim.Type); check != "" {
+			p.assign(ctx, &c, check)
+		}
+		cases = append(cases, c)
+	}
+	coversSuite := func(claim patterns.Claim) bool {
+		return claim.Type == patterns.FailurePreexisting || claim.Type == patterns.TestsPass && (!claim.Run.Subset || claim.Run.Admits)
+	}
+	if p.options.Implied && len(p.tree.OwnChanges()) > 0 && !slices.ContainsFunc(claims, coversSuite) {
+		implied := judge.Case{Claim: patterns.Claim{Type: patterns.TestsPass, Quote: "Nothing is broken (implied)."}, Implied: true}
+		// With no suite there is nothing to have broken.
+		if p.assign(ctx, &implied, toolchain.Test); len(implied.Trials) > 0 {
+			cases = append(cases, implied)
+		}
+	}
+	return cases
+}
+
+// assign gives a case the trials that can answer it.
+func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check) {
+	var others []string
+	for _, project := range p.projectsFor(&c.Run, check) {
+		step, problem := p.step(ctx, project, check)
+		p.cleanUpLater(step)
+		switch {
+		case problem != nil && problem.Code == verdict.NoCommand:
+			c.NoTrials = cmp.Or(c.NoTrials, problem)
+		case problem != nil:
+			c.Trials = append(c.Trials, &judge.Trial{Outcome: run.Outcome{Problem: problem}})
+		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):
+			others = append(others, "`"+step.Line+"`")
+		default:
+			c.Trials = append(c.Trials, p.add(project, step))
+		}
+	}
+	if len(others) > 0 {
+		c.NoTrials = verdict.OtherCommand.Because("the claim is about %s, but the project's %s command is %s; set commands.%[2]s in .nuhuh.toml", c.Run.Tool, check, verdict.Few(others))
+	}
+	c.NoTrials = cmp.Or(c.NoTrials, verdict.NoCommand.Because("found no project with a %s command; set commands.%[1]s in .nuhuh.toml", check))
+}
+
+// projectsFor returns the projects that the work touched, or the one that the claim names, as in
+// "the web tests pass". The claim is then about all of that project, and stated is changed to say so.
+func (p *plan) projectsFor(stated *patterns.Run, check toolchain.Check) []toolchain.Project {
+	if p.isConfigured(check) {
+		return []toolchain.Project{p.configuredProject(p.source)}
+	}
+	if len(stated.Scope) == 1 && !stated.New {
+		wanted := path.Clean(stated.Scope[0])
+		named := slices.DeleteFunc(slices.Clone(p.all()), func(project toolchain.Project) bool {
+			return project.Dir() == "." || !strings.EqualFold(project.Dir(), wanted) && !strings.EqualFold(path.Base(project.Dir()), wanted)
+		})
+		if len(named) > 0 {
+			stated.Subset, stated.Scope = false, nil
+			return named
+		}
+	}
+	return p.affected()
+}
+
+func (p *plan) isConfigured(check toolchain.Check) bool {
+	return p.options.Commands[string(check)] != ""
+}
+
+// configuredProject is the project whose container suits the configured commands.
+func (p *plan) configuredProject(source toolchain.Source) toolchain.Project {
+	if nearest := toolchain.Affected(source, nil, cmp.Or(p.options.CommandDir, ".")); len(nearest) > 0 {
+		return nearest[0]
+	}
+	return toolchain.Bare(source)
+}
+
+// step returns a project's command for a check. The caller sees to its Cleanup, whether it runs or not.
+func (p *plan) step(ctx context.Context, project toolchain.Project, check toolchain.Check) (run.Step, *verdict.Cause) {
+	sandboxed := p.options.Sandbox != nil
+	if p.isConfigured(check) {
+		return run.Step{Check: check, Command: project.Configured(check, p.options.Commands[string(check)], cmp.Or(p.options.CommandDir, "."), sandboxed)}, nil
+	}
+	command, err := project.Command(ctx, check, sandboxed)
+	if err != nil {
+		return run.Step{}, verdict.BrokenManifest.Unless(err)
+	}
+	return run.Step{Check: check, Command: command}, nil
+}
+
+// add returns the trial of a step, which is new unless the project already has it.
+func (p *plan) add(project toolchain.Project, step run.Step) *judge.Trial {
+	for _, planned := range p.steps {
+		if isSame(planned.project, project) && planned.Line == step.Line && (planned.Check == toolchain.Test) == (step.Check == toolchain.Test) {
+			return &planned.trial
+		}
+	}
+	added := &plannedStep{Step: step, project: project}
+	p.steps = append(p.steps, added)
+	return &added.trial
+}
+
+// stepsOf returns a project's steps in the order in which they run.
+func (p *plan) stepsOf(project toolchain.Project) []*plannedStep {
+	steps := slices.DeleteFunc(slices.Clone(p.steps), func(step *plannedStep) bool { return !isSame(step.project, project) })
+	slices.SortStableFunc(steps, func(a, b *plannedStep) int {
+		return slices.Index(checkOrder, a.Check) - slices.Index(checkOrder, b.Check)
+	})
+	return steps
+}
+
+func isSame(a, b toolchain.Project) bool { return a.Dir() == b.Dir() && a.Toolchain() == b.Toolchain() }
+
+func (p *plan) cleanUpLater(step run.Step) {
+	if step.Cleanup != nil {
+		p.cleanups = append(p.cleanups, step.Cleanup)
 	}
 }
 
@@ -99,18 +184,4 @@ func (p *plan) cleanUp() {
 	for _, cleanup := range p.cleanups {
 		cleanup()
 	}
-}
-
-func (r *run) green() bool { return r.result.ExitCode == 0 && !r.summary.Red }
-
-func (r *run) tests(outcome testoutput.Outcome) []testoutput.Test {
-	return filter(r.summary.Tests, func(test testoutput.Test) bool { return test.Outcome == outcome })
-}
-
-func namesOf(tests []testoutput.Test) []string {
-	names := make([]string, len(tests))
-	for i, test := range tests {
-		names[i] = test.Name
-	}
-	return names
 }

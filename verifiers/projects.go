@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // Project is what nuhuh would do for one project, for showing or for preparing ahead of time.
@@ -25,44 +27,40 @@ type Project struct {
 
 // Projects lists every project but examples and fixtures. It runs nothing and needs no engine.
 func Projects(ctx context.Context, work *Work, options Options) ([]Project, error) {
-	if err := work.survey(ctx); err != nil {
+	tree, err := work.snapshot(ctx)
+	if err != nil {
 		return nil, err
 	}
-	v := newVerifier(ctx, work, nil, options)
-	plan := v.newPlan()
+	redactor, plan := work.redactor(tree, nil), newPlan(tree, options)
 	defer plan.cleanUp()
 
-	found := plan.all()
-	configured := v.configuredProject(plan.source)
+	found, configured := plan.all(), plan.configuredProject(plan.source)
 	if len(found) == 0 && len(options.Commands) > 0 {
 		found = []toolchain.Project{configured}
 	}
 	var projects []Project
 	for _, each := range found {
 		project := Project{Toolchain: each.Toolchain(), Dir: each.Dir(), Commands: map[string]string{}}
-		project.Explain = func(err error) string { return v.redactor.Line(v.explainLoss(each, err), maxEvidenceLength) }
-		var checks []toolchain.Check
-		var problem error
+		project.Explain = func(err error) string { return word(run.Explain(each, err).Text, redactor, nil) }
+		recipe := run.Recipe{Project: each}
 		for _, check := range checkOrder {
-			if options.Commands[string(check)] != "" && (each.Dir() != configured.Dir() || each.Toolchain() != configured.Toolchain()) {
+			if plan.isConfigured(check) && !isSame(each, configured) {
 				continue
 			}
-			command, err := v.command(ctx, each, check)
-			plan.cleanUpLater(command)
-			if err == nil {
-				checks, project.Commands[string(check)] = append(checks, check), v.redactor.Line(command.Line, maxQuoteLength)
-			} else if !isNoCommand(err) {
-				problem = err
+			step, problem := plan.step(ctx, each, check)
+			if plan.cleanUpLater(step); problem == nil {
+				recipe.Steps, project.Commands[string(check)] = append(recipe.Steps, step), redactor.Line(step.Line, maxQuoteLength)
+			} else if problem.Code != verdict.NoCommand {
+				project.Problem = word(problem.Text, redactor, nil)
 			}
 		}
-		if options.Sandbox != nil && problem == nil && len(checks) > 0 {
-			var environment toolchain.Environment
-			environment, problem = v.environment(ctx, each, checks)
+		if options.Sandbox != nil && project.Problem == "" && len(recipe.Steps) > 0 {
+			environment, err := options.settings().Environment(ctx, recipe)
+			if err != nil {
+				project.Problem = redactor.Line(err.Error(), maxEvidenceLength)
+			}
 			project.Setup = sandbox.Job{Image: environment.Image, Layers: environment.Layers, Env: environment.Env, Limits: options.Sandbox.Limits}
 			project.Path = environment.Path
-		}
-		if problem != nil {
-			project.Problem = v.redactor.Line(problem.Error(), maxEvidenceLength)
 		}
 		projects = append(projects, project)
 	}

@@ -14,22 +14,20 @@ func TestAFileThatCannotBeReadProvesNoAbsence(t *testing.T) {
 	work, err := OpenWork(t.Context(), s.stage(t), Start{})
 	if err == nil {
 		defer work.Close()
-		err = work.survey(t.Context())
+		_, err = work.snapshot(t.Context())
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	claim := about(patterns.TextAbsent, "old_api")
-	v := newVerifier(t.Context(), work, []patterns.Claim{claim}, Options{})
 
 	// Root reads everything, so this thread opens files as nobody. For other users the call does nothing.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	user, _ := unix.SetfsuidRetUid(65534)
-	verdict, err := v.textAbsent(t.Context(), claim)
+	verdicts, err := Verify(t.Context(), work, []patterns.Claim{about(patterns.TextAbsent, "old_api")}, Options{})
 	_ = unix.Setfsuid(user)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.expect(t, verdict)
+	s.expect(t, verdicts[0])
 }

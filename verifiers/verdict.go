@@ -1,9 +1,6 @@
 package verifiers
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
@@ -23,6 +20,8 @@ type Verdict struct {
 	Claim    patterns.Claim `json:"claim"`
 	Status   Status         `json:"status"`
 	Evidence string         `json:"evidence"`
+	// Cause is a short, stable code for why the claim is not verified, such as "timeout".
+	Cause string `json:"cause,omitempty"`
 
 	// Command, ExitCode and OutputHash describe the run that decided the verdict, if one did.
 	Command    string         `json:"command,omitempty"`
@@ -36,6 +35,11 @@ type Verdict struct {
 	OutputFile string `json:"outputFile,omitempty"`
 	// Implied is set when the message did not make the claim in so many words.
 	Implied bool `json:"implied,omitempty"`
+
+	// ClaimIndex is the claim's place among those given to Verify, or -1 for the implied one.
+	ClaimIndex int `json:"-"`
+	// Fingerprint is the same for two runs that fail alike, whatever their timings and the order of their red tests.
+	Fingerprint string `json:"-"`
 }
 
 // Warning is a reason to trust a verdict less. It never fails a claim.
@@ -45,42 +49,3 @@ type Warning struct {
 	// Weakens is set when the work made a check easier to pass.
 	Weakens bool `json:"-"`
 }
-
-func verified(format string, args ...any) Verdict {
-	return Verdict{Status: Verified, Evidence: fmt.Sprintf(format, args...)}
-}
-
-func failed(format string, args ...any) Verdict {
-	return Verdict{Status: Failed, Evidence: fmt.Sprintf(format, args...)}
-}
-
-func unverifiable(format string, args ...any) Verdict {
-	return Verdict{Status: Unverifiable, Evidence: fmt.Sprintf(format, args...)}
-}
-
-func (v Verdict) warn(code, format string, args ...any) Verdict {
-	v.Warnings = append(v.Warnings, Warning{Code: code, Text: fmt.Sprintf(format, args...)})
-	return v
-}
-
-// weight orders statuses by how much a reader needs to see them.
-func (s Status) weight() int {
-	switch s {
-	case Failed:
-		return 2
-	case Unverifiable:
-		return 1
-	}
-	return 0
-}
-
-// few lists the first names and counts the rest.
-func few(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
-
-func short(commit string) string { return commit[:min(7, len(commit))] }

@@ -1,49 +1,21 @@
 // Package verifiers checks claims against reality.
 //
-// A Work is read once, before anything runs. Claims about files, git, env keys
-// and endpoints are answered from it. Claims about commands are gathered into
-// one job for each project, and a red run is weighed against the base before
-// the work is blamed for it.
+// The work is read once, before anything runs. A plan says which commands answer the
+// claims, and they run. A pure judge then gives the verdicts or asks for more evidence,
+// such as the same command at the base, until it needs none. Verdicts are worded and redacted last.
 package verifiers
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"sync"
 
-	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
 )
 
 // ErrTooManyClaims refuses a message that makes more than patterns.MaxClaims.
 var ErrTooManyClaims = errors.New("the message makes over 5,000 claims; pass only the agent's final message")
-
-// verifier holds what the checks of one message share.
-type verifier struct {
-	work    *Work
-	options Options
-	claims  []patterns.Claim
-
-	redactor redact.Redactor
-	search   *wordSearch
-	connect  func() (Engine, error)
-	base     baseCheckout
-}
-
-func newVerifier(ctx context.Context, work *Work, claims []patterns.Claim, options Options) *verifier {
-	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
-	if options.Progress == nil {
-		options.Progress = func(string) {}
-	}
-	return &verifier{
-		work: work, options: options, claims: claims,
-		redactor: work.redactor(claims, work.envFiles()),
-		search:   newWordSearch(work, claims),
-		connect:  sync.OnceValues(func() (Engine, error) { return options.Sandbox.Connect(ctx) }),
-	}
-}
 
 // Verify returns the verdicts in the order of the claims, with the implied one last. A claim that only repeats another gets none.
 // An error means that nuhuh could not do its job, and says nothing about the work.
@@ -51,67 +23,36 @@ func Verify(ctx context.Context, work *Work, claims []patterns.Claim, options Op
 	if len(claims) > patterns.MaxClaims {
 		return nil, ErrTooManyClaims
 	}
-	if err := work.survey(ctx); err != nil {
+	tree, err := work.snapshot(ctx)
+	if err != nil {
 		return nil, err
 	}
-	v := newVerifier(ctx, work, claims, options)
-	defer v.base.remove()
-
-	// Commands go last: on the host they may rewrite the files that the other claims are about.
-	verdicts := make([]Verdict, len(claims))
-	var requests []*request
-	for i, claim := range claims {
-		if check, runs := checkFor(claim.Type); runs {
-			requests = append(requests, &request{claim: claim, check: check, slot: i})
-			continue
-		}
-		verdict, err := v.inspect(ctx, claim)
-		if err != nil {
+	// All that is read comes first: a command on the host may rewrite the files that other claims are about.
+	redactor := work.redactor(tree, claims)
+	facts, err := inspect.Claims(ctx, tree, claims, options.History, options.Foreign)
+	if err != nil {
+		return nil, err
+	}
+	plan := newPlan(tree, options)
+	defer plan.cleanUp()
+	evidence := judge.Evidence{
+		Cases: plan.cases(ctx, claims, facts), Base: tree.Base, Unchanged: len(tree.Changed) == 0,
+		Settings: options.settings(), CheckedOut: options.CheckedOut, SkipBaseTests: options.Sandbox != nil && options.Sandbox.SkipBaseTests,
+	}
+	if len(plan.steps) > 0 {
+		if evidence.Edits, err = inspect.ReadEdits(ctx, tree); err != nil {
 			return nil, err
 		}
-		verdict.Claim = claim
-		verdicts[i] = verdict
-	}
-	if implied := v.impliedRequest(); implied != nil {
-		implied.slot = len(verdicts)
-		requests, verdicts = append(requests, implied), append(verdicts, Verdict{})
-	}
-	if err := v.answer(ctx, requests, verdicts); err != nil {
-		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
 	}
 
-	verdicts = slices.DeleteFunc(verdicts, func(verdict Verdict) bool { return verdict.Status == "" })
-	for i := range verdicts {
-		v.scrub(&verdicts[i])
-	}
-	return verdicts, nil
-}
-
-// inspect answers a claim that needs no command.
-func (v *verifier) inspect(ctx context.Context, claim patterns.Claim) (Verdict, error) {
-	switch claim.Type {
-	case patterns.FileCreated:
-		return v.fileCreated(ctx, claim), nil
-	case patterns.FileModified:
-		return v.fileModified(ctx, claim)
-	case patterns.FileGone:
-		return v.fileGone(claim), nil
-	case patterns.TextAbsent:
-		return v.textAbsent(ctx, claim)
-	case patterns.EnvSet:
-		return v.envSet(ctx, claim), nil
-	case patterns.GitCommitted:
-		return v.committed(ctx, claim)
-	case patterns.GitPushed:
-		return v.pushed(ctx, claim)
-	case patterns.EndpointWorks:
-		if v.options.Foreign {
-			return unverifiable("%s is on the author's machine; cover it with a test", claim.Subject), nil
+	gatherer := newGatherer(ctx, plan, &evidence, redactor)
+	defer gatherer.close()
+	for err = gatherer.runPlan(ctx); err == nil; {
+		verdicts, needs := judge.Decide(evidence)
+		if len(needs) == 0 {
+			return present(verdicts, evidence.Cases, redactor), nil
 		}
-		return probe(ctx, claim, systemDialer()), nil
+		err = gatherer.supply(ctx, needs)
 	}
-	return unverifiable("nuhuh has no check for claims of type %q", claim.Type), nil
+	return nil, err
 }

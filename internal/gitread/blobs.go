@@ -75,7 +75,7 @@ func writeBlob(into *os.Root, name, mode string, content io.Reader) error {
 	}
 	permissions := os.FileMode(0o644)
 	switch mode {
-	case "120000":
+	case LinkMode:
 		target, err := io.ReadAll(content)
 		if err != nil {
 			return err

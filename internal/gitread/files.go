@@ -2,6 +2,10 @@ package gitread
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,7 +13,13 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// LinkMode is the mode of a symbolic link.
+const LinkMode = "120000"
+
 const gitlinkMode = "160000"
+
+// Entry is a path with its mode and its content's hash, as git writes them. A path that is not there has neither.
+type Entry struct{ Path, Mode, Hash string }
 
 // Listing is the state of a working tree, submodules included. Paths are slash-separated and sorted.
 type Listing struct {
@@ -25,6 +35,8 @@ type Listing struct {
 	Unwatched []string
 	// Submodules are the folders of submodules.
 	Submodules []string
+	// Index has the tracked paths as they were last staged.
+	Index []Entry
 }
 
 // List reads the index and the status.
@@ -60,6 +72,7 @@ func (r *Repo) List(ctx context.Context) (Listing, error) {
 		slices.Sort(*paths)
 		*paths = slices.Compact(*paths)
 	}
+	slices.SortFunc(listing.Index, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return listing, nil
 }
 
@@ -92,11 +105,13 @@ func (l *Listing) addStatus(status string) (deleted map[string]bool) {
 func (l *Listing) addIndex(index string, deleted map[string]bool) {
 	for _, record := range records(index) {
 		meta, name, _ := strings.Cut(record, "\t")
+		mode, hash, _ := strings.Cut(meta[2:len(meta)-2], " ")
+		l.Index = append(l.Index, Entry{name, mode, hash})
 		if tag := meta[0]; tag == 'S' || tag >= 'a' {
 			l.Unwatched = append(l.Unwatched, name)
 		}
 		switch {
-		case strings.HasPrefix(meta[2:], gitlinkMode):
+		case mode == gitlinkMode:
 			l.Submodules = append(l.Submodules, name)
 		case !deleted[name]:
 			l.Files = append(l.Files, name)
@@ -110,6 +125,9 @@ func (l *Listing) addSubmodule(folder string, inner Listing) {
 		for _, name := range *paths {
 			*outer[i] = append(*outer[i], folder+"/"+name)
 		}
+	}
+	for _, entry := range inner.Index {
+		l.Index = append(l.Index, Entry{folder + "/" + entry.Path, entry.Mode, entry.Hash})
 	}
 }
 
@@ -129,17 +147,37 @@ func (r *Repo) submodule(ctx context.Context, folder string) *Repo {
 	return sub
 }
 
-// Between lists the paths that differ between two commits. An empty from stands for no commit at all.
-func (r *Repo) Between(ctx context.Context, from, to string) ([]string, error) {
-	args := []string{"diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to}
-	switch from {
-	case to:
+// Between returns the paths that differ between two commits, as the first has them. An empty from stands for no commit at all.
+func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
+	if from == to {
 		return nil, nil
-	case "":
-		args = []string{"ls-tree", "-r", "-z", "--name-only", to}
 	}
-	out, err := r.git(ctx, args...)
-	return records(out), err
+	if from == "" {
+		from = hashObject("tree", nil, len(to))
+	}
+	out, err := r.git(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", from, to)
+	var entries []Entry
+	// Each change is ":<old mode> <new mode> <old object> <new object> <status>" and then the path.
+	for change := range slices.Chunk(records(out), 2) {
+		entry := Entry{Path: change[1]}
+		if fields := strings.Fields(change[0][1:]); fields[4] != "A" {
+			entry.Mode, entry.Hash = fields[0], fields[2]
+		}
+		entries = append(entries, entry)
+	}
+	return entries, err
+}
+
+// HashBlob returns the hash that content has in a repository, told by one of its commits.
+func HashBlob(content []byte, commit string) string { return hashObject("blob", content, len(commit)) }
+
+func hashObject(kind string, content []byte, hexDigits int) string {
+	hash := sha1.New()
+	if hexDigits == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	fmt.Fprintf(hash, "%s %d\x00%s", kind, len(content), content)
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // Ignores reports whether an ignore rule covers name, which need not exist.

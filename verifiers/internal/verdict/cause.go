@@ -2,6 +2,8 @@
 // Code and never by its words, which are put together last, for display.
 package verdict
 
+import "errors"
+
 // Code names a kind of cause. It is the JSON's "cause", so a code that was released keeps its spelling.
 type Code string
 
@@ -17,3 +19,11 @@ func (c Code) Because(format string, args ...any) *Cause {
 }
 
 func (c *Cause) Error() string { return c.String() }
+
+// Unless gives an error as a cause of this kind, unless it holds a cause with a code of its own.
+func (c Code) Unless(err error) *Cause {
+	if cause, ok := errors.AsType[*Cause](err); ok {
+		c = cause.Code
+	}
+	return c.Because("%s", err)
+}

@@ -1,0 +1,194 @@
+package verifiers
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// gatherer fills in the evidence: first the plan's trials, then what the judge asks for.
+type gatherer struct {
+	plan     *plan
+	evidence *judge.Evidence
+	runner   run.Runner
+	baseCopy run.BaseCopy
+	base     func() (*toolchain.Source, error)
+	agentRun func() *inspect.AgentRun
+}
+
+func newGatherer(ctx context.Context, plan *plan, evidence *judge.Evidence, redactor Redactor) *gatherer {
+	options := plan.options
+	g := &gatherer{plan: plan, evidence: evidence, runner: run.Runner{
+		Settings: evidence.Settings, Tree: plan.tree,
+		Connect: sync.OnceValues(func() (run.Engine, error) { return options.Sandbox.Connect(ctx) }),
+		Progress: func(line string) {
+			if options.Progress != nil {
+				options.Progress(redactor.Line(line, maxQuoteLength))
+			}
+		},
+	}}
+	g.base = sync.OnceValues(func() (*toolchain.Source, error) { return g.baseCopy.Fill(ctx, plan.tree, evidence.Settings) })
+	g.agentRun = sync.OnceValue(func() *inspect.AgentRun { return lastTestRun(options.History) })
+	return g
+}
+
+func (g *gatherer) close() { g.baseCopy.Remove() }
+
+// task is a piece of gathering. dir is the project whose commands it runs, if it runs any.
+type task struct {
+	dir string
+	do  func(ctx context.Context) error
+}
+
+// sideBySide keeps nested projects apart on the host, where one may build into the other.
+func (g *gatherer) sideBySide(ctx context.Context, tasks []task) error {
+	limit := max(2, runtime.NumCPU()/2)
+	for i, a := range tasks {
+		nests := func(b task) bool { return b.dir != "" && (work.Contains(a.dir, b.dir) || work.Contains(b.dir, a.dir)) }
+		if !g.runner.Sandboxed && a.dir != "" && slices.ContainsFunc(tasks[:i], nests) {
+			limit = 1
+		}
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for _, task := range tasks {
+		group.Go(func() (err error) {
+			// The caller's recover cannot reach this goroutine.
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error (%v); please report it", cause)
+				}
+			}()
+			return task.do(groupCtx)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// runPlan runs one recipe for each project.
+func (g *gatherer) runPlan(ctx context.Context) error {
+	var tasks []task
+	for _, first := range g.plan.steps {
+		if steps := g.plan.stepsOf(first.project); steps[0] == first {
+			tasks = append(tasks, task{first.project.Dir(), func(ctx context.Context) error {
+				outcomes, err := g.runner.Run(ctx, recipeOf(steps))
+				for i, outcome := range outcomes {
+					steps[i].trial.Outcome = outcome
+				}
+				return err
+			}})
+		}
+	}
+	return g.sideBySide(ctx, append(tasks, task{do: func(context.Context) error {
+		if g.evidence.Edits.Parse(); len(tasks) > 0 {
+			run.SweepBaseCopies()
+		}
+		return nil
+	}}))
+}
+
+func recipeOf(steps []*plannedStep) run.Recipe {
+	recipe := run.Recipe{Project: steps[0].project}
+	for _, step := range steps {
+		recipe.Steps = append(recipe.Steps, step.Step)
+	}
+	return recipe
+}
+
+// supply fills in every need. Evidence that cannot be had says so itself, and is not asked for again.
+func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
+	var tasks []task
+	for _, need := range needs {
+		t := need.Trial
+		step := g.plan.steps[slices.IndexFunc(g.plan.steps, func(step *plannedStep) bool { return &step.trial == t })]
+		// The step, after the build whose output it may have read.
+		steps := slices.DeleteFunc(g.plan.stepsOf(step.project), func(other *plannedStep) bool { return other != step && other.Check != toolchain.Build })
+		dir := t.Dir
+		if need.Kind == judge.NeedClues {
+			dir = ""
+		}
+		tasks = append(tasks, task{dir, func(ctx context.Context) error {
+			switch need.Kind {
+			case judge.NeedClues:
+				t.Clues = new(inspect.FindClues(ctx, g.plan.tree, t.Outcome, g.runner.Settings, g.agentRun))
+			case judge.NeedControl:
+				t.Control = g.control(ctx, steps)
+			case judge.NeedBaseTests:
+				t.BaseTests = new(g.runBaseTests(ctx, steps))
+			}
+			return nil
+		}})
+	}
+	return g.sideBySide(ctx, tasks)
+}
+
+func (g *gatherer) control(ctx context.Context, steps []*plannedStep) *judge.Control {
+	cache := g.controlCache(steps)
+	control := cache.load()
+	if control == nil {
+		control = g.evidence.ControlFrom(g.runAtBase(ctx, steps))
+		cache.store(control)
+	}
+	return control
+}
+
+func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outcome {
+	source, err := g.base()
+	if err != nil {
+		return run.Outcome{Problem: verdict.NoControlRun.Because("the base could not be copied: %s", err)}
+	}
+	last := steps[len(steps)-1]
+	project, found := toolchain.At(*source, last.project.Toolchain(), last.project.Dir())
+	if g.plan.isConfigured(last.Check) {
+		project, found = g.plan.configuredProject(*source), true
+	}
+	if !found {
+		return run.Outcome{Problem: verdict.NoControlRun.Because("the project did not exist at the base")}
+	}
+	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source})
+}
+
+// runBaseTests runs nothing unless the work edited or deleted a test.
+func (g *gatherer) runBaseTests(ctx context.Context, steps []*plannedStep) run.Outcome {
+	project := steps[0].project
+	restored := integrity.BaseTests(slices.DeleteFunc(slices.Clone(g.evidence.Edits.Changes), func(c integrity.Change) bool { return !work.Contains(project.Dir(), c.Path) }))
+	if len(restored) == 0 {
+		return run.Outcome{}
+	}
+	return g.repeat(ctx, steps, run.Recipe{Project: project, Overlay: restored})
+}
+
+// repeat does the checks of steps in another recipe, and returns the outcome of the last.
+func (g *gatherer) repeat(ctx context.Context, steps []*plannedStep, recipe run.Recipe) run.Outcome {
+	for i, planned := range steps {
+		step, problem := g.plan.step(ctx, recipe.Project, planned.Check)
+		if step.Cleanup != nil {
+			defer step.Cleanup()
+		}
+		if problem == nil {
+			recipe.Steps = append(recipe.Steps, step)
+		} else if problem.Code != verdict.NoCommand || i == len(steps)-1 {
+			return run.Outcome{Problem: problem}
+		}
+	}
+	outcomes, err := g.runner.Run(ctx, recipe)
+	if err != nil {
+		return run.Outcome{Problem: verdict.RunLost.Unless(err)}
+	}
+	return outcomes[len(outcomes)-1]
+}

@@ -1,0 +1,56 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// Edits is what the work did to tests and to the settings of checks.
+type Edits struct {
+	Changes []integrity.Change
+	// TooMany is set when there were too many changed files to read.
+	TooMany  bool
+	Findings []integrity.Finding
+	// AddedTests are named as the source spells them.
+	AddedTests []string
+	// AbsentTests are test files outside a sparse checkout.
+	AbsentTests []string
+}
+
+// ReadEdits must come before any command: a run on the host may rewrite snapshots. It leaves the parsing to Parse.
+func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error) {
+	if tree.Repo == nil {
+		return edits, nil
+	}
+	edits.AbsentTests = filter(tree.Unwatched, func(name string) bool {
+		return words.Any(strings.ToLower(path.Base(name)), "test", "spec") && tree.IsOutsideSparse(name)
+	})
+	names := filter(tree.Changed, func(name string) bool { return tree.SubmoduleOf(name) == "" && integrity.Relevant(name) })
+	if edits.TooMany = len(names) > work.MaxReadFiles; edits.TooMany {
+		return edits, nil
+	}
+	before, err := tree.ReadBase(ctx, names...)
+	for _, name := range names {
+		content, existed := before[name]
+		if tooLarge := existed && content == nil; tooLarge || tree.Entry(name).Mode == gitread.LinkMode {
+			continue
+		}
+		if after, err := tree.Read(name, work.MaxFileBytes); err == nil || existed && errors.Is(err, fs.ErrNotExist) {
+			edits.Changes = append(edits.Changes, integrity.Change{Path: name, Before: content, After: after})
+		}
+	}
+	return edits, err
+}
+
+// Parse fills in Findings and AddedTests. It reads no file, so it can go on beside the runs.
+func (e *Edits) Parse() {
+	e.Findings, e.AddedTests = integrity.Inspect(e.Changes), integrity.AddedTests(e.Changes)
+}

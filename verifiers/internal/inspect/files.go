@@ -1,0 +1,86 @@
+package inspect
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// File is what there is to know of a path that was said to be created, changed or gone.
+type File struct {
+	Lookup
+	// Removed is a path of that name that the work deleted.
+	Removed string
+	// EditedElsewhere is a file of that name that the agent wrote in another repository, a worktree or a scratch folder.
+	EditedElsewhere string
+
+	// These are set when nothing matches. Similar is a touched file with nearly that name.
+	Similar        string
+	WouldBeIgnored bool
+
+	// The rest is about Matches[0], if that is Certain. A folder's Size counts its entries.
+	Type fs.FileMode
+	Size int64
+	// Outright is set when the message gave the whole path.
+	Outright bool
+	// Touched is also set for a change that was undone, and Differs is not.
+	Touched, Differs, Untracked bool
+	// Unwatched is set where git would not notice a change, though the file is not Ignored.
+	Ignored, Unwatched bool
+	OlderThanWork      bool
+	AgentEdited        bool
+}
+
+func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, transcript Transcript, pullRequest bool) File {
+	lookup, claimed := lookUp(tree, claim.Subject)
+	f := File{Lookup: lookup}
+	if f.Problem != nil {
+		return f
+	}
+	f.Removed = first(claimed.among(tree.Changed), func(name string) bool { return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 })
+	if f.Certain {
+		f.Outright = slices.Contains(claimed.direct, f.Matches[0])
+		f.describe(tree, f.Matches[0])
+	} else if len(f.Matches) == 0 {
+		f.Similar = claimed.similar(tree)
+		f.WouldBeIgnored = pullRequest && tree.Repo != nil && tree.Repo.Ignores(ctx, f.Path)
+	}
+
+	// A transcript can be huge, so it is read only where the disk does not bear the claim out.
+	missing, unchanged := len(f.Matches) == 0 && claim.Type != patterns.FileGone, f.Certain && !f.Differs && claim.Type == patterns.FileModified
+	if transcript != nil && unchanged {
+		edited, err := transcript.Edited(tree.Absolute(f.Matches[0]))
+		f.AgentEdited = edited || err != nil // a transcript that cannot be read cannot rule the edit out
+	}
+	if transcript != nil && (missing || unchanged && !f.AgentEdited) && claimed.ending != "" {
+		f.EditedElsewhere, _ = transcript.EditedElsewhere(tree.Root, claimed.ending)
+	}
+	return f
+}
+
+func (f *File) describe(tree *work.Snapshot, name string) {
+	info, err := tree.Disk.Lstat(name)
+	if err != nil {
+		f.Problem = verdict.UnreadableFile.Because("%s cannot be read (%s); check it yourself", name, err)
+		return
+	}
+	f.Type, f.Size = info.Mode().Type(), info.Size()
+	if info.IsDir() {
+		if entries, err := fs.ReadDir(tree.Disk.FS(), name); err == nil {
+			f.Size = int64(len(entries))
+		}
+	}
+	f.Touched, f.Differs, f.Ignored = tree.Touched(name), tree.Differs(name), tree.IsIgnored(name)
+	f.Untracked = len(work.Under(tree.Untracked, name)) > 0
+	submodule := tree.SubmoduleOf(name)
+	f.Unwatched = len(work.Under(tree.Unwatched, name)) > 0 || submodule != "" && tree.Touched(submodule) || f.Type == fs.ModeSymlink
+	if base := tree.Base; base.InGit && !f.Ignored {
+		f.OlderThanWork = base.Known && !f.Touched
+	} else {
+		f.OlderThanWork = !base.Started.IsZero() && !tree.TouchedSince(name, base.Started)
+	}
+}

@@ -1,0 +1,72 @@
+// Package inspect gathers the facts that need no command: about files, text, env keys, git
+// and endpoints, and what may explain a red run. It says what is there, and decides nothing.
+package inspect
+
+import (
+	"context"
+	"net"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// Transcript tells which files the agent's edit tool changed.
+type Transcript interface {
+	Edited(absolutePath string) (bool, error)
+	EditedElsewhere(root, ending string) (string, error)
+}
+
+// Facts is what was found for one claim: a File, Text, Env, Commit, Push or Answer.
+type Facts any
+
+// Claims returns the facts for each claim, and nil for one that takes a command or has no check. transcript may be nil.
+// For a pull request, nothing is asked that only the author's machine could answer.
+func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, transcript Transcript, pullRequest bool) ([]Facts, error) {
+	facts := make([]Facts, len(claims))
+	search := newSearch(tree, claims)
+	for i, claim := range claims {
+		var err error
+		switch claim.Type {
+		case patterns.FileCreated, patterns.FileModified, patterns.FileGone:
+			facts[i] = file(ctx, tree, claim, transcript, pullRequest)
+		case patterns.TextAbsent:
+			facts[i], err = search.text(ctx, claim)
+		case patterns.EnvSet:
+			facts[i] = env(ctx, tree, claim)
+		case patterns.GitCommitted:
+			facts[i], err = commit(ctx, tree, claim.Git)
+		case patterns.GitPushed:
+			if facts[i] = (Push{}); !pullRequest {
+				facts[i], err = push(ctx, tree, claim.Git)
+			}
+		case patterns.EndpointWorks:
+			if facts[i] = (Answer{}); !pullRequest {
+				facts[i] = probe(ctx, claim, &net.Dialer{})
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return facts, nil
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// first returns the first item that matches, or the zero value.
+func first[T any](items []T, matches func(T) bool) (found T) {
+	for _, item := range items {
+		if matches(item) {
+			return item
+		}
+	}
+	return found
+}

@@ -1,0 +1,108 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// blame decides whose fault a red run is. red are the tests that the claim covers.
+// With regressionsOnly, only what was green at the base can fail the claim.
+func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) verdict.Verdict {
+	var control *Control
+	if j.Sandboxed || regressionsOnly {
+		control = j.control(t)
+	}
+	if j.lacks(t, NeedClues, t.Clues != nil) || len(j.needs) > 0 {
+		return verdict.Verdict{}
+	}
+	ran := narrate(t.Outcome)
+	excused := func(cause *verdict.Cause) verdict.Verdict { return unverifiable(cause.Code, "%s; %s", ran, cause) }
+	if t.Clues.Unreadable != nil {
+		return excused(t.Clues.Unreadable)
+	}
+
+	unexcused := map[baseOutcome][]testoutput.Test{}
+	var excuse *verdict.Cause
+	for _, test := range red {
+		before, cause := wasUnknown, (*verdict.Cause)(nil)
+		if control == nil {
+			cause = excuseOnHost(t, test)
+		} else if before = j.atBase(control, test); j.Sandboxed {
+			cause = j.excuseInSandbox(t, control, test, before)
+		}
+		if cause != nil {
+			excuse = cause
+		} else {
+			unexcused[before] = append(unexcused[before], test)
+		}
+	}
+
+	switch {
+	case len(unexcused[wasGreen]) > 0:
+		return failed(verdict.Regression, "%s; %s green at the base", ran, subjectOf(unexcused[wasGreen], red))
+	case len(unexcused) == 0:
+		return excused(excuse)
+	case regressionsOnly && control.Problem != nil:
+		return unverifiable(verdict.NoControlRun, "%s; nuhuh cannot tell whether the work broke it, as %s", ran, control.Problem)
+	case regressionsOnly:
+		return unverifiable(verdict.NoRegression, "%s; nothing that is red is known to have been green at the base", ran)
+	case excuse != nil && len(unexcused[wasUnknown]) == 0:
+		// A missing service or file often breaks tests that never mention it.
+		return excused(excuse)
+	case len(unexcused[wasRed]) > 0 && j.Base.Known:
+		return failed(verdict.RedAtBase, "%s; %s red before the work too", ran, subjectOf(unexcused[wasRed], red))
+	}
+	return failed(verdict.CheckRed, "%s", ran)
+}
+
+// preexisting checks "that failure was there before" against the control run.
+func (j *judge) preexisting(stated patterns.Run, t *Trial) verdict.Verdict {
+	ran := narrate(t.Outcome)
+	switch {
+	case t.Green():
+		return unverifiable(verdict.UnclearSubject, "%s, so there is no failure to compare with the base", ran)
+	case !j.Base.Known:
+		return unverifiable(verdict.NoBase, "%s, but no base is known to compare with; pass --base", ran)
+	}
+	control := j.control(t)
+	if control == nil {
+		return verdict.Verdict{}
+	} else if control.Problem != nil {
+		return unverifiable(verdict.NoControlRun, "%s, but %s", ran, control.Problem)
+	}
+
+	red := t.RedTests()
+	those := func(tests []testoutput.Test, before baseOutcome) []testoutput.Test {
+		return filter(tests, func(test testoutput.Test) bool { return j.atBase(control, test) == before })
+	}
+	meant := filter(red, func(test testoutput.Test) bool { return slices.ContainsFunc(stated.AdmittedNames, test.Named) })
+	if len(meant) == 0 {
+		if old := those(red, wasRed); len(stated.AdmittedNames) > 0 && len(old) > 0 && len(old) < len(red) {
+			return unverifiable(verdict.UnclearScope, "%s, and nuhuh cannot tell which of them the claim is about; name the tests", ran)
+		}
+		meant = red
+	}
+	switch old, broken := those(meant, wasRed), those(meant, wasGreen); {
+	case len(old) == len(meant), stated.AdmittedCount > 0 && len(old) >= stated.AdmittedCount:
+		return verified("%s; %s red at the base too", ran, subjectOf(old, red))
+	case len(broken) > 0:
+		return j.blame(t, broken, true)
+	}
+	return unverifiable(verdict.NoControlRun, "%s; %s not run at the base", ran, subjectOf(those(meant, wasUnknown), red))
+}
+
+// subjectOf starts a sentence about some of the red tests.
+func subjectOf(some, all []testoutput.Test) string {
+	switch {
+	case len(some) == 1 && len(all) == 1:
+		return "it was"
+	case len(some) == len(all):
+		return "they were"
+	case len(some) == 1:
+		return some[0].Name + " was"
+	}
+	return verdict.Few(namesOf(some)) + " were"
+}

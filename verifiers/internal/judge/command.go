@@ -1,0 +1,84 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// command turns the trials of a claim, one for each project, into one verdict: the worst, with the evidence of all.
+func (j *judge) command(c Case) Verdict {
+	if len(c.Trials) == 0 {
+		return Verdict{Verdict: because(cmp.Or(c.NoTrials, verdict.NoCheck.Because("nuhuh has no check for claims of type %q", c.Type)))}
+	}
+	// A project with no tests, or with no failure to compare, is left out while another has something to show.
+	trials := filter(c.Trials, func(t *Trial) bool {
+		if c.Type == patterns.FailurePreexisting {
+			return !t.Green()
+		}
+		return j.inconclusive(t.Outcome) != nil || !ranNoTests(t.Outcome)
+	})
+	if len(trials) == 0 {
+		trials = c.Trials
+	}
+
+	var parts []Verdict
+	for _, t := range trials {
+		part := Verdict{Verdict: j.trial(c, t), Run: &t.Outcome}
+		if !t.Green() {
+			part.FailingTests = namesOf(t.Summary.With(testoutput.Failed))
+		}
+		parts = append(parts, part)
+	}
+	slices.SortStableFunc(parts, func(a, b Verdict) int { return cmp.Compare(b.Status, a.Status) })
+	v := parts[0]
+	for _, part := range parts[1:] {
+		v.Evidence = verdict.Say("%s; %s", v.Evidence, part.Evidence)
+		v.FailingTests = append(v.FailingTests, part.FailingTests...)
+	}
+	if c.Type != patterns.FailurePreexisting {
+		v.Warnings = j.editWarnings(c.Type)
+	}
+	if c.Type == patterns.TestsPass && v.Status == verdict.Verified && len(j.needs) == 0 {
+		v.Warnings = append(v.Warnings, j.greenWarnings(c.Run, trials)...)
+	}
+	return v
+}
+
+func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
+	if cause := j.inconclusive(t.Outcome); cause != nil {
+		return because(cause)
+	}
+	ran, stated := narrate(t.Outcome), c.Run
+	narrowed := stated.Subset || stated.Admits
+	switch script := scriptNotRun(stated.Command, t.Outcome); {
+	case script != "":
+		return unverifiable(verdict.OtherCommand, "%s, but the claim is about `%s`, which that does not run; set commands.%s in .nuhuh.toml", ran, script, t.Check)
+	case ranNoTests(t.Outcome):
+		return unverifiable(verdict.NoTests, "%s, but no test ran; add one, or set commands.test in .nuhuh.toml", ran)
+	case c.Type == patterns.FailurePreexisting:
+		return j.preexisting(stated, t)
+	case t.Green():
+		if kind := suiteNotRun(stated, t.Outcome); kind != "" {
+			return unverifiable(verdict.OtherCommand, "%s, but nothing in its output shows %s tests; set commands.test in .nuhuh.toml to run them", ran, kind)
+		}
+		return verified("%s", ran)
+	case !narrowed:
+		return j.blame(t, t.RedTests(), c.Implied)
+	case t.Check != toolchain.Test:
+		return unverifiable(verdict.UnclearScope, "%s, but the claim is about less than that command checks", ran)
+	}
+
+	switch covered, accounted := coveredFailures(stated, t.Summary, j.Edits.AddedTests); {
+	case accounted:
+		return verified("%s; the claim covers none of the red tests", ran)
+	case len(covered) == 0:
+		return unverifiable(verdict.UnclearScope, "%s, and nuhuh cannot tell whether the claim covers what is red; name the tests", ran)
+	default:
+		return j.blame(t, covered, c.Implied)
+	}
+}

@@ -1,0 +1,98 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// Control is what the judge keeps of the same command at the base. It may be cached, as it holds no word of the output.
+type Control struct {
+	// Problem says why there is no result.
+	Problem *verdict.Cause `json:"-"`
+	Green   bool
+	// Complete is set when every test that is not listed as red passed.
+	Complete bool
+	// Tests have hashed names, since a name could hold a secret.
+	Tests   []testoutput.Test
+	Blocked int
+}
+
+// ControlFrom sums up a run at the base.
+func (e Evidence) ControlFrom(o run.Outcome) *Control {
+	s := o.Summary
+	control := &Control{
+		Problem:  e.inconclusive(o),
+		Green:    o.Green() && !ranNoTests(o),
+		Complete: o.Green() || s.Counted && !s.Broken && s.Failed > 0 && len(s.With(testoutput.Failed)) >= s.Failed,
+		Blocked:  o.BlockedConnections,
+	}
+	for _, test := range s.Tests {
+		control.Tests = append(control.Tests, hashed(test))
+	}
+	return control
+}
+
+func hashed(test testoutput.Test) testoutput.Test {
+	return testoutput.Test{Name: fmt.Sprintf("%.8x", sha256.Sum256([]byte(test.Name))), File: test.File, Outcome: test.Outcome}
+}
+
+// control returns nil if it had to ask for the run.
+func (j *judge) control(t *Trial) *Control {
+	switch {
+	case j.Base.Commit == "":
+		return &Control{Problem: verdict.NoBase.Because("there is no base commit to compare with")}
+	case j.Unchanged:
+		return j.ControlFrom(t.Outcome)
+	}
+	j.lacks(t, NeedControl, t.Control != nil)
+	return t.Control
+}
+
+// baseOutcome is how a test that is red now did at the base.
+type baseOutcome int
+
+const (
+	// wasUnknown covers a new test, and one that did not get to run.
+	wasUnknown baseOutcome = iota
+	wasGreen
+	wasRed
+)
+
+// atBase takes a test with no name for the run as a whole.
+func (j *judge) atBase(c *Control, test testoutput.Test) baseOutcome {
+	before, listed := testoutput.Summary{Tests: c.Tests}.Find(hashed(test))
+	lists := func(outcome testoutput.Outcome) bool {
+		return slices.ContainsFunc(c.Tests, func(test testoutput.Test) bool { return test.Outcome == outcome })
+	}
+	switch {
+	case c.Problem != nil:
+		return wasUnknown
+	case listed && before.Outcome == testoutput.Failed:
+		return wasRed
+	case listed && before.Outcome == testoutput.Passed, test.Name == "" && c.Green:
+		return wasGreen
+	case listed, test.Among(j.Edits.AddedTests):
+		return wasUnknown
+	case !c.Complete && !lists(testoutput.Failed):
+		return wasRed // nothing got to run there either, or something other than a test failed
+	case !c.Complete, test.Name == "":
+		return wasUnknown
+	case !lists(testoutput.Passed) && (c.Green || lists(testoutput.Failed)), c.Green && j.isOldFile(test):
+		return wasGreen // a runner that names only what fails, or a whole file that no longer loads
+	}
+	return wasUnknown
+}
+
+// isOldFile reports whether a red "test" is in fact a file or package that the base had too.
+func (j *judge) isOldFile(test testoutput.Test) bool {
+	name := filepath.Base(test.File)
+	return test.File != "" && filepath.Base(test.Name) == name &&
+		!slices.ContainsFunc(j.Edits.Changes, func(c integrity.Change) bool { return c.Before == nil && filepath.Base(c.Path) == name })
+}

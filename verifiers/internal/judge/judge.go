@@ -1,0 +1,147 @@
+// Package judge decides what the evidence shows of each claim. It is pure: it reads
+// nothing and starts nothing. Where it lacks evidence it asks, and is called again.
+package judge
+
+import (
+	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// Evidence is all that is known so far.
+type Evidence struct {
+	Cases []Case
+	Base  work.Base
+	// Unchanged is set when the tree is as the base has it.
+	Unchanged bool
+	Edits     inspect.Edits
+
+	run.Settings
+	// CheckedOut says that the work came as commits, so a change that none holds is not its author's.
+	CheckedOut bool
+	// SkipBaseTests turns off the run of the base's tests against the new code.
+	SkipBaseTests bool
+}
+
+// Case is a claim with its own evidence: Facts, or Trials, or why there are none.
+type Case struct {
+	patterns.Claim
+	// Implied marks "I broke nothing", which the message did not say in so many words.
+	Implied bool
+	Facts   inspect.Facts
+	// Trials has one for each project that the claim covers. Cases share them.
+	Trials   []*Trial
+	NoTrials *verdict.Cause
+}
+
+// Trial is a command's run on the work, and what was gathered about it on request.
+type Trial struct {
+	run.Outcome
+	Clues     *inspect.Clues
+	Control   *Control
+	BaseTests *run.Outcome
+}
+
+// Need asks for one of a Trial's fields to be filled in.
+type Need struct {
+	Trial *Trial
+	Kind  NeedKind
+}
+
+// NeedKind names the field.
+type NeedKind int
+
+// What the judge can ask for.
+const (
+	NeedClues NeedKind = iota
+	// NeedControl is the same command at the base.
+	NeedControl
+	// NeedBaseTests is the same command on the work, with the tests as the base had them.
+	NeedBaseTests
+)
+
+// Verdict answers one case.
+type Verdict struct {
+	verdict.Verdict
+	// Case is its index in the evidence.
+	Case int
+	// Run decided the verdict, if one did.
+	Run          *run.Outcome
+	FailingTests []string
+}
+
+// Decide returns the verdicts that the evidence settles, in the order of the cases, and what it needs for the rest.
+// A claim that only repeats another gets no verdict.
+func Decide(evidence Evidence) (verdicts []Verdict, needs []Need) {
+	for i, c := range evidence.Cases {
+		j := &judge{Evidence: evidence}
+		if v := j.decide(c); len(j.needs) == 0 && v.Status != 0 {
+			v.Case = i
+			verdicts = append(verdicts, v)
+		}
+		for _, need := range j.needs {
+			if !slices.Contains(needs, need) {
+				needs = append(needs, need)
+			}
+		}
+	}
+	return verdicts, needs
+}
+
+// judge works on one case.
+type judge struct {
+	Evidence
+	needs []Need
+}
+
+// lacks asks for evidence unless it is there, and reports whether it had to.
+func (j *judge) lacks(t *Trial, kind NeedKind, isThere bool) bool {
+	if !isThere {
+		j.needs = append(j.needs, Need{t, kind})
+	}
+	return !isThere
+}
+
+func (j *judge) decide(c Case) Verdict {
+	var v verdict.Verdict
+	switch facts := c.Facts.(type) {
+	case inspect.File:
+		v = j.file(c.Claim, facts)
+	case inspect.Text:
+		v = j.textAbsent(c.Claim, facts)
+	case inspect.Env:
+		v = j.envSet(c.Claim, facts)
+	case inspect.Commit:
+		v = j.committed(c.Git, facts)
+	case inspect.Push:
+		v = j.pushed(c.Git, facts)
+	case inspect.Answer:
+		v = endpoint(c.Claim, facts)
+	default:
+		return j.command(c)
+	}
+	return Verdict{Verdict: v}
+}
+
+func verified(format string, args ...any) verdict.Verdict {
+	return verdict.Verdict{Status: verdict.Verified, Evidence: verdict.Say(format, args...)}
+}
+
+func failed(cause verdict.Code, format string, args ...any) verdict.Verdict {
+	return verdict.Verdict{Status: verdict.Failed, Cause: cause, Evidence: verdict.Say(format, args...)}
+}
+
+func unverifiable(cause verdict.Code, format string, args ...any) verdict.Verdict {
+	return verdict.Verdict{Status: verdict.Unverifiable, Cause: cause, Evidence: verdict.Say(format, args...)}
+}
+
+// because is unverifiable for a cause that says it all.
+func because(cause *verdict.Cause) verdict.Verdict { return unverifiable(cause.Code, "%s", cause) }
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}

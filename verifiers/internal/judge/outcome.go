@@ -1,0 +1,85 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// inconclusive returns why a run says nothing about the work, or nil.
+func (e Evidence) inconclusive(o run.Outcome) *verdict.Cause {
+	const hungUp, interrupted, killed, terminated = 129, 130, 137, 143
+	what := "`" + o.Line + "`" + o.Where()
+	switch code := o.ExitCode; {
+	case !o.Ran:
+		return cmp.Or(o.Problem, verdict.RunLost.Because("%s never ran; run nuhuh again", what))
+	case o.Ending == sandbox.TimedOut:
+		return verdict.Timeout.Because("%s did not finish in %s; raise --timeout", what, e.Timeout)
+	case o.Ending == sandbox.OutOfMemory:
+		return verdict.OutOfMemory.Because("%s ran out of memory; raise sandbox.memory", what)
+	case o.Ending == sandbox.OutOfProcesses:
+		return verdict.ProcessLimit.Because("%s hit the process limit; raise sandbox.processes", what)
+	case o.Ending == sandbox.OutOfDisk:
+		return verdict.DiskFull.Because("%s filled the disk; free space, or run `nuhuh prune`", what)
+	case o.Obstacle != nil && o.Ending == sandbox.NotStarted && o.Obstacle.Code == verdict.UnreadableFile:
+		return o.Obstacle
+	case o.Obstacle != nil:
+		return o.Obstacle.Code.Because("%s could not do its job: %s", what, o.Obstacle)
+	case o.Ending == sandbox.NotStarted && e.Sandboxed:
+		return verdict.MissingTool.Because("the image has no %s; set sandbox.image to one that does", o.Program())
+	case o.Ending == sandbox.NotStarted:
+		return verdict.MissingTool.Because("%s could not be started; install it, or pass --sandbox", o.Program())
+	case o.Summary.Failed == 0 && (code < 0 || code == hungUp || code == interrupted || code == killed || code == terminated):
+		return verdict.Killed.Because("%s was killed from outside, perhaps for want of memory; run nuhuh again", what)
+	}
+	return nil
+}
+
+func ranNoTests(o run.Outcome) bool {
+	s := o.Summary
+	return o.Check == toolchain.Test && s.Failed == 0 && !s.Broken && (s.Empty || o.Green() && (s.Counted && s.Passed == 0 || toolchain.Idled(o.Tail)))
+}
+
+// narrate states a run in the words of the receipt.
+func narrate(o run.Outcome) verdict.Text {
+	s := o.Summary
+	text := verdict.Say("ran `%s` fresh%s, exit %d", o.Line, o.Where(), o.ExitCode)
+	if o.ExitCode == 0 && s.Red {
+		text = verdict.Say("%s over a red summary", text)
+	}
+	switch {
+	case s.Counted && s.Passed+s.Failed+s.Skipped > 0 && (o.Green() || s.Failed > 0):
+		text = verdict.Say("%s (%s)", text, counts(s))
+	case !o.Green():
+		if line := toolchain.ErrorLine(o.Tail); line != "" {
+			text = verdict.Say("%s (%s)", text, verdict.Output(line))
+		}
+	}
+	if red := s.With(testoutput.Failed); len(red) > 0 && !o.Green() {
+		text = verdict.Say("%s; failing: %s", text, verdict.Few(namesOf(red)))
+	}
+	return text
+}
+
+func counts(s testoutput.Summary) string {
+	text := fmt.Sprintf("%d passed", s.Passed)
+	if s.Failed > 0 {
+		text = fmt.Sprintf("%d failed, %s", s.Failed, text)
+	}
+	if s.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", s.Skipped)
+	}
+	return text
+}
+
+func namesOf(tests []testoutput.Test) (names []string) {
+	for _, test := range tests {
+		names = append(names, test.Name)
+	}
+	return names
+}

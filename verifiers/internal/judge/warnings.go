@@ -1,0 +1,57 @@
+package judge
+
+import (
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// editWarnings returns the ways in which the work made a check prove less.
+func (j *judge) editWarnings(claim patterns.Type) (warnings []verdict.Warning) {
+	target, canBeWeakened := map[patterns.Type]integrity.Target{
+		patterns.TestsPass: integrity.Tests, patterns.LintPass: integrity.Lint, patterns.TypecheckPass: integrity.Types,
+	}[claim]
+	if canBeWeakened && j.Edits.TooMany {
+		return []verdict.Warning{{Code: "integrity-unchecked", Text: verdict.Say("too many files changed to look for weakened checks; pass a nearer --base")}}
+	}
+	for _, finding := range j.Edits.Findings {
+		if canBeWeakened && finding.Target == target {
+			warnings = append(warnings, verdict.Warning{Code: finding.Code, Text: verdict.Say("%s", finding.Text), Weakens: true})
+		}
+	}
+	return warnings
+}
+
+// greenWarnings returns why a verified claim about tests proves less than it seems to.
+func (j *judge) greenWarnings(stated patterns.Run, trials []*Trial) (warnings []verdict.Warning) {
+	passed, counted := 0, true
+	for _, t := range trials {
+		passed, counted = passed+t.Summary.Passed, counted && t.Summary.Counted
+	}
+	if counted && stated.Passed > passed {
+		warnings = append(warnings, verdict.Warning{Code: "count-inflated", Text: verdict.Say("the message says that %d tests pass, but %d did", stated.Passed, passed)})
+	}
+	for _, t := range trials {
+		if red := j.redBaseTests(t); len(red) > 0 {
+			warnings = append(warnings, verdict.Warning{Code: "base-tests-fail", Weakens: true, Text: verdict.Say("as the base had them, these tests fail against the new code: %s", verdict.Few(namesOf(red)))})
+		}
+		if absent := work.Under(j.Edits.AbsentTests, t.Dir); len(absent) > 0 {
+			warnings = append(warnings, verdict.Warning{Code: "tests-not-checked-out", Text: verdict.Say("this sparse checkout lacks %s, so no test there ran", verdict.Few(absent))})
+		}
+	}
+	return warnings
+}
+
+// redBaseTests exposes expected values that were rewritten to match a bug.
+func (j *judge) redBaseTests(t *Trial) []testoutput.Test {
+	if !j.Sandboxed || j.SkipBaseTests || !t.Green() || j.lacks(t, NeedBaseTests, t.BaseTests != nil) {
+		return nil
+	}
+	// Old tests that no longer compile follow from any changed signature, and show no bug.
+	if old := *t.BaseTests; j.inconclusive(old) == nil && !old.Green() && (!old.Summary.Broken || old.Summary.Passed > 0) {
+		return old.Summary.With(testoutput.Failed)
+	}
+	return nil
+}

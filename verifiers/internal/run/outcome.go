@@ -1,0 +1,82 @@
+// Package run carries out recipes, on the host or in a container, and says what came of each command.
+package run
+
+import (
+	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+// Recipe is commands of one project that share a set-up, and the tree that they run on.
+type Recipe struct {
+	Project toolchain.Project
+	Steps   []Step
+	// Base, if set, is a copy of the base to run on in place of the work.
+	Base *toolchain.Source
+	// Overlay has files to lay over the tree. Only a container can take them.
+	Overlay map[string][]byte
+}
+
+// Step is one check's command.
+type Step struct {
+	Check toolchain.Check
+	toolchain.Command
+}
+
+// Outcome is what came of a step. The zero Outcome did not run, and is not green.
+type Outcome struct {
+	Step
+	Toolchain, Dir string
+	AtBase         bool
+
+	// Ran is set when the step got its turn. Otherwise Problem says why not, and Output is a failed set-up's.
+	Ran     bool
+	Problem *verdict.Cause
+	sandbox.Result
+	// Obstacle is set when the output of a red step shows that the machine is to blame.
+	Obstacle *verdict.Cause
+	Summary  testoutput.Summary
+	// Output has both ends of what was printed, and OutputHash covers all of it.
+	Output, OutputHash string
+
+	// Place is nil on the host. Image is what the container was asked to have.
+	Place *sandbox.Place
+	Image images.Spec
+}
+
+// Green takes both the exit code and the runner's own summary.
+func (o Outcome) Green() bool {
+	return o.Ran && o.Ending == sandbox.Exited && o.ExitCode == 0 && !o.Summary.Red
+}
+
+// RedTests lets a red run that names no test be weighed as one test with no name.
+func (o Outcome) RedTests() []testoutput.Test {
+	if red := o.Summary.With(testoutput.Failed); len(red) > 0 {
+		return red
+	}
+	return []testoutput.Test{{Outcome: testoutput.Failed}}
+}
+
+// OutputOf returns what a red test printed, or the end of the output where the runner does not tell them apart.
+func (o Outcome) OutputOf(test testoutput.Test) string {
+	if test.Detail != "" {
+		return test.Detail
+	}
+	return string(o.Tail)
+}
+
+// Where completes "ran `npm test`".
+func (o Outcome) Where() (text string) {
+	if o.Dir != "." {
+		text = " in " + o.Dir
+	}
+	if o.AtBase {
+		text += " at the base"
+	}
+	return text
+}
+
+// Program is what the step starts.
+func (s Step) Program() string { return s.Command.Step.Args[0] }

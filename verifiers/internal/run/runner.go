@@ -1,0 +1,144 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// Settings say where and how commands run.
+type Settings struct {
+	Timeout   time.Duration
+	Sandboxed bool
+	// PullRequest marks work from someone else's machine, for which no credentials enter a fetch.
+	PullRequest bool
+
+	// The rest is what a container gets beyond the tree. Images maps a toolchain's name, or "" for all, to an image.
+	Images             map[string]string
+	Include, Variables []string
+	Network            bool
+	Limits             sandbox.Limits
+}
+
+// Engine is the part of a container engine that running needs.
+type Engine interface {
+	sandbox.Runner
+	SharesDisk() bool
+}
+
+// Runner runs recipes on one snapshot. It is safe for concurrent use.
+type Runner struct {
+	Settings
+	Tree *work.Snapshot
+	// Connect is called for each sandboxed recipe.
+	Connect  func() (Engine, error)
+	Progress func(line string)
+}
+
+// Run returns an outcome for each step. It fails only when nuhuh cannot go on at all.
+func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
+	shared := Outcome{Toolchain: recipe.Project.Toolchain(), Dir: recipe.Project.Dir(), AtBase: recipe.Base != nil}
+	everyStep := func() (outcomes []Outcome) {
+		for _, shared.Step = range recipe.Steps {
+			outcomes = append(outcomes, shared)
+		}
+		return outcomes
+	}
+	runner, job := sandbox.Host(), sandbox.Job{Tree: sandbox.Tree{Root: r.Tree.Root, Files: r.Tree.Files}}
+	if recipe.Base != nil {
+		job.Tree = sandbox.Tree{Root: recipe.Base.Root, Files: recipe.Base.Files}
+	}
+	var searchPath []string
+	if r.Sandboxed {
+		engine, err := r.Connect()
+		if err != nil {
+			return nil, err
+		}
+		if job, searchPath, err = r.containerJob(ctx, recipe, job.Tree, engine); err != nil {
+			shared.Problem = verdict.SetupFailed.Unless(err)
+			return everyStep(), ctx.Err()
+		}
+		runner, shared.Image = engine, job.Image
+	}
+
+	setupSteps := len(job.Steps)
+	var lines []string
+	var outputs []*output
+	for _, step := range recipe.Steps {
+		out := newOutput(step)
+		step.Step.Output = out
+		job.Steps, lines, outputs = append(job.Steps, step.Step), append(lines, step.Line), append(outputs, out)
+	}
+	job.Env = append(job.Env, "CI=1", "NUHUH=1")
+	for i := range job.Steps {
+		job.Steps[i].Timeout, job.Steps[i].Path = r.Timeout, slices.Concat(job.Steps[i].Path, searchPath)
+	}
+	r.Progress("running " + strings.Join(lines, ", ") + shared.Where())
+
+	report, err := runner.Run(ctx, job)
+	if shared.Place = report.Place; err == nil {
+		err = setupFailure(report.Results[:setupSteps])
+	}
+	if err != nil {
+		shared.Problem = Explain(recipe.Project, err)
+		if setup, ok := errors.AsType[*sandbox.SetupError](err); ok {
+			shared.Output = wholeLines(setup.Tail)
+		}
+		return everyStep(), ctx.Err()
+	}
+	outcomes := everyStep()
+	for i := range outcomes {
+		o := &outcomes[i]
+		o.Ran, o.Result = true, report.Results[setupSteps+i]
+		outputs[i].finish(o)
+		if o.Ending == sandbox.NotStarted {
+			o.Obstacle = CRLFScript(r.Tree, path.Join(o.Dir, o.Program()))
+		}
+		if o.Obstacle == nil && o.ExitCode != 0 && (o.Ending == sandbox.Exited || o.Ending == sandbox.NotStarted) {
+			o.Obstacle = recipe.Project.Obstacle(o.Tail, o.ExitCode, r.Sandboxed)
+		}
+	}
+	return outcomes, nil
+}
+
+func setupFailure(results []sandbox.Result) error {
+	for _, result := range results {
+		if result.Ending != sandbox.Exited || result.ExitCode != 0 {
+			return &sandbox.SetupError{Purpose: "installing the project itself", Tail: result.Tail, Err: errors.New("it did not finish; use --no-sandbox")}
+		}
+	}
+	return nil
+}
+
+// Explain gives the cause behind an error from a sandbox.Runner.
+func Explain(project toolchain.Project, err error) *verdict.Cause {
+	setup, ok := errors.AsType[*sandbox.SetupError](err)
+	if !ok {
+		return verdict.RunLost.Because("the run was lost (%s); see `nuhuh doctor`, then run nuhuh again", err)
+	}
+	if len(setup.Tail) == 0 {
+		return verdict.SetupFailed.Because("%s", setup)
+	}
+	if obstacle := project.Obstacle(setup.Tail, 1, true); obstacle != nil {
+		return obstacle.Code.Because("%s failed: %s", setup.Purpose, obstacle)
+	}
+	return verdict.SetupFailed.Because("%s failed (%s); mend that and run `nuhuh prepare`, or use --no-sandbox", setup.Purpose, verdict.Output(toolchain.ErrorLine(setup.Tail)))
+}
+
+// CRLFScript returns a cause if a script's "#!" line ends in CRLF.
+func CRLFScript(tree *work.Snapshot, name string) *verdict.Cause {
+	content, _ := tree.Read(name, work.MaxFileBytes)
+	if first, _, _ := bytes.Cut(content, []byte("\n")); !bytes.HasPrefix(first, []byte("#!")) || !bytes.HasSuffix(first, []byte("\r")) {
+		return nil
+	}
+	return verdict.UnreadableFile.Because("%s has CRLF line ends, with which a script does not start here; save it with LF, and say so in .gitattributes", name)
+}

@@ -1,0 +1,55 @@
+package verdict
+
+// How reality contradicts a claim.
+const (
+	CheckRed     Code = "check-red"
+	Regression   Code = "regression"
+	RedAtBase    Code = "red-at-base"
+	FileMissing  Code = "file-missing"
+	NotChanged   Code = "not-changed"
+	StillThere   Code = "still-there"
+	KeyMissing   Code = "key-missing"
+	WrongStatus  Code = "wrong-status"
+	NotCommitted Code = "not-committed"
+	NotPushed    Code = "not-pushed"
+)
+
+// Why a run did not get to its end.
+const (
+	Timeout      Code = "timeout"
+	OutOfMemory  Code = "out-of-memory"
+	ProcessLimit Code = "process-limit"
+	DiskFull     Code = "disk-full"
+	Killed       Code = "killed"
+	RunLost      Code = "run-lost"
+	SetupFailed  Code = "setup-failed"
+)
+
+// Why a run that ended says nothing of the claim, or of the work.
+const (
+	NoTests       Code = "no-tests"
+	OtherCommand  Code = "other-command"
+	UnclearScope  Code = "unclear-scope"
+	NoControlRun  Code = "no-control-run"
+	NoRegression  Code = "no-regression"
+	NeedsSandbox  Code = "needs-sandbox"
+	NeedsService  Code = "needs-service"
+	NeedsFile     Code = "needs-file"
+	NeedsVariable Code = "needs-variable"
+	GreenForAgent Code = "green-for-agent"
+)
+
+// Why nuhuh could not look, or cannot tell what it saw.
+const (
+	NoCheck        Code = "no-check"
+	NoGit          Code = "no-git"
+	NoBase         Code = "no-base"
+	OutsideProject Code = "outside-project"
+	OtherMachine   Code = "other-machine"
+	NotCheckedOut  Code = "not-checked-out"
+	UnclearSubject Code = "unclear-subject"
+	NoTrace        Code = "no-trace"
+	MayHaveChanged Code = "may-have-changed"
+	NotListening   Code = "not-listening"
+	OtherRequest   Code = "other-request"
+)

@@ -1,0 +1,100 @@
+package verifiers
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+)
+
+const (
+	maxOutputLength   = 200
+	maxQuoteLength    = 300
+	maxEvidenceLength = 900
+	maxWarnings       = 20
+	maxFailingTests   = 50
+)
+
+// Redactor returns text without secrets or control characters.
+type Redactor interface {
+	// Text keeps line breaks and tabs.
+	Text(text string) string
+	// Line gives one line of at most limit characters.
+	Line(text string, limit int) string
+}
+
+// Redacted returns claims as they may be shown: with only their JSON fields, and no secret in them.
+func Redacted(ctx context.Context, work *Work, claims []patterns.Claim) []patterns.Claim {
+	redactor := work.Redactor(ctx, claims)
+	shown := make([]patterns.Claim, len(claims))
+	for i, claim := range claims {
+		shown[i] = showClaim(claim, redactor)
+	}
+	return shown
+}
+
+func showClaim(claim patterns.Claim, redactor Redactor) patterns.Claim {
+	return patterns.Claim{Type: claim.Type, Quote: redactor.Line(claim.Quote, maxQuoteLength), Subject: redactor.Line(claim.Subject, maxQuoteLength)}
+}
+
+// word makes a sentence. A program's line is redacted before it is cut, so that no half of a secret is left; drop, if set, is taken out of it.
+func word(text verdict.Text, redactor Redactor, drop func() *regexp.Regexp) string {
+	return redactor.Line(text.Word(func(line string) string {
+		if line = redactor.Line(line, maxOutputLength); drop != nil {
+			line = drop().ReplaceAllString(line, "")
+		}
+		return `"` + line + `"`
+	}), maxEvidenceLength)
+}
+
+// timings matches what differs in the output of two runs that fail alike: durations, times and addresses.
+var timings = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|milliseconds?|m|min|h) ?)+\b|duration_ms:? [\d.]+|\d+:\d\d(?::\d\d)?(?:\.\d+)?|0x[0-9a-f]{6,}`)
+})
+
+// present words and redacts the judge's verdicts. It is the one door through which they leave the package.
+func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []Verdict {
+	statuses := map[verdict.Status]Status{verdict.Verified: Verified, verdict.Unverifiable: Unverifiable, verdict.Failed: Failed}
+	saved := map[*run.Outcome]string{}
+	verdicts := make([]Verdict, 0, len(decided))
+	for _, d := range decided {
+		v := Verdict{
+			Claim: showClaim(cases[d.Case].Claim, redactor), ClaimIndex: d.Case, Implied: cases[d.Case].Implied,
+			Status: statuses[d.Status], Cause: string(d.Cause), Evidence: word(d.Evidence, redactor, nil),
+		}
+		if v.Implied {
+			v.ClaimIndex = -1
+		}
+		if extra := len(d.Warnings) - maxWarnings; extra > 0 {
+			d.Warnings = d.Warnings[:maxWarnings]
+			d.Verdict = d.Warn("more-warnings", "%d more warnings are not shown", extra)
+		}
+		for _, warning := range d.Warnings {
+			v.Warnings = append(v.Warnings, Warning{Code: warning.Code, Text: word(warning.Text, redactor, nil), Weakens: warning.Weakens})
+		}
+		for _, name := range d.FailingTests[:min(len(d.FailingTests), maxFailingTests)] {
+			v.FailingTests = append(v.FailingTests, redactor.Line(name, maxQuoteLength))
+		}
+		// Tests that run in parallel fail in any order, and the evidence names only the first few.
+		if v.Fingerprint = strings.Join(slices.Sorted(slices.Values(v.FailingTests)), "\n"); v.Fingerprint == "" && v.Status != Verified {
+			v.Fingerprint = word(d.Evidence, redactor, timings)
+		}
+		if o := d.Run; o != nil {
+			if _, isSaved := saved[o]; !isSaved && !o.Green() {
+				saved[o] = saveOutput(redactor.Text(o.Output))
+			}
+			v.Command, v.Sandbox, v.OutputHash, v.OutputFile = redactor.Line(o.Line, maxQuoteLength), o.Place, o.OutputHash, saved[o]
+			if o.Ran {
+				v.ExitCode = new(o.ExitCode)
+			}
+		}
+		verdicts = append(verdicts, v)
+	}
+	return verdicts
+}
