@@ -59,8 +59,8 @@ type report struct {
 	names *names
 	extra []Extra
 	found []finding
-	// standing counts those of found that are not withdrawn.
-	standing int
+	// active counts those of found that are not withdrawn.
+	active int
 	// placed gives a claim's index in found, so that a repeat is merged.
 	placed map[identity]int
 	// pending holds the findings of the sentence being read.
@@ -98,7 +98,7 @@ func readMessage(lib *library, message string, extra []Extra) *report {
 	return r
 }
 
-func (r *report) overflows() bool { return r.standing > MaxClaims }
+func (r *report) overflows() bool { return r.active > MaxClaims }
 
 // sentence reports whether to read on.
 func (r *report) sentence(s *sentence) bool {
@@ -160,14 +160,14 @@ func (r *report) place(f finding) {
 		return
 	case f.Type == FileCreated:
 		r.withdraw(f.Subject, FileModified, FileGone)
-	case f.Type == FileModified && r.stands(Claim{Type: FileCreated, Subject: f.Subject}) != nil:
+	case f.Type == FileModified && r.find(Claim{Type: FileCreated, Subject: f.Subject}) != nil:
 		return
 	}
-	first := r.stands(f.Claim)
+	first := r.find(f.Claim)
 	if first == nil {
 		r.placed[f.identity()] = len(r.found)
 		r.found = append(r.found, f)
-		r.standing++
+		r.active++
 		return
 	}
 	fill(&first.Run.Passed, f.Run.Passed)
@@ -178,7 +178,8 @@ func (r *report) place(f finding) {
 	first.Run.AdmittedNames = addNames(first.Run.AdmittedNames, f.Run.AdmittedNames...)
 }
 
-func (r *report) stands(c Claim) *finding {
+// find returns the finding that c repeats, unless it was withdrawn.
+func (r *report) find(c Claim) *finding {
 	if i, ok := r.placed[c.identity()]; ok && !r.found[i].withdrawn {
 		return &r.found[i]
 	}
@@ -187,9 +188,9 @@ func (r *report) stands(c Claim) *finding {
 
 func (r *report) withdraw(path string, types ...Type) {
 	for _, t := range types {
-		if f := r.stands(Claim{Type: t, Subject: path}); f != nil {
+		if f := r.find(Claim{Type: t, Subject: path}); f != nil {
 			f.withdrawn = true
-			r.standing--
+			r.active--
 		}
 	}
 }

@@ -3,6 +3,7 @@ package patterns
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -34,19 +35,27 @@ type language struct {
 	rules   [sections][]rule
 }
 
-func decodeLanguage(data []byte) (*languageFile, error) {
-	var file languageFile
-	if err := toml.Unmarshal(data, &file); err != nil {
-		return nil, err
+// loadLanguage reads and compiles a data file.
+func loadLanguage(files fs.FS, path string, commonMacros map[string]string) (file *languageFile, lang *language, err error) {
+	file = new(languageFile)
+	data, err := fs.ReadFile(files, path)
+	if err == nil {
+		err = toml.Unmarshal(data, file)
 	}
-	if file.Words == nil || file.Rules == nil {
-		return nil, errors.New("needs the tables [words] and [rules]")
+	if err == nil {
+		lang, err = file.compile(commonMacros)
 	}
-	return &file, nil
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, lang, nil
 }
 
 // compile builds the language. Its rules may use the macros of the common file too.
 func (f *languageFile) compile(commonMacros map[string]string) (*language, error) {
+	if f.Words == nil || f.Rules == nil {
+		return nil, errors.New("needs the tables [words] and [rules]")
+	}
 	size := 0
 	for _, list := range f.Words {
 		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1

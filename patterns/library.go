@@ -36,31 +36,24 @@ func must[T any](value T, err error) T {
 
 // A library is a set of data files. Each language is compiled when a message first needs it.
 type library struct {
-	common  *language
-	names   *names
-	base    *volume
-	volumes []*volume
+	common    *language
+	names     *names
+	base      *lazyLanguage
+	languages []*lazyLanguage
 }
 
-type volume struct {
+type lazyLanguage struct {
 	scripts []*unicode.RangeTable
 	hints   []string
 	load    func() (*language, error)
 }
 
 func openLibrary(files fs.FS) (*library, error) {
-	data, err := fs.ReadFile(files, commonFile)
+	common, compiled, err := loadLanguage(files, commonFile, nil)
 	if err != nil {
 		return nil, err
 	}
-	common, err := decodeLanguage(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", commonFile, err)
-	}
-	lib := &library{}
-	if lib.common, err = common.compile(common.Macros); err != nil {
-		return nil, fmt.Errorf("%s: %w", commonFile, err)
-	}
+	lib := &library{common: compiled}
 	if lib.names, err = newNames(common, lib.common.words); err != nil {
 		return nil, fmt.Errorf("%s: %w", commonFile, err)
 	}
@@ -72,24 +65,24 @@ func openLibrary(files fs.FS) (*library, error) {
 		if path == commonFile {
 			continue
 		}
-		v, err := openVolume(files, path, common.Macros)
+		v, err := openLazyLanguage(files, path, common.Macros)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		if path == baseFile {
 			lib.base = v
 		}
-		lib.volumes = append(lib.volumes, v)
+		lib.languages = append(lib.languages, v)
 	}
 	return lib, nil
 }
 
-func openVolume(files fs.FS, path string, commonMacros map[string]string) (*volume, error) {
+func openLazyLanguage(files fs.FS, path string, commonMacros map[string]string) (*lazyLanguage, error) {
 	header, err := readHeader(files, path)
 	if err != nil {
 		return nil, err
 	}
-	v := &volume{hints: header.Hints}
+	v := &lazyLanguage{hints: header.Hints}
 	for _, name := range header.Scripts {
 		script, ok := unicode.Scripts[name]
 		if !ok {
@@ -98,19 +91,8 @@ func openVolume(files fs.FS, path string, commonMacros map[string]string) (*volu
 		v.scripts = append(v.scripts, script)
 	}
 	v.load = sync.OnceValues(func() (*language, error) {
-		data, err := fs.ReadFile(files, path)
-		if err != nil {
-			return nil, err
-		}
-		file, err := decodeLanguage(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		lang, err := file.compile(commonMacros)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		return lang, nil
+		_, lang, err := loadLanguage(files, path, commonMacros)
+		return lang, err
 	})
 	return v, nil
 }
@@ -139,14 +121,14 @@ func readHeader(files fs.FS, path string) (languageHeader, error) {
 type chooser struct {
 	*library
 	message string
-	hinted  map[*volume]int
+	hinted  map[*lazyLanguage]int
 }
 
 // languagesOf returns the passage's own language if it is not the base one, then the base, then the common rules.
 // Its own is the one whose scripts cover most of its letters; the message's hints settle a tie.
 func (c *chooser) languagesOf(passage string) []*language {
 	best, most := c.base, c.base.covers(passage)
-	for _, v := range c.volumes {
+	for _, v := range c.languages {
 		if v == c.base {
 			continue
 		}
@@ -162,7 +144,7 @@ func (c *chooser) languagesOf(passage string) []*language {
 
 // covers weighs the letters of text that are in the language's scripts. Paths
 // and tool names are Latin in every language, so any other letter outweighs them all.
-func (v *volume) covers(text string) int {
+func (v *lazyLanguage) covers(text string) int {
 	weight, latin := 0, 0
 	for _, r := range text {
 		switch {
@@ -177,14 +159,14 @@ func (v *volume) covers(text string) int {
 }
 
 // likelier goes by the hints, and without any, takes the language that needs fewer scripts.
-func (c *chooser) likelier(v, than *volume) bool {
+func (c *chooser) likelier(v, than *lazyLanguage) bool {
 	if a, b := c.hints(v), c.hints(than); a != b {
 		return a > b
 	}
 	return len(v.scripts) < len(than.scripts)
 }
 
-func (c *chooser) hints(v *volume) int {
+func (c *chooser) hints(v *lazyLanguage) int {
 	count, ok := c.hinted[v]
 	if !ok {
 		for _, hint := range v.hints {

@@ -10,7 +10,7 @@ import (
 func allLanguages(t *testing.T) []*language {
 	t.Helper()
 	languages := []*language{builtin().common}
-	for _, v := range builtin().volumes {
+	for _, v := range builtin().languages {
 		lang, err := v.load()
 		if err != nil {
 			t.Fatal(err)
@@ -139,7 +139,7 @@ func TestAFaultyDataFileIsRefusedWithTheCause(t *testing.T) {
 		}
 		lib, err := libraryWith(t, "xx.toml", data)
 		if err == nil {
-			_, err = lib.volumes[len(lib.volumes)-1].load()
+			_, err = lib.languages[len(lib.languages)-1].load()
 		}
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "xx.toml") {
 			t.Errorf("%q: got error %v, want one with %q", data, err, want)

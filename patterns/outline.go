@@ -44,7 +44,7 @@ func eachSentence(lib *library, message string, visit func(*sentence) bool) {
 	}
 	// The data files spell Hangul and voiced kana composed. Text that is so already is not copied.
 	message = norm.NFC.String(message)
-	o := outline{source: []byte(message), chooser: chooser{lib, message, map[*volume]int{}}, visit: visit}
+	o := outline{source: []byte(message), chooser: chooser{lib, message, map[*lazyLanguage]int{}}, visit: visit}
 	o.blocks(parseMarkdown(o.source).FirstChild(), setting{})
 }
 
