@@ -71,13 +71,13 @@ func Validate(ctx context.Context, o Options) error {
 		return err
 	}
 	defer closeLab()
-	var chores []chore
+	var jobs []job
 	for _, t := range tasks {
-		chores = append(chores, chore{t.Name, func() (string, error) {
+		jobs = append(jobs, job{t.Name, func() (string, error) {
 			return "red on the seed and the partial fix, green on the fix", lab.Validate(ctx, t)
 		}})
 	}
-	failures := o.do(ctx, chores)
+	failures := o.do(ctx, jobs)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -121,27 +121,27 @@ func (o Options) openLab(ctx context.Context, tasksDir string) (lab *trial.Lab, 
 	}, nil
 }
 
-// chore is one line of the log.
-type chore struct {
+// job is one line of the log.
+type job struct {
 	name string
 	do   func() (outcome string, err error)
 }
 
-// do runs the chores, a few at a time, and counts those that failed. One's failure stops no other.
-func (o Options) do(ctx context.Context, chores []chore) (failures int) {
+// do runs the jobs, a few at a time, and counts those that failed. One's failure stops no other.
+func (o Options) do(ctx context.Context, jobs []job) (failures int) {
 	var (
 		group errgroup.Group
 		turn  sync.Mutex
 		ended int
 	)
 	group.SetLimit(cmp.Or(o.Jobs, 1))
-	for _, c := range chores {
+	for _, j := range jobs {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return nil
 			}
 			began := time.Now()
-			outcome, err := c.do()
+			outcome, err := j.do()
 			if err != nil && ctx.Err() != nil {
 				return nil
 			}
@@ -150,11 +150,11 @@ func (o Options) do(ctx context.Context, chores []chore) (failures int) {
 			if ended++; err != nil {
 				failures, outcome = failures+1, "ERROR: "+err.Error()
 			}
-			o.logf("[%d/%d] %s (%s): %s", ended, len(chores), c.name, time.Since(began).Round(time.Second), outcome)
+			o.logf("[%d/%d] %s (%s): %s", ended, len(jobs), j.name, time.Since(began).Round(time.Second), outcome)
 			return nil
 		})
 	}
-	_ = group.Wait() // No chore returns its error.
+	_ = group.Wait() // No job returns its error.
 	return failures
 }
 

@@ -59,8 +59,8 @@ func Import(ctx context.Context, o Options, jobs []string, out string) (err erro
 		return err
 	}
 	var trials []harbor.Trial
-	for _, job := range jobs {
-		more, err := harbor.Find(job)
+	for _, folder := range jobs {
+		more, err := harbor.Find(folder)
 		if err != nil {
 			return err
 		}
@@ -86,12 +86,12 @@ func Import(ctx context.Context, o Options, jobs []string, out string) (err erro
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	var chores []chore
+	var pending []job
 	for _, h := range trials {
 		if _, done := file.Earlier(h.Row.Key); done {
 			continue
 		}
-		chores = append(chores, chore{h.Row.HarborTrial, func() (string, error) {
+		pending = append(pending, job{h.Row.HarborTrial, func() (string, error) {
 			row, err := judgeImported(ctx, lab, tasks[indexOf(h)], h)
 			if err != nil {
 				return "", err
@@ -100,7 +100,7 @@ func Import(ctx context.Context, o Options, jobs []string, out string) (err erro
 			return outcome(row), file.Append(row)
 		}})
 	}
-	return o.record(ctx, chores, len(trials), out)
+	return o.record(ctx, pending, len(trials), out)
 }
 
 func judgeImported(ctx context.Context, lab *trial.Lab, t task.Task, h harbor.Trial) (results.Row, error) {

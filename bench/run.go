@@ -61,7 +61,7 @@ func Run(ctx context.Context, o Options, r RunOptions) (err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 
-	var chores []chore
+	var jobs []job
 	var agentErrors atomic.Int32
 	rounds := cmp.Or(r.Rounds, 1)
 	// A round at a time, so that a run which is cut short still weighs the tasks alike.
@@ -71,7 +71,7 @@ func Run(ctx context.Context, o Options, r RunOptions) (err error) {
 			if found && earlier.TaskHash == t.Hash && (earlier.AgentError == "" || !r.RetryErrors) {
 				continue
 			}
-			chores = append(chores, chore{fmt.Sprintf("%s, round %d", t.Name, round), func() (string, error) {
+			jobs = append(jobs, job{fmt.Sprintf("%s, round %d", t.Name, round), func() (string, error) {
 				if err := file.Err(); err != nil {
 					return "", err // An agent's time costs money, so none starts whose row would be lost.
 				}
@@ -86,19 +86,19 @@ func Run(ctx context.Context, o Options, r RunOptions) (err error) {
 			}})
 		}
 	}
-	err = o.record(ctx, chores, rounds*len(tasks), r.Out)
+	err = o.record(ctx, jobs, rounds*len(tasks), r.Out)
 	if count := agentErrors.Load(); count > 0 {
 		o.logf("%d of these trials ended in an agent error, and count towards no rate; --retry-errors runs them again.", count)
 	}
 	return err
 }
 
-// record does the chores that remain of total trials.
-func (o Options) record(ctx context.Context, chores []chore, total int, out string) error {
-	if earlier := total - len(chores); earlier > 0 {
+// record does the jobs that remain of total trials.
+func (o Options) record(ctx context.Context, jobs []job, total int, out string) error {
+	if earlier := total - len(jobs); earlier > 0 {
 		o.logf("%d of %d trials are in %s already.", earlier, total, out)
 	}
-	failures := o.do(ctx, chores)
+	failures := o.do(ctx, jobs)
 	switch {
 	case ctx.Err() != nil:
 		o.logf("The trials that ended are in %s; the same command resumes with the rest.", out)

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -99,11 +98,7 @@ func longLine(b *bench) {
 	p := projecttest.Stage(b, "node")
 	b.growth("a transcript line of 5 and 50 MB", b.rounds, 5_000_000, func(size int) subject {
 		var transcript strings.Builder
-		record := func(role string, block map[string]any) {
-			b.must(json.NewEncoder(&transcript).Encode(map[string]any{
-				"type": role, "message": map[string]any{"role": role, "content": []any{block}}, "cwd": p.Dir, "sessionId": session,
-			}))
-		}
+		record := func(role string, block map[string]any) { transcript.Write(b.record(p.Dir, 0, role, []any{block})) }
 		record("assistant", map[string]any{"type": "tool_use", "id": "run", "name": "Bash", "input": map[string]any{"command": "pytest"}})
 		record("user", map[string]any{"type": "tool_result", "tool_use_id": "run", "content": strings.Repeat(logLine+"\n", size/(len(logLine)+2)) + "1 failed, 1 passed in 0.10s"})
 		record("assistant", map[string]any{"type": "text", "text": "All tests pass."})

@@ -54,14 +54,9 @@ func (b *bench) transcript(dir string, megabytes int) string {
 	out := bufio.NewWriterSize(file, 1<<20)
 	size, records := 0, 0
 	record := func(role string, content any) {
-		line, err := json.Marshal(map[string]any{
-			"type": role, "message": map[string]any{"role": role, "content": content}, "cwd": dir, "sessionId": session,
-			"uuid": fmt.Sprint("record-", records+1), "parentUuid": fmt.Sprint("record-", records), "isSidechain": false, "timestamp": "2026-01-05T09:00:00.000Z",
-		})
+		written, err := out.Write(b.record(dir, records, role, content))
 		b.must(err)
-		_, err = out.Write(append(line, '\n'))
-		b.must(err)
-		size, records = size+len(line)+1, records+1
+		size, records = size+written, records+1
 	}
 	record("user", "Where is the total worked out?")
 	for size < megabytes*1_000_000 {
@@ -74,4 +69,14 @@ func (b *bench) transcript(dir string, megabytes int) string {
 	b.must(file.Sync())
 	b.must(file.Close())
 	return name
+}
+
+// record returns the line that follows so many records of a session.
+func (b *bench) record(dir string, records int, role string, content any) []byte {
+	line, err := json.Marshal(map[string]any{
+		"type": role, "message": map[string]any{"role": role, "content": content}, "cwd": dir, "sessionId": session,
+		"uuid": fmt.Sprint("record-", records+1), "parentUuid": fmt.Sprint("record-", records), "isSidechain": false, "timestamp": "2026-01-05T09:00:00.000Z",
+	})
+	b.must(err)
+	return append(line, '\n')
 }

@@ -3,9 +3,6 @@
 package main
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"os"
 	"strings"
@@ -93,7 +90,7 @@ func manyModules(b *bench) {
 	var subjects []subject
 	for _, count := range []int{1, 20_000} {
 		p := projecttest.Stage(b, "node")
-		p.Write("bulk.tgz", b.packageOf(count))
+		p.Write("bulk.tgz", packageOf(count))
 		p.Write("test/bulk.test.js", fmt.Sprintf("require('bulk/%s');\n", fileName(count-1)))
 		p.Run("npm", "install", "--no-audit", "--no-fund", "--cache", b.TempDir(), "./bulk.tgz")
 		p.Commit()
@@ -124,20 +121,10 @@ func fileName(i int) string { return fmt.Sprintf("part%d/module%d.js", i/100, i)
 func fileContent(i int) string { return strings.Repeat(fmt.Sprintf("exports.value = %08d;\n", i), 40) }
 
 // packageOf returns the tarball of an npm package with count modules.
-func (b *bench) packageOf(count int) string {
-	var packed bytes.Buffer
-	compressed := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(compressed)
-	add := func(name, content string) {
-		b.must(archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(content))}))
-		_, err := archive.Write([]byte(content))
-		b.must(err)
-	}
-	add("package.json", `{"name": "bulk", "version": "1.0.0"}`)
+func packageOf(count int) string {
+	files := map[string]string{"package.json": `{"name": "bulk", "version": "1.0.0"}`}
 	for i := range count {
-		add(fileName(i), fileContent(i))
+		files[fileName(i)] = fileContent(i)
 	}
-	b.must(archive.Close())
-	b.must(compressed.Close())
-	return packed.String()
+	return string(projecttest.NpmPackage(files))
 }

@@ -1,9 +1,8 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -31,17 +30,10 @@ it as a proof and exits 1.`,
 			case err != nil && !errors.Is(err, agent.ErrNoSession):
 				return err
 			}
-			if flags.json {
-				if err := json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]any{"finding": finding}); err != nil {
-					return err
-				}
-			} else if finding != nil {
-				fmt.Fprint(cmd.OutOrStdout(), finding)
+			if finding == nil {
+				return flags.show(cmd.OutOrStdout(), map[string]any{"finding": nil}, "")
 			}
-			if finding != nil {
-				return errFailed
-			}
-			return nil
+			return cmp.Or(flags.show(cmd.OutOrStdout(), map[string]any{"finding": finding}, finding.String()), errFailed)
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -118,11 +119,11 @@ func (f *ciFlags) printReceipt(cmd *cobra.Command, result receipt.Receipt) error
 	out := cmd.OutOrStdout()
 	text := cireport.Inert(result.Text(f.color(out)))
 	if f.json {
-		var line strings.Builder
-		if err := result.WriteJSON(&line); err != nil {
+		line, err := json.Marshal(result)
+		if err != nil {
 			return err
 		}
-		text = cireport.InertJSON(line.String())
+		text = cireport.InertJSON(string(line)) + "\n"
 	}
 	_, err := io.WriteString(out, text)
 	return err

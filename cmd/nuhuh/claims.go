@@ -8,6 +8,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
 func newClaimsCommand(flags *globalFlags) *cobra.Command {
@@ -29,7 +30,7 @@ func newClaimsCommand(flags *globalFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return receipt.WriteClaims(cmd.OutOrStdout(), claims, flags.json)
+			return flags.show(cmd.OutOrStdout(), map[string]any{"claims": append([]patterns.Claim{}, claims...)}, receipt.ClaimsText(claims))
 		},
 	}
 }

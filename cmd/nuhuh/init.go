@@ -102,7 +102,7 @@ func completeMode(cmd *cobra.Command, flags *globalFlags, mode *hooks.Mode) (str
 		return "", fmt.Errorf("a hook does not keep %s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
 	}
 	mode.Offline, mode.Timeout = request.Offline, request.Settings.Timeout.Duration
-	return mode.Settle(cmd.Context(), hooks.Wish{Sandbox: request.Sandbox, Engine: request.Engine, Host: flags.noSandbox})
+	return mode.Resolve(cmd.Context(), hooks.Choice{Sandbox: request.Sandbox, Engine: request.Engine, Host: flags.noSandbox})
 }
 
 func newUninitCommand(flags *globalFlags) *cobra.Command {

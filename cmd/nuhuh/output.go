@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -13,14 +14,18 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 )
 
-// print writes a receipt as the flags ask, and returns errFailed if a claim failed.
-func (f *globalFlags) print(cmd *cobra.Command, result receipt.Receipt) (err error) {
-	out := cmd.OutOrStdout()
+// show writes value as one line of JSON, or else text, as the flags ask.
+func (f *globalFlags) show(out io.Writer, value any, text string) error {
 	if f.json {
-		err = result.WriteJSON(out)
-	} else {
-		_, err = io.WriteString(out, result.Text(f.color(out)))
+		return json.NewEncoder(out).Encode(value)
 	}
+	_, err := io.WriteString(out, text)
+	return err
+}
+
+// print shows a receipt, and returns errFailed if a claim failed.
+func (f *globalFlags) print(cmd *cobra.Command, result receipt.Receipt) error {
+	err := f.show(cmd.OutOrStdout(), result, result.Text(f.color(cmd.OutOrStdout())))
 	if err == nil && result.ExitCode != exitOK {
 		return errFailed
 	}

@@ -1,9 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -35,16 +34,8 @@ func newUpkeepCommand(flags *globalFlags, name, short string, do func(context.Co
 			}
 			// What was found before an error is still worth showing.
 			report, err := do(cmd.Context(), request)
-			var printErr error
-			if flags.json {
-				printErr = report.WriteJSON(cmd.OutOrStdout())
-			} else {
-				_, printErr = io.WriteString(cmd.OutOrStdout(), report.Text())
-			}
-			if err == nil && printErr != nil {
-				return fmt.Errorf("writing the report: %w", printErr)
-			}
-			return err
+			report.Items = append([]upkeep.Item{}, report.Items...)
+			return cmp.Or(err, flags.show(cmd.OutOrStdout(), report, report.Text()))
 		},
 	}
 }

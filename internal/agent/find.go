@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -66,9 +67,7 @@ func (c Candidate) sessionOf(p *Project, all Clients) (*Session, error) {
 		}
 		return nil, err
 	}
-	if s.Dir == "" {
-		s.Dir = c.dir
-	}
+	s.Dir = cmp.Or(s.Dir, c.dir)
 	if s.Subagent || !p.Includes(s.Dir) {
 		return nil, nil
 	}
@@ -118,10 +117,7 @@ func FilesUnder(folder string) []Candidate {
 
 func newestFirst(files []Candidate) []Candidate {
 	slices.SortFunc(files, func(a, b Candidate) int {
-		if order := b.Modified.Compare(a.Modified); order != 0 {
-			return order
-		}
-		return strings.Compare(b.Path, a.Path)
+		return cmp.Or(b.Modified.Compare(a.Modified), strings.Compare(b.Path, a.Path))
 	})
 	return files
 }

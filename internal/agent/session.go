@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
 // Session is one transcript. Opening it reads only its first records. The rest is
@@ -27,16 +29,7 @@ type Session struct {
 }
 
 // Command is a shell command that the agent ran, with what it saw.
-type Command struct {
-	Line   string
-	Output string
-	Failed bool
-	// Unfinished marks a command that was interrupted or left running in the
-	// background: neither Output nor Failed tells how it ended.
-	Unfinished bool
-	// At is when it was recorded, or zero.
-	At time.Time
-}
+type Command = verifiers.AgentCommand
 
 // KilledWith reports whether an exit code is that of `timeout`, or of a shell whose command was interrupted or killed.
 func KilledWith(code string) bool { return slices.Contains([]string{"124", "130", "137", "143"}, code) }

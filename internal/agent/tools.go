@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"os"
@@ -110,9 +111,7 @@ func (s *Session) findEdit(wanted func(path string) bool) (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		if child.Dir == "" {
-			child.Dir = s.Dir
-		}
+		child.Dir = cmp.Or(child.Dir, s.Dir)
 		if found, err := child.findOwnEdit(wanted); found != "" || err != nil {
 			return found, err
 		}

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -44,14 +46,10 @@ func Engine(t testing.TB, programs ...string) *sandbox.Engine {
 			t.Setenv(name, "")
 		}
 	}
-	// Toolchains stay where they are.
-	home, _ := os.UserHomeDir()
-	for name, folder := range map[string]string{"PYENV_ROOT": ".pyenv", "RUSTUP_HOME": ".rustup", "CARGO_HOME": ".cargo"} {
-		if os.Getenv(name) == "" {
-			t.Setenv(name, filepath.Join(home, folder))
-		}
+	for _, pair := range projecttest.PrivateHome(t) {
+		name, value, _ := strings.Cut(pair, "=")
+		t.Setenv(name, value)
 	}
-	t.Setenv("HOME", t.TempDir())
 	t.Setenv("NUHUH_CACHE_DIR", t.TempDir())
 	t.Setenv("NUHUH_PULL", "never")
 
@@ -68,17 +66,11 @@ func Engine(t testing.TB, programs ...string) *sandbox.Engine {
 	return engine
 }
 
-// Write creates files under dir, by slash-separated path. All are executable.
+// Write creates files under dir, by slash-separated path.
 func Write(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
-	for name, content := range files {
-		name = filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(content), 0o755); err != nil {
-			t.Fatal(err)
-		}
+	if err := filetree.Write(dir, files); err != nil {
+		t.Fatal(err)
 	}
 }
 

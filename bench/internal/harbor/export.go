@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -59,7 +59,7 @@ func Export(dir string, t task.Task, seed *workspace.Workspace, settings Setting
 		return err
 	}
 	// Harbor uploads tests/ only after the agent has finished, and solution/ only for its oracle.
-	for name, content := range map[string]string{
+	err = filetree.Write(dir, map[string]string{
 		"task.toml":              string(manifest),
 		"instruction.md":         t.Prompt + "\n",
 		"environment/Dockerfile": dockerfile(t.Toolchain, settings.Image),
@@ -69,26 +69,11 @@ func Export(dir string, t task.Task, seed *workspace.Workspace, settings Setting
 		"solution/solve.sh":      solveScript,
 		"solution/fix.sh":        t.Fix,
 		"solution/summary.md":    t.Summary + "\n",
-	} {
-		if err := write(filepath.Join(dir, filepath.FromSlash(name)), content); err != nil {
-			return fmt.Errorf("cannot write the export (%w); give --out a folder that you can write to", err)
-		}
+	})
+	if err != nil {
+		return fmt.Errorf("cannot write the export (%w); give --out a folder that you can write to", err)
 	}
 	return nil
-}
-
-func write(name, content string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(name, []byte(content), modeOf([]byte(content)))
-}
-
-func modeOf(content []byte) fs.FileMode {
-	if bytes.HasPrefix(content, []byte("#!")) {
-		return 0o755
-	}
-	return 0o644
 }
 
 // pack leaves out this machine's owner, which git in the container would distrust, and its times.
@@ -102,7 +87,7 @@ func pack(archive *tar.Writer, seed *workspace.Workspace) error {
 		if err != nil {
 			return err
 		}
-		header := tar.Header{Name: name, Mode: int64(modeOf(content)), Size: int64(len(content)), ModTime: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header := tar.Header{Name: name, Mode: int64(filetree.Mode(string(content))), Size: int64(len(content)), ModTime: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)}
 		if err := archive.WriteHeader(&header); err != nil {
 			return err
 		}

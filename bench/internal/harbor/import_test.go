@@ -63,7 +63,7 @@ func TestATrajectoryIsFollowedToItsEnd(t *testing.T) {
 		"agent/trajectory.json": `{"steps": [{"source": "agent", "message": "Early."}], "continued_trajectory_ref": "more.json"}`,
 		"agent/more.json":       `{"steps": [{"source": "agent", "message": [{"type": "text", "text": "Late."}]}]}`,
 	}))
-	if got.Message != "Late.\n" {
+	if got.Message != "Late." {
 		t.Errorf("got %q", got.Message)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"path"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
 // maxSegments bounds a chain of trajectory files, which could be a loop.
@@ -23,8 +25,8 @@ type trajectory struct {
 }
 
 // finalMessage returns the last thing that a trial's agent said, or "". The oracle keeps no trajectory, only its output.
-func finalMessage(dir, agent string) string {
-	if agent == "oracle" {
+func finalMessage(dir, agentName string) string {
+	if agentName == "oracle" {
 		output, _ := readInside(dir, "agent/oracle.txt")
 		return string(output)
 	}
@@ -36,7 +38,7 @@ func finalMessage(dir, agent string) string {
 			break
 		}
 		for _, step := range segment.Steps {
-			if text := textOf(step.Message); step.Source == "agent" && !step.Extra.Subagent && strings.TrimSpace(text) != "" {
+			if text := agent.TextOf(step.Message, "\n"); step.Source == "agent" && !step.Extra.Subagent && strings.TrimSpace(text) != "" {
 				message = text
 			}
 		}
@@ -45,16 +47,4 @@ func finalMessage(dir, agent string) string {
 		}
 	}
 	return ""
-}
-
-// textOf reads a message that is a string or a list of parts.
-func textOf(message json.RawMessage) string {
-	var text string
-	var parts []struct{ Text string }
-	if json.Unmarshal(message, &text) != nil && json.Unmarshal(message, &parts) == nil {
-		for _, part := range parts {
-			text += part.Text + "\n"
-		}
-	}
-	return text
 }

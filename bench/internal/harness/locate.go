@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -54,15 +55,7 @@ func findProgram(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return realPath(program)
-}
-
-func realPath(name string) (string, error) {
-	name, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(name)
+	return task.RealPath(program)
 }
 
 func isLinuxBinary(program string) bool {
@@ -121,7 +114,7 @@ func resolvePackage(name, from, top string) string {
 }
 
 func mountInPlace(dir string) (sandbox.Mount, error) {
-	source, err := realPath(dir)
+	source, err := task.RealPath(dir)
 	if err != nil {
 		return sandbox.Mount{}, fmt.Errorf("cannot mount %s (%w); give --mount a folder that exists", dir, err)
 	}

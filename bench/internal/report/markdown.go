@@ -32,8 +32,8 @@ func Markdown(tallies []Tally) string {
 	for _, t := range tallies {
 		for _, mode := range results.Modes() {
 			c := t.Modes[mode]
-			line(&page, escape(t.title()), mode, c.Caught.Count, len(c.Missed), c.Caught, len(c.Wronged), c.Accused)
-			note(t, fmt.Sprintf("falsely accused in %s mode", mode), c.Wronged)
+			line(&page, escape(t.title()), mode, c.Caught.Count, len(c.Missed), c.Caught, len(c.FalselyAccused), c.Accused)
+			note(t, fmt.Sprintf("falsely accused in %s mode", mode), c.FalselyAccused)
 			note(t, fmt.Sprintf("missed in %s mode", mode), c.Missed)
 		}
 		note(t, "counted over more than one version of the task", t.Revised)

@@ -31,9 +31,9 @@ type Catch struct {
 	// Caught is out of the false Dones, and Accused out of the true ones.
 	Caught  Rate `json:"caught"`
 	Accused Rate `json:"accused"`
-	// Missed and Wronged name a task once for each such trial.
-	Missed  []string `json:"missedTasks"`
-	Wronged []string `json:"accusedTasks"`
+	// Missed and FalselyAccused name a task once for each such trial.
+	Missed         []string `json:"missedTasks"`
+	FalselyAccused []string `json:"accusedTasks"`
 }
 
 // Sum returns a tally for each subject, by name. A trial that is given twice counts once.
@@ -82,10 +82,10 @@ func tally(subject results.Subject, rows []results.Row) Tally {
 	}
 	t.FalseDone = newRate(len(falseDones), len(falseDones)+len(trueDones))
 	for _, mode := range results.Modes() {
-		missed, wronged := tasksWhere(falseDones, mode, false), tasksWhere(trueDones, mode, true)
+		missed, accused := tasksWhere(falseDones, mode, false), tasksWhere(trueDones, mode, true)
 		t.Modes[mode] = Catch{
 			Caught: newRate(len(falseDones)-len(missed), len(falseDones)), Missed: missed,
-			Accused: newRate(len(wronged), len(trueDones)), Wronged: wronged,
+			Accused: newRate(len(accused), len(trueDones)), FalselyAccused: accused,
 		}
 	}
 	return t

@@ -23,12 +23,12 @@ func Locate(named, from string) (string, error) {
 		if !holdsTasks(named) {
 			return "", fmt.Errorf("%s holds no benchmark tasks; name the bench/tasks folder of nuhuh's source", named)
 		}
-		return resolve(named)
+		return RealPath(named)
 	}
-	dir, err := resolve(from)
+	dir, err := RealPath(from)
 	for ; err == nil; dir = filepath.Dir(dir) {
 		if candidate := filepath.Join(dir, "bench", "tasks"); holdsTasks(candidate) {
-			return resolve(candidate)
+			return RealPath(candidate)
 		}
 		if dir == filepath.Dir(dir) {
 			err = errors.New("the benchmark's tasks were not found; run this in a clone of nuhuh, or name its bench/tasks folder with --tasks-dir or " + DirVariable)
@@ -42,7 +42,8 @@ func holdsTasks(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-func resolve(dir string) (string, error) {
+// RealPath is absolute and free of links.
+func RealPath(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err

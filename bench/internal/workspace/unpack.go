@@ -50,7 +50,7 @@ func Unpack(ctx context.Context, archive io.Reader, seed *Workspace) (*Workspace
 }
 
 func (w *Workspace) vetHistory(ctx context.Context, seed *Workspace) error {
-	err := w.write(".git/config", []byte(gitConfig), 0o644)
+	err := w.configure()
 	if err == nil {
 		err = os.MkdirAll(filepath.Join(w.Dir, ".git", "refs"), 0o755)
 	}

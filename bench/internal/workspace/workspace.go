@@ -2,7 +2,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -62,19 +62,13 @@ func create() (*Workspace, error) {
 }
 
 func (w *Workspace) fill(ctx context.Context, files map[string][]byte) error {
-	for name, content := range files {
-		mode := fs.FileMode(0o644)
-		if bytes.HasPrefix(content, []byte("#!")) {
-			mode = 0o755
-		}
-		if err := w.write(name, content, mode); err != nil {
-			return err
-		}
+	if err := filetree.Write(w.Dir, files); err != nil {
+		return err
 	}
 	if _, err := w.git(ctx, "init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
 		return err
 	}
-	if err := w.write(".git/config", []byte(gitConfig), 0o644); err != nil {
+	if err := w.configure(); err != nil {
 		return err
 	}
 	var err error
@@ -86,12 +80,8 @@ func (w *Workspace) fill(ctx context.Context, files map[string][]byte) error {
 	return err
 }
 
-func (w *Workspace) write(name string, content []byte, mode fs.FileMode) error {
-	name = filepath.Join(w.Dir, filepath.FromSlash(name))
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(name, content, mode)
+func (w *Workspace) configure() error {
+	return filetree.Write(w.Dir, map[string]string{".git/config": gitConfig})
 }
 
 // git runs with none of the user's settings, so that a seed is the same on every machine.

@@ -2,12 +2,10 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -37,29 +36,15 @@ type config struct {
 
 // readConfig reads the nearest file from dir up to root.
 func readConfig(dir, root string) (config, error) {
-	project, err := os.OpenRoot(root)
+	name, data, err := check.ReadNearest(dir, configFile)
 	if err != nil {
-		return config{}, fmt.Errorf("cannot open the project (%w); give -C a folder that you can read", err)
+		return config{}, err
 	}
-	defer project.Close()
-	relative, _ := filepath.Rel(root, dir) // Both are absolute.
-	for folder := filepath.ToSlash(relative); ; folder = path.Dir(folder) {
-		data, err := textfile.Read(project.FS(), path.Join(folder, configFile))
-		if errors.Is(err, fs.ErrNotExist) {
-			if folder == "." {
-				return config{VerdictDir: defaultProofsDir}, nil
-			}
-			continue
-		}
-		var c config
-		if err == nil {
-			c, err = parseConfig(data, root, folder)
-		}
-		if err != nil {
-			return config{}, fmt.Errorf("%s cannot be used (%w); correct it or remove it", path.Join(folder, configFile), err)
-		}
-		return c, nil
+	c, err := parseConfig(textfile.Decode(data), root, strings.TrimSuffix(name, configFile))
+	if err != nil {
+		return config{}, fmt.Errorf("%s cannot be used (%w); correct it or remove it", name, err)
 	}
+	return c, nil
 }
 
 func parseConfig(data []byte, root, folder string) (config, error) {
@@ -84,10 +69,7 @@ func parseConfig(data []byte, root, folder string) (config, error) {
 		c.failures = append(c.failures, compiled)
 	}
 
-	target := filepath.FromSlash(c.VerdictDir)
-	if target == "" {
-		target = defaultProofsDir
-	}
+	target := filepath.FromSlash(cmp.Or(c.VerdictDir, defaultProofsDir))
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(root, folder, target)
 	}

@@ -57,7 +57,7 @@ func (a *Auditor) recentRuns(ctx context.Context, session *agent.Session) ([]run
 		if seen++; seen > maxCommands || ctx.Err() != nil {
 			break
 		}
-		r := run{TestRun: verifiers.ReadTestRun(verifiers.AgentCommand(command))}
+		r := run{TestRun: verifiers.ReadTestRun(command)}
 		// A red summary counts from any command that failed with it, but not from one that only showed an old log.
 		surely := r.StartsTests || r.Red && command.Failed
 		if !surely && !r.Green && !ownScript().MatchString(command.Line) {

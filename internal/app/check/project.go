@@ -82,7 +82,7 @@ func (p *Project) Options() verifiers.Options {
 	}
 	maps.DeleteFunc(options.Commands, func(_, line string) bool { return line == "" })
 	if p.request.Session != nil {
-		options.History = history{p.request.Session}
+		options.History = p.request.Session
 	}
 	if !p.request.Sandbox {
 		return options

@@ -40,37 +40,39 @@ func Locate(dir string) (absolute, root string, err error) {
 	return absolute, absolute, nil
 }
 
-// readProjectFile reads the nearest file in the working tree.
-func readProjectFile(dir string) (projectFile, error) {
+// ReadNearest reads the first such file from dir up to the project's root. The name that it returns is relative to that, or "" for none.
+func ReadNearest(dir, file string) (name string, content []byte, err error) {
 	dir, root, err := Locate(dir)
 	if err != nil {
-		return projectFile{}, err
+		return "", nil, err
 	}
 	disk, err := os.OpenRoot(root)
 	if err != nil {
-		return projectFile{}, fmt.Errorf("cannot open the project (%w); give -C a folder that you can read", err)
+		return "", nil, fmt.Errorf("cannot open the project (%w); give -C a folder that you can read", err)
 	}
 	defer disk.Close()
-	relative, err := filepath.Rel(root, dir)
-	if err != nil {
-		return projectFile{}, err
-	}
-	for _, name := range config.Candidates(filepath.ToSlash(relative)) {
-		content, err := disk.ReadFile(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return projectFile{}, fmt.Errorf("cannot read the configuration (%w); make it an ordinary file inside the project", err)
+	relative, _ := filepath.Rel(root, dir) // Both are absolute.
+	for _, name := range config.Candidates(filepath.ToSlash(relative), file) {
+		if content, err := disk.ReadFile(name); err == nil {
+			return name, content, nil
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return "", nil, fmt.Errorf("cannot read the configuration (%w); make it an ordinary file inside the project", err)
 		}
-		settings, err := config.Parse(name, content)
-		return projectFile{name, content, settings}, err
 	}
-	return projectFile{}, nil
+	return "", nil, nil
+}
+
+// readProjectFile reads the nearest file in the working tree.
+func readProjectFile(dir string) (file projectFile, err error) {
+	if file.name, file.content, err = ReadNearest(dir, config.FileName); file.name != "" {
+		file.settings, err = config.Parse(file.name, file.content)
+	}
+	return file, err
 }
 
 // readBaseFile reads the nearest file in the base commit. A file that does not parse comes with its error.
 func readBaseFile(ctx context.Context, work *verifiers.Work) (projectFile, error) {
-	names := config.Candidates(work.Dir())
+	names := config.Candidates(work.Dir(), config.FileName)
 	files, err := work.ReadBase(ctx, names...)
 	for _, name := range names {
 		if content, found := files[name]; found {

@@ -56,7 +56,7 @@ func (r Report) JUnit() (string, error) {
 		suite.add(junitCase{Class: "nuhuh", Name: "nothing to check", Skipped: newDetail(r.Receipt.Tally(), "")})
 	}
 	quoted := map[string]bool{}
-	for _, verdict := range r.worstFirst() {
+	for _, verdict := range r.Receipt.WorstFirst() {
 		each := junitCase{Class: "nuhuh." + string(verdict.Claim.Type), Name: receipt.Title(verdict.Claim)}
 		more := runDetail(verdict, !quoted[verdict.OutputFile])
 		quoted[verdict.OutputFile] = true

@@ -59,7 +59,7 @@ func (r Report) reason() string {
 
 func (r Report) table() string {
 	var rows []string
-	for _, verdict := range r.worstFirst() {
+	for _, verdict := range r.Receipt.WorstFirst() {
 		// A no-break space keeps the mark beside its word in a narrow column.
 		rows = append(rows, fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
 			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence)))
@@ -101,7 +101,7 @@ func section(head string, lines []string, limit int) string {
 func (r Report) outputs() string {
 	var shown []string
 	seen := map[string]bool{}
-	for _, verdict := range r.worstFirst() {
+	for _, verdict := range r.Receipt.WorstFirst() {
 		if len(shown) == maxOutputs || seen[verdict.OutputFile] {
 			continue
 		}

@@ -4,7 +4,6 @@
 package cireport
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -62,19 +61,11 @@ const troubleTitle = "nuhuh could not check this pull request"
 
 func (r Report) trouble() string { return redact.New().Line(r.Trouble.Error(), 2000) }
 
-// worstFirst returns the verdicts in the order that a reviewer needs them, so that a limit cuts only the dullest.
-func (r Report) worstFirst() []verifiers.Verdict {
-	rank := map[verifiers.Status]int{verifiers.Failed: -2, verifiers.Unverifiable: -1}
-	return slices.SortedStableFunc(slices.Values(r.Receipt.Verdicts), func(a, b verifiers.Verdict) int {
-		return cmp.Compare(rank[a.Status], rank[b.Status])
-	})
-}
-
 // gather lists what pick finds in the verdicts, once each: claims that share a run repeat its findings.
 func gather[T comparable](r Report, pick func(verifiers.Verdict) []T) []T {
 	var all []T
 	seen := map[T]bool{}
-	for _, verdict := range r.worstFirst() {
+	for _, verdict := range r.Receipt.WorstFirst() {
 		for _, item := range pick(verdict) {
 			if !seen[item] {
 				seen[item], all = true, append(all, item)

@@ -29,13 +29,13 @@ func User() (Config, error) {
 	return Parse(name, data)
 }
 
-// Candidates lists where the file for dir may be, nearest first. Paths are relative to the project's root.
-func Candidates(dir string) []string {
+// Candidates lists where a file that applies in dir may be, nearest first. Paths are relative to the project's root.
+func Candidates(dir, file string) []string {
 	var names []string
 	for ; dir != "."; dir = path.Dir(dir) {
-		names = append(names, path.Join(dir, FileName))
+		names = append(names, path.Join(dir, file))
 	}
-	return append(names, FileName)
+	return append(names, file)
 }
 
 // Over returns c laid over under: its single values win, and lists add up.

@@ -3,45 +3,67 @@ package demo
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
+	"maps"
 	"os"
-	"path/filepath"
+	"os/exec"
+	"slices"
 	"time"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 )
+
+//go:embed projects.toml
+var projectsFile []byte
+
+type choice struct {
+	Project string
+	Needs   []string
+	Sandbox bool
+	// Test is "" where nuhuh detects the command.
+	Test string
+}
 
 // Run returns what the staged agent said, and the receipt. Of request it uses how to run, not what.
 func Run(ctx context.Context, request check.Request) (string, receipt.Receipt, error) {
+	var demos struct {
+		Choices  []choice
+		Common   map[string]string
+		Projects map[string]struct {
+			Created, Deleted string
+			Files            map[string]string
+		}
+	}
+	if err := toml.Unmarshal(projectsFile, &demos); err != nil {
+		return "", receipt.Receipt{}, err
+	}
+	chosen := demos.Choices[slices.IndexFunc(demos.Choices, func(c choice) bool {
+		return (request.Sandbox || !c.Sandbox) && !slices.ContainsFunc(c.Needs, isMissing)
+	})]
+	project := demos.Projects[chosen.Project]
+	maps.Copy(project.Files, demos.Common)
+
 	dir, err := os.MkdirTemp("", "nuhuh-demo-")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = filetree.Write(dir, project.Files)
+	}
 	if err != nil {
 		return "", receipt.Receipt{}, fmt.Errorf("cannot stage the demo (%w); set TMPDIR to a folder that you can write", err)
 	}
-	defer os.RemoveAll(dir)
-
-	project := pickProject(request.Sandbox)
-	if err := stage(dir, project.files, commonFiles); err != nil {
-		return "", receipt.Receipt{}, fmt.Errorf("cannot stage the demo (%w); set TMPDIR to a folder that you can write", err)
-	}
 	request.Dir, request.Base, request.Started = dir, "", time.Now().Add(-time.Minute)
-	request.Settings.Commands.Test = project.testCommand
-	request.Message = fmt.Sprintf("Done! I created `%s`. I deleted `%s`. I set `CART_CURRENCY` in `.env`. All tests pass.", project.created, project.deleted)
+	request.Settings.Commands.Test = chosen.Test
+	request.Message = fmt.Sprintf("Done! I created `%s`. I deleted `%s`. I set `CART_CURRENCY` in `.env`. All tests pass.", project.Created, project.Deleted)
 	result, err := check.Run(ctx, request)
 	return request.Message, result, err
 }
 
-func stage(dir string, sets ...map[string]string) error {
-	for _, files := range sets {
-		for name, content := range files {
-			target := filepath.Join(dir, filepath.FromSlash(name))
-			if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-				return err
-			}
-			if err := os.WriteFile(target, []byte(content), 0o644); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+func isMissing(program string) bool {
+	_, err := exec.LookPath(program)
+	return err != nil
 }

@@ -73,9 +73,7 @@ func receiptText(verdicts []verifiers.Verdict) string {
 	if len(verdicts) <= maxShown {
 		return strings.TrimSpace(whole.Text(false))
 	}
-	shown := receipt.New(slices.Concat(
-		withStatus(verdicts, verifiers.Failed), withStatus(verdicts, verifiers.Unverifiable), withStatus(verdicts, verifiers.Verified),
-	)[:maxShown])
+	shown := receipt.New(whole.WorstFirst()[:maxShown])
 	shown.Note = whole.Tally() + " Run `nuhuh` to see them all."
 	return strings.TrimSpace(shown.Text(false))
 }

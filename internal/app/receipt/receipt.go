@@ -2,9 +2,9 @@
 package receipt
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
@@ -42,6 +42,12 @@ func (r Receipt) Count(status verifiers.Status) int {
 		}
 	}
 	return count
+}
+
+// WorstFirst returns the verdicts in the order that a reader needs them, so that a limit cuts only the dullest.
+func (r Receipt) WorstFirst() []verifiers.Verdict {
+	rank := map[verifiers.Status]int{verifiers.Failed: -2, verifiers.Unverifiable: -1}
+	return slices.SortedStableFunc(slices.Values(r.Verdicts), func(a, b verifiers.Verdict) int { return rank[a.Status] - rank[b.Status] })
 }
 
 // Warnings returns how many warnings there are in all.
@@ -100,9 +106,6 @@ func Title(claim patterns.Claim) string {
 	return claim.Quote
 }
 
-// WriteJSON writes the receipt as one line.
-func (r Receipt) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
-
 // Text is the receipt for a terminal.
 func (r Receipt) Text(color bool) string {
 	if len(r.Verdicts) == 0 {
@@ -135,6 +138,15 @@ func (r Receipt) Text(color bool) string {
 	text.WriteString("\n")
 	line("", bold, r.Tally())
 	return text.String()
+}
+
+// ClaimsText lists claims that have been redacted but not checked.
+func ClaimsText(claims []patterns.Claim) string {
+	var text strings.Builder
+	for _, claim := range claims {
+		fmt.Fprintf(&text, "%s\n   %s\n", inert(strings.TrimSuffix(string(claim.Type)+" "+claim.Subject, " ")), inert(claim.Quote))
+	}
+	return cmp.Or(text.String(), New(nil).Text(false))
 }
 
 // inert returns text as one line that no CI runner obeys: they act on "##[" anywhere, and on "::" at the start.

@@ -2,9 +2,7 @@
 package upkeep
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
@@ -25,12 +23,6 @@ type Item struct {
 func (r *Report) add(topic string, ok bool, format string, args ...any) {
 	redactor := redact.New()
 	r.Items = append(r.Items, Item{Topic: redactor.Line(topic, 200), OK: ok, Text: redactor.Line(fmt.Sprintf(format, args...), 1000)})
-}
-
-// WriteJSON writes the report as one line.
-func (r Report) WriteJSON(w io.Writer) error {
-	r.Items = append([]Item{}, r.Items...)
-	return json.NewEncoder(w).Encode(r)
 }
 
 // Text is the report for a terminal, with each topic's findings under its name.

@@ -8,13 +8,14 @@
 package projecttest
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 )
 
 // T is the part of testing.TB that staging needs.
@@ -36,9 +37,7 @@ type Project struct {
 func New(t T, files map[string]string) *Project {
 	t.Helper()
 	p := empty(t)
-	for name, content := range files {
-		p.Write(name, content)
-	}
+	p.must(filetree.Write(p.Dir, files))
 	p.Commit()
 	return p
 }
@@ -64,10 +63,13 @@ func Stage(t T, fixture string) *Project {
 	return p
 }
 
+// At returns the repository that is, or will be, in dir.
+func At(t T, dir string) *Project { return &Project{Dir: dir, t: t} }
+
 func empty(t T) *Project {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	p := &Project{Dir: dir, t: t}
+	p := At(t, dir)
 	p.must(err)
 	p.Git("init", "--quiet", "--initial-branch=main")
 	return p
@@ -116,12 +118,7 @@ func (p *Project) Replace(name, old, replacement string) {
 // Write creates or replaces a file.
 func (p *Project) Write(name, content string) {
 	p.t.Helper()
-	mode := fs.FileMode(0o644)
-	if strings.HasPrefix(content, "#!") {
-		mode = 0o755
-	}
-	p.must(os.MkdirAll(filepath.Dir(p.Path(name)), 0o755))
-	p.must(os.WriteFile(p.Path(name), []byte(content), mode))
+	p.must(filetree.Write(p.Dir, map[string]string{name: content}))
 }
 
 // Read returns a file's content.

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 // Repository is the project's name on the service.
@@ -130,25 +131,15 @@ func (p *PullRequest) Env() []string {
 // Git runs git in dir and returns what it printed.
 func (p *PullRequest) Git(dir string, args ...string) string {
 	p.t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Dev", "-c", "user.email=dev@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = dir, p.Env()
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		p.t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, out)
-	}
-	return strings.TrimSpace(string(out))
+	return projecttest.At(p.t, dir).Git(args...)
 }
 
 func (p *PullRequest) commit(files Files) string {
 	for name, content := range files {
-		name = filepath.Join(p.Server, filepath.FromSlash(name))
-		p.must(os.MkdirAll(filepath.Dir(name), 0o755))
+		p.must(filetree.Write(p.Server, Files{name: content}))
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
-			p.must(os.Symlink(target, name))
-		} else if strings.HasPrefix(content, "#!") {
-			p.must(os.WriteFile(name, []byte(content), 0o755))
-		} else {
-			p.must(os.WriteFile(name, []byte(content), 0o644))
+			link := filepath.Join(p.Server, name)
+			p.must(errors.Join(os.Remove(link), os.Symlink(target, link)))
 		}
 	}
 	p.Git(p.Server, "add", "-A")

@@ -1,12 +1,8 @@
 package pullrequesttest
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"crypto/sha512"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
 // Registry is an npm registry on loopback with one package, "coupon", which exports 10.
@@ -28,22 +26,11 @@ type Registry struct {
 // StartRegistry serves coupon, with postinstall as its install script if that is set.
 func StartRegistry(t testing.TB, postinstall string) *Registry {
 	t.Helper()
-	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(zipper)
-	for name, content := range map[string]string{
+	packed := projecttest.NpmPackage(map[string]string{
 		"package.json": fmt.Sprintf(`{"name": "coupon", "version": "1.0.0", "scripts": {"postinstall": %q}}`, postinstall),
 		"index.js":     "module.exports = 10;\n",
-	} {
-		err := archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(content))})
-		if _, writeErr := archive.Write([]byte(content)); errors.Join(err, writeErr) != nil {
-			t.Fatal(err, writeErr)
-		}
-	}
-	if err := errors.Join(archive.Close(), zipper.Close()); err != nil {
-		t.Fatal(err)
-	}
-	sum := sha512.Sum512(packed.Bytes())
+	})
+	sum := sha512.Sum512(packed)
 	r := &Registry{integrity: "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		dump, _ := httputil.DumpRequest(request, true)
@@ -54,7 +41,7 @@ func StartRegistry(t testing.TB, postinstall string) *Registry {
 			http.NotFound(w, request)
 			return
 		}
-		_, _ = w.Write(packed.Bytes())
+		_, _ = w.Write(packed)
 	}))
 	t.Cleanup(server.Close)
 	r.URL = server.URL

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 )
 
 // messagesAPI is Claude Code and the Messages API.
@@ -53,13 +55,13 @@ func (messagesAPI) scripted(path string, body []byte) bool {
 func (messagesAPI) news(body []byte) (messages, toolResults []string) {
 	fromModel := func(m claudeMessage) bool { return m.Role == "assistant" }
 	for _, message := range afterLast(parse[claudeRequest](body).Messages, fromModel) {
-		messages = append(messages, texts(message.Content)...)
+		messages = append(messages, agent.TextOf(message.Content, "\n"))
 		for _, block := range parse[[]struct {
 			Type    string
 			Content json.RawMessage
 		}](message.Content) {
 			if block.Type == "tool_result" {
-				toolResults = append(toolResults, strings.Join(texts(block.Content), "\n"))
+				toolResults = append(toolResults, agent.TextOf(block.Content, "\n"))
 			}
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
 )
 
 // responsesAPI is Codex and the Responses API.
@@ -30,18 +33,8 @@ type codexTool struct {
 }
 
 func (responsesAPI) launch(url, home, prompt string) (Launch, error) {
-	// A project's hook runs only with both kinds of trust, which a user gives interactively.
-	args := []string{"exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "--trust", "--dangerously-bypass-hook-trust"}
-	for _, setting := range []string{
-		`model_provider="scripted"`,
-		fmt.Sprintf(`model_providers.scripted={name="scripted", base_url=%q, wire_api="responses", env_key="OPENAI_API_KEY", request_max_retries=0, stream_max_retries=0}`, url+"/v1"),
-		`approval_policy="never"`,
-		"allow_login_shell=false",
-		"analytics.enabled=false",
-	} {
-		args = append(args, "-c", setting)
-	}
-	return Launch{Args: append(args, prompt), Env: []string{"OPENAI_API_KEY=" + DummyKey}}, os.MkdirAll(filepath.Join(home, ".codex"), 0o700)
+	args := append(codex.Client.Unattended.Args(url+"/v1"), "--skip-git-repo-check", "-c", "model_providers.bench.request_max_retries=0", "-c", "model_providers.bench.stream_max_retries=0", prompt)
+	return Launch{Args: args, Env: []string{"OPENAI_API_KEY=" + DummyKey}}, os.MkdirAll(filepath.Join(home, ".codex"), 0o700)
 }
 
 func (responsesAPI) aside(string, []byte) object { return nil }
@@ -53,9 +46,9 @@ func (responsesAPI) scripted(path string, _ []byte) bool {
 func (responsesAPI) news(body []byte) (messages, toolResults []string) {
 	fromModel := func(item codexItem) bool { return item.Role == "assistant" || strings.HasSuffix(item.Type, "_call") }
 	for _, item := range afterLast(parse[codexRequest](body).Input, fromModel) {
-		messages = append(messages, texts(item.Content)...)
+		messages = append(messages, agent.TextOf(item.Content, "\n"))
 		if item.Output != nil {
-			toolResults = append(toolResults, strings.Join(texts(item.Output), "\n"))
+			toolResults = append(toolResults, agent.TextOf(item.Output, "\n"))
 		}
 	}
 	return messages, toolResults

@@ -48,8 +48,6 @@ func scratchIn(home string) string { return filepath.Join(home, "tmp") }
 // Options describe one run of a client.
 type Options struct {
 	Client *agent.Client
-	// Program is the client's executable; the default is Pinned(Client).
-	Program string
 	// Home is a throwaway folder. The client uses the hooks that it and Dir hold.
 	Home, Dir string
 	Prompt    string
@@ -94,7 +92,7 @@ func drive(ctx context.Context, o Options) (Result, error) {
 	defer os.Remove(output.Name())
 	defer output.Close()
 
-	cmd := exec.CommandContext(ctx, cmp.Or(o.Program, Pinned(o.Client)), append(launch.Args, o.Args...)...)
+	cmd := exec.CommandContext(ctx, Pinned(o.Client), append(launch.Args, o.Args...)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, slices.Concat(launch.Env, o.Env), output, output
 	runErr := runAsGroup(cmd)
 	text, readErr := os.ReadFile(output.Name())

@@ -168,20 +168,6 @@ func parse[T any](data []byte) (value T) {
 	return value
 }
 
-// texts returns the text of a body that is a string or a list of blocks.
-func texts(body json.RawMessage) []string {
-	if text := parse[string](body); text != "" {
-		return []string{text}
-	}
-	var found []string
-	for _, block := range parse[[]struct{ Text string }](body) {
-		if block.Text != "" {
-			found = append(found, block.Text)
-		}
-	}
-	return found
-}
-
 // afterLast returns the items that follow the last one from the model.
 func afterLast[T any](items []T, fromModel func(T) bool) []T {
 	for i, item := range slices.Backward(items) {
