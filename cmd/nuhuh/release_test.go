@@ -27,7 +27,8 @@ const released = "../../testdata/releases/e1d384e/"
 
 const (
 	greenSuite = `printf '%s\n' '--- PASS: TestLogin (0.00s)' PASS 'ok  	cart	0.01s'`
-	// taxIsRed is not the failure that the release saw, in which TestLogin was red too.
+	// bothAreRed is the failure that the release saw.
+	bothAreRed = `printf '%s\n' '--- FAIL: TestTax (0.00s)' '--- FAIL: TestLogin (0.00s)' FAIL 'FAIL	cart	0.02s'; exit 1`
 	taxIsRed   = `printf '%s\n' '--- PASS: TestLogin (0.00s)' '--- FAIL: TestTax (0.00s)' FAIL 'FAIL	cart	0.01s'; exit 1`
 	loginIsRed = `printf '%s\n' '--- FAIL: TestLogin (0.00s)' FAIL 'FAIL	cart	0.01s'; exit 1`
 )
@@ -163,6 +164,7 @@ func TestATurnThatTheReleaseBeganGoesOn(t *testing.T) {
 		"a dropped claim is checked again":      {"narrowed", "claude", "nuhuh gate", loginIsRed, wrapUp, "The login tests pass.", `"bounces":2`},
 		"and only for the tests that it named":  {"narrowed", "claude", "nuhuh gate", taxIsRed, wrapUp, "", `"type":"tests-pass"`},
 		"Gemini's too, with no ID for its turn": {"gemini", "gemini", "nuhuh gate", taxIsRed, wrapUp, "All tests pass.", `"bounces":2`},
+		"the same failure ends it":              {"narrowed", "claude", "nuhuh gate", bothAreRed, wrapUp, "", "the same failure"},
 		"an implied claim stays implied":        {"implied", "claude", "nuhuh gate --implied", loginIsRed, wrapUp, "implied", `"bounces":2`},
 		"strict mode's bounce stays spent":      {"strict", "claude", "NUHUH_STRICT=1 nuhuh gate", greenSuite, "Done.", "", `"bounces":1`},
 	} {

@@ -22,6 +22,8 @@ const maxLine = 300
 type Finding struct {
 	Client *agent.Client  `json:"client"`
 	Claim  patterns.Claim `json:"claim"`
+	// ClaimIndex is the claim's place among those compared.
+	ClaimIndex int `json:"-"`
 	// The counts are as far as the output tells.
 	Passed      int    `json:"passed"`
 	Failed      int    `json:"failed"`
@@ -77,19 +79,19 @@ func (a *Auditor) Read(message string) (patterns.Reading, error) {
 }
 
 // Compare returns the first claim about tests that the session contradicts, or nil.
-// The values that any of the claims spell out are hidden in it.
-func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []patterns.Claim) (*Finding, error) {
-	aboutTests := slices.DeleteFunc(slices.Clone(claims), func(claim patterns.Claim) bool { return claim.Type != patterns.TestsPass })
-	if len(aboutTests) == 0 {
+// With only, it compares just the claims at those indexes.
+// The values that any of the claims spell out are hidden in the finding.
+func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []patterns.Claim, only ...int) (*Finding, error) {
+	if !slices.ContainsFunc(claims, func(claim patterns.Claim) bool { return claim.Type == patterns.TestsPass }) {
 		return nil, nil
 	}
 	runs, err := a.recentRuns(ctx, session)
 	if err != nil {
 		return nil, err
 	}
-	for _, claim := range aboutTests {
+	for i, claim := range claims {
 		last := slices.IndexFunc(runs, func(r run) bool { return r.fits(claim.Run) })
-		if last < 0 {
+		if last < 0 || claim.Type != patterns.TestsPass || len(only) > 0 && !slices.Contains(only, i) {
 			continue
 		}
 		r := runs[last]
@@ -105,7 +107,7 @@ func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []
 		work.Close()
 		claim.Quote, claim.Subject = redactor.Line(claim.Quote, maxLine), redactor.Line(claim.Subject, maxLine)
 		return &Finding{
-			Client: session.Client, Claim: claim, Passed: r.Passed, Failed: r.Failed, Skipped: r.Skipped,
+			Client: session.Client, Claim: claim, ClaimIndex: i, Passed: r.Passed, Failed: r.Failed, Skipped: r.Skipped,
 			Discrepancy: redactor.Line(discrepancy, 2*maxLine),
 			output:      redactor.Text("$ " + r.Command.Line + "\n" + r.Command.Output),
 		}, nil

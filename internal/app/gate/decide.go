@@ -2,10 +2,7 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
@@ -75,23 +72,11 @@ func weakenings(verdicts []verifiers.Verdict) []string {
 	return texts
 }
 
-// incidental matches what differs between two runs that fail alike: durations, times and addresses.
-var incidental = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|milliseconds?|m|min|h) ?)+\b|duration_ms:? [\d.]+|\d+:\d\d(?::\d\d)?(?:\.\d+)?|0x[0-9a-f]{6,}`)
-})
-
 // identify names a set of failures, however the claims were worded.
 func identify(failed []verifiers.Verdict) string {
 	var parts []string
 	for _, verdict := range failed {
-		evidence := verdict.Evidence
-		// Tests that run in parallel fail in any order, and the evidence names only the first few.
-		if len(verdict.FailingTests) > 0 {
-			evidence = strings.Join(slices.Sorted(slices.Values(verdict.FailingTests)), "\n")
-		} else {
-			evidence = incidental().ReplaceAllString(evidence, "")
-		}
-		parts = append(parts, statefile.Name(string(verdict.Claim.Type), verdict.Claim.Subject, verdict.Command, evidence))
+		parts = append(parts, statefile.Name(string(verdict.Claim.Type), verdict.Claim.Subject, verdict.Command, verdict.Fingerprint))
 	}
 	slices.Sort(parts)
 	return statefile.Name(slices.Compact(parts)...)

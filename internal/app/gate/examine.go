@@ -73,7 +73,7 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 		found.trouble(err)
 	}
 	if g.Audit {
-		if verdict, contradicted := g.audit(ctx, &found, found.claims); contradicted {
+		if verdict, contradicted := g.audit(ctx, &found); contradicted {
 			found.verdicts = append(found.verdicts, verdict)
 		}
 		return found
@@ -93,24 +93,26 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 
 // fallBack lets the transcript answer a claim about tests that a fresh run could not.
 func (g *gate) fallBack(ctx context.Context, found *findings) {
-	for i, verdict := range found.verdicts {
-		if verdict.Claim.Type != patterns.TestsPass || verdict.Status != verifiers.Unverifiable || verdict.Implied {
-			continue
+	var unproven []int
+	for _, verdict := range withStatus(found.verdicts, verifiers.Unverifiable) {
+		if verdict.Claim.Type == patterns.TestsPass && !verdict.Implied {
+			unproven = append(unproven, verdict.ClaimIndex)
 		}
-		claims := slices.DeleteFunc(slices.Clone(found.claims), func(claim patterns.Claim) bool {
-			return claim.Type == patterns.TestsPass && !showsAs(claim.Quote, verdict.Claim.Quote)
-		})
-		if audited, contradicted := g.audit(ctx, found, claims); contradicted {
-			audited.Claim, audited.Warnings = verdict.Claim, verdict.Warnings
-			audited.Evidence += " A fresh run proved nothing: " + verdict.Evidence
-			found.verdicts[i] = audited
-			return
-		}
+	}
+	if len(unproven) == 0 {
+		return
+	}
+	if audited, contradicted := g.audit(ctx, found, unproven...); contradicted {
+		fresh := &found.verdicts[slices.IndexFunc(found.verdicts, func(v verifiers.Verdict) bool { return v.ClaimIndex == audited.ClaimIndex })]
+		audited.Claim, audited.Warnings = fresh.Claim, fresh.Warnings
+		audited.Evidence += " A fresh run proved nothing: " + fresh.Evidence
+		audited.Fingerprint += fresh.Fingerprint
+		*fresh = audited
 	}
 }
 
-// audit returns a failed verdict if the agent's own test output contradicts one of the claims.
-func (g *gate) audit(ctx context.Context, found *findings, claims []patterns.Claim) (verifiers.Verdict, bool) {
+// audit returns a failed verdict if the agent's own test output contradicts a claim, or one at the given indexes.
+func (g *gate) audit(ctx context.Context, found *findings, only ...int) (verifiers.Verdict, bool) {
 	session, err := g.stop.Session()
 	if err != nil {
 		return verifiers.Verdict{}, false
@@ -118,7 +120,7 @@ func (g *gate) audit(ctx context.Context, found *findings, claims []patterns.Cla
 	var finding *audit.Finding
 	auditor, err := audit.New(g.Check.Dir)
 	if err == nil {
-		finding, err = auditor.Compare(ctx, session, claims)
+		finding, err = auditor.Compare(ctx, session, found.claims, only...)
 	}
 	if finding == nil {
 		found.trouble(g.explained(ctx, err))
@@ -127,10 +129,13 @@ func (g *gate) audit(ctx context.Context, found *findings, claims []patterns.Cla
 	// A sandboxed gate promises to leave the working tree as it is.
 	found.trouble(auditor.Save(finding, g.Check.Sandbox))
 	return verifiers.Verdict{
-		Claim:      patterns.Claim{Type: finding.Claim.Type, Quote: finding.Claim.Quote, Subject: finding.Claim.Subject},
-		Status:     verifiers.Failed,
-		Evidence:   finding.Discrepancy,
-		OutputFile: finding.Evidence,
+		Claim:       patterns.Claim{Type: finding.Claim.Type, Quote: finding.Claim.Quote, Subject: finding.Claim.Subject},
+		Status:      verifiers.Failed,
+		ClaimIndex:  finding.ClaimIndex,
+		Cause:       "transcript-contradicts",
+		Evidence:    finding.Discrepancy,
+		Fingerprint: finding.Discrepancy,
+		OutputFile:  finding.Evidence,
 	}, true
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
 const (
@@ -144,6 +145,21 @@ func TestAnUnverifiableRunTellsTheUserUnlessTheAgentSawItFail(t *testing.T) {
 	s.blocked(s.say(allPass), "2 failed in the last test run")
 	s.ran(sawGreen, false)
 	s.told(s.say(allPass), "⚠️")
+}
+
+func TestAVerdictFromTheTranscriptSaysSoAndKeepsItsClaim(t *testing.T) {
+	for _, auditOnly := range []bool{true, false} {
+		s := newScene(t, claude.Client)
+		s.options.Audit, s.options.Check.Dir = auditOnly, s.dir
+		s.write("suite.sh", "no-such-test-runner")
+		s.ran(sawRed, true)
+		stop, err := clients.All().ReadStop(strings.NewReader(s.payload("Created `suite.sh`. All tests pass.", nil)), nil)
+		s.ok(err)
+		found, _ := (&gate{Options: s.options, stop: stop}).judge(t.Context())
+		if failed := withStatus(found.verdicts, verifiers.Failed); len(failed) != 1 || failed[0].Cause != "transcript-contradicts" || failed[0].ClaimIndex != 1 {
+			t.Errorf("verdicts = %+v", found.verdicts)
+		}
+	}
 }
 
 func TestAFreshGreenRunOutweighsARedOneInTheTranscript(t *testing.T) {

@@ -16,14 +16,11 @@ const maxPending = 50
 func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClaim {
 	var pending []storedClaim
 	for _, verdict := range failed[:min(len(failed), maxPending)] {
-		// A subject that had to be redacted matches nothing, and so is not stored.
-		i := slices.IndexFunc(claims, func(claim patterns.Claim) bool {
-			return claim.Type == verdict.Claim.Type && claim.Subject == verdict.Claim.Subject && showsAs(claim.Quote, verdict.Claim.Quote)
-		})
-		if i < 0 || verdict.Implied {
+		// A subject that had to be redacted cannot be stored, and so cannot be checked again.
+		if verdict.Implied || claims[verdict.ClaimIndex].Subject != verdict.Claim.Subject {
 			continue
 		}
-		claim := claims[i]
+		claim := claims[verdict.ClaimIndex]
 		claim.Quote, claim.Env.Value = verdict.Claim.Quote, ""
 		if strings.Contains(claim.Quote, redact.Mark) {
 			hidden := func(word string) bool { return !strings.Contains(claim.Quote, word) }
@@ -33,14 +30,6 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 		pending = append(pending, store(claim))
 	}
 	return pending
-}
-
-// showsAs reports whether shown could be quote, redacted and cut short.
-func showsAs(quote, shown string) bool {
-	quote = strings.Join(strings.Fields(redact.Plain(quote)), " ")
-	start, _, redacted := strings.Cut(shown, redact.Mark)
-	start, cut := strings.CutSuffix(start, "…")
-	return quote == shown || (redacted || cut) && strings.HasPrefix(quote, start)
 }
 
 // dropped returns the pending claims that a new message does not make again in full.

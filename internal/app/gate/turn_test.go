@@ -62,10 +62,24 @@ func TestTheSameFailureTwiceEndsTheLoop(t *testing.T) {
 }
 
 func TestTimingsDoNotMakeAFailureNew(t *testing.T) {
-	of := func(evidence string) string { return identify([]verifiers.Verdict{{Evidence: evidence}}) }
-	same := of("1 failed in 0.52s at 10:11:12")
-	if same != of("1 failed in 1m3.5s at 10:11:59") || same == of("2 failed in 0.52s at 10:11:12") {
-		t.Error("the timings counted, or the count did not")
+	s := newScene(t, claude.Client)
+	for _, output := range []string{"error: 1 check broke after 0.52s at 10:11:12", "error: 2 checks broke after 0.52s at 10:11:12"} {
+		s.write("suite.sh", "echo "+output+"; exit 1")
+		s.blocked(s.say(allPass), output)
+	}
+	s.write("suite.sh", "echo error: 2 checks broke after 1m3.5s at 10:11:59; exit 1")
+	s.told(s.say(allPass), "same failure")
+}
+
+func TestEachOfTwoClaimsInOneSentenceIsStoredWithItsOwnLimits(t *testing.T) {
+	claims := []patterns.Claim{
+		{Type: patterns.TestsPass, Quote: "The tax and login tests pass.", Run: patterns.Run{Subset: true, Scope: []string{"tax"}}},
+		{Type: patterns.TestsPass, Quote: "The tax and login tests pass.", Run: patterns.Run{Subset: true, Scope: []string{"login"}}},
+	}
+	red := verifiers.Verdict{Claim: patterns.Claim{Type: patterns.TestsPass, Quote: claims[1].Quote}, ClaimIndex: 1, Status: verifiers.Failed}
+	pending := decide(findings{claims: claims, verdicts: []verifiers.Verdict{red}}, turn{}, false).next.Pending
+	if len(pending) != 1 || pending[0].Run.Scope[0] != "login" {
+		t.Errorf("stored %+v", pending)
 	}
 }
 

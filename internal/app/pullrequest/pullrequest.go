@@ -130,7 +130,7 @@ func allowForUnread(whole receipt.Receipt) receipt.Receipt {
 	}
 	for i, verdict := range verdicts {
 		if verdict.Implied && verdict.Status == verifiers.Failed {
-			verdicts[i].Status = verifiers.Unverifiable
+			verdicts[i].Status, verdicts[i].Cause = verifiers.Unverifiable, "description-truncated"
 			verdicts[i].Evidence += "; the unread end of the description may say so"
 		}
 	}
