@@ -13,7 +13,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/patterns"
-	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
 const maxLine = 300
@@ -99,12 +98,10 @@ func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []
 		if discrepancy == "" {
 			continue
 		}
-		work, err := verifiers.OpenWork(ctx, a.dir, verifiers.Start{})
+		redactor, err := check.Redactor(ctx, a.dir, claims)
 		if err != nil {
 			return nil, err
 		}
-		redactor := work.Redactor(ctx, claims)
-		work.Close()
 		claim.Quote, claim.Subject = redactor.Line(claim.Quote, maxLine), redactor.Line(claim.Subject, maxLine)
 		return &Finding{
 			Client: session.Client, Claim: claim, ClaimIndex: i, Passed: r.Passed, Failed: r.Failed, Skipped: r.Skipped,

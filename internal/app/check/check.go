@@ -123,6 +123,16 @@ func read(message string, extras []patterns.Extra) (patterns.Reading, error) {
 	return reading, nil
 }
 
+// Redactor hides the values in the project's env files, and those that the claims spell out.
+func Redactor(ctx context.Context, dir string, claims []patterns.Claim) (verifiers.Redactor, error) {
+	work, err := verifiers.OpenWork(ctx, dir, verifiers.Start{})
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	return work.Redactor(ctx, claims), nil
+}
+
 // RedactedClaims returns a message's claims for showing: with only their JSON fields, and no secret in them.
 func RedactedClaims(ctx context.Context, dir, message string) ([]patterns.Claim, error) {
 	reading, err := Read(dir, message)

@@ -143,7 +143,13 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 	}
 	defer memory.prune()
 	found = g.examine(ctx, g.questionFor(reading, past))
-	d = decide(found, past, g.Strict)
+	if d = decide(found, past, g.Strict); len(d.next.Pending) > 0 {
+		if redactor, err := check.Redactor(ctx, g.Check.Dir, found.claims); err == nil {
+			d.next.Pending = withoutSecrets(d.next.Pending, redactor)
+		} else {
+			d.next.Pending = nil
+		}
+	}
 	if err := memory.keep(past, d.next); err != nil && d.reason != "" {
 		found.trouble(err)
 		// Without a count, only the client's word that this is the turn's first stop bounds the loop.

@@ -32,6 +32,20 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 	return pending
 }
 
+// withoutSecrets looks at what narrows each claim, which may come from another sentence than its redacted quote.
+// A claim that cannot be stored with its limits is left out, as without them it would say more than the agent did.
+func withoutSecrets(pending []storedClaim, redactor verifiers.Redactor) []storedClaim {
+	secret := func(text string) bool { return redactor.Text(text) != text }
+	for i := range pending {
+		if secret(pending[i].Run.Command) {
+			pending[i].Run.Command = ""
+		}
+	}
+	return slices.DeleteFunc(pending, func(c storedClaim) bool {
+		return slices.ContainsFunc(slices.Concat(c.Run.Scope, c.Run.AdmittedNames, c.Within, []string{c.Env.File, c.Git.Branch, c.Git.Remote}), secret)
+	})
+}
+
 // dropped returns the pending claims that a new message does not make again in full.
 func dropped(pending []storedClaim, claims []patterns.Claim) []patterns.Claim {
 	var missing []patterns.Claim

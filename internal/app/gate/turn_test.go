@@ -83,6 +83,28 @@ func TestEachOfTwoClaimsInOneSentenceIsStoredWithItsOwnLimits(t *testing.T) {
 	}
 }
 
+func TestNoSecretReachesTheTurnState(t *testing.T) {
+	const password = "correct-horse-battery"
+	for _, message := range []string{
+		"Created `" + password + ".txt`.",
+		"`sh suite.sh --key=" + password + "` passes. Created `gone.txt`.",
+		"All tests pass. `DB_PASSWORD=" + password + " go test ./...` passes.",
+		"All tests pass. I ran `DB_PASSWORD=" + password + " npm test` and it passes.",
+		"All tests pass. I set `DB_PASSWORD=" + password + "` in `.env.local`.",
+		"No references to `Total` remain in `" + password + "/`. Created `gone.txt`.",
+	} {
+		s := newScene(t, claude.Client)
+		s.write(".env", "DB_PASSWORD="+password+"\n")
+		s.write(password+"/a.go", "Total")
+		s.red("TestTotal")
+		s.blocked(s.say(message), "does not hold")
+		states, _ := filepath.Glob(filepath.Join(s.home, ".nuhuh/turns/*.json"))
+		if stored, err := os.ReadFile(states[0]); err != nil || strings.Contains(string(stored), password) {
+			t.Errorf("%s\nleft %s, %v", message, stored, err)
+		}
+	}
+}
+
 func TestADroppedClaimIsCheckedAgainAndAnAdmissionPasses(t *testing.T) {
 	eachClient(t, func(s *scene) {
 		s.red("TestTotal")
