@@ -32,6 +32,7 @@ func TestScriptsAreCompared(t *testing.T) {
 		{"make ignores another target's failure", makefile.edit("test:", ".IGNORE: clean\ntest:"), ""},
 		{"make takes its packages from elsewhere", makefile.edit("$(GO) test ./...", "$(GOTEST) ./..."), ""},
 		{"make gains an option that is off by default", file{"Makefile", "FLAGS = -v\ntest:\n\tgo test $(FLAGS)\n"}.edit("test:", "ifdef QUICK\nFLAGS = -short\nendif\ntest:"), ""},
+		{"make needs targets that are named elsewhere", file{"Makefile", "test: unit\nunit:\n\tgo test ./...\n"}.edit("test: unit", "include a.mk\ntest: $(SUITES)"), ""},
 		{"make runs one package", makefile.edit("./...", "./stock"), "tests-narrowed"},
 		{"make skips a test", makefile.edit("./...", "-skip TestLeft ./..."), "tests-narrowed"},
 		{"tox deselects", file{"tox.ini", "[testenv]\ncommands = pytest {posargs}\n"}.edit("pytest", "pytest -k 'not left'"), "tests-narrowed"},

@@ -68,7 +68,7 @@ func makeRecipes(content []byte) (scriptSet, bool) {
 	ignore, ignores := makefile.Rules[".IGNORE"]
 	for target, rule := range makefile.Rules {
 		var lines []string
-		for _, need := range rule.Needs {
+		for _, need := range rule.WrittenNeeds {
 			lines = append(lines, "make "+need+"\n")
 		}
 		for _, line := range rule.Recipe {

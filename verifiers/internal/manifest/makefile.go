@@ -24,7 +24,8 @@ type Makefile struct {
 
 // Rule is all that a Makefile says of one target.
 type Rule struct {
-	Needs []string
+	// Needs has the prerequisites with their variables expanded, and WrittenNeeds without.
+	Needs, WrittenNeeds []string
 	// Recipe has the lines as written. Makefile.Shell gives what a shell would get.
 	Recipe []string
 }
@@ -34,6 +35,7 @@ type Assignment struct{ Name, Value string }
 
 var (
 	makeReference  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({][\w.-]+[)}]`) })
+	makeExpression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({][^)}]*[)}]`) })
 	makeAssignment = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:export |override )?\s*([\w.-]+)\s*[:?!+]*=(.*)`)
 	})
@@ -60,7 +62,7 @@ func (m *Makefile) read(text string) (includes []string) {
 	var targets []string
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\\\n", " "), "\n") {
 		if recipe, indented := strings.CutPrefix(line, "\t"); indented {
-			m.add(targets, nil, recipe)
+			m.add(targets, "", "", recipe)
 			continue
 		}
 		line, _, _ = strings.Cut(line, "#")
@@ -70,21 +72,24 @@ func (m *Makefile) read(text string) (includes []string) {
 			continue
 		}
 		line, recipe, _ := strings.Cut(line, ";")
+		_, written, _ := strings.Cut(line, ":")
+		// "test: CI = 1" sets a variable for a target, but "test: $(DIRS:%=test-%)" is a rule.
+		assigns := strings.Contains(makeExpression().ReplaceAllString(written, ""), "=")
 		line = m.expand(line)
 		if fields := strings.Fields(line); len(fields) > 1 && strings.TrimLeft(fields[0], "-s") == "include" {
 			includes = append(includes, fields[1:]...)
-		} else if left, needs, isRule := strings.Cut(line, ":"); isRule && !strings.Contains(needs, "=") {
+		} else if left, needs, isRule := strings.Cut(line, ":"); isRule && !assigns {
 			targets = strings.Fields(left)
-			m.add(targets, strings.Fields(strings.TrimPrefix(needs, ":")), recipe)
+			m.add(targets, strings.TrimPrefix(needs, ":"), strings.TrimPrefix(written, ":"), recipe)
 		}
 	}
 	return includes
 }
 
-func (m *Makefile) add(targets, needs []string, recipe string) {
+func (m *Makefile) add(targets []string, needs, written, recipe string) {
 	for _, target := range targets[:min(len(targets), maxRuleTargets)] {
 		rule := m.Rules[target]
-		rule.Needs = append(rule.Needs, needs...)
+		rule.Needs, rule.WrittenNeeds = append(rule.Needs, strings.Fields(needs)...), append(rule.WrittenNeeds, strings.Fields(written)...)
 		if strings.TrimSpace(recipe) != "" {
 			rule.Recipe = append(rule.Recipe, recipe)
 		}

@@ -17,6 +17,7 @@ func TestAMakefilesTestTarget(t *testing.T) {
 		{"on the rule's line", "lint test:: a ; $(GO) test -count=1\nGO = go\n", []string{"a"}, []string{"go test -count=1"}},
 		{"continued", "test:\n\tpytest \\\n-q\n\n# a: b\n\truff\n", nil, []string{"pytest  -q", "ruff"}},
 		{"a target's own variable", "test: CI = 1\ntest: a\n\tjest\n", []string{"a"}, []string{"jest"}},
+		{"a substitution among the needs", "lint:\ntest: $(DIRS:%=test-%)\n\tjest\n", []string{"$(DIRS:%=test-%)"}, []string{"jest"}},
 		{"an assignment with a colon", "export URL = http://test:80\ntest:\n\tcurl $(URL)\n", nil, []string{"curl http://test:80"}},
 		{"includes that loop", "DIR = mk\n-include $(DIR)/*.mk\ntest:\n\t$(GO) test\n", []string{"vet"}, []string{"go test"}},
 	} {
