@@ -31,6 +31,7 @@ type Test struct {
 	//	JavaScript        the titles joined by spaces, to be used with File where that is known
 	//
 	// Vitest and Bun print a " > " in a title as they print one between titles, and such an ID selects nothing.
+	// Node 20 matches one title at a time, so there the ID of a test in a suite selects nothing either.
 	ID string
 	// File is the test's file, package or class as the runner prints it, or "".
 	File    string
