@@ -79,4 +79,4 @@ func (o Outcome) Where() (text string) {
 }
 
 // Program is what the step starts.
-func (s Step) Program() string { return s.Command.Step.Args[0] }
+func (s Step) Program() string { return s.Step.Args[0] }
