@@ -35,6 +35,10 @@ type Claim struct {
 	// Subject is the path, URL, env key or text that the claim names, if its type names one.
 	Subject string `json:"subject"`
 
+	// Inferred is set when the claim comes from a label, a list, a table or a bare mention, and not from
+	// a verb whose object is the subject. It then fails only if nothing in the work explains the mention.
+	Inferred bool `json:"-"`
+
 	// The rest narrows the claim. Each group is zero unless the type uses it.
 	Run      Run      `json:"-"`
 	Endpoint Endpoint `json:"-"`
