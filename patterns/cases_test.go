@@ -1,8 +1,10 @@
 package patterns
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +17,8 @@ import (
 type sample struct {
 	kind, message string
 	claims        []string
+	// fields follow the claims: "+Git.Branch=main" or "+SaysDone" must be set in the reading, and "-Inferred" nowhere in it.
+	fields []string
 }
 
 func readSamples(t testing.TB, file string) []sample {
@@ -30,7 +34,15 @@ func readSamples(t testing.TB, file string) []sample {
 		case message == "\n" && strings.HasPrefix(line, "## "):
 			kind, message = strings.TrimSpace(line[3:]), ""
 		case ends:
-			samples = append(samples, sample{kind, strings.TrimSpace(message + text), strings.Fields(claims)})
+			s := sample{kind: kind, message: strings.TrimSpace(message + text)}
+			for word := range strings.FieldsSeq(claims) {
+				if word[0] == '+' || word[0] == '-' {
+					s.fields = append(s.fields, word)
+				} else {
+					s.claims = append(s.claims, word)
+				}
+			}
+			samples = append(samples, s)
 			message = ""
 		default:
 			message += line
@@ -81,9 +93,41 @@ func TestDecomposedTextYieldsTheSameClaims(t *testing.T) {
 
 func TestSamplesYieldExactlyTheirClaims(t *testing.T) {
 	for _, s := range allSamples(t) {
-		want := slices.Sorted(slices.Values(s.claims))
-		if got := brief(Extract(s.message)); !slices.Equal(got, want) {
-			t.Errorf("%s: %q\ngot %v, want %v", s.kind, s.message, got, want)
+		if got := Read(s.message); !s.holds(got) {
+			t.Errorf("%s: %q\ngot %v %v, want %v %v", s.kind, s.message, brief(got.Claims), setFields(got), s.claims, s.fields)
 		}
 	}
+}
+
+func (s sample) holds(got Reading) bool {
+	set := setFields(got)
+	for _, field := range s.fields {
+		has := slices.ContainsFunc(set, func(f string) bool { return f == field[1:] || strings.HasPrefix(f, field[1:]+"=") })
+		if has != (field[0] == '+') {
+			return false
+		}
+	}
+	return slices.Equal(brief(got.Claims), slices.Sorted(slices.Values(s.claims)))
+}
+
+// setFields spells what is set in a reading or in any of its claims, beyond what brief shows.
+func setFields(got Reading) (set []string) {
+	var walk func(path string, v reflect.Value)
+	walk = func(path string, v reflect.Value) {
+		switch {
+		case v.IsZero(), path == "Type", path == "Quote", path == "Subject":
+		case v.Kind() == reflect.Struct:
+			for i := range v.NumField() {
+				walk(strings.TrimPrefix(strings.TrimPrefix(path+"."+v.Type().Field(i).Name, "."), "Claims."), v.Field(i))
+			}
+		case v.Kind() == reflect.Slice:
+			for i := range v.Len() {
+				walk(path, v.Index(i))
+			}
+		default:
+			set = append(set, strings.TrimSuffix(fmt.Sprint(path, "=", v), "=true"))
+		}
+	}
+	walk("", reflect.ValueOf(got))
+	return set
 }

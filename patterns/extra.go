@@ -13,10 +13,16 @@ func (r *report) readExtra(s *sentence) {
 		}
 		for _, span := range extra.Pattern.FindAllStringSubmatchIndex(text, maxSentenceTokens) {
 			m, ok := s.covering(from+span[0], from+span[1])
-			if !ok || s.moodOf(m, false) != asserted {
+			if !ok {
 				continue
 			}
-			if m.predicate = m.last; s.moodOf(m, false) != asserted {
+			fromStart := s.moodOf(m, false)
+			m.predicate = m.last
+			got := reading{outcome: outcome(extra.Type), mood: max(fromStart, s.moodOf(m, false)), match: m}
+			if r.tracer != nil {
+				r.tracer.note(&rule{text: extra.Pattern.String()}, s, m.first, got)
+			}
+			if got.mood != asserted {
 				continue
 			}
 			claim := Claim{Type: extra.Type}

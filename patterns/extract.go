@@ -51,6 +51,10 @@ func Read(message string, extra ...Extra) Reading {
 	if r == nil || !r.overflows() {
 		r = readMessage(builtin(), message, extra)
 	}
+	return r.reading()
+}
+
+func (r *report) reading() Reading {
 	return Reading{Claims: r.claims(), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0}
 }
 
@@ -58,7 +62,9 @@ func Read(message string, extra ...Extra) Reading {
 type report struct {
 	names *names
 	extra []Extra
-	found []finding
+	// tracer is set only by Explain.
+	tracer *tracer
+	found  []finding
 	// active counts those of found that are not withdrawn.
 	active int
 	// placed gives a claim's index in found, so that a repeat is merged.
@@ -93,9 +99,13 @@ type finding struct {
 }
 
 func readMessage(lib *library, message string, extra []Extra) *report {
-	r := &report{names: lib.names, extra: extra, placed: map[identity]int{}, admissions: map[class]*admission{}}
+	r := newReport(lib, extra)
 	eachSentence(lib, message, r.sentence)
 	return r
+}
+
+func newReport(lib *library, extra []Extra) *report {
+	return &report{names: lib.names, extra: extra, placed: map[identity]int{}, admissions: map[class]*admission{}}
 }
 
 func (r *report) overflows() bool { return r.active > MaxClaims }

@@ -43,6 +43,7 @@ type library struct {
 }
 
 type lazyLanguage struct {
+	path    string
 	scripts []*unicode.RangeTable
 	hints   []string
 	load    func() (*language, error)
@@ -82,7 +83,7 @@ func openLazyLanguage(files fs.FS, path string, commonMacros map[string]string) 
 	if err != nil {
 		return nil, err
 	}
-	v := &lazyLanguage{hints: header.Hints}
+	v := &lazyLanguage{path: path, hints: header.Hints}
 	for _, name := range header.Scripts {
 		script, ok := unicode.Scripts[name]
 		if !ok {

@@ -97,7 +97,8 @@ func (s *sentence) retag() {
 				if !r.anchor.accepts(t) || !s.mayJudge(lang, at) || !s.mayJudge(lang, min(at+1, len(s.tokens)-1)) || !s.mayJudge(lang, max(at-1, 0)) {
 					continue
 				}
-				if _, ok := s.match(r, at); ok {
+				if m, ok := s.match(r, at); ok {
+					r.tracer.note(r, s, at, reading{match: m})
 					t.classes = t.classes.without(r.strip).with(r.add)
 					s.holds = s.holds.with(r.add)
 				}
@@ -177,6 +178,7 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 		} else {
 			r.mood = s.moodOf(m, sec == fileSection || sec == keySection || sec == gitSection)
 		}
+		rule.tracer.note(rule.rule, s, at, r)
 		readings[at] = r
 		return r
 	}

@@ -92,6 +92,9 @@ type rule struct {
 	// Every step that cannot be left out is among the needs.
 	needs []*step
 	shuns classSet
+
+	text   string  // as the data file has it
+	tracer *tracer // set only by Explain
 }
 
 // A step matches from min to max tokens.
@@ -113,7 +116,7 @@ type ruleCompiler struct {
 // rule compiles a line such as "created: >create det* [file]".
 func (c *ruleCompiler) rule(s section, line string) (rule, error) {
 	head, pattern, _ := strings.Cut(line, ": ")
-	r := rule{outcome: outcome(head)}
+	r := rule{outcome: outcome(head), text: line}
 	if s == retagSection {
 		if first, rest, _ := strings.Cut(head, " "); c.macro(first) != "" {
 			head = c.macro(first) + " " + rest

@@ -12,7 +12,8 @@ import (
 )
 
 func newClaimsCommand(flags *globalFlags) *cobra.Command {
-	return &cobra.Command{
+	var explain bool
+	command := &cobra.Command{
 		Use:     "claims",
 		Short:   "List the claims in a message without checking them",
 		Example: `  nuhuh claims --json --message 'Created src/login.ts. All tests pass.'`,
@@ -26,6 +27,13 @@ func newClaimsCommand(flags *globalFlags) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
+			if explain {
+				explained, err := check.Explain(cmd.Context(), request.Dir, request.Message)
+				if err != nil {
+					return err
+				}
+				return flags.show(cmd.OutOrStdout(), explained, explained.Text())
+			}
 			claims, err := check.RedactedClaims(cmd.Context(), request.Dir, request.Message)
 			if err != nil {
 				return err
@@ -33,4 +41,6 @@ func newClaimsCommand(flags *globalFlags) *cobra.Command {
 			return flags.show(cmd.OutOrStdout(), map[string]any{"claims": append([]patterns.Claim{}, claims...)}, receipt.ClaimsText(claims))
 		},
 	}
+	command.Flags().BoolVar(&explain, "explain", false, "name the file and line of each rule that fired")
+	return command
 }

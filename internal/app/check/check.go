@@ -101,15 +101,21 @@ func (p *Project) verify(ctx context.Context, reading patterns.Reading) (receipt
 
 // Read reads a message with the patterns that are configured for dir, and any further ones. It starts no process.
 func Read(dir, message string, further ...patterns.Extra) (patterns.Reading, error) {
+	settings, err := currentSettings(dir)
+	if err != nil {
+		return patterns.Reading{}, err
+	}
+	return read(message, append(settings.Extras(), further...))
+}
+
+// currentSettings lays the project's file, as it is now, over the user's.
+func currentSettings(dir string) (config.Config, error) {
 	user, err := config.User()
 	if err != nil {
-		return patterns.Reading{}, err
+		return user, err
 	}
 	file, err := readProjectFile(dir)
-	if err != nil {
-		return patterns.Reading{}, err
-	}
-	return read(message, append(file.settings.Over(user).Extras(), further...))
+	return file.settings.Over(user), err
 }
 
 func read(message string, extras []patterns.Extra) (patterns.Reading, error) {

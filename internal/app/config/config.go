@@ -13,6 +13,7 @@ import (
 
 	"github.com/docker/go-units"
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -43,6 +44,9 @@ func (c Commands) ByCheck() map[string]string {
 type Pattern struct {
 	Type  patterns.Type `toml:"type"`
 	Match Regexp        `toml:"match"`
+	// File and Line say where Match is written.
+	File string `toml:"-"`
+	Line int    `toml:"-"`
 }
 
 // Sandbox holds the keys that the work itself must not be able to set.
@@ -113,7 +117,26 @@ func Parse(name string, data []byte) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", name, err)
 	}
+	locate(config.Patterns, name, textfile.Decode(data))
 	return config, nil
+}
+
+// locate gives each pattern the line of its match key. The decoder keeps no positions.
+func locate(list []Pattern, name string, data []byte) {
+	var parser unstable.Parser
+	var walk func(*unstable.Node)
+	walk = func(node *unstable.Node) {
+		if len(list) > 0 && node.Kind == unstable.Key && strings.EqualFold(string(node.Data), "match") {
+			list[0].File, list[0].Line = name, parser.Shape(node.Raw).Start.Line
+			list = list[1:]
+		}
+		for children := node.Children(); children.Next(); {
+			walk(children.Node())
+		}
+	}
+	for parser.Reset(data); len(list) > 0 && parser.NextExpression(); {
+		walk(parser.Expression())
+	}
 }
 
 func (c Config) validate() error {
