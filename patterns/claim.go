@@ -38,6 +38,9 @@ type Claim struct {
 	// Inferred is set when the claim comes from a label, a list, a table or a bare mention, and not from
 	// a verb whose object is the subject. It then fails only if nothing in the work explains the mention.
 	Inferred bool `json:"-"`
+	// Mentioned is set for an Inferred file that is named in passing, and not listed as one that the agent wrote.
+	// It need not be in the project: it may be a file of the program's users.
+	Mentioned bool `json:"-"`
 
 	// The rest narrows the claim. Each group is zero unless the type uses it.
 	Run      Run      `json:"-"`

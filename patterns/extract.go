@@ -180,6 +180,7 @@ func (r *report) place(f finding) {
 		r.active++
 		return
 	}
+	first.Inferred, first.Mentioned = first.Inferred && f.Inferred, first.Mentioned && f.Mentioned
 	fill(&first.Run.Passed, f.Run.Passed)
 	fill(&first.Run.Command, f.Run.Command)
 	fill(&first.Env.Value, f.Env.Value)

@@ -6,6 +6,8 @@ import "strings"
 func (r *report) readFiles(s *sentence) {
 	var named []string
 	s.read(fileSection, func(at int, reading reading) {
+		said, guessed := strings.CutSuffix(string(reading.outcome), string(guess))
+		reading.outcome = outcome(said)
 		// Under a heading that names a file, "Removed" is of things in it.
 		if reading.mood != asserted || at < s.own && reading.outcome == gone {
 			return
@@ -17,7 +19,7 @@ func (r *report) readFiles(s *sentence) {
 			return
 		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: s.tokens[at].text}
+		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || !s.isObject(at, reading.predicate), Mentioned: guessed}
 		switch reading.outcome {
 		case created:
 			// Under a heading that names a file, "Added:" is of things in it too.
@@ -38,6 +40,22 @@ func (r *report) readFiles(s *sentence) {
 	if named != nil {
 		r.lastFiles = named
 	}
+}
+
+// isObject reports whether a file and a predicate with a tense stand in one run of words,
+// with no colon, dash, bracket or edge of a list item or table cell between them.
+func (s *sentence) isObject(file, predicate int) bool {
+	if file == predicate || s.tokens[predicate].is(cTenseless) {
+		return false
+	}
+	for at := min(file, predicate) + 1; at < max(file, predicate); at++ {
+		if t := &s.tokens[at]; t.partner > 0 && at+t.partner < max(file, predicate) {
+			at += t.partner
+		} else if t.classes.meets(setOf(cColon, cFirm, cOpen, cClose)) {
+			return false
+		}
+	}
+	return true
 }
 
 func cleanPath(path string) string {

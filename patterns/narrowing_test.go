@@ -269,3 +269,30 @@ func TestARatioWrittenWithSpacesOrCountersAdmitsTheRest(t *testing.T) {
 		"38個/40個のテストが成功":      {Passed: 38, Admits: true, AdmittedCount: 2},
 	})
 }
+
+func TestAFileIsStatedListedOrMentioned(t *testing.T) {
+	for message, want := range map[string]string{
+		"I created `a.ts`.":                              "stated",
+		"Updated `b.go` (twice) and `a.go`.":             "stated",
+		"`a.py` was deleted.":                            "stated",
+		"`a.go`: added a retry.\n\nSo I updated `a.go`.": "stated",
+		"Files changed:\n- `a.go`":                       "listed",
+		"Removed:\n- `a.js`: the old helper":             "listed",
+		"| File | Change |\n|-|-|\n| `a.go` | deleted |": "listed",
+		"I added a mail section to `a.toml`.":            "mentioned",
+	} {
+		claims := Extract(message)
+		if len(claims) == 0 {
+			t.Fatalf("%q makes no claim", message)
+		}
+		got := "stated"
+		if c := claims[len(claims)-1]; c.Mentioned && c.Inferred {
+			got = "mentioned"
+		} else if c.Inferred {
+			got = "listed"
+		}
+		if got != want {
+			t.Errorf("%q: the file is %s, want %s", message, got, want)
+		}
+	}
+}

@@ -48,6 +48,9 @@ const (
 	committed outcome = "committed"
 	pushed    outcome = "pushed"
 	done      outcome = "done"
+
+	// guess follows the outcome of a rule whose file is named in passing: "modified?".
+	guess outcome = "?"
 )
 
 var sectionTable = [sections]struct {
@@ -55,7 +58,7 @@ var sectionTable = [sections]struct {
 	outcomes []outcome
 }{
 	retagSection:   {"retag", nil},
-	fileSection:    {"file", []outcome{created, modified, gone, restored}},
+	fileSection:    {"file", []outcome{created, modified, gone, restored, created + guess, modified + guess, gone + guess}},
 	checkSection:   {"check", []outcome{passes, theyPass, allPass}},
 	failureSection: {"failure", []outcome{admitted, undone}},
 	earlierSection: {"earlier", []outcome{earlier}},

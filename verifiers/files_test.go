@@ -39,6 +39,25 @@ func TestFileCreated(t *testing.T) {
 	})
 }
 
+func TestTheWorkExplainsAnInferredFile(t *testing.T) {
+	inferred := func(kind patterns.Type, subject string) patterns.Claim {
+		return patterns.Claim{Type: kind, Subject: subject, Inferred: true}
+	}
+	modified, gone := inferred(patterns.FileModified, "conf/a.yml"), inferred(patterns.FileGone, "conf/a.yml")
+	const base = `put conf/a.yml 1; echo 2 >> conf/a.yml; put b.py 'open("conf/a.yml")'; put c.py x; `
+	play(t, map[string]scene{
+		"in an added line":        {before: base, work: `echo 'load("../conf/a.yml")' >> c.py`, claim: modified, want: Unverifiable, says: "lines of c.py"},
+		"in a removed line":       {before: base, work: `put b.py pass; git commit -qam x`, claim: modified, want: Unverifiable, says: "lines of b.py"},
+		"by its last part":        {before: base, work: `put d.md 'See a.yml.'`, claim: modified, want: Unverifiable, says: "lines of d.md"},
+		"in a line that stayed":   {before: base, work: `echo more >> b.py`, claim: modified, want: Failed},
+		"a namesake elsewhere":    {before: base, work: `put c.py test/a.yml`, claim: modified, want: Failed},
+		"in a longer name":        {before: base, work: `put c.py 'data.yml a.yml.bak'`, claim: modified, want: Failed},
+		"a part went":             {before: base, work: `put conf/a.yml 1`, claim: gone, want: Unverifiable, says: "lost lines"},
+		"a part of a folder went": {before: base + `put conf/z 1`, work: `rm conf/z`, claim: inferred(patterns.FileGone, "conf/"), want: Unverifiable, says: "lost lines"},
+		"it only grew":            {before: base, work: `echo a.yml >> conf/a.yml`, claim: gone, want: Failed},
+	})
+}
+
 // statusOfCaseSlip allows for file systems that ignore case.
 func statusOfCaseSlip(t *testing.T) Status {
 	dir := t.TempDir()

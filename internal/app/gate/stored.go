@@ -14,6 +14,9 @@ type storedClaim struct {
 	Git      storedGit      `json:"git,omitzero"`
 	Within   []string       `json:"within,omitempty"`
 	Moved    bool           `json:"moved,omitempty"`
+
+	Inferred  bool `json:"inferred,omitempty"`
+	Mentioned bool `json:"mentioned,omitempty"`
 }
 
 type storedRun struct {
@@ -47,12 +50,12 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
-		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved,
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git),
 	}
 }

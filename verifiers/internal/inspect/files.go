@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"slices"
@@ -33,13 +34,18 @@ type File struct {
 	Ignored, Unwatched bool
 	OlderThanWork      bool
 	AgentEdited        bool
+
+	// These may explain an inferred claim, and are gathered only where the disk does not bear it out.
+	// NamedIn is another file, whose changed lines have the name.
+	NamedIn   string
+	LostLines bool
 }
 
-func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, transcript Transcript, pullRequest bool) File {
+func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, changes func() ([]change, error), transcript Transcript, pullRequest bool) (File, error) {
 	lookup, claimed := lookUp(tree, claim.Subject)
 	f := File{Lookup: lookup}
 	if f.Problem != nil {
-		return f
+		return f, nil
 	}
 	f.Removed = first(claimed.among(tree.Changed), func(name string) bool { return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 })
 	if f.Certain {
@@ -59,7 +65,22 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, transc
 	if transcript != nil && (missing || unchanged && !f.AgentEdited) && claimed.ending != "" {
 		f.EditedElsewhere, _ = transcript.EditedElsewhere(tree.Root, claimed.ending)
 	}
-	return f
+	if stays := f.Certain && claim.Type == patterns.FileGone && f.Removed == ""; claim.Inferred && (missing || unchanged || stays) {
+		all, err := changes()
+		f.explain(all, cmp.Or(claimed.ending, f.Path))
+		return f, err
+	}
+	return f, nil
+}
+
+func (f *File) explain(changes []change, name string) {
+	for _, c := range changes {
+		if f.Certain && work.Contains(f.Matches[0], c.path) {
+			f.LostLines = f.LostLines || c.lostLines
+		} else if f.NamedIn == "" && c.names(name) {
+			f.NamedIn = c.path
+		}
+	}
 }
 
 func (f *File) describe(tree *work.Snapshot, name string) {

@@ -5,6 +5,7 @@ package inspect
 import (
 	"context"
 	"net"
+	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -24,11 +25,12 @@ type Facts any
 func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, transcript Transcript, pullRequest bool) ([]Facts, error) {
 	facts := make([]Facts, len(claims))
 	search := newSearch(tree, claims)
+	changes := sync.OnceValues(func() ([]change, error) { return readChanges(ctx, tree) })
 	for i, claim := range claims {
 		var err error
 		switch claim.Type {
 		case patterns.FileCreated, patterns.FileModified, patterns.FileGone:
-			facts[i] = file(ctx, tree, claim, transcript, pullRequest)
+			facts[i], err = file(ctx, tree, claim, changes, transcript, pullRequest)
 		case patterns.TextAbsent:
 			facts[i], err = search.text(ctx, claim)
 		case patterns.EnvSet:

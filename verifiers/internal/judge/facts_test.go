@@ -93,6 +93,37 @@ func TestFileGone(t *testing.T) {
 	})
 }
 
+func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
+	type f = inspect.File
+	stated := func(kind patterns.Type, facts f) Case { return about(kind)(facts) }
+	listed := func(kind patterns.Type, facts f) Case {
+		c := stated(kind, facts)
+		c.Inferred = true
+		return c
+	}
+	mentioned := func(kind patterns.Type, facts f) Case {
+		c := listed(kind, facts)
+		c.Mentioned = true
+		return c
+	}
+	const created, modified, gone = patterns.FileCreated, patterns.FileModified, patterns.FileGone
+	there, nowhere := at("a.js"), at()
+	decideAll(t, map[string]row{
+		"it holds":                   {given: mentioned(modified, f{Lookup: there, Differs: true}), want: holds},
+		"unchanged":                  {given: mentioned(modified, f{Lookup: there}), want: fails(verdict.NotChanged)},
+		"unchanged, and named":       {given: listed(modified, f{Lookup: there, NamedIn: "b.js"}), want: doubted(verdict.NamedInWork), says: "lines of b.js"},
+		"missing, and named":         {given: listed(created, f{Lookup: nowhere, NamedIn: "b.js"}), want: doubted(verdict.NamedInWork)},
+		"still there, and named":     {given: listed(gone, f{Lookup: there, NamedIn: "b.js"}), want: doubted(verdict.NamedInWork)},
+		"stated, and named":          {given: stated(modified, f{Lookup: there, NamedIn: "b.js"}), want: fails(verdict.NotChanged)},
+		"still there":                {given: listed(gone, f{Lookup: there}), want: fails(verdict.StillThere)},
+		"a part went":                {given: listed(gone, f{Lookup: there, LostLines: true}), want: doubted(verdict.PartRemoved)},
+		"stated, and a part went":    {given: stated(gone, f{Lookup: there, LostLines: true}), want: fails(verdict.StillThere)},
+		"never here, and mentioned":  {given: mentioned(modified, f{Lookup: nowhere}), want: doubted(verdict.NotInProject)},
+		"never here, and listed":     {given: listed(modified, f{Lookup: nowhere}), want: fails(verdict.FileMissing)},
+		"at the base, and mentioned": {given: mentioned(created, f{Lookup: nowhere, Removed: "a.js"}), want: fails(verdict.FileMissing)},
+	})
+}
+
 func TestTextAbsent(t *testing.T) {
 	type text = inspect.Text
 	absent, some := about(patterns.TextAbsent), []string{"a.js:1"}

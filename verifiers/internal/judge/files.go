@@ -10,7 +10,22 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
+// file accuses an inferred claim only if nothing in the work explains why the message names the file.
 func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
+	v := j.fileAsStated(claim, f)
+	switch {
+	case v.Status != verdict.Failed || !claim.Inferred:
+	case claim.Type == patterns.FileGone && f.LostLines:
+		return unverifiable(verdict.PartRemoved, "%s but lost lines, so a part of it may be meant; if the whole was, delete it", v.Evidence)
+	case f.NamedIn != "":
+		return unverifiable(verdict.NamedInWork, "%s, but the changed lines of %s name it, so it may be only mentioned; say outright what became of it", v.Evidence, f.NamedIn)
+	case claim.Mentioned && v.Cause == verdict.FileMissing && f.Removed == "":
+		return unverifiable(verdict.NotInProject, "%s here or at the base, so it may be no file of this project; if it was created, say so", v.Evidence)
+	}
+	return v
+}
+
+func (j *judge) fileAsStated(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	// "I set KEY in .env" is one statement, and the key is the sharper check of it.
 	setsKey := func(other Case) bool { return other.Env.File != "" && other.Env.File == claim.Subject }
 	switch {

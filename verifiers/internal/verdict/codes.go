@@ -39,6 +39,13 @@ const (
 	GreenForAgent Code = "green-for-agent"
 )
 
+// What in the work explains a file that the message may only have mentioned.
+const (
+	NamedInWork  Code = "named-in-work"
+	PartRemoved  Code = "part-removed"
+	NotInProject Code = "not-in-project"
+)
+
 // Why nuhuh could not look, or cannot tell what it saw.
 const (
 	NoCheck        Code = "no-check"
