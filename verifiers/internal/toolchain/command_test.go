@@ -158,3 +158,21 @@ func TestPytestRunsEverythingDespiteLastFailed(t *testing.T) {
 	})
 	onHost(t, p, Test).wantFault(t, "FAILED test_a.py::test_red")
 }
+
+func TestAGoTestCannotPassForAnotherByWhatItPrints(t *testing.T) {
+	p := projecttest.New(t, files{
+		"go.mod":    "module m\n",
+		"m_test.go": "package m\nimport \"testing\"\nfunc TestReal(*testing.T) { println(\"=== RUN   TestMadeUp\\n--- PASS: TestMadeUp (0.00s)\") }\n",
+	})
+	result := onHost(t, p, Test)
+	result.wantGreen(t, "\n--- PASS: TestReal (")
+	if result.summary.Passed != 1 {
+		t.Errorf("got %+v", result.summary)
+	}
+	p.Write("broken/b_test.go", "package b\nvar _ = absent\n")
+	result = onHost(t, p, Test)
+	if line := ErrorLine([]byte(result.output)); result.green || !result.summary.Broken || strings.Contains(line, `"Action"`) {
+		t.Errorf("got %+v, %q", result.summary, line)
+	}
+	result.wantFault(t, "\nbroken/b_test.go:2:9: undefined: absent\n")
+}

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
@@ -82,6 +84,8 @@ type outcome struct {
 	obstacle string
 	// unprepared is set when a layer or a set-up step failed.
 	unprepared bool
+	// summary is read from what the runner itself printed.
+	summary testoutput.Summary
 }
 
 func onHost(t *testing.T, p *projecttest.Project, check Check) outcome {
@@ -136,12 +140,22 @@ func execute(t *testing.T, runner sandbox.Runner, src Source, project Project, c
 	if err != nil {
 		t.Fatal(err)
 	}
+	last := &report.Results[len(env.Setup)]
+	summary := testoutput.Read(string(last.Tail))
+	if command.Readable != nil {
+		var text bytes.Buffer
+		readable := command.Readable(&text)
+		if _, err := readable.Write(last.Tail); errors.Join(err, readable.Close()) != nil {
+			t.Fatal(err)
+		}
+		last.Tail = text.Bytes()
+	}
 	for i, result := range report.Results {
 		if result.Ending != sandbox.Exited || result.ExitCode != 0 {
-			return outcome{output: string(result.Tail), obstacle: words(project.Obstacle(result.Tail, result.ExitCode, sandboxed)), unprepared: i < len(env.Setup)}
+			return outcome{summary: summary, output: string(result.Tail), obstacle: words(project.Obstacle(result.Tail, result.ExitCode, sandboxed)), unprepared: i < len(env.Setup)}
 		}
 	}
-	return outcome{green: true, output: string(report.Results[len(env.Setup)].Tail)}
+	return outcome{green: true, summary: summary, output: string(last.Tail)}
 }
 
 func words(cause *verdict.Cause) string {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -146,7 +147,7 @@ func (p goProject) Command(_ context.Context, check project.Check, sandboxed boo
 		if !p.HasSuite() {
 			return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", p.Where())
 		}
-		typed, added = []string{"go", "test", "-count=1"}, []string{"-v"}
+		typed, added = []string{"go", "test", "-count=1"}, []string{"-json"}
 	case project.Lint:
 		typed = []string{"go", "vet"}
 	default:
@@ -158,6 +159,9 @@ func (p goProject) Command(_ context.Context, check project.Check, sandboxed boo
 	}
 	command := p.Direct(project.ShellLine(slices.Concat(typed, packages)...), slices.Concat(typed, added, packages)...)
 	command.Step.Env = p.workspaceEnv()
+	if check == project.Test {
+		command.Readable = testoutput.GoText
+	}
 	return command, nil
 }
 
