@@ -142,11 +142,12 @@ func (p cargoProject) Command(_ context.Context, check project.Check, sandboxed 
 	if p.Settings(p.Dir(), "Cargo.toml")["workspace"] != nil {
 		line += " --workspace"
 	}
-	if check == project.Test {
-		args = append(args, "--no-fail-fast")
-	}
 	command := p.Direct(line, args...)
 	command.Step.Env = []string{noInstall}
+	if check == project.Test {
+		command.Step.Args = append(command.Step.Args, "--no-fail-fast")
+		command = command.SelectingBy(func(ids []string) []string { return append([]string{"--", "--exact"}, ids...) })
+	}
 	return command, nil
 }
 

@@ -6,10 +6,12 @@ import (
 	"context"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -141,28 +143,42 @@ func (p goProject) Command(_ context.Context, check project.Check, sandboxed boo
 	if command, delegated := p.Delegated(check, sandboxed); delegated {
 		return command, nil
 	}
-	var typed, added []string
-	switch check {
-	case project.Test:
-		if !p.HasSuite() {
-			return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", p.Where())
-		}
-		typed, added = []string{"go", "test", "-count=1"}, []string{"-json"}
-	case project.Lint:
-		typed = []string{"go", "vet"}
-	default:
-		// Without -o, a lone main package leaves its binary in the tree.
-		typed, added = []string{"go", "build"}, []string{"-o", os.DevNull}
-		if sandboxed {
-			added[1] = "/dev/null"
-		}
+	switch {
+	case check == project.Test && !p.HasSuite():
+		return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", p.Where())
+	case check == project.Test:
+		return p.test(packages), nil
+	case check == project.Lint:
+		return p.call([]string{"go", "vet"}, packages), nil
+	case project.OnWindows(sandboxed):
+		return p.call([]string{"go", "build"}, packages, "-o", os.DevNull), nil
 	}
-	command := p.Direct(project.ShellLine(slices.Concat(typed, packages)...), slices.Concat(typed, added, packages)...)
+	// Without -o, a lone main package leaves its binary in the tree.
+	return p.call([]string{"go", "build"}, packages, "-o", "/dev/null"), nil
+}
+
+// call adds options that the receipt does not show.
+func (p goProject) call(typed, rest []string, added ...string) project.Command {
+	command := p.Direct(project.ShellLine(slices.Concat(typed, rest)...), slices.Concat(typed, added, rest)...)
 	command.Step.Env = p.workspaceEnv()
-	if check == project.Test {
-		command.Readable = testoutput.GoText
+	return command
+}
+
+func (p goProject) test(args []string) project.Command {
+	command := p.call([]string{"go", "test", "-count=1"}, args, "-json")
+	command.Readable = testoutput.GoText
+	command.Select = func(tests []testoutput.Test) (project.Command, bool) {
+		ids, ok := project.IDs(tests)
+		var packages, patterns []string
+		for _, id := range ids {
+			name, test, _ := strings.Cut(id, " ")
+			ok = ok && test != "" && module.CheckImportPath(name) == nil
+			// Each level of a test's name is matched by its own pattern.
+			packages, patterns = project.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
+		}
+		return p.test(append([]string{"-run=" + strings.Join(patterns, "|")}, packages...)), ok
 	}
-	return command, nil
+	return command
 }
 
 // workspaceEnv frees a module from a go.work above it that does not use it.

@@ -95,24 +95,33 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 	}
 	task := map[project.Check]string{project.Test: "test", project.Build: "build", project.Lint: "check", project.Typecheck: "classes"}[check]
 	command := p.Direct("./gradlew "+task, append(args, task, "--console=plain", "--continue")...)
-	if sandboxed {
-		// The init script is among the container's own.
-		command.Step.Args = append(command.Step.Args, "--offline")
-		return command, nil
-	}
 	// A daemon that the user has is used, as their own command would; none is left behind.
-	if !p.daemonIsRunning() {
+	if sandboxed {
+		command.Step.Args = append(command.Step.Args, "--offline")
+	} else if !p.daemonIsRunning() {
 		command.Step.Args = append(command.Step.Args, "--no-daemon")
 	}
 	if check != project.Test {
 		return command, nil
 	}
-	script, err := writeFreshTests()
-	if err != nil {
-		return project.Command{}, verdict.Machine.Because("writing Gradle's init script: %v; set NUHUH_CACHE_DIR to a folder that you can write", err)
+	// A container has the init script among its own.
+	if !sandboxed {
+		script, err := writeFreshTests()
+		if err != nil {
+			return project.Command{}, verdict.Machine.Because("writing Gradle's init script: %v; set NUHUH_CACHE_DIR to a folder that you can write", err)
+		}
+		command.Step.Args = append(command.Step.Args, "--init-script", script)
 	}
-	command.Step.Args = append(command.Step.Args, "--init-script", script)
-	return command, nil
+	// cmd.exe, which runs gradlew.bat, would read a name's special characters.
+	if project.OnWindows(sandboxed) {
+		return command, nil
+	}
+	return command.SelectingBy(func(ids []string) (args []string) {
+		for _, id := range ids {
+			args = append(args, "--tests="+id)
+		}
+		return append(args, "-Pnuhuh.selected")
+	}), nil
 }
 
 // freshen has nothing to do in a container, which starts with no results.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -74,6 +75,16 @@ func (p nodeProject) scripts(checks ...project.Check) *project.Scripts {
 }
 
 func (p nodeProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	command, err := p.wholeCommand(check, sandboxed)
+	if err == nil && check == project.Test {
+		command.Select = func(tests []testoutput.Test) (project.Command, bool) {
+			return p.selectIn(p.ownLine(check), tests, sandboxed)
+		}
+	}
+	return command, err
+}
+
+func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.Command, error) {
 	for _, dir := range append(membersOf(p.Checkout, p.Dir()), p.Dir(), p.root) {
 		if _, err := p.Manifest(path.Join(dir, "package.json")); err != nil && (dir == p.root || !project.IsAside(project.Relative(p.Dir(), dir))) {
 			return project.Command{}, err
@@ -168,14 +179,19 @@ func (p nodeProject) withLocalPrograms(check project.Check, line string, sandbox
 	return command
 }
 
-// unwatched runs a script without the options that would keep it from ever ending.
-func (p nodeProject) unwatched(check project.Check, scripts *project.Scripts, sandboxed bool) (project.Command, error) {
+// ownLine returns the project's own script for check after its hook, without the options that would keep it from ever ending.
+func (p nodeProject) ownLine(check project.Check) string {
 	name, defined := scriptFor(p.Checkout, p.Dir(), check), packageJSON(p.Checkout, p.Dir()).Sub("scripts")
 	line := manifest.WithoutArgs(defined.Text(name), func(program, arg string) bool { return isWatchOption(project.ProgramName(program), arg) })
-	if defined["pre"+name] != nil {
+	if name != "" && defined["pre"+name] != nil {
 		line = project.ShellLine(p.manager().run("pre"+name)...) + " && " + line
 	}
-	if name == "" || watches(p.Read(p.Dir(), line)) {
+	return line
+}
+
+func (p nodeProject) unwatched(check project.Check, scripts *project.Scripts, sandboxed bool) (project.Command, error) {
+	line := p.ownLine(check)
+	if line == "" || watches(p.Read(p.Dir(), line)) {
 		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
 			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
 	}

@@ -6,9 +6,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 )
 
 // Origin says who wrote a command.
@@ -72,6 +74,32 @@ func (s Site) Delegated(check Check, sandboxed bool) (Command, bool) {
 		}
 	}
 	return Command{}, false
+}
+
+// IDs returns the tests' IDs, each once. It is not ok if there are none, or if one is missing or could be read as an option.
+func IDs(tests []testoutput.Test) (ids []string, ok bool) {
+	for _, test := range tests {
+		if test.ID == "" || test.ID[0] == '-' || test.ID[0] == '@' || strings.ContainsFunc(test.ID, unicode.IsControl) {
+			return nil, false
+		}
+		ids = AppendNew(ids, test.ID)
+	}
+	return ids, len(ids) > 0
+}
+
+// SelectingBy gives a direct command a Select that appends the arguments that args makes of the IDs.
+func (c Command) SelectingBy(args func(ids []string) []string) Command {
+	whole := c
+	c.Select = func(tests []testoutput.Test) (Command, bool) {
+		ids, ok := IDs(tests)
+		if !ok {
+			return Command{}, false
+		}
+		narrowed, added := whole, args(ids)
+		narrowed.Step.Args, narrowed.Line = slices.Concat(whole.Step.Args, added), whole.Line+" "+ShellLine(added...)
+		return narrowed, true
+	}
+	return c
 }
 
 // Set gives the command variables, each as NAME=value.

@@ -99,7 +99,8 @@ type Command struct {
 	Cleanup func()
 	// Readable is set where the step prints machine output. It turns that into what a person would have seen.
 	Readable func(io.Writer) io.WriteCloser
-	// Select, if set, returns the command narrowed to tests, or false where it cannot be.
+	// Select, if set, returns the command narrowed to tests, or false where it cannot be. It may still run others of
+	// the same name or parent, and fail a coverage floor, so the tests' own results count and not its exit code.
 	Select func(tests []testoutput.Test) (Command, bool)
 }
 

@@ -64,9 +64,11 @@ func (p pythonProject) Command(ctx context.Context, check project.Check, sandbox
 		command.Step.Args = append(command.Step.Args, "--no-fix", "--no-cache")
 	case "pytest":
 		command.Step.Args = append(command.Step.Args, "-rpfEs")
+		var forget []string
 		if usesCache(p.Checkout, p.Dir(), nil) {
-			command.Step.Args = append(command.Step.Args, emptyCache(&command, sandboxed)...)
+			command.Step.Args, forget = append(command.Step.Args, emptyCache(&command, sandboxed)...), []string{"--cache-clear"}
 		}
+		command = command.SelectingBy(func(ids []string) []string { return slices.Concat(forget, ids) })
 	}
 	return command, nil
 }
