@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/activity"
+	"github.com/nuhuh-dev/nuhuh/internal/gitread"
 )
 
 // ErrNoSession is Latest's answer for a project that no agent has spoken in.
@@ -21,21 +25,62 @@ var ErrNoSession = errors.New("no agent session found for this project")
 // any nested repository.
 func (all Clients) Latest(ctx context.Context, dir, root string) (*Session, error) {
 	p := newProject(dir, root)
-	var files []Candidate
+	for _, file := range all.candidates(p) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		s, err := file.sessionOf(p, all)
+		if err != nil {
+			return nil, err
+		} else if s == nil {
+			continue
+		}
+		if message, err := s.LastMessage(); err != nil {
+			return nil, err
+		} else if message != "" {
+			return s, nil
+		}
+	}
+	return nil, ErrNoSession
+}
+
+// maxOthers bounds how many other sessions are read.
+const maxOthers = 20
+
+// Others implements activity.Session.
+func (s *Session) Others(ctx context.Context, root string, since time.Time) iter.Seq[activity.Session] {
+	return func(yield func(activity.Session) bool) {
+		// A session that began where this one did may work in the same worktree.
+		own, inGit := gitread.Top(s.Dir)
+		if !inGit {
+			own = root
+		}
+		seen := []string{Absolute(s.Path)}
+		for _, root := range slices.Compact([]string{root, own}) {
+			p := newProject(root, root)
+			for _, file := range s.clients.candidates(p) {
+				if file.Modified.Before(since) || len(seen) > maxOthers || ctx.Err() != nil {
+					break
+				}
+				other, _ := file.sessionOf(p, s.clients) // One that cannot be read excuses nothing.
+				if other == nil || slices.Contains(seen, other.Path) || s.ID != "" && other.ID == s.ID {
+					continue
+				}
+				if seen = append(seen, other.Path); !yield(other) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (all Clients) candidates(p *Project) (files []Candidate) {
 	for _, client := range all {
 		if client.ConfigDir() != "" {
 			files = append(files, client.Transcripts.Candidates(p)...)
 		}
 	}
-	for _, file := range newestFirst(files) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if s, err := file.sessionOf(p, all); s != nil || err != nil {
-			return s, err
-		}
-	}
-	return nil, ErrNoSession
+	return newestFirst(files)
 }
 
 // Candidate is a file that may be a session of the project.
@@ -68,13 +113,20 @@ func (c Candidate) sessionOf(p *Project, all Clients) (*Session, error) {
 		return nil, err
 	}
 	s.Dir = cmp.Or(s.Dir, c.dir)
-	if s.Subagent || !p.Includes(s.Dir) {
+	// A client may move the file of a session that went into a worktree.
+	if s.Subagent || !p.Includes(s.Dir) && (c.dir == "" || !SamePath(s.lastTop(), c.dir)) {
 		return nil, nil
 	}
-	if message, err := s.LastMessage(); message == "" {
-		return nil, err
-	}
 	return s, nil
+}
+
+// lastTop returns the top of the working tree in which the session last used a tool, or "".
+func (s *Session) lastTop() string {
+	for act := range s.Acts() {
+		top, _ := gitread.Top(act.Dir)
+		return top
+	}
+	return ""
 }
 
 // FilesIn lists the transcripts directly in folder, as sessions begun in dir.

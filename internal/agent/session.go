@@ -26,6 +26,9 @@ type Session struct {
 	Subagent bool
 	// Parents are the IDs of the sessions that a subagent works for, where its own records tell.
 	Parents []string
+
+	// clients is where other sessions are looked for.
+	clients Clients
 }
 
 // Command is a shell command that the agent ran, with what it saw.
@@ -49,13 +52,22 @@ type Format interface {
 	Subagents(s *Session) []Candidate
 }
 
-// Event is something that happened in a session. One with no field set is a
-// prompt or some other tool's call, which only sets messages apart.
+// Event is something that happened in a session. One with no field set is some
+// other tool's call, which only sets messages apart.
 type Event struct {
 	// Said is text from the agent. Adjoining parts of one message share a Part key.
 	Said, Part string
 	Ran        *Command
-	Edited     string
+	// Editing is a file whose edit has no result yet.
+	Edited, Editing string
+	// Prompt is set for the user's words, and not for a hook's.
+	Prompt bool
+	// Mode comes in an event of its own.
+	Mode Mode
+
+	At time.Time
+	// Dir is where a tool ran, if the client says. It may be relative to the session's.
+	Dir string
 }
 
 // headerRecords bounds the search for the record that identifies a file.
@@ -65,7 +77,7 @@ var errEmpty = errors.New("holds no complete record yet: let the agent finish, o
 
 // Open identifies the transcript at path.
 func (all Clients) Open(path string) (*Session, error) {
-	s := &Session{Path: path}
+	s := &Session{Path: path, clients: all}
 	seen, readErr := 0, error(nil)
 	for record := range firstRecords(path, &readErr) {
 		if s.describe(record, all) {
@@ -142,7 +154,7 @@ func (s *Session) message(final bool) (string, error) {
 	)
 	for e := range s.events(&err) {
 		spoke := strings.TrimSpace(e.Said) != ""
-		if !spoke && len(parts) == 0 && !final {
+		if e.Mode != 0 || !spoke && len(parts) == 0 && !final {
 			continue
 		}
 		if !spoke || len(parts) > 0 && e.Part != key {

@@ -33,6 +33,8 @@ type Stop struct {
 	PromptID, TurnID, Prompt string
 	// Response is all that the agent has said since the prompt, from a client that sends it.
 	Response *string
+	// Mode is set by a client whose payload tells it.
+	Mode Mode
 
 	keys     map[string]json.RawMessage
 	mistyped bool
@@ -91,6 +93,12 @@ func (s *Stop) Get(key string, into any) {
 	if s.Has(key) && json.Unmarshal(s.keys[key], into) != nil {
 		s.mistyped = true
 	}
+}
+
+// Text returns a key of the payload, or "" if that is no string.
+func (s *Stop) Text(key string) (text string) {
+	_ = json.Unmarshal(s.keys[key], &text)
+	return text
 }
 
 // Message returns the words that ended the turn, and never those of an earlier one.

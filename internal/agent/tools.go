@@ -8,79 +8,108 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/activity"
 )
+
+var _ activity.Session = (*Session)(nil)
+
+// maxActs keeps a look at what a session did from reading a whole huge transcript.
+const maxActs = 2000
 
 // Commands yields the shell commands of the agent and its subagents, newest
 // first. Commands that were refused, and so never ran, are left out.
 func (s *Session) Commands() iter.Seq2[Command, error] {
 	return func(yield func(Command, error) bool) {
-		var merge commandMerge
-		defer merge.stop()
-		merge.add(s)
-		waiting := newestFirst(s.Client.Transcripts.Subagents(s))
-		for merge.err == nil {
-			newest := merge.newest()
-			// A subagent's file is opened only once it could hold the next command.
-			if len(waiting) > 0 && (newest == nil || !waiting[0].Modified.Before(newest.head.At)) {
-				if child, err := (Clients{s.Client}).Open(waiting[0].Path); err == nil {
-					merge.add(child)
-				} else if !errors.Is(err, errEmpty) {
-					merge.err = err
+		var err error
+		for e := range s.merged(func(e Event) bool { return e.Ran != nil }, &err) {
+			if !yield(*e.Ran, nil) {
+				return
+			}
+		}
+		if err != nil {
+			yield(Command{}, err)
+		}
+	}
+}
+
+// Acts implements activity.Session.
+func (s *Session) Acts() iter.Seq[activity.Act] {
+	return func(yield func(activity.Act) bool) {
+		var err error
+		seen := 0
+		for e := range s.merged(func(e Event) bool { return e.Ran != nil || e.Prompt || e.Edited+e.Editing != "" }, &err) {
+			act := activity.Act{At: e.At, Prompt: e.Prompt, Dir: e.Dir, Edited: cmp.Or(e.Edited, e.Editing)}
+			if e.Ran != nil {
+				act.Line = e.Ran.Line
+			} else if act.Edited != "" {
+				act.Edited = under(e.Dir, act.Edited)
+			}
+			if seen++; seen > maxActs || !yield(act) {
+				return
+			}
+		}
+	}
+}
+
+// merged interleaves the wanted events of the agent and its subagents by time, newest first.
+func (s *Session) merged(wanted func(Event) bool, err *error) iter.Seq[Event] {
+	type stream struct {
+		head Event
+		next func() (Event, bool)
+	}
+	return func(yield func(Event) bool) {
+		var streams []stream // the newest head first
+		advance := func(next func() (Event, bool)) {
+			if head, ok := next(); ok {
+				streams = append(streams, stream{head, next})
+				slices.SortStableFunc(streams, func(a, b stream) int { return b.head.At.Compare(a.head.At) })
+			}
+		}
+		next, stop := iter.Pull(s.eventsFor(s, wanted, err))
+		defer stop()
+		advance(next)
+		for waiting := newestFirst(s.Client.Transcripts.Subagents(s)); *err == nil; {
+			// A subagent's file is opened only once it could hold the next event.
+			if len(waiting) > 0 && (len(streams) == 0 || !waiting[0].Modified.Before(streams[0].head.At)) {
+				if child, openErr := (Clients{s.Client}).Open(waiting[0].Path); openErr == nil {
+					next, stop := iter.Pull(child.eventsFor(s, wanted, err))
+					defer stop()
+					advance(next)
+				} else if !errors.Is(openErr, errEmpty) {
+					*err = openErr
 				}
 				waiting = waiting[1:]
 				continue
 			}
-			if newest == nil || !yield(newest.head, nil) {
+			if len(streams) == 0 || !yield(streams[0].head) {
 				return
 			}
-			newest.advance()
-		}
-		yield(Command{}, merge.err)
-	}
-}
-
-// commandMerge interleaves the commands of several transcripts by time.
-type commandMerge struct {
-	streams []*commandStream
-	err     error
-}
-
-type commandStream struct {
-	head  Command
-	ended bool
-	next  func() (Event, bool)
-	stop  func()
-}
-
-func (m *commandMerge) add(s *Session) {
-	stream := &commandStream{}
-	stream.next, stream.stop = iter.Pull(s.events(&m.err))
-	m.streams = append(m.streams, stream)
-	stream.advance()
-}
-
-func (m *commandMerge) newest() *commandStream {
-	m.streams = slices.DeleteFunc(m.streams, func(s *commandStream) bool { return s.ended })
-	if len(m.streams) == 0 {
-		return nil
-	}
-	return slices.MaxFunc(m.streams, func(a, b *commandStream) int { return a.head.At.Compare(b.head.At) })
-}
-
-func (m *commandMerge) stop() {
-	for _, stream := range m.streams {
-		stream.stop()
-	}
-}
-
-func (s *commandStream) advance() {
-	for e, ok := s.next(); ok; e, ok = s.next() {
-		if e.Ran != nil {
-			s.head = *e.Ran
-			return
+			next, streams = streams[0].next, streams[1:]
+			advance(next)
 		}
 	}
-	s.ended = true
+}
+
+// eventsFor yields the wanted events of main itself or of one of its subagents, each with its whole Dir.
+func (s *Session) eventsFor(main *Session, wanted func(Event) bool, err *error) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for e := range s.events(err) {
+			if e.Prompt = e.Prompt && s == main; !wanted(e) {
+				continue
+			}
+			if e.Dir = under(cmp.Or(s.Dir, main.Dir), e.Dir); !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func under(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
 }
 
 // Edited reports whether the agent or a subagent changed the file with an edit
@@ -100,35 +129,10 @@ func (s *Session) EditedElsewhere(root, ending string) (string, error) {
 }
 
 // findEdit returns a wanted file that the agent or a subagent edited, or "".
-func (s *Session) findEdit(wanted func(path string) bool) (string, error) {
-	if found, err := s.findOwnEdit(wanted); found != "" || err != nil {
-		return found, err
-	}
-	for _, file := range s.Client.Transcripts.Subagents(s) {
-		child, err := Clients{s.Client}.Open(file.Path)
-		if errors.Is(err, errEmpty) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		child.Dir = cmp.Or(child.Dir, s.Dir)
-		if found, err := child.findOwnEdit(wanted); found != "" || err != nil {
-			return found, err
-		}
-	}
-	return "", nil
-}
-
-func (s *Session) findOwnEdit(wanted func(path string) bool) (found string, err error) {
-	for e := range s.events(&err) {
-		if e.Edited == "" {
-			continue
-		}
-		if !filepath.IsAbs(e.Edited) {
-			e.Edited = filepath.Join(s.Dir, e.Edited)
-		}
-		if wanted(e.Edited) {
-			return e.Edited, nil
+func (s *Session) findEdit(wanted func(path string) bool) (_ string, err error) {
+	for e := range s.merged(func(e Event) bool { return e.Edited != "" }, &err) {
+		if path := under(e.Dir, e.Edited); wanted(path) {
+			return path, nil
 		}
 	}
 	return "", err

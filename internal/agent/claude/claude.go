@@ -36,6 +36,7 @@ func configDir() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), agent.In
 // readStop asks for no key of its own, as older versions send none.
 func readStop(s *agent.Stop) bool {
 	s.Get("prompt_id", &s.PromptID)
+	s.Mode = agent.ModeNamed(s.Text("permission_mode"))
 	return s.Has("last_assistant_message", "transcript_path") || borrowed(s)
 }
 

@@ -31,6 +31,9 @@ const (
 type entry struct {
 	Type, SessionID, Cwd, Timestamp string
 	IsSidechain, IsAPIErrorMessage  bool
+	IsMeta, IsCompactSummary        bool
+	PermissionMode                  string
+	Attachment                      struct{ Type string }
 	Message                         struct {
 		ID, Model string
 		Content   json.RawMessage
@@ -84,8 +87,11 @@ func (transcripts) Events(s *agent.Session, lines iter.Seq[[]byte]) iter.Seq[age
 		results := map[string]toolResult{}
 		for line := range lines {
 			record := new(entry)
-			if !agent.Mentions(line, `"assistant"`, `"user"`) || !agent.Decode(line, record) || record.IsSidechain != s.Subagent {
+			if !agent.Mentions(line, `"assistant"`, `"user"`, `"plan_mode`) || !agent.Decode(line, record) || record.IsSidechain != s.Subagent {
 				continue
+			}
+			if mode := record.mode(); mode != 0 && !yield(agent.Event{Mode: mode}) {
+				return
 			}
 			fromAgent := record.Type == "assistant" && !record.IsAPIErrorMessage && record.Message.Model != "<synthetic>"
 			if !fromAgent && record.Type != "user" {
@@ -97,15 +103,21 @@ func (transcripts) Events(s *agent.Session, lines iter.Seq[[]byte]) iter.Seq[age
 				case block.Type == "tool_result":
 					results[block.ToolUseID] = toolResult{block, record}
 				case !fromAgent:
+					e.Prompt = !record.IsMeta && !record.IsCompactSummary
 				case block.Type == "text" && strings.TrimSpace(block.Text) != "":
 					e = agent.Event{Said: block.Text, Part: cmp.Or(record.Message.ID, "unnamed")}
 				case block.Type == "tool_use":
 					if result, answered := results[block.ID]; answered {
 						e = toolEvent(s, block, result)
 						delete(results, block.ID)
+					} else {
+						e.Editing = block.edits()
 					}
 				default:
 					continue
+				}
+				if e.Dir = record.Cwd; e.At.IsZero() {
+					e.At = agent.TimeOf(record.Timestamp)
 				}
 				if !yield(e) {
 					return
@@ -113,6 +125,25 @@ func (transcripts) Events(s *agent.Session, lines iter.Seq[[]byte]) iter.Seq[age
 			}
 		}
 	}
+}
+
+// mode is what a prompt was sent in, or what the client told the model that it had changed to.
+func (r *entry) mode() agent.Mode {
+	switch r.Attachment.Type {
+	case "plan_mode", "plan_mode_reentry":
+		return agent.Planning
+	case "plan_mode_exit":
+		return agent.Working
+	}
+	return agent.ModeNamed(r.PermissionMode)
+}
+
+// edits returns the file that a call changes, or "".
+func (b contentBlock) edits() string {
+	if slices.Contains([]string{"Write", "Edit", "MultiEdit", "NotebookEdit"}, b.Name) {
+		return cmp.Or(b.Input.FilePath, b.Input.NotebookPath)
+	}
+	return ""
 }
 
 func (r *entry) blocks() []contentBlock {
@@ -125,12 +156,9 @@ func (r *entry) blocks() []contentBlock {
 }
 
 func toolEvent(s *agent.Session, call contentBlock, result toolResult) agent.Event {
-	switch call.Name {
-	case "Write", "Edit", "MultiEdit", "NotebookEdit":
-		if !result.IsError {
-			return agent.Event{Edited: cmp.Or(call.Input.FilePath, call.Input.NotebookPath)}
-		}
-	case "Bash", "PowerShell":
+	at := agent.TimeOf(result.record.Timestamp)
+	switch {
+	case call.Name == "Bash", call.Name == "PowerShell":
 		output, detail := agent.TextOf(result.Content, "\n"), result.record.ToolUseResult
 		if result.IsError && refused(output) {
 			break
@@ -138,13 +166,20 @@ func toolEvent(s *agent.Session, call contentBlock, result toolResult) agent.Eve
 		if saved, ok := savedOutput(s, detail.PersistedOutputPath); ok {
 			output = saved
 		}
-		return agent.Event{Ran: &agent.Command{
+		return agent.Event{At: at, Ran: &agent.Command{
 			Line:       call.Input.Command,
 			Output:     output,
 			Failed:     result.IsError,
 			Unfinished: call.Input.Background || detail.BackgroundTaskID != "" || detail.Interrupted || result.IsError && cutShort(output),
-			At:         agent.TimeOf(result.record.Timestamp),
+			At:         at,
 		}}
+	case result.IsError:
+	case call.Name == "EnterPlanMode":
+		return agent.Event{Mode: agent.Planning}
+	case call.Name == "ExitPlanMode":
+		return agent.Event{Mode: agent.Working}
+	default:
+		return agent.Event{At: at, Edited: call.edits()}
 	}
 	return agent.Event{}
 }

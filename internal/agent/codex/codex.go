@@ -37,6 +37,10 @@ func configDir() string { return cmp.Or(os.Getenv("CODEX_HOME"), agent.InHome(".
 
 func readStop(s *agent.Stop) bool {
 	s.Get("turn_id", &s.TurnID)
+	// Any other value is about approvals, and leaves the mode open.
+	if s.Text("permission_mode") == "plan" {
+		s.Mode = agent.Planning
+	}
 	return s.TurnID != ""
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"iter"
 	"maps"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,15 +30,16 @@ type entry struct {
 		CallID                      string `json:"call_id"`
 		Content, Output             json.RawMessage
 		Item                        completedItem
+		Collaboration               struct{ Mode string } `json:"collaboration_mode"`
 	}
 }
 
 type completedItem struct {
-	Type, Status string
-	Command      []string
-	Output       string `json:"aggregated_output"`
-	ExitCode     *int   `json:"exit_code"`
-	Changes      map[string]struct {
+	Type, Status, Cwd string
+	Command           []string
+	Output            string `json:"aggregated_output"`
+	ExitCode          *int   `json:"exit_code"`
+	Changes           map[string]struct {
 		MovePath string `json:"move_path"`
 	}
 }
@@ -68,11 +70,11 @@ func (transcripts) Events(_ *agent.Session, lines iter.Seq[[]byte]) iter.Seq[age
 		reader := eventReader{outputs: map[string]string{}}
 		for line := range lines {
 			var record entry
-			if !agent.Mentions(line, `"response_item"`, `"CommandExecution"`, `"FileChange"`) || !agent.Decode(line, &record) {
+			if !agent.Mentions(line, `"response_item"`, `"CommandExecution"`, `"FileChange"`, `"turn_context"`) || !agent.Decode(line, &record) {
 				continue
 			}
 			for _, e := range reader.read(&record) {
-				if !yield(e) {
+				if e.At = agent.TimeOf(record.Timestamp); !yield(e) {
 					return
 				}
 			}
@@ -92,6 +94,9 @@ func (r *eventReader) read(record *entry) []agent.Event {
 	if record.Type == "event_msg" && payload.Type == "item_completed" {
 		return r.item(record)
 	}
+	if mode := agent.ModeNamed(payload.Collaboration.Mode); record.Type == "turn_context" && mode != 0 {
+		return []agent.Event{{Mode: mode}}
+	}
 	if record.Type != "response_item" || record.Metadata.CompactionOutput {
 		return nil
 	}
@@ -101,14 +106,15 @@ func (r *eventReader) read(record *entry) []agent.Event {
 		case "assistant":
 			return []agent.Event{{Said: agent.TextOf(payload.Content, "\n\n")}}
 		case "user":
-			return []agent.Event{{}}
+			// What the client itself adds, a hook's answer too, comes in tags.
+			return []agent.Event{{Prompt: !strings.HasPrefix(agent.TextOf(payload.Content, ""), "<")}}
 		}
 	case "function_call_output":
 		if !r.hasItems {
 			r.outputs[payload.CallID] = agent.TextOf(payload.Output, "\n")
 		}
 	case "function_call", "custom_tool_call":
-		return []agent.Event{{Ran: r.call(record)}}
+		return []agent.Event{r.call(record)}
 	}
 	return nil
 }
@@ -123,7 +129,7 @@ func (r *eventReader) item(record *entry) []agent.Event {
 			break
 		}
 		ended := item.ExitCode != nil && *item.ExitCode >= 0 && !agent.KilledWith(strconv.Itoa(*item.ExitCode))
-		events = append(events, agent.Event{Ran: &agent.Command{
+		events = append(events, agent.Event{Dir: pathOf(item.Cwd), Ran: &agent.Command{
 			Line:       shellLine(item.Command),
 			Output:     item.Output,
 			Failed:     ended && *item.ExitCode != 0,
@@ -138,12 +144,12 @@ func (r *eventReader) item(record *entry) []agent.Event {
 	return events
 }
 
-func (r *eventReader) call(record *entry) *agent.Command {
+func (r *eventReader) call(record *entry) agent.Event {
 	result, answered := r.outputs[record.Payload.CallID]
 	delete(r.outputs, record.Payload.CallID)
-	var arguments struct{ Cmd, Command string }
+	var arguments struct{ Cmd, Command, Workdir string }
 	if r.hasItems || !answered || !agent.Decode([]byte(record.Payload.Arguments), &arguments) || arguments.Cmd+arguments.Command == "" {
-		return nil
+		return agent.Event{}
 	}
 	head, output, _ := strings.Cut(result, "\nOutput:\n")
 	command := &agent.Command{Line: cmp.Or(arguments.Cmd, arguments.Command), Output: output, Unfinished: true, At: agent.TimeOf(record.Timestamp)}
@@ -154,7 +160,19 @@ func (r *eventReader) call(record *entry) *agent.Command {
 			}
 		}
 	}
-	return command
+	return agent.Event{Ran: command, Dir: arguments.Workdir}
+}
+
+// pathOf reads a folder that may be given as a file URL.
+func pathOf(folder string) string {
+	address, err := url.Parse(folder)
+	if err != nil || address.Scheme != "file" {
+		return folder
+	}
+	if path := strings.TrimPrefix(address.Path, "/"); filepath.VolumeName(path) != "" {
+		return filepath.FromSlash(path)
+	}
+	return address.Path
 }
 
 // shellLine unwraps the script from an argument list such as bash -lc SCRIPT.

@@ -34,6 +34,7 @@ type toolCall struct {
 	Args                    struct {
 		Command    string
 		FilePath   string `json:"file_path"`
+		Dir        string `json:"dir_path"`
 		Background bool   `json:"is_background"`
 	}
 	Result []struct {
@@ -68,14 +69,17 @@ func (transcripts) Describe(line []byte, s *agent.Session) (mine, complete bool)
 func (transcripts) Events(_ *agent.Session, lines iter.Seq[[]byte]) iter.Seq[agent.Event] {
 	return func(yield func(agent.Event) bool) {
 		for message := range inOrderOfCreation(messages(lines)) {
-			if message.Type == "user" && !yield(agent.Event{}) {
+			// Tools' results come as the user's messages too, with no text.
+			if message.Type == "user" && !yield(agent.Event{Prompt: agent.TextOf(message.Content, "") != "", At: agent.TimeOf(message.Timestamp)}) {
 				return
 			}
 			if message.Type != "gemini" {
 				continue
 			}
 			for _, call := range slices.Backward(message.ToolCalls) {
-				if !yield(call.event()) {
+				e := call.event()
+				// The user's own change of mode is not recorded, but plan mode has no shell.
+				if e.At = agent.TimeOf(call.Timestamp); !yield(e) || e.Ran != nil && !yield(agent.Event{Mode: agent.Working}) {
 					return
 				}
 			}
@@ -171,12 +175,18 @@ func (call toolCall) event() agent.Event {
 	switch call.Name {
 	case "write_file", "replace":
 		return agent.Event{Edited: call.Args.FilePath}
+	case "enter_plan_mode":
+		return agent.Event{Mode: agent.Planning}
+	case "exit_plan_mode":
+		if len(call.Result) > 0 && strings.HasPrefix(call.Result[0].FunctionResponse.Response.Output, "Plan approved") {
+			return agent.Event{Mode: agent.Working}
+		}
 	case "run_shell_command":
 		command := &agent.Command{Line: call.Args.Command, Unfinished: call.Args.Background, At: agent.TimeOf(call.Timestamp)}
 		if len(call.Result) > 0 {
 			readOutput(call.Result[0].FunctionResponse.Response.Output, command)
 		}
-		return agent.Event{Ran: command}
+		return agent.Event{Ran: command, Dir: call.Args.Dir}
 	}
 	return agent.Event{}
 }

@@ -23,7 +23,7 @@ type Source struct {
 	Transcript string
 }
 
-// Read returns the message, and the session if there is one.
+// Read returns the message, and the session if there is one. What a session said in plan mode claims nothing, and is left out.
 func (s Source) Read(ctx context.Context, dir string) (message string, session *agent.Session, err error) {
 	switch {
 	case s.Transcript != "":
@@ -41,7 +41,7 @@ func (s Source) Read(ctx context.Context, dir string) (message string, session *
 		message, err = decodeMessage([]byte(*s.Text))
 	case s.File != "":
 		message, err = s.readFile()
-	default:
+	case !session.Planning():
 		message, err = session.LastMessage()
 	}
 	return message, session, err

@@ -127,7 +127,7 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 	}
 	memory := memoryOf(g.stop, fmt.Sprint(g.Audit, g.Check.Sandbox, g.Check.Implied))
 	past := memory.recall(g.started)
-	if err != nil || !g.asks(g.questionFor(reading, past)) {
+	if err != nil || !g.asks(g.questionFor(reading, past)) || g.stop.Planning() {
 		if d = decide(findings{}, past, false); memory.exists() {
 			_ = memory.keep(past, d.next) // At worst, a settled claim is checked once more.
 		}

@@ -9,6 +9,7 @@ import (
 	"testing/iotest"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
@@ -123,4 +124,28 @@ func TestATranscriptThatCannotBeReadIsNeverASilentAllow(t *testing.T) {
 	payload := s.payload(allPass, nil)
 	s.ok(os.Remove(s.transcript()))
 	s.told(s.send(payload), "nothing was checked", "cannot read the transcript")
+}
+
+func TestAStopInPlanModeIsNeverBlocked(t *testing.T) {
+	for _, client := range []*agent.Client{claude.Client, codex.Client} {
+		s := newScene(t, client)
+		s.options.Strict, s.options.Check.Implied = true, true
+		s.red("TestTotal")
+		s.silent(s.send(s.payload(allPass, object{"permission_mode": "plan"})))
+		s.blocked(s.send(s.payload(allPass, object{"permission_mode": "default"})), "TestTotal")
+		// Nor does the claim that it was sent back for follow it into plan mode.
+		s.silent(s.send(s.payload("Here is what I would do.", object{"permission_mode": "plan", "stop_hook_active": true})))
+	}
+}
+
+func TestNoClientsHookFileIsWork(t *testing.T) {
+	eachClient(t, func(s *scene) {
+		s.red("TestTotal")
+		s.git("commit", "-qam", "Break")
+		s.options.Check.Implied, s.options.AlwaysReceipt = true, true
+		s.write(filepath.Join(s.client.Hook.Folder, s.client.Hook.ProjectFile), "{}")
+		s.silent(s.say("Done."))
+		s.write(filepath.Join(s.client.Hook.Folder, "other.json"), "{}")
+		s.told(s.say("Done."), "implied")
+	})
 }
