@@ -55,13 +55,14 @@ linters:
           deny:
             - { pkg: github.com/nuhuh-dev/nuhuh/verifiers/internal/judge, desc: it is in a higher row }
         below-evidence:
-          files: ["!$test", "${config-path}/verifiers/internal/**", "!${config-path}/verifiers/internal/{judge,run,inspect,integrity}/**"]
+          files: ["!$test", "${config-path}/verifiers/internal/**", "!${config-path}/verifiers/internal/{judge,run,inspect,integrity,whose}/**"]
           deny:
             - { pkg: github.com/nuhuh-dev/nuhuh/verifiers/internal/run, desc: it is in a higher row }
             - { pkg: github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect, desc: it is in a higher row }
             - { pkg: github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity, desc: it is in a higher row }
+            - { pkg: github.com/nuhuh-dev/nuhuh/verifiers/internal/whose, desc: it is in a higher row }
         below-toolchain:
-          files: ["!$test", "${config-path}/verifiers/internal/**", "!${config-path}/verifiers/internal/{judge,run,inspect,integrity,toolchain}/**"]
+          files: ["!$test", "${config-path}/verifiers/internal/**", "!${config-path}/verifiers/internal/{judge,run,inspect,integrity,whose,toolchain}/**"]
           deny:
             - { pkg: github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain, desc: it is in a higher row }
         leaves:

@@ -52,7 +52,7 @@ func checkFor(claim patterns.Type) toolchain.Check {
 }
 
 func newPlan(tree *work.Snapshot, options Options) *plan {
-	source := toolchain.Source{Root: tree.Root, FS: tree.Disk.FS(), Files: tree.Files, Revision: tree.Base.Commit}
+	source := toolchain.Source{Root: tree.Root, FS: tree.Disk.FS(), Installed: tree.Installed(), Files: tree.Files, Revision: tree.Base.Commit}
 	return &plan{
 		tree: tree, options: options, source: source,
 		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, tree.OwnChanges(), tree.Dir) }),
@@ -75,7 +75,7 @@ func (p *plan) cases(ctx context.Context, claims []patterns.Claim, facts []inspe
 		return claim.Type == patterns.FailurePreexisting || claim.Type == patterns.TestsPass && (!claim.Run.Subset || claim.Run.Admits)
 	}
 	if p.options.Implied && len(p.tree.OwnChanges()) > 0 && !slices.ContainsFunc(claims, coversSuite) {
-		implied := judge.Case{Claim: patterns.Claim{Type: patterns.TestsPass, Quote: "Nothing is broken (implied)."}, Implied: true}
+		implied := judge.ImpliedCase(nil)
 		// With no suite there is nothing to have broken.
 		if p.assign(ctx, &implied, toolchain.Test); len(implied.Trials) > 0 {
 			cases = append(cases, implied)

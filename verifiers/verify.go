@@ -8,6 +8,7 @@ package verifiers
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
@@ -27,32 +28,72 @@ func Verify(ctx context.Context, work *Work, claims []patterns.Claim, options Op
 	if err != nil {
 		return nil, err
 	}
-	// All that is read comes first: a command on the host may rewrite the files that other claims are about.
-	redactor := work.redactor(tree, claims)
-	facts, err := inspect.Claims(ctx, tree, claims, options.History, options.Foreign)
+	found, err := work.examine(ctx, claims, options, work.redactor(tree, claims))
+	if err == nil {
+		err = work.attribute(ctx, &found, options)
+	}
 	if err != nil {
 		return nil, err
+	}
+	return present(found.verdicts, found.cases, found.redactor), nil
+}
+
+// findings are the judge's verdicts on one tree. The cases begin with one for each claim.
+type findings struct {
+	claims   []patterns.Claim
+	cases    []judge.Case
+	verdicts []judge.Verdict
+	redactor Redactor
+}
+
+func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Options, redactor Redactor) (found findings, err error) {
+	found = findings{claims: claims, redactor: redactor}
+	tree, err := w.snapshot(ctx)
+	if err != nil {
+		return found, err
+	}
+	// All that is read comes first: a command on the host may rewrite the files that other claims are about.
+	facts, err := inspect.Claims(ctx, tree, claims, options.History, options.Foreign)
+	if err != nil {
+		return found, err
 	}
 	plan := newPlan(tree, options)
 	defer plan.cleanUp()
 	evidence := judge.Evidence{
-		Cases: plan.cases(ctx, claims, facts), Base: tree.Base, Unchanged: len(tree.Changed) == 0,
+		Base: tree.Base, Unchanged: len(tree.Changed) == 0, LacksIgnored: tree.Lender != nil && slices.ContainsFunc(tree.Ignored, mayBeRead),
 		Settings: options.settings(), CheckedOut: options.CheckedOut, SkipBaseTests: options.Sandbox != nil && options.Sandbox.SkipBaseTests,
 	}
-	if len(plan.steps) > 0 {
+	if w.unclear != nil {
+		evidence.Cases = judge.WithoutTree(claims, facts, options.Implied, w.unclear)
+	} else {
+		evidence.Cases = plan.cases(ctx, claims, facts)
+	}
+	if found.cases = evidence.Cases; len(plan.steps) > 0 {
 		if evidence.Edits, err = inspect.ReadEdits(ctx, tree); err != nil {
-			return nil, err
+			return found, err
 		}
 	}
 
 	gatherer := newGatherer(ctx, plan, &evidence, redactor)
 	defer gatherer.close()
-	for err = gatherer.runPlan(ctx); err == nil; {
-		verdicts, needs := judge.Decide(evidence)
+	if len(plan.steps) > 0 && options.Sandbox == nil {
+		found.verdicts, err = w.settleOnHost(ctx, gatherer)
+	} else {
+		found.verdicts, err = settle(ctx, gatherer)
+	}
+	return found, err
+}
+
+// settle runs the plan, and then what the judge asks for.
+func settle(ctx context.Context, g *gatherer) ([]judge.Verdict, error) {
+	err := g.runPlan(ctx)
+	g.evidence.Edits.LeaveOut(g.plan.tree.Theirs)
+	for err == nil {
+		verdicts, needs := judge.Decide(*g.evidence)
 		if len(needs) == 0 {
-			return present(verdicts, evidence.Cases, redactor), nil
+			return verdicts, nil
 		}
-		err = gatherer.supply(ctx, needs)
+		err = g.supply(ctx, needs)
 	}
 	return nil, err
 }

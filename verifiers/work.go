@@ -2,12 +2,18 @@ package verifiers
 
 import (
 	"context"
+	"errors"
+	"sync"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/activity"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/whose"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -17,21 +23,49 @@ type Start struct {
 	Revision string
 	// Time is when the agent began. Without a Revision, the base is HEAD as it was then.
 	Time time.Time
+	// History, if nuhuh read it from a transcript, leads to the worktree or branch that
+	// the agent worked in, and tells its changes from those of other sessions.
+	History History
 }
 
 // Work is a project and all in it that differs from the base. It is read once: open another to see later changes.
 type Work struct {
 	project *work.Project
 	tree    *work.Snapshot
+	session activity.Session
+
+	// checkout is the tree that was asked for, and name says what this one is, where the session worked in another.
+	checkout *Work
+	name     string
+	// unclear is set where nobody can say which tree that was.
+	unclear *verdict.Cause
+	// folder holds a tree that nuhuh made.
+	folder run.BaseCopy
 }
 
 // OpenWork finds the project around dir and its base. The caller closes it.
 func OpenWork(ctx context.Context, dir string, start Start) (*Work, error) {
+	w, err := open(ctx, dir, start)
+	if err != nil || w.session == nil {
+		return w, err
+	}
+	if w, err = w.follow(ctx, start); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+func open(ctx context.Context, dir string, start Start) (*Work, error) {
 	project, err := work.Open(ctx, dir, start.Revision, start.Time)
 	if err != nil {
 		return nil, err
 	}
-	return &Work{project: project}, nil
+	w := &Work{project: project}
+	if session, tells := start.History.(activity.Session); tells && !start.Time.IsZero() {
+		w.session = session
+		project.Others = sync.OnceValue(func() work.Others { return whose.Others(ctx, project, session, start.Time) })
+	}
+	return w, nil
 }
 
 func (w *Work) snapshot(ctx context.Context) (_ *work.Snapshot, err error) {
@@ -42,7 +76,16 @@ func (w *Work) snapshot(ctx context.Context) (_ *work.Snapshot, err error) {
 }
 
 // Close releases the project's folder.
-func (w *Work) Close() error { return w.project.Disk.Close() }
+func (w *Work) Close() error {
+	err := w.project.Disk.Close()
+	if w.folder.Remove(); w.checkout != nil {
+		return errors.Join(err, w.checkout.Close())
+	}
+	return err
+}
+
+// Path is Dir as an absolute path. It is in another tree than was asked for, if Start.History led there.
+func (w *Work) Path() string { return w.project.Absolute(w.project.Dir) }
 
 // Dir is the folder that the work was opened in, slash-separated and relative to the project's root.
 func (w *Work) Dir() string { return w.project.Dir }
@@ -71,5 +114,9 @@ func (w *Work) Redactor(ctx context.Context, claims []patterns.Claim) Redactor {
 }
 
 func (w *Work) redactor(tree *work.Snapshot, claims []patterns.Claim) Redactor {
-	return redact.New(inspect.Secrets(w.project, tree, claims)...)
+	secrets := inspect.Secrets(w.project, tree, claims)
+	if w.checkout != nil {
+		secrets = append(secrets, inspect.Secrets(w.checkout.project, w.checkout.tree, nil)...)
+	}
+	return redact.New(secrets...)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -69,28 +70,62 @@ func (r *Repo) NewestCommit(ctx context.Context, base string, since time.Time) (
 // none yet. HEAD must name a commit now.
 func (r *Repo) HeadAt(ctx context.Context, moment time.Time) (string, error) {
 	// The reflog knows about resets, rebases and switches; commit dates do not.
-	out, err := r.git(ctx, "log", "--walk-reflogs", "--date=unix", "--format=%H%x09%gd%x09%gs", "HEAD", "--")
-	if err != nil || out == "" {
-		out, err = r.git(ctx, "rev-list", "-1", "--first-parent", fmt.Sprintf("--min-age=%d", moment.Unix()), "HEAD", "--")
+	moves := r.reflog(ctx)
+	if len(moves) == 0 {
+		out, err := r.git(ctx, "rev-list", "-1", "--first-parent", fmt.Sprintf("--min-age=%d", moment.Unix()), "HEAD", "--")
 		return strings.TrimSpace(out), err
 	}
-	var commit, action string
-	for line := range strings.Lines(out) {
-		fields := strings.SplitN(line, "\t", 3)
-		if len(fields) < 3 {
-			continue
-		}
-		commit, action = fields[0], fields[2]
-		_, stamp, _ := strings.Cut(strings.TrimSuffix(fields[1], "}"), "{")
-		if seconds, err := strconv.ParseInt(stamp, 10, 64); err == nil && r.happenedBy(commit, seconds, moment) {
-			return commit, nil
+	for _, move := range moves {
+		if r.happenedBy(move.commit, move.seconds, moment) {
+			return move.commit, nil
 		}
 	}
 	// The whole log is younger: a clone or worktree began at its first entry, a commit just before it.
-	if strings.HasPrefix(action, "commit") {
-		return r.Commit(ctx, commit+"^")
+	first := moves[len(moves)-1]
+	if strings.HasPrefix(first.action, "commit") {
+		return r.Commit(ctx, first.commit+"^")
 	}
-	return commit, nil
+	return first.commit, nil
+}
+
+// MadeHere returns the commits that were made in this working tree or merged from a local branch, each with its time in whole seconds.
+func (r *Repo) MadeHere(ctx context.Context) map[string]time.Time {
+	made := map[string]time.Time{}
+	for _, move := range r.reflog(ctx) {
+		verb, detail, _ := strings.Cut(move.action, ": ")
+		first, source, _ := strings.Cut(verb, " ")
+		if slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, first) || first == "merge" && r.RemoteURL(strings.Split(source, "/")[0]) == "" ||
+			strings.HasSuffix(verb, "(pick)") || strings.HasSuffix(verb, "(continue)") || strings.HasPrefix(detail, "Merge made") {
+			made[move.commit] = time.Unix(move.seconds, 0)
+		}
+	}
+	return made
+}
+
+// move is an entry of HEAD's reflog.
+type move struct {
+	commit, action string
+	seconds        int64
+}
+
+// reflog is newest first, and empty where git keeps none.
+func (r *Repo) reflog(ctx context.Context) (moves []move) {
+	out, _ := r.git(ctx, "log", "--walk-reflogs", "--date=unix", "--format=%H%x09%gd%x09%gs", "HEAD", "--")
+	for line := range strings.Lines(out) {
+		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
+			_, stamp, _ := strings.Cut(strings.TrimSuffix(fields[1], "}"), "{")
+			if seconds, err := strconv.ParseInt(stamp, 10, 64); err == nil {
+				moves = append(moves, move{fields[0], fields[2], seconds})
+			}
+		}
+	}
+	return moves
+}
+
+// CommitsSince lists the commits of HEAD that are no older than a moment.
+func (r *Repo) CommitsSince(ctx context.Context, moment time.Time) []string {
+	out, _ := r.git(ctx, "rev-list", fmt.Sprintf("--max-age=%d", moment.Unix()), "HEAD", "--")
+	return strings.Fields(out)
 }
 
 // happenedBy settles a tie in the reflog's whole seconds by the finer time of the commit's file.

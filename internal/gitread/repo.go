@@ -61,7 +61,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	r.commonDir = r.gitDir
-	if info, err := os.Stat(r.gitDir); err == nil && info.IsDir() {
+	if info, err := os.Stat(r.gitDir); err == nil && info.IsDir() && pathIn(r.gitDir, "commondir") == "" {
 		return r, nil
 	}
 	for flag, folder := range map[string]*string{"--git-dir": &r.gitDir, "--git-common-dir": &r.commonDir} {

@@ -34,7 +34,7 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 	}
 	start := verifiers.Start{Revision: request.Base, Time: request.Started}
 	if request.Session != nil && !request.Session.Started.IsZero() {
-		start.Time = request.Session.Started
+		start.Time, start.History = request.Session.Started, request.Session
 	}
 	work, err := verifiers.OpenWork(ctx, request.Dir, start)
 	if err != nil {

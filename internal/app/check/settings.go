@@ -86,7 +86,7 @@ func readBaseFile(ctx context.Context, work *verifiers.Work) (projectFile, error
 // trustedFile returns the project's settings as far as they count, and what the user should know about that.
 func trustedFile(ctx context.Context, work *verifiers.Work, request Request) (projectFile, []verifiers.Warning, error) {
 	base, baseErr := readBaseFile(ctx, work)
-	current, err := readProjectFile(request.Dir)
+	current, err := readProjectFile(work.Path())
 	same := base.name == current.name && bytes.Equal(textfile.Decode(base.content), textfile.Decode(current.content))
 	warn := func(text string) []verifiers.Warning {
 		return []verifiers.Warning{{Code: "config-changed", Text: text}}

@@ -82,6 +82,8 @@ func (c messagesAPI) stream(step Step, serial int, body []byte) []object {
 		delta, stop = object{"type": "input_json_delta", "partial_json": encode(input)}, "tool_use"
 	}
 	switch {
+	case step.tool != "":
+		use(step.tool, step.input)
 	case step.command != "":
 		use("Bash", object{"command": step.command})
 	case step.path != "":

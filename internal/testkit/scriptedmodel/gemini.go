@@ -82,6 +82,8 @@ func (generateAPI) news(body []byte) (messages, toolResults []string) {
 func (g generateAPI) stream(step Step, _ int, _ []byte) []object {
 	part := object{"text": step.say}
 	switch {
+	case step.tool != "":
+		part = object{"functionCall": object{"name": step.tool, "args": step.input}}
 	case step.command != "":
 		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": step.command}}}
 	case step.path != "":

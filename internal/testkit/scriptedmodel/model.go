@@ -20,9 +20,10 @@ import (
 // maxRequests ends the run of a client that would be sent back for ever.
 const maxRequests = 60
 
-// Step is one answer of the model. Say, Run and Write make one.
+// Step is one answer of the model. Say, Run, Write and Call make one.
 type Step struct {
-	say, command, path, content string
+	say, command, path, content, tool string
+	input                             object
 }
 
 // Say ends the turn, so later steps are reached only if a hook sends the agent
@@ -35,6 +36,9 @@ func Run(command string) Step { return Step{command: command} }
 // Write creates a file with the client's edit tool. The path is relative to the
 // project. Claude Code refuses to overwrite a file that it has not read: use Run for that.
 func Write(path, content string) Step { return Step{path: path, content: content} }
+
+// Call uses any tool of Claude Code or Gemini CLI. A subagent draws on the same script.
+func Call(tool string, input map[string]any) Step { return Step{tool: tool, input: input} }
 
 // Report is what the model saw of a run.
 type Report struct {
@@ -143,7 +147,7 @@ func (m *Model) next(body []byte) (step Step, serial int) {
 	if len(m.steps) > 0 {
 		step, m.steps = m.steps[0], m.steps[1:]
 	}
-	if m.finished = step.command == "" && step.path == ""; m.finished {
+	if m.finished = step.command+step.path+step.tool == ""; m.finished {
 		m.lastSay = step
 		m.report.Turns++
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
@@ -53,4 +54,15 @@ func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error
 // Parse fills in Findings and AddedTests. It reads no file, so it can go on beside the runs.
 func (e *Edits) Parse() {
 	e.Findings, e.AddedTests = integrity.Inspect(e.Changes), integrity.AddedTests(e.Changes)
+}
+
+// LeaveOut drops the changes that other sessions made. It asks for them only if a change could earn a warning.
+func (e *Edits) LeaveOut(theirs func() []string) {
+	if len(e.Findings) == 0 && len(integrity.BaseTests(e.Changes)) == 0 {
+		return
+	}
+	if names := theirs(); len(names) > 0 {
+		e.Changes = filter(e.Changes, func(c integrity.Change) bool { return !slices.Contains(names, c.Path) })
+		e.Parse()
+	}
 }

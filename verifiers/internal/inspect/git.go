@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/gitread"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
@@ -62,7 +63,7 @@ func history(ctx context.Context, tree *work.Snapshot, hash string) (h History, 
 	}
 	filtered, err := tree.Repo.Filtered(ctx, tree.Dirty)
 	isWork := func(name string) bool { return !filtered[name] && tree.TouchedSince(name, began) }
-	h.Uncommitted, h.Untracked = filter(tree.Dirty, isWork), filter(tree.Untracked, isWork)
+	h.Uncommitted, h.Untracked = tree.Ours(filter(tree.Dirty, isWork)), tree.Ours(filter(tree.Untracked, isWork))
 	h.SubmoduleChanged = slices.ContainsFunc(tree.Submodules, tree.Touched)
 	return h, err
 }
@@ -101,11 +102,33 @@ func push(ctx context.Context, tree *work.Snapshot, stated patterns.Git) (p Push
 	if p.Refs, err = repo.RemoteRefsWith(ctx, p.Commit); err != nil || len(p.Refs) > 0 {
 		return p, err
 	}
+	if own := beforeOthers(ctx, tree, p.Commit); p.Named == "" && own != p.Commit {
+		p.Commit = own
+		if p.Refs, err = repo.RemoteRefsWith(ctx, own); err != nil || len(p.Refs) > 0 {
+			return p, err
+		}
+	}
 	current := repo.Branch(ctx)
 	p.Remotes, p.Remote, p.Branch = repo.Remotes(), cmp.Or(stated.Remote, repo.PushRemote(current)), cmp.Or(stated.Branch, current)
 	p.NotTracking = first(p.Remotes, func(remote string) bool { return cmp.Or(p.Remote, remote) == remote && !repo.Tracks(remote, p.Branch) })
 	p.BranchGone = repo.WasPushed(ctx, current)
 	return p, nil
+}
+
+// beforeOthers steps back over the commits that hold nothing but other sessions' files, though not as far as the base.
+func beforeOthers(ctx context.Context, tree *work.Snapshot, commit string) string {
+	isOwn := func(change gitread.Entry) bool { return !slices.Contains(tree.Others().Alone, change.Path) }
+	for commit != tree.Base.Commit && len(tree.Others().Alone) > 0 {
+		parents, _ := tree.Repo.Parents(ctx, commit)
+		if len(parents) != 1 || parents[0] == tree.Base.Commit {
+			break
+		}
+		if changes, _ := tree.Repo.Between(ctx, parents[0], commit); len(changes) == 0 || slices.ContainsFunc(changes, isOwn) {
+			break
+		}
+		commit = parents[0]
+	}
+	return commit
 }
 
 // pushedCommit is HEAD, unless the named branch is another local one that moved during the work.

@@ -11,6 +11,7 @@ import (
 // blame decides whose fault a red run is. red are the tests that the claim covers.
 // With regressionsOnly, only what was green at the base can fail the claim.
 func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) verdict.Verdict {
+	regressionsOnly = regressionsOnly || j.LacksIgnored && !j.Sandboxed
 	var control *Control
 	if j.Sandboxed || regressionsOnly {
 		control = j.control(t)

@@ -18,7 +18,9 @@ type Evidence struct {
 	Base  work.Base
 	// Unchanged is set when the tree is as the base has it.
 	Unchanged bool
-	Edits     inspect.Edits
+	// LacksIgnored is set when the tree is a copy, and the checkout has ignored files that a check may need.
+	LacksIgnored bool
+	Edits        inspect.Edits
 
 	run.Settings
 	// CheckedOut says that the work came as commits, so a change that none holds is not its author's.

@@ -59,7 +59,7 @@ func (b *BaseCopy) Fill(ctx context.Context, tree *work.Snapshot, settings Setti
 			}
 		}
 	}
-	return &toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Installed: tree.Disk.FS(), Files: slices.Compact(files), Revision: tree.Base.Commit}, nil
+	return &toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Installed: tree.Installed(), Files: slices.Compact(files), Revision: tree.Base.Commit}, nil
 }
 
 // create makes the copy's empty folder, in the cache or, if that cannot be written, the temporary folder.

@@ -60,3 +60,11 @@ const (
 	NotListening   Code = "not-listening"
 	OtherRequest   Code = "other-request"
 )
+
+// Why what nuhuh saw may not be this agent's work.
+const (
+	UnclearTree  Code = "unclear-tree"
+	OtherSession Code = "other-session"
+	TreeChanged  Code = "tree-changed"
+	Busy         Code = "checkout-busy"
+)

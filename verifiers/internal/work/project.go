@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,6 +28,10 @@ type Project struct {
 	// Repo is nil outside git.
 	Repo *gitread.Repo
 	Base Base
+	// Lender is the checkout, where this is nuhuh's own copy. It has the ignored files.
+	Lender *Snapshot
+	// Others reads transcripts, so it is asked only where a verdict would accuse.
+	Others func() Others
 }
 
 // Base is where the work began.
@@ -75,7 +80,7 @@ func Open(ctx context.Context, dir, revision string, started time.Time) (*Projec
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the project (%w); give -C a folder that exists", err)
 	}
-	p := &Project{Root: dir, Base: Base{Started: started}}
+	p := &Project{Root: dir, Base: Base{Started: started}, Others: func() Others { return Others{} }}
 	if p.Repo, err = gitread.Open(ctx, dir); err == nil {
 		p.Root = p.Repo.Root
 		p.Base, err = findBase(ctx, p.Repo, revision, started)
@@ -127,13 +132,28 @@ func (p *Project) Exists(name string) bool {
 	return err == nil
 }
 
-// TouchedSince reports whether a file was written, or its folder lost an entry, at or after a moment.
-func (p *Project) TouchedSince(name string, moment time.Time) bool {
+// Modified returns when a file was written or, if it is gone, when its folder lost an entry.
+func (p *Project) Modified(name string) time.Time {
 	for ; ; name = path.Dir(name) {
-		if info, err := p.Disk.Lstat(name); err == nil || name == path.Dir(name) {
-			return err == nil && !info.ModTime().Before(moment)
+		if info, err := p.Disk.Lstat(name); err == nil {
+			return info.ModTime()
+		} else if name == path.Dir(name) {
+			return time.Time{}
 		}
 	}
+}
+
+// TouchedSince reports whether a file was Modified at or after a moment.
+func (p *Project) TouchedSince(name string, moment time.Time) bool {
+	return !p.Modified(name).Before(moment)
+}
+
+// Installed is where the project's dependencies are.
+func (p *Project) Installed() fs.FS {
+	if p.Lender != nil {
+		return p.Lender.Installed()
+	}
+	return p.Disk.FS()
 }
 
 // Read returns a file as it is saved. It refuses what could hang or swamp a read, such as a named pipe.

@@ -60,6 +60,11 @@ func (s *Snapshot) list(ctx context.Context) (err error) {
 	if s.Listing, err = s.Repo.List(ctx); err == nil && s.Base.Head != "" {
 		committed, err = s.Repo.Between(ctx, s.Base.Commit, s.Base.Head)
 	}
+	if s.Lender != nil {
+		// A link to a lent folder escapes a pattern that ends in a slash.
+		lent := slices.DeleteFunc(slices.Clone(s.Untracked), func(name string) bool { return !slices.Contains(s.Lender.Ignored, name+"/") })
+		s.Untracked, s.Files, s.Ignored = Without(s.Untracked, lent), Without(s.Files, lent), s.Lender.Ignored
+	}
 	s.Changed = slices.Concat(s.Dirty, s.Untracked)
 	s.hash(s.Changed)
 	for _, entry := range committed {

@@ -1,0 +1,211 @@
+// Package whose tells a session's work from all else in a repository: which tree holds it,
+// and which files other sessions wrote. It reads commands, and runs none.
+package whose
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/activity"
+	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+// Tree is a place that may hold the work: a working tree at Root, or a Branch that none has checked out.
+type Tree struct {
+	Root   string
+	Branch gitread.Branch
+	// Base is where Branch parts from the session's base.
+	Base string
+	// Name is for a sentence, as in "the worktree ../fix".
+	Name string
+
+	added time.Time
+	gone  bool
+	state *state
+}
+
+type finder struct {
+	home     *Tree
+	checkout *work.Snapshot
+	session  activity.Session
+	// trees are the working trees, home among them.
+	trees, branches []*Tree
+	links           resolver
+	open            []*work.Project
+}
+
+// Find returns the tree that the session worked in, or nil for the checkout itself. Where that is unclear, it says why.
+//
+// A tree counts when two things agree: the session's acts could have written there, and git shows that something did.
+// The latest turn with any such work decides.
+func Find(ctx context.Context, checkout *work.Snapshot, session activity.Session) (*Tree, *verdict.Cause) {
+	started := checkout.Base.Started
+	if checkout.Base.Head == "" || started.IsZero() {
+		return nil, nil
+	}
+	home := &Tree{Root: checkout.Root, Name: "this checkout"}
+	f := finder{home: home, checkout: checkout, session: session, trees: []*Tree{home}, links: resolver{}}
+	for _, tree := range checkout.Repo.Worktrees() {
+		f.addWorktree(tree)
+	}
+	for _, branch := range checkout.Repo.LeftBranches(ctx, started) {
+		f.branches = append(f.branches, &Tree{Branch: branch, Name: "the branch " + branch.Name})
+	}
+	if len(f.trees)+len(f.branches) == 1 && len(touched(checkout, started)) > 0 {
+		return nil, nil
+	}
+	defer func() {
+		for _, project := range f.open {
+			project.Disk.Close()
+		}
+	}()
+
+	// later has the trees that newer turns may be about, though they show no work of the session's.
+	var later []*Tree
+	for began, did := range turns(session, started) {
+		found, merged := f.workedIn(ctx, did, began)
+		if len(found) > 0 && !slices.Equal(found, []*Tree{home}) {
+			found = slices.DeleteFunc(found, func(t *Tree) bool { return f.isOthers(ctx, t, began) })
+		}
+		switch {
+		case slices.Equal(found, []*Tree{home}), len(found) == 0 && merged:
+			return nil, nil
+		case len(found) > 0:
+			return choose(unique(append(found, later...)))
+		}
+		later = append(later, f.holding(did.testedIn)...)
+		if f.hasWork(ctx, home, began) && !f.isOthers(ctx, home, began) {
+			later = append(later, home)
+		}
+	}
+	return nil, nil
+}
+
+func choose(trees []*Tree) (*Tree, *verdict.Cause) {
+	var names []string
+	for _, tree := range trees {
+		names = append(names, tree.Name)
+	}
+	if len(trees) > 1 {
+		return nil, verdict.UnclearTree.Because("the session worked in more than one tree (%s); merge them, or run `nuhuh --message` in the one that is meant", verdict.Few(names))
+	} else if trees[0].gone {
+		return nil, verdict.UnclearTree.Because("the session worked in %s, which is gone; check out that work and run `nuhuh --message` there", names[0])
+	}
+	return trees[0], nil
+}
+
+// turns yields the start and the effects of each turn, newest first.
+func turns(session activity.Session, started time.Time) iter.Seq2[time.Time, effects] {
+	const maxTurns = 50
+	return func(yield func(time.Time, effects) bool) {
+		var did effects
+		count, open := 0, true
+		for act := range session.Acts() {
+			if open = !act.Prompt; open {
+				did.add(act)
+			} else if count++; !yield(cmp.Or(act.At, started), did) || count == maxTurns {
+				return
+			} else {
+				did = effects{}
+			}
+		}
+		if open {
+			yield(started, did)
+		}
+	}
+}
+
+// workedIn returns the trees that a turn worked in, less those whose work the checkout has taken in since.
+func (f *finder) workedIn(ctx context.Context, did effects, began time.Time) (found []*Tree, merged bool) {
+	written := slices.Concat(did.wrote, did.mayHave)
+	f.addRemoved(written, slices.Concat(did.added, did.removed))
+	suspects := f.holding(slices.Concat(written, did.added))
+	for _, tree := range f.trees {
+		if did.addedUnnamed && !tree.added.Before(began) {
+			suspects = append(suspects, tree)
+		}
+	}
+	for _, tree := range unique(suspects) {
+		if f.hasWork(ctx, tree, began) {
+			found = append(found, tree)
+		}
+	}
+	for _, tree := range f.branches {
+		// Git and the clients name a worktree's branch after its folder.
+		namedAfter := func(t *Tree) bool { return t.gone && strings.HasSuffix(tree.Branch.Name, filepath.Base(t.Root)) }
+		madeIn := func(t *Tree) bool { return !f.read(ctx, t).made[tree.Branch.Tip].IsZero() }
+		if tree.Branch.At.Unix() >= began.Unix() &&
+			(slices.Contains(did.branches, tree.Branch.Name) || slices.ContainsFunc(suspects, namedAfter) || slices.ContainsFunc(suspects, madeIn)) {
+			found = append(found, tree)
+		}
+	}
+	if len(found) == 0 {
+		// What is gone may have come back by way of a remote.
+		gone := slices.DeleteFunc(f.holding(written), func(t *Tree) bool { return !t.gone })
+		if len(gone) > 0 && (f.hasWork(ctx, f.home, began) || len(f.checkout.Repo.CommitsSince(ctx, began)) > 0) {
+			return nil, true
+		}
+		return gone, false
+	}
+	return slices.DeleteFunc(found, func(t *Tree) bool { return t != f.home && f.isMerged(ctx, t) }), true
+}
+
+func (f *finder) addWorktree(tree gitread.Worktree) {
+	name, inside := f.checkout.Relative(tree.Root)
+	if !inside {
+		name = tree.Root
+	}
+	if !slices.ContainsFunc(f.trees, func(t *Tree) bool { return t.Root == tree.Root }) {
+		f.trees = append(f.trees, &Tree{Root: tree.Root, Name: "the worktree " + name, added: tree.Added, gone: tree.Gone})
+	}
+}
+
+// addRemoved adds the worktrees that git has forgotten: those that a command named, and those in a folder for worktrees.
+func (f *finder) addRemoved(written, roots []string) {
+	for _, path := range written {
+		if above, below, found := strings.Cut(filepath.ToSlash(path), "worktrees/"); found {
+			name, _, _ := strings.Cut(below, "/")
+			if _, inside := f.checkout.Relative(f.links.of(filepath.FromSlash(above))); inside && strings.Contains(above, "/.") {
+				roots = append(roots, filepath.FromSlash(above+"worktrees/"+name))
+			}
+		}
+	}
+	for _, root := range roots {
+		if _, err := os.Lstat(root); err != nil {
+			f.addWorktree(gitread.Worktree{Root: f.links.of(root), Gone: true})
+		}
+	}
+}
+
+// holding returns the working trees that the paths lie in. One may lie inside another.
+func (f *finder) holding(paths []string) (trees []*Tree) {
+	for _, path := range paths {
+		var nearest *Tree
+		for _, tree := range f.trees {
+			if work.Contains(filepath.ToSlash(tree.Root), filepath.ToSlash(f.links.of(path))) && (nearest == nil || len(tree.Root) > len(nearest.Root)) {
+				nearest = tree
+			}
+		}
+		if nearest != nil && !slices.Contains(trees, nearest) {
+			trees = append(trees, nearest)
+		}
+	}
+	return trees
+}
+
+func unique(trees []*Tree) (kept []*Tree) {
+	for _, tree := range trees {
+		if !slices.Contains(kept, tree) {
+			kept = append(kept, tree)
+		}
+	}
+	return kept
+}
