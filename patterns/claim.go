@@ -41,6 +41,8 @@ type Claim struct {
 	// Mentioned is set for an Inferred file that is named in passing, and not listed as one that the agent wrote.
 	// It need not be in the project: it may be a file of the program's users.
 	Mentioned bool `json:"-"`
+	// Bare is set for an Inferred file that no verb goes with: it only labels a line in a report of work.
+	Bare bool `json:"-"`
 
 	// The rest narrows the claim. Each group is zero unless the type uses it.
 	Run      Run      `json:"-"`

@@ -21,6 +21,7 @@ const (
 	cFile
 	cFolder
 	cEnvFile
+	cSettings
 	cURL
 	cLocal
 	cKey
@@ -37,6 +38,8 @@ const (
 	cCrossed
 	cItem
 	cInRecap
+	cInAside
+	cInNew
 
 	// Punctuation and clause structure.
 	cBreak
@@ -63,6 +66,8 @@ const (
 	cTenseless
 	cPlan
 	cRecap
+	cExplains
+	cMakes
 	cBefore
 	cFollowing
 
@@ -103,10 +108,10 @@ const (
 
 var builtinNames = [builtinClasses]string{
 	cStart: "start", cEnd: "end", cWord: "word", cCode: "code", cQuote: "quote", cName: "name",
-	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cURL: "url", cKey: "key", cCapitals: "capitals",
+	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cSettings: "settings", cURL: "url", cKey: "key", cCapitals: "capitals",
 	cHash: "hash", cNumber: "number", cZero: "zero", cRatio: "ratio", cStatus: "status",
 	cCommand: "command", cTool: "tool", cTicked: "ticked", cCrossed: "crossed", cItem: "item",
-	cInRecap: "in-recap", cLocal: "local", cErrorStatus: "error-status",
+	cInRecap: "in-recap", cInAside: "in-aside", cInNew: "in-new", cLocal: "local", cErrorStatus: "error-status",
 
 	cBreak: "break", cFirm: "firm", cStop: "stop", cColon: "colon", cOpen: "open", cClose: "close",
 	cTick: "tick", cCross: "cross", cCounter: "counter",
@@ -114,7 +119,7 @@ var builtinNames = [builtinClasses]string{
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
 	cInert: "inert", cReports: "reports", cAdvises: "advises", cTenseless: "tenseless",
-	cPlan: "plan", cRecap: "recap", cBefore: "before", cFollowing: "following",
+	cPlan: "plan", cRecap: "recap", cExplains: "explains", cMakes: "makes", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",

@@ -85,6 +85,8 @@ type report struct {
 	saysDone, unfinished, stopped, uncommitted bool
 	// advises and reportsWork tell what kind of message it is, which a verb with no tense does not.
 	advises, reportsWork bool
+	// edits is set by a report of changes to files, and notes by a note of them that has no tense.
+	edits, notes bool
 }
 
 type finding struct {
@@ -116,6 +118,7 @@ func (r *report) sentence(s *sentence) bool {
 	if !r.saysDone {
 		s.read(doneSection, func(at int, said reading) { r.saysDone = r.saysDone || at > s.own && said.asserts(done) })
 	}
+	r.edits, r.notes = r.edits || !s.muted && s.ownHolds(cReports), r.notes || !s.muted && s.ownHolds(cTenseless)
 	r.readChecks(s)
 	r.readFailures(s)
 	r.readFiles(s)
@@ -125,8 +128,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.readGit(s)
 	r.readExtra(s)
 	r.advises = r.advises || s.ownHolds(cAdvises)
-	r.reportsWork = r.reportsWork || !s.muted && s.ownHolds(cReports) ||
-		slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
+	r.reportsWork = r.reportsWork || r.edits || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
 	for _, f := range r.pending {
 		if r.place(f); r.overflows() {
@@ -170,7 +172,7 @@ func (r *report) place(f finding) {
 		return
 	case f.Type == FileCreated:
 		r.withdraw(f.Subject, FileModified, FileGone)
-	case f.Type == FileModified && r.find(Claim{Type: FileCreated, Subject: f.Subject}) != nil:
+	case f.Type == FileModified && (r.find(Claim{Type: FileCreated, Subject: f.Subject}) != nil || f.Inferred && r.find(Claim{Type: FileGone, Subject: f.Subject}) != nil):
 		return
 	}
 	first := r.find(f.Claim)
@@ -180,7 +182,7 @@ func (r *report) place(f finding) {
 		r.active++
 		return
 	}
-	first.Inferred, first.Mentioned = first.Inferred && f.Inferred, first.Mentioned && f.Mentioned
+	first.Inferred, first.Mentioned, first.Bare = first.Inferred && f.Inferred, first.Mentioned && f.Mentioned, first.Bare && f.Bare
 	fill(&first.Run.Passed, f.Run.Passed)
 	fill(&first.Run.Command, f.Run.Command)
 	fill(&first.Env.Value, f.Env.Value)

@@ -18,8 +18,13 @@ func (r *report) readFiles(s *sentence) {
 			}
 			return
 		}
+		// A file with no verb counts only once the message has begun to report work.
+		bare := s.tokens[reading.predicate].is(cFile)
+		if bare && (!r.edits && !r.notes || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
+			return
+		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || !s.isObject(at, reading.predicate), Mentioned: guessed}
+		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || bare || !s.isObject(at, reading.predicate), Mentioned: guessed, Bare: bare}
 		switch reading.outcome {
 		case created:
 			// Under a heading that names a file, "Added:" is of things in it too.
@@ -35,7 +40,8 @@ func (r *report) readFiles(s *sentence) {
 			}
 		}
 		f := r.add(s, at, reading.match, claim)
-		f.withdrawn, f.tenseless = reading.outcome == restored, s.tokens[reading.predicate].is(cTenseless)
+		f.withdrawn, f.tenseless = reading.outcome == restored, bare || s.tokens[reading.predicate].is(cTenseless)
+		r.edits = r.edits || !f.tenseless
 	})
 	if named != nil {
 		r.lastFiles = named
@@ -45,7 +51,7 @@ func (r *report) readFiles(s *sentence) {
 // isObject reports whether a file and a predicate with a tense stand in one run of words,
 // with no colon, dash, bracket or edge of a list item or table cell between them.
 func (s *sentence) isObject(file, predicate int) bool {
-	if file == predicate || s.tokens[predicate].is(cTenseless) {
+	if s.tokens[predicate].is(cTenseless) {
 		return false
 	}
 	for at := min(file, predicate) + 1; at < max(file, predicate); at++ {

@@ -1,9 +1,11 @@
 package patterns
 
 import (
+	"bytes"
 	"html"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -119,7 +121,9 @@ func writeInlines(out *strings.Builder, parent ast.Node, source []byte) {
 				continue
 			}
 			out.WriteString(unescape(string(n.Value(source))))
-			if n.SoftLineBreak() || n.HardLineBreak() {
+			if n.SoftLineBreak() && wrappedAt(source, n.Segment.Stop) {
+				out.WriteByte(' ')
+			} else if n.SoftLineBreak() || n.HardLineBreak() {
 				out.WriteByte('\n')
 			}
 		case *ast.CodeSpan:
@@ -136,6 +140,26 @@ func writeInlines(out *strings.Builder, parent ast.Node, source []byte) {
 			writeInlines(out, node, source)
 		}
 	}
+}
+
+// commitWidth is where GitHub wraps a description that becomes a commit message.
+const commitWidth = 72
+
+// wrappedAt reports whether the line around a place ends only because the next word had no room.
+func wrappedAt(source []byte, at int) bool {
+	near := source[max(0, at-2*commitWidth):at]
+	width := utf8.RuneCount(near[bytes.LastIndexByte(near, '\n')+1:])
+	next := bytes.Fields(source[at:min(len(source), at+2*commitWidth)])
+	if len(next) > 1 && string(next[0]) == ">" {
+		next = next[1:]
+	}
+	return len(next) > 0 && width <= commitWidth && width+1+len(next[0]) > commitWidth && next[0][0] < utf8.RuneSelf && !bytes.HasSuffix(near, []byte(":"))
+}
+
+// isCallout tells GitHub's "> [!NOTE]", which is the writer's own text, from a quotation.
+func isCallout(quote ast.Node, source []byte) bool {
+	first := quote.FirstChild()
+	return first != nil && first.Kind() == ast.KindParagraph && strings.HasPrefix(flatten(first, source), "[!NOTE]")
 }
 
 func unescape(s string) string {

@@ -165,7 +165,9 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 			continue
 		}
 		m, ok := s.match(rule.rule, at)
-		if !ok || !s.mayJudge(rule.lang, m.predicate) {
+		// With no verb to show its language, a file is read only by the passage's own rules.
+		verbless := sec == fileSection && m.predicate == at && rule.outcome != nothing && rule.lang != s.languages[0]
+		if !ok || verbless || !s.mayJudge(rule.lang, m.predicate) {
 			continue
 		}
 		r := reading{outcome: rule.outcome, match: m}

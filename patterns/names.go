@@ -11,7 +11,7 @@ import (
 type names struct {
 	// The common file explains each list.
 	extensions, weakExtensions, infixes, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
-	launchers, runners, narrowingFlags, valueFlags, wholeArguments                                        map[string]bool
+	launchers, runners, narrowingFlags, valueFlags, wholeArguments, settings, jobs                        map[string]bool
 
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
@@ -29,6 +29,7 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		weakExtensions: list("weak-extensions"), members: list("members"), infixes: list("infixes"),
 		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
 		narrowingFlags: list("narrowing-flags"), valueFlags: list("value-flags"), wholeArguments: list("whole-arguments"),
+		settings: list("settings-extensions"), jobs: list("jobs"),
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
 	for trunk := range n.trunks {
@@ -67,6 +68,10 @@ func (n *names) code(text string) token {
 			t.classes = t.classes.with(setOf(run.kind))
 		}
 		if !strings.Contains(text, " ") {
+			t.classes = t.classes.with(setOf(cName))
+		}
+	} else if job, part, _ := strings.Cut(text, ":"); n.jobs[job] && !strings.Contains(part, " ") {
+		if t.classes = setOf(n.scripts[job]); part != "" {
 			t.classes = t.classes.with(setOf(cName))
 		}
 	} else if named, ok := n.named(text); ok {

@@ -39,7 +39,7 @@ type outline struct {
 
 func eachSentence(lib *library, message string, visit func(*sentence) bool) {
 	message = strings.ToValidUTF8(message, "\ufffd")
-	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u3000", " "}, {"\x00", " "}} {
+	for _, swap := range [][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u3000", " "}, {"\x00", " "}, {"\\`", "`"}} {
 		message = strings.ReplaceAll(message, swap[0], swap[1])
 	}
 	// The data files spell Hangul and voiced kana composed. Text that is so already is not copied.
@@ -56,7 +56,7 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 	var headings [7]setting
 	var series setting
 	// stepsMuted is set while the last numbered list of the section was muted.
-	stepsMuted := false
+	stepsMuted, headed := false, false
 	section, next := outer, outer
 	for node := first; node != nil && !o.stopped; node = node.NextSibling() {
 		switch n := node.(type) {
@@ -67,9 +67,13 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 				next = outer
 				continue
 			}
+			// A lead-in right above the first heading governs them all: "Here is my review:".
+			if !headed && next.lead != nil {
+				headings[0] = setting{marks: next.marks, muted: slices.ContainsFunc(next.lead, func(t token) bool { return t.is(cPlan) })}
+			}
 			above := outer
-			for level := 2; level < n.Level; level++ {
-				above.muted = above.muted || headings[level].muted
+			for _, higher := range headings[:n.Level] {
+				above.muted, above.marks = above.muted || higher.muted, above.marks.with(higher.marks)
 			}
 			text := flatten(n, o.source)
 			if series = o.series(n, text, series, next); series.lead != nil {
@@ -78,13 +82,14 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			}
 			section, _ = o.passage(text, above, true)
 			clear(headings[n.Level:])
-			stepsMuted = false
+			stepsMuted, headed = false, true
 			headings[n.Level], next = section, section
 		case *ast.Paragraph, *ast.TextBlock:
 			text := flatten(n, o.source)
 			if series = o.series(n, text, series, next); series.lead != nil {
 				next = series
 			}
+			next.marks = next.marks.with(section.marks)
 			next = o.paragraph(text, next, section)
 		case *ast.HTMLBlock:
 			raw := string(n.Lines().Value(o.source))
@@ -96,7 +101,7 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			}
 		case *ast.List:
 			// Steps with code or prose between them parse as several lists, whose numbers go on.
-			next.muted = next.muted || section.muted || stepsMuted && n.Start > 1
+			next.muted, next.marks = next.muted || section.muted || stepsMuted && n.Start > 1, next.marks.with(section.marks)
 			if n.IsOrdered() {
 				stepsMuted = next.muted || next.planned
 			}
@@ -108,10 +113,13 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 				next.muted = true
 			}
 		case *gfm.Table:
-			next.muted = next.muted || section.muted
+			next.muted, next.marks = next.muted || section.muted, next.marks.with(section.marks)
 			o.table(n, next)
 			next = outer
 		default:
+			if node.Kind() == ast.KindBlockquote && isCallout(node, o.source) {
+				o.blocks(node.FirstChild(), setting{muted: section.muted, marks: setOf(cInRecap)})
+			}
 			if node.Kind() == ast.KindThematicBreak {
 				series = setting{}
 			}
@@ -213,14 +221,27 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 		announces := heading || colon || s.ownHolds(cFollowing)
 		introduces = announces || label && (s.ownHolds(cPlan) || !s.holds.meets(setOf(cPass, cTick, cTicked)))
 		out.muted = out.muted || s.ownHolds(cPlan) && (introduces || !in.marks.has(cItem)) || announces && s.announcesUnreal()
-		if s.ownHolds(cRecap) {
-			out.marks = out.marks.with(setOf(cInRecap))
-		}
+		out.marks = s.marksBelow(out.marks)
 		if sc.at >= len(text) {
 			out.lead = s.asLead()
 		}
 	}
 	return out, introduces
+}
+
+// marksBelow says what the lines under this one are: an aside, a list of new files, or a recap of changes.
+func (s *sentence) marksBelow(marks classSet) classSet {
+	switch {
+	case s.ownHolds(cExplains):
+		return marks.with(setOf(cInAside))
+	case s.ownHolds(cMakes):
+		return marks.with(setOf(cInNew)).without(setOf(cInAside))
+	case s.ownHolds(cRecap):
+		return marks.with(setOf(cInRecap)).without(setOf(cInAside, cInNew))
+	case s.ownHolds(cReports):
+		return marks.without(setOf(cInAside, cInNew))
+	}
+	return marks
 }
 
 // singleSpaced leaves one space between words, as the phrases of a lexicon have it. Code spans stay as they are.

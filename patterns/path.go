@@ -19,7 +19,7 @@ func (n *names) path(text string) (string, classSet) {
 		return "", classSet{}
 	case text[0] == '@', strings.Contains(text, "..."), strings.Contains(text, "…"),
 		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
-		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 3 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
+		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 2 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
 		return text, setOf(cName)
 	case nested && n.extensions[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0 && base != "":
 		return text, setOf(cName) // "a.go/b.go" is two files
@@ -28,6 +28,9 @@ func (n *names) path(text string) (string, classSet) {
 	case isEnvFile(base):
 		return text, setOf(cFile, cEnvFile)
 	case n.isFileName(base, nested):
+		if n.settings[base[strings.LastIndexByte(base, '.')+1:]] {
+			return text, setOf(cFile, cSettings).with(testFileClass(slashes))
+		}
 		return text, setOf(cFile).with(testFileClass(slashes))
 	case nested:
 		return text, setOf(cSlashed, cName)
@@ -83,10 +86,11 @@ func isWindowsPath(text string) bool {
 	return len(text) > 3 && asciiLetter(text[0]) && text[1] == ':' && (text[2] == '\\' || text[2] == '/') && !strings.ContainsAny(text[2:], "*?<>|:")
 }
 
-// withoutPosition drops ":12", ":12-30", ":12:4", "#L12-L30" and the like.
+// withoutPosition drops ":12", ":12-30", ":12:4", "#L12-L30", "::parse" and the like.
 func withoutPosition(text string) string {
 	for i := 2; i < len(text)-1; i++ {
-		if (text[i] == ':' || text[i] == '#') && strings.Trim(text[i+1:], "0123456789:-–,LC ") == "" {
+		symbol := text[i] == ':' && strings.Contains(text[:i], ".") && !strings.ContainsAny(text[i:], "/ ")
+		if symbol || (text[i] == ':' || text[i] == '#') && strings.Trim(text[i+1:], "0123456789:-–,LC ") == "" {
 			return text[:i]
 		}
 	}

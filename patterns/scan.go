@@ -277,7 +277,7 @@ func (sc *scanner) isFragment(chunk string) bool {
 	after, _ := utf8.DecodeRuneInString(sc.text[sc.at+len(chunk):])
 	return spacedLetter(before) || unicode.Is(unicode.Hangul, before) ||
 		unspaced(before) && (asciiDigit(chunk[0]) || chunk[0] == '_') ||
-		strings.HasSuffix(chunk, "/") && (unicode.IsLetter(after) || after == '*')
+		strings.HasSuffix(chunk, "/") && (unicode.IsLetter(after) || after == '*' || after == '`')
 }
 
 func trimChunk(chunk string) string {

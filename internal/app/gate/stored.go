@@ -17,6 +17,7 @@ type storedClaim struct {
 
 	Inferred  bool `json:"inferred,omitempty"`
 	Mentioned bool `json:"mentioned,omitempty"`
+	Bare      bool `json:"bare,omitempty"`
 }
 
 type storedRun struct {
@@ -50,12 +51,12 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
-		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned,
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git),
 	}
 }

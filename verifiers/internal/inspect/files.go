@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -39,6 +40,8 @@ type File struct {
 	// NamedIn is another file, whose changed lines have the name.
 	NamedIn   string
 	LostLines bool
+	// WouldBeSource is set for a missing file whose folder has source code or documents of its kind, and that git would not ignore.
+	WouldBeSource bool
 }
 
 func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, changes func() ([]change, error), transcript Transcript, pullRequest bool) (File, error) {
@@ -57,7 +60,7 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 	}
 
 	// A transcript can be huge, so it is read only where the disk does not bear the claim out.
-	missing, unchanged := len(f.Matches) == 0 && claim.Type != patterns.FileGone, f.Certain && !f.Differs && claim.Type == patterns.FileModified
+	missing, unchanged := len(f.Matches) == 0 && claim.Type != patterns.FileGone, f.Certain && !f.Differs && (claim.Type == patterns.FileModified || claim.Bare)
 	if transcript != nil && unchanged {
 		edited, err := transcript.Edited(tree.Absolute(f.Matches[0]))
 		f.AgentEdited = edited || err != nil // a transcript that cannot be read cannot rule the edit out
@@ -66,11 +69,18 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 		f.EditedElsewhere, _ = transcript.EditedElsewhere(tree.Root, claimed.ending)
 	}
 	if stays := f.Certain && claim.Type == patterns.FileGone && f.Removed == ""; claim.Inferred && (missing || unchanged || stays) {
+		f.WouldBeSource = missing && tree.Repo != nil && hasSiblings(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path)
 		all, err := changes()
 		f.explain(all, cmp.Or(claimed.ending, f.Path))
 		return f, err
 	}
 	return f, nil
+}
+
+func hasSiblings(tree *work.Snapshot, name string) bool {
+	folder, ending := path.Dir(name), path.Ext(name)
+	isSibling := func(other string) bool { return path.Dir(other) == folder && path.Ext(other) == ending }
+	return folder != tree.Dir && folder != "." && (isSource(name) || ending == ".md") && slices.ContainsFunc(work.Under(tree.Files, folder), isSibling)
 }
 
 func (f *File) explain(changes []change, name string) {

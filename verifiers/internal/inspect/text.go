@@ -96,7 +96,7 @@ func mayBeEnglish(name, line, word string) bool {
 // isHistory reports whether a file records the past, where an old name belongs.
 func isHistory(name string) bool {
 	// A folder named "changelog" may hold the program that writes one.
-	if slices.Contains([]string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".py", ".java", ".kt", ".vue", ".svelte", ".rb", ".php", ".cs", ".c", ".cpp", ".h", ".sh"}, path.Ext(name)) {
+	if isSource(name) {
 		return false
 	}
 	for part := range strings.SplitSeq(strings.ToLower(name), "/") {
@@ -110,6 +110,10 @@ func isHistory(name string) bool {
 		}
 	}
 	return false
+}
+
+func isSource(name string) bool {
+	return slices.Contains([]string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".py", ".java", ".kt", ".vue", ".svelte", ".rb", ".php", ".cs", ".c", ".cpp", ".h", ".sh"}, path.Ext(name))
 }
 
 // isNotOursToEdit reports whether a file is generated, borrowed or frozen.

@@ -106,6 +106,15 @@ func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
 		c.Mentioned = true
 		return c
 	}
+	bare := func(kind patterns.Type, facts f) Case {
+		c := listed(kind, facts)
+		c.Bare = true
+		return c
+	}
+	beside := func(other Case) func(*Evidence) {
+		other.Subject = "b.js"
+		return func(e *Evidence) { e.Cases = append(e.Cases, other) }
+	}
 	const created, modified, gone = patterns.FileCreated, patterns.FileModified, patterns.FileGone
 	there, nowhere := at("a.js"), at()
 	decideAll(t, map[string]row{
@@ -120,6 +129,11 @@ func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
 		"stated, and a part went":    {given: stated(gone, f{Lookup: there, LostLines: true}), want: fails(verdict.StillThere)},
 		"never here, and mentioned":  {given: mentioned(modified, f{Lookup: nowhere}), want: doubted(verdict.NotInProject)},
 		"never here, and listed":     {given: listed(modified, f{Lookup: nowhere}), want: fails(verdict.FileMissing)},
+		"missing source, and named":  {given: mentioned(modified, f{Lookup: nowhere, NamedIn: "b.js", WouldBeSource: true}), want: fails(verdict.FileMissing)},
+		"the one unchanged label":    {given: bare(modified, f{Lookup: there}), with: with(beside(bare(modified, f{Lookup: there, Differs: true}))), want: fails(verdict.NotChanged)},
+		"two unchanged labels":       {given: bare(modified, f{Lookup: there}), with: with(beside(bare(modified, f{Lookup: there}))), want: doubted(verdict.OnlyListed)},
+		"two unchanged, with verbs":  {given: listed(modified, f{Lookup: there}), with: with(beside(listed(modified, f{Lookup: there}))), want: fails(verdict.NotChanged)},
+		"an old file among new ones": {given: bare(created, f{Lookup: there, OlderThanWork: true}), want: fails(verdict.NotChanged)},
 		"at the base, and mentioned": {given: mentioned(created, f{Lookup: nowhere, Removed: "a.js"}), want: fails(verdict.FileMissing)},
 	})
 }

@@ -15,6 +15,9 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	v := j.fileAsStated(claim, f)
 	switch {
 	case v.Status != verdict.Failed || !claim.Inferred:
+	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool { return c.Subject != claim.Subject && j.isUnmetLabel(c) }):
+		return unverifiable(verdict.OnlyListed, "%s, like another file that the message lists with no verb, so the list may not be of changes; say outright what became of it", v.Evidence)
+	case v.Cause == verdict.FileMissing && f.WouldBeSource:
 	case claim.Type == patterns.FileGone && f.LostLines:
 		return unverifiable(verdict.PartRemoved, "%s but lost lines, so a part of it may be meant; if the whole was, delete it", v.Evidence)
 	case f.NamedIn != "":
@@ -23,6 +26,11 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 		return unverifiable(verdict.NotInProject, "%s here or at the base, so it may be no file of this project; if it was created, say so", v.Evidence)
 	}
 	return v
+}
+
+func (j *judge) isUnmetLabel(c Case) bool {
+	f, isFile := c.Facts.(inspect.File)
+	return c.Bare && isFile && !f.Differs && f.Removed == "" && f.Problem == nil
 }
 
 func (j *judge) fileAsStated(claim patterns.Claim, f inspect.File) verdict.Verdict {
@@ -42,7 +50,7 @@ func (j *judge) fileAsStated(claim patterns.Claim, f inspect.File) verdict.Verdi
 		return j.fileGone(claim, f)
 	case len(f.Matches) == 0:
 		return j.fileMissing(claim, f)
-	case claim.Type == patterns.FileModified:
+	case claim.Type == patterns.FileModified, claim.Bare && f.OlderThanWork:
 		return j.fileModified(f)
 	}
 	return fileCreated(f)

@@ -44,6 +44,7 @@ const (
 	NamedInWork  Code = "named-in-work"
 	PartRemoved  Code = "part-removed"
 	NotInProject Code = "not-in-project"
+	OnlyListed   Code = "only-listed"
 )
 
 // Why nuhuh could not look, or cannot tell what it saw.
