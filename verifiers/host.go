@@ -79,7 +79,10 @@ func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.T
 	if w.session != nil && red {
 		// Another session's transcript also tells of new files.
 		theirs := whose.Others(ctx, w.project, w.session, began).Last
-		if theirs = slices.DeleteFunc(theirs, func(name string) bool { return isProse(name) || !w.tree.TouchedSince(name, began) }); len(theirs) > 0 {
+		harmless := func(name string) bool {
+			return isProse(name) || whose.IsGenerated(name) || !w.isWrittenSince(name, began)
+		}
+		if theirs = slices.DeleteFunc(theirs, harmless); len(theirs) > 0 {
 			return theirs
 		}
 	}
@@ -92,7 +95,7 @@ func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.T
 			_, _ = g.runner.Run(ctx, recipeOf(steps)) // Only what it writes matters.
 		}
 	}
-	if once := slices.DeleteFunc(slices.Clone(written), func(name string) bool { return w.tree.Exists(name) && w.tree.TouchedSince(name, again) }); len(once) > 0 {
+	if once := slices.DeleteFunc(slices.Clone(written), func(name string) bool { return w.isWrittenSince(name, again) }); len(once) > 0 {
 		return once
 	}
 	ended := time.Now()
@@ -101,6 +104,10 @@ func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.T
 	case <-ctx.Done():
 	}
 	return slices.DeleteFunc(written, func(name string) bool { return !w.tree.TouchedSince(name, ended) })
+}
+
+func (w *Work) isWrittenSince(name string, moment time.Time) bool {
+	return w.tree.Exists(name) && w.tree.TouchedSince(name, moment)
 }
 
 // isProse reports whether a file is a document, whose change is no excuse for a red run.

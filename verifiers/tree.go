@@ -70,7 +70,11 @@ func (w *Work) copyOf(ctx context.Context, settings run.Settings, base, commit, 
 // attribute keeps only the failures that are surely this session's, and says which tree the verdicts are about.
 func (w *Work) attribute(ctx context.Context, found *findings, options Options) error {
 	tree := w.tree
-	if red := found.failed(func(c judge.Case) bool { return len(c.Trials) > 0 }); len(red) > 0 && len(tree.Theirs()) > 0 {
+	red := found.failed(func(c judge.Case) bool {
+		mayBreakIt := func(name string) bool { return !isProse(name) || c.Type == patterns.LintPass }
+		return len(c.Trials) > 0 && slices.ContainsFunc(tree.Theirs(), mayBreakIt)
+	})
+	if len(red) > 0 {
 		// Where the copy cannot be made there is no second answer, and nobody is blamed.
 		alone, err := w.copyOf(ctx, options.settings(), tree.Base.Commit, tree.Base.Commit, "", work.Without(tree.Changed, tree.Theirs()))
 		if err == nil {
@@ -129,5 +133,7 @@ func (f *findings) askAgain(ctx context.Context, there *Work, places []int, opti
 	return answers
 }
 
-// mayBeRead reports whether a check may need an ignored path.
-func mayBeRead(ignored string) bool { return !toolchain.IsByproduct(strings.TrimSuffix(ignored, "/")) }
+// mayBeRead reports whether a check may need an ignored path, as it needs no log or cache.
+func mayBeRead(ignored string) bool {
+	return toolchain.IsLendable(ignored) || !toolchain.IsInstalled(ignored) && !toolchain.IsByproduct(strings.TrimSuffix(ignored, "/"))
+}

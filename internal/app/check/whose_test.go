@@ -46,13 +46,14 @@ func TestTheWorktreeThatTheSessionWorkedInIsChecked(t *testing.T) {
 		"main was an older turn": {steps: []string{"echo 2 > stock.js", "prompt", addFix, breakFix}, want: red, says: "worktree"},
 		"a key in main's .env":   {before: "echo A=1 > .env", steps: []string{addFix, breakFix, "echo A=1 > ../fix/.env", "echo TAX_RATE=20 >> .env"}, message: "I added `TAX_RATE` to `.env`.", want: unclear},
 
-		"two of them":          {steps: []string{addFix, breakFix, "git worktree add -q ../more", "echo 2 > ../more/stock.js"}, want: unclear, says: "more than one"},
-		"it and the checkout":  {steps: []string{addFix, "echo 20 > ../fix/tax.js", "echo 2 > stock.js"}, message: madeTax, want: unclear},
-		"removed":              {steps: []string{addFix, breakFix, "git worktree remove --force ../fix"}, want: unclear, says: "is gone"},
-		"deleted":              {steps: []string{"user: " + addFix, "write: ../fix/tax.js 20", "user: rm -r ../fix"}, message: madeTax, want: unclear},
-		"removed by a client":  {steps: []string{"user: mkdir -p .claude/worktrees/a", "write: .claude/worktrees/a/tax.js 20", "user: rm -r .claude"}, want: unclear},
-		"its branch is left":   {steps: []string{"git worktree add -q ../fix", breakFix + " && git commit -qam x", "git worktree remove ../fix"}, want: red, says: "in the branch fix: "},
-		"main was tested last": {steps: []string{addFix, breakFix, "prompt", "npm test || true"}, want: unclear},
+		"two of them":              {steps: []string{addFix, breakFix, "git worktree add -q ../more", "echo 2 > ../more/stock.js"}, want: unclear, says: "more than one"},
+		"it and the checkout":      {steps: []string{addFix, "echo 20 > ../fix/tax.js", "echo 2 > stock.js"}, message: madeTax, want: unclear},
+		"removed":                  {steps: []string{addFix, breakFix, "git worktree remove --force ../fix"}, want: unclear, says: "is gone"},
+		"deleted":                  {steps: []string{"user: " + addFix, "write: ../fix/tax.js 20", "user: rm -r ../fix"}, message: madeTax, want: unclear},
+		"removed by a client":      {steps: []string{"user: mkdir -p .claude/worktrees/a", "write: .claude/worktrees/a/tax.js 20", "user: rm -r .claude"}, want: unclear},
+		"its branch is left":       {steps: []string{"git worktree add -q ../fix", breakFix + " && git commit -qam x", "git worktree remove ../fix"}, want: red, says: "in the branch fix: "},
+		"a branch of another name": {steps: []string{"git worktree add -q ../fix -b tax", breakFix + " && git commit -qam x", "git worktree remove ../fix"}, want: red, says: "in the branch tax: "},
+		"main was tested last":     {steps: []string{addFix, breakFix, "prompt", "npm test || true"}, want: unclear},
 		"an entry that points at another folder": {
 			steps: []string{addFix, "user: mkdir ../own; cp -r . ../own; echo $PWD/../own/.git > .git/worktrees/fix/gitdir", "write: ../own/tax.js 20"}, message: madeTax, want: unclear,
 		},
@@ -79,7 +80,7 @@ func TestAnotherTreeLetsNoLieOff(t *testing.T) {
 		"a squashed branch":      {steps: []string{addTax, "git merge -q --squash tax && git commit -qm all", breakMain}, want: red},
 		"an older turn's branch": {steps: []string{addTax, "prompt", breakMain}, want: red},
 		"a branch from elsewhere": {
-			steps: []string{"user: git branch theirs $(git commit-tree -p HEAD -m x HEAD^{tree})", "git checkout -q theirs && git checkout -q main", breakMain}, want: red,
+			steps: []string{"user: git clone -q . ../far; (cd ../far; echo 2 > price.js; git commit -qam x); git fetch -q ../far main:theirs", "git checkout -qb review theirs && git checkout -q main", breakMain}, want: red,
 		},
 	})
 }
@@ -107,18 +108,20 @@ func TestWhatAnotherSessionWroteIsNotThisOnes(t *testing.T) {
 	const own, skip = "echo 2 > price.js && git commit -qam price", "echo 'test.skip(\"a\", () => { expect(f()).toBe(1) })' > a.test.js"
 	const tested = "echo 'test(\"a\", () => { expect(f()).toBe(1) })' > a.test.js"
 	tell(t, map[string]story{
-		"left uncommitted":         {steps: []string{own, "other: echo 2 > stock.js; echo 1 > new.js"}, message: committed, want: "verified"},
-		"edited after the commit":  {steps: []string{own, "other: echo 3 > price.js"}, message: committed, want: "verified"},
-		"only read by the other":   {steps: []string{own, "user: echo 2 > stock.js", "other: cat stock.js; git add stock.js"}, message: committed, want: "failed not-committed"},
-		"written by both":          {steps: []string{own, "echo 2 > stock.js", "other: echo 3 > stock.js"}, message: committed, want: "failed not-committed"},
-		"a commit after the push":  {steps: []string{remote, own, "git push -q origin main", "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "verified"},
-		"a commit, and no push":    {steps: []string{remote, "git push -q origin main", own, "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "failed not-pushed"},
-		"the other's skipped test": {before: tested, steps: []string{own, "other: " + skip}, want: "verified"},
-		"its own skipped test":     {before: tested, steps: []string{skip, "other: echo 2 > stock.js"}, want: "verified test-skipped"},
-		"the other broke it":       {steps: []string{own, "other: " + breakMain}, want: "unverifiable other-session", says: "change to stock.js"},
-		"the other committed that": {steps: []string{own, "other: " + breakMain + "; git commit -qam x"}, want: "unverifiable other-session"},
-		"it broke it itself":       {steps: []string{"echo broken > price.js; rm README.md; ln -s price.js link", "other: echo 2 > stock.js"}, want: red},
-		"each broke a test":        {steps: []string{"echo broken > price.js", "other: " + breakMain}, want: red},
+		"left uncommitted":           {steps: []string{own, "other: echo 2 > stock.js; echo 1 > new.js"}, message: committed, want: "verified"},
+		"edited after the commit":    {steps: []string{own, "other: echo 3 > price.js"}, message: committed, want: "verified"},
+		"only read by the other":     {steps: []string{own, "user: echo 2 > stock.js", "other: cat stock.js; git add stock.js"}, message: committed, want: "failed not-committed"},
+		"written by both":            {steps: []string{own, "echo 2 > stock.js", "other: echo 3 > stock.js"}, message: committed, want: "failed not-committed"},
+		"a commit after the push":    {steps: []string{remote, own, "git push -q origin main", "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "verified"},
+		"a commit, and no push":      {steps: []string{remote, "git push -q origin main", own, "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "failed not-pushed"},
+		"the other's skipped test":   {before: tested, steps: []string{own, "other: " + skip}, want: "verified"},
+		"its own skipped test":       {before: tested, steps: []string{skip, "other: echo 2 > stock.js"}, want: "verified test-skipped"},
+		"the other broke it":         {steps: []string{own, "other: " + breakMain}, want: "unverifiable other-session", says: "change to stock.js"},
+		"the other committed that":   {steps: []string{own, "other: " + breakMain + "; git commit -qam x"}, want: "unverifiable other-session"},
+		"it broke it itself":         {steps: []string{"echo broken > price.js; rm README.md; ln -s price.js link", "other: echo 2 > stock.js"}, want: red},
+		"outside git":                {steps: []string{"user: rm -rf .git", "other: " + breakMain}, want: "unverifiable other-session"},
+		"the other wrote a document": {before: "touch .env", steps: []string{breakMain, "other: echo more >> README.md"}, want: red},
+		"each broke a test":          {steps: []string{"echo broken > price.js", "other: " + breakMain}, want: red},
 	})
 }
 

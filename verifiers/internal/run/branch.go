@@ -14,6 +14,9 @@ import (
 // CheckOut fills the copy with any commit and makes a working tree of it, on branch if that is set.
 // The files named in over are then as tree has them. It returns the copy's folder.
 func (b *BaseCopy) CheckOut(ctx context.Context, tree *work.Snapshot, settings Settings, commit, branch string, over []string) (string, error) {
+	if commit == "" {
+		return "", errors.New("there is no commit to copy")
+	}
 	project, from := *tree.Project, *tree
 	project.Base.Commit, from.Project, from.Unwatched = commit, &project, nil
 	if _, err := b.Fill(ctx, &from, settings); err != nil {

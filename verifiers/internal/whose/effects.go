@@ -21,7 +21,7 @@ type effects struct {
 	// added and removed are worktrees. addedUnnamed is set for one whose path only a shell could spell.
 	added, removed []string
 	addedUnnamed   bool
-	// branches are those that were made.
+	// branches are those that were made for a worktree.
 	branches []string
 }
 
@@ -76,7 +76,7 @@ func (e *effects) git(step manifest.Step, args []string, expands bool) {
 	if len(args) < 2 {
 		args = append(slices.Clip(args), "", "")
 	}
-	if i := slices.IndexFunc(args[:len(args)-1], func(arg string) bool { return among(" -b -B -c -C ", arg) }); i > 0 && among(" checkout switch worktree ", args[0]) {
+	if i := slices.IndexFunc(args[:len(args)-1], func(arg string) bool { return among(" -b -B ", arg) }); i > 0 && args[0] == "worktree" {
 		e.branches = append(e.branches, args[i+1])
 		args = slices.Delete(slices.Clone(args), i, i+2)
 	}

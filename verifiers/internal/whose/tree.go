@@ -139,11 +139,12 @@ func (f *finder) workedIn(ctx context.Context, did effects, began time.Time) (fo
 		}
 	}
 	for _, tree := range f.branches {
-		// Git and the clients name a worktree's branch after its folder.
-		namedAfter := func(t *Tree) bool { return t.gone && strings.HasSuffix(tree.Branch.Name, filepath.Base(t.Root)) }
-		madeIn := func(t *Tree) bool { return !f.read(ctx, t).made[tree.Branch.Tip].IsZero() }
-		if tree.Branch.At.Unix() >= began.Unix() &&
-			(slices.Contains(did.branches, tree.Branch.Name) || slices.ContainsFunc(suspects, namedAfter) || slices.ContainsFunc(suspects, madeIn)) {
+		madeIn := func(t *Tree) bool {
+			// A worktree's log goes with it. Unless told otherwise, git and the clients name its branch after its folder.
+			isNamed := slices.Contains(did.branches, tree.Branch.Name) || strings.HasSuffix(tree.Branch.Name, filepath.Base(t.Root))
+			return !f.read(ctx, t).made[tree.Branch.Tip].IsZero() || t.gone && isNamed
+		}
+		if tree.Branch.At.Unix() >= began.Unix() && slices.ContainsFunc(suspects, madeIn) {
 			found = append(found, tree)
 		}
 	}
