@@ -36,6 +36,7 @@ func (s *Session) Planning() bool { return s.planning(false) }
 
 // planning goes by the newest sign of the mode, and unless reached is set, only by those before the last message.
 func (s *Session) planning(reached bool) bool {
+	const maxEvents = 300
 	var err error // What cannot be read shows no plan.
 	seen := 0
 	for e := range s.events(&err) {
@@ -44,7 +45,7 @@ func (s *Session) planning(reached bool) bool {
 		case !reached:
 		case e.Mode != 0:
 			return e.Mode == Planning
-		case seen > maxActs, e.Edited != "" && filepath.Ext(e.Edited) != ".md": // The plan itself may be a file.
+		case seen > maxEvents, e.Edited != "" && filepath.Ext(e.Edited) != ".md": // The plan itself may be a file.
 			return false
 		}
 	}

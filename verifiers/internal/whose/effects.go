@@ -83,9 +83,10 @@ func (e *effects) git(step manifest.Step, args []string, expands bool) {
 	switch {
 	case args[0] == "worktree" && len(args) > 2:
 		folders := paths(step, args[2:])
-		if args[1] == "remove" {
+		switch args[1] {
+		case "remove":
 			e.removed = append(e.removed, folders...)
-		} else if args[1] == "add" {
+		case "add":
 			e.added, e.addedUnnamed = append(e.added, folders[:min(1, len(folders))]...), e.addedUnnamed || expands
 		}
 	case !among(gitLooks, args[0]), args[0] == "checkout" && slices.Contains(args, "--"):

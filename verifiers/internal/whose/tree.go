@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,9 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
+
+// maxActsForGone keeps it quick to look for a worktree that git has no trace of.
+const maxActsForGone = 150
 
 // Tree is a place that may hold the work: a working tree at Root, or a Branch that none has checked out.
 type Tree struct {
@@ -59,8 +63,12 @@ func Find(ctx context.Context, checkout *work.Snapshot, session activity.Session
 	for _, branch := range checkout.Repo.LeftBranches(ctx, started) {
 		f.branches = append(f.branches, &Tree{Branch: branch, Name: "the branch " + branch.Name})
 	}
-	if len(f.trees)+len(f.branches) == 1 && len(touched(checkout, started)) > 0 {
-		return nil, nil
+	acts := math.MaxInt
+	if len(f.trees)+len(f.branches) == 1 {
+		if checkout.Base.Head != checkout.Base.Commit || len(touched(checkout, started)) > 0 {
+			return nil, nil
+		}
+		acts = maxActsForGone
 	}
 	defer func() {
 		for _, project := range f.open {
@@ -70,7 +78,7 @@ func Find(ctx context.Context, checkout *work.Snapshot, session activity.Session
 
 	// later has the trees that newer turns may be about, though they show no work of the session's.
 	var later []*Tree
-	for began, did := range turns(session, started) {
+	for began, did := range turns(session, started, acts) {
 		found, merged := f.workedIn(ctx, did, began)
 		if len(found) > 0 && !slices.Equal(found, []*Tree{home}) {
 			found = slices.DeleteFunc(found, func(t *Tree) bool { return f.isOthers(ctx, t, began) })
@@ -103,13 +111,15 @@ func choose(trees []*Tree) (*Tree, *verdict.Cause) {
 }
 
 // turns yields the start and the effects of each turn, newest first.
-func turns(session activity.Session, started time.Time) iter.Seq2[time.Time, effects] {
+func turns(session activity.Session, started time.Time, maxActs int) iter.Seq2[time.Time, effects] {
 	const maxTurns = 50
 	return func(yield func(time.Time, effects) bool) {
 		var did effects
 		count, open := 0, true
 		for act := range session.Acts() {
-			if open = !act.Prompt; open {
+			if maxActs--; maxActs < 0 {
+				break
+			} else if open = !act.Prompt; open {
 				did.add(act)
 			} else if count++; !yield(cmp.Or(act.At, started), did) || count == maxTurns {
 				return
