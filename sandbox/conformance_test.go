@@ -57,6 +57,24 @@ var everyRunner = suite{
 		want(t, string(results[4].Tail), "one\n")
 	},
 
+	"further steps are chosen by the last result, and find what it left": func(t *testing.T, r rig) {
+		const odd = "it's \"$HOME\" `id` \\ *\nあ한글\n"
+		var seen []string
+		results := r.run(t, Job{
+			Tree:  writeTree(t, map[string]string{"large": strings.Repeat("0123456789", 300_000)}),
+			Steps: []Step{sh("wc -c <large | tr -d ' '; echo x >tries; sleep 0.2; exit 1")},
+			More: func(last Result) *Step {
+				if seen = append(seen, string(last.Tail)); last.ExitCode == 0 {
+					return nil
+				}
+				return &Step{Args: []string{"sh", "-c", `cat; printf %s "$0"; echo x >>tries; test $(wc -l <tries) = 3`, odd}}
+			},
+		})
+		want(t, len(results), 3)
+		want(t, strings.Join(seen, "|"), "3000000\n|"+odd+"|"+odd)
+		want(t, results[0].Duration >= 100*time.Millisecond, true)
+	},
+
 	"arguments and variables reach the program untouched": func(t *testing.T, r rig) {
 		const odd = "it's \"$HOME\" `id` \\ *\n한글; exit 9"
 		results := r.run(t, Job{

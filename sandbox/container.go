@@ -38,6 +38,7 @@ var (
 type task struct {
 	tree    Tree
 	steps   []Step
+	more    func(last Result) ([]Step, error)
 	env     []string
 	network bool
 
@@ -47,31 +48,69 @@ type task struct {
 	private map[string][]byte
 }
 
+// runningStep gathers what a container sends of one step.
+type runningStep struct {
+	timeout time.Duration
+	started time.Time
+	took    time.Duration
+	tail    tail
+	written reports
+}
+
 // execute returns a Result for each step or, for a layer, for each up to the first that fails.
 func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, error) {
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	var run *supervisor.Run
+	var steps []*runningStep
+	add := func(step Step) supervisor.Step {
+		added := &runningStep{timeout: step.timeout(), tail: tail{next: step.Output}, written: reports{patterns: step.Reports}}
+		steps = append(steps, added)
+		return supervisor.Step{
+			Args: step.Args, Dir: step.Dir, Env: containerEnv(s.image.Env, t.env, step), Timeout: added.timeout, Output: &added.tail,
+			Files: step.Reports, File: added.written.add,
+		}
+	}
+	result := func(i int) Result {
+		r := resultOf(run.Outcomes()[i], steps[i].tail.bytes(), t.network)
+		r.Duration = steps[i].took
+		r.Reports, r.ReportsIncomplete = steps[i].written.whole()
+		return r
+	}
+
 	plan := supervisor.Plan{
 		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Added: t.tree.Added, Reserved: s.kept},
 		Private: t.private, Layer: t.layer != "", Keep: t.keep, MaxFileBytes: maxReportBytes,
 	}
-	tails, written := make([]tail, len(t.steps)), make([]reports, len(t.steps))
 	lifetime := 2 * grace
-	for i, step := range t.steps {
-		tails[i].next, written[i].patterns = step.Output, step.Reports
+	for _, step := range t.steps {
 		lifetime += step.timeout()
-		plan.Steps = append(plan.Steps, supervisor.Step{
-			Args: step.Args, Dir: step.Dir, Env: containerEnv(s.image.Env, t.env, step), Timeout: step.timeout(), Output: &tails[i],
-			Files: step.Reports, File: written[i].add,
-		})
+		plan.Steps = append(plan.Steps, add(step))
 	}
-	run := supervisor.New(plan)
+	if t.more != nil {
+		lifetime += steps[len(steps)-1].timeout
+		plan.More = func() *supervisor.Step {
+			next, err := t.more(result(len(steps) - 1))
+			if err != nil {
+				cancel(err)
+			}
+			if err != nil || next == nil {
+				return nil
+			}
+			return new(add(next[0]))
+		}
+	}
+	run = supervisor.New(plan)
 
-	ctx, cancel := context.WithCancelCause(parent)
-	defer cancel(nil)
 	watchdog := time.AfterFunc(grace, func() { cancel(errSilent) })
 	defer watchdog.Stop()
 	run.Advanced = func(next int) {
-		if next < len(t.steps) {
-			watchdog.Reset(t.steps[next].timeout() + overdue)
+		if next > 0 && steps[next-1].took == 0 {
+			steps[next-1].took = time.Since(steps[next-1].started)
+		}
+		if next < len(steps) {
+			steps[next].started = time.Now()
+			watchdog.Reset(steps[next].timeout + overdue)
 		} else {
 			watchdog.Reset(grace)
 		}
@@ -98,12 +137,12 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	}
 	err := e.runContainer(ctx, s.limits, container)
 	input.Close()
+	run.Close()
 	<-fed
 
 	results := make([]Result, len(run.Outcomes()))
-	for i, outcome := range run.Outcomes() {
-		results[i] = resultOf(outcome, tails[i].bytes(), t.network)
-		results[i].Reports, results[i].ReportsIncomplete = written[i].whole()
+	for i := range results {
+		results[i] = result(i)
 	}
 	stepFailed := len(results) > 0 && results[len(results)-1].ExitCode != 0
 	switch {

@@ -120,7 +120,11 @@ func (e *Engine) Run(ctx context.Context, job Job) (Report, error) {
 		return Report{}, err
 	}
 	defer stack.release()
-	results, err := e.execute(ctx, stack, task{tree: job.Tree, steps: job.Steps, env: job.Env, network: job.Network})
+	t := task{tree: job.Tree, steps: job.Steps, env: job.Env, network: job.Network}
+	if job.More != nil && len(job.Steps) > 0 {
+		t.more = job.more
+	}
+	results, err := e.execute(ctx, stack, t)
 	if err != nil {
 		return Report{}, err
 	}

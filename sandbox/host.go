@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/process"
 )
@@ -25,7 +26,8 @@ func (host) Run(ctx context.Context, job Job) (Report, error) {
 	}
 	env := append(slices.DeleteFunc(os.Environ(), isAgentSecret), job.Env...)
 	var report Report
-	for _, step := range job.Steps {
+	for steps := job.Steps; len(steps) > 0; {
+		step, started := steps[0], time.Now()
 		written := reports{patterns: step.Reports}
 		collect := written.watch(cmp.Or(job.Tree.Root, "."))
 		result, err := runOnHost(ctx, job.Tree.Root, env, step)
@@ -34,7 +36,13 @@ func (host) Run(ctx context.Context, job Job) (Report, error) {
 			return Report{}, err
 		}
 		result.Reports, result.ReportsIncomplete = written.whole()
+		result.Duration = time.Since(started)
 		report.Results = append(report.Results, result)
+		if steps = steps[1:]; len(steps) == 0 {
+			if steps, err = job.more(result); err != nil {
+				return Report{}, err
+			}
+		}
 	}
 	return report, nil
 }

@@ -27,17 +27,20 @@ const (
 
 // Runner runs jobs. It is safe for concurrent use.
 type Runner interface {
-	// Run returns one Result for each step. An error means that the job proved
+	// Run returns one Result for each step, More's too. An error means that the job proved
 	// nothing; it is a *SetupError when an image or a layer could not be had.
 	Run(ctx context.Context, job Job) (Report, error)
 }
 
 // Job is a list of commands that share one set-up. The host runner works in
-// Tree.Root itself and reads only Tree.Root, Steps and Env.
+// Tree.Root itself and reads only Tree.Root, Steps, More and Env.
 type Job struct {
 	Tree Tree
 	// Steps run in order, each whatever became of the one before.
 	Steps []Step
+	// More, if set, is given the last result, and returns another step to run in the same place, or nil.
+	// Together its steps should take no longer than the last of Steps may.
+	More func(last Result) *Step
 	// Env holds NAME=value pairs for every step.
 	Env []string
 
@@ -144,6 +147,7 @@ const (
 type Result struct {
 	Ending   Ending
 	ExitCode int
+	Duration time.Duration
 	// Tail is the end of the output, at most 64 KiB.
 	Tail []byte
 	// BlockedConnections counts the connections that were refused or had no

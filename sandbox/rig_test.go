@@ -116,7 +116,7 @@ func (r rig) run(t testing.TB, job Job) []Result {
 		t.Fatalf("%v\n%s", err, failed.Tail)
 	}
 	must(t, err)
-	if len(report.Results) != len(job.Steps) {
+	if job.More == nil && len(report.Results) != len(job.Steps) {
 		t.Fatalf("%d results for %d steps", len(report.Results), len(job.Steps))
 	}
 	return report.Results

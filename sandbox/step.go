@@ -23,6 +23,16 @@ func (s Step) timeout() time.Duration {
 	return max(s.Timeout, time.Millisecond)
 }
 
+// more returns the step that follows the last so far, if there is one.
+func (j Job) more(last Result) ([]Step, error) {
+	if j.More != nil {
+		if step := j.More(last); step != nil {
+			return []Step{*step}, checkSteps([]Step{*step}, j.Env)
+		}
+	}
+	return nil, nil
+}
+
 func checkSteps(steps []Step, env []string) error {
 	for _, step := range steps {
 		if len(step.Args) == 0 || step.Args[0] == "" {

@@ -1,4 +1,4 @@
-# Process 1 of every container. Standard input is a tar archive of the tree and the plan.
+# Process 1 of every container. Standard input has a tar archive of the tree and the plan, and then any further steps.
 set -e
 umask 022
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PATH
@@ -20,7 +20,13 @@ if [ -s /sandbox/.sealed ]; then
 	fi
 fi
 
-tar -x -m -p -o -f - -C /
-exec </dev/null
+# frame prints the next piece of the input, which comes after a line with its size. Size 0 ends the archive,
+# since BusyBox's tar would otherwise read on until the input is closed.
+frame() {
+	read -r size && [ "$size" != 0 ] && dd bs="$size" count=1 iflag=fullblock 2>/dev/null
+} <&3
+
+exec 3<&0 </dev/null
+while frame; do :; done | tar -x -m -p -o -f - -C /
 set +e
 . /tmp/.nuhuh-plan

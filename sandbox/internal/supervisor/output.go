@@ -86,6 +86,10 @@ func (r *Run) readReport(report []byte) error {
 	case first == "sent" && r.started: // the last file is over
 	case first == "started" && !r.started:
 		r.started = true
+	case first == "ready" && r.started && allEnded && r.plan.More != nil:
+		if err := r.askForMore(); err != nil {
+			return err
+		}
 	case first == "finished" && r.started && allEnded:
 		r.finished = true
 		return nil
@@ -113,6 +117,22 @@ func (r *Run) readReport(report []byte) error {
 		r.Advanced(len(r.outcomes))
 	}
 	return nil
+}
+
+func (r *Run) askForMore() error {
+	step := r.plan.More()
+	if step == nil {
+		r.plan.More = nil
+		r.endInput()
+		return nil
+	}
+	r.plan.Steps = append(r.plan.Steps, *step)
+	select {
+	case r.further <- r.command(*step):
+		return nil
+	default:
+		return errGarbled // the last one was never sent
+	}
 }
 
 // beginFile reads "file SIZE PATH", which precedes the content of a file of the step that has just ended.

@@ -15,6 +15,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/treetar"
@@ -27,6 +28,9 @@ const (
 	HomeDir    = "/tmp/home"
 	planFile   = "/tmp/.nuhuh-plan"
 )
+
+// frameBytes is large because the container starts a process for each frame.
+const frameBytes = 1 << 20
 
 var (
 	//go:embed boot.sh
@@ -43,6 +47,8 @@ type Plan struct {
 	Tree    treetar.Tree
 	Private map[string][]byte
 	Steps   []Step
+	// More, if set, is asked for another step each time that all so far have ended, until it gives nil.
+	More func() *Step
 	// Layer stops at the first step that fails. If none does, it clears away all of WorkDir but Keep.
 	Layer bool
 	Keep  []string
@@ -72,6 +78,10 @@ type Run struct {
 	// Advanced, if set, is called when step next is about to start, and with len(Steps) after the last.
 	Advanced func(next int)
 
+	// further carries the commands of More's steps to WriteInput.
+	further  chan string
+	endInput func()
+
 	pending  []byte
 	inReport bool
 	// sink is where the output between two reports goes, or nil.
@@ -85,12 +95,45 @@ type Run struct {
 // New prepares a run of plan.
 func New(plan Plan) *Run {
 	// Text never ends in the first byte, so output is not held back on the chance that a mark follows.
-	return &Run{plan: plan, mark: []byte("\x1e" + rand.Text())}
+	r := &Run{plan: plan, mark: []byte("\x1e" + rand.Text()), further: make(chan string, 1)}
+	r.endInput = sync.OnceFunc(func() { close(r.further) })
+	if plan.More == nil {
+		r.endInput()
+	}
+	return r
+}
+
+// Close lets WriteInput return, once the container has ended.
+func (r *Run) Close() { r.endInput() }
+
+// frames puts each write after a line with its size, as the boot script reads them.
+type frames struct{ io.Writer }
+
+func (f frames) Write(p []byte) (int, error) {
+	if _, err := fmt.Fprintln(f.Writer, len(p)); err != nil {
+		return 0, err
+	}
+	return f.Writer.Write(p)
 }
 
 // WriteInput writes the container's standard input.
 func (r *Run) WriteInput(w io.Writer) error {
-	buffered := bufio.NewWriterSize(w, 256<<10)
+	err := r.writeArchive(frames{w})
+	if err == nil {
+		_, err = fmt.Fprintln(w, 0)
+	}
+	for err == nil {
+		command, more := <-r.further
+		if !more {
+			break
+		}
+		_, err = io.WriteString(frames{w}, command)
+	}
+	return err
+}
+
+func (r *Run) writeArchive(w io.Writer) error {
+	buffered := bufio.NewWriterSize(w, frameBytes)
 	archive := tar.NewWriter(buffered)
 	if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: HomeDir[1:], Mode: 0o700}); err != nil {
 		return err
@@ -114,29 +157,35 @@ func (r *Run) WriteInput(w io.Writer) error {
 func (r *Run) script() []byte {
 	// The braces make the shell read all of it first. It may hold secrets, and is gone before a step starts.
 	script := fmt.Appendf(nil, "%s\n{\nrm %s\nmark=%s\nreport started\n", stepsScript, planFile, quote(string(r.mark)))
-	orStop := ""
-	if r.plan.Layer {
-		orStop = " || exit"
-	}
 	for _, step := range r.plan.Steps {
-		seconds := strings.TrimSuffix(fmt.Sprintf("%.3f", step.Timeout.Seconds()), ".000")
-		args := step.Args
-		if strings.Contains(args[0], "=") {
-			// env would take the program for a variable.
-			args = append([]string{"/bin/sh", "-c", `exec "$@"`, "env"}, args...)
-		}
-		line := fmt.Sprintf("step %s %s%s", seconds, quote(slices.Concat([]string{path.Join(WorkDir, step.Dir)}, step.Env, args)...), orStop)
-		if len(step.Files) > 0 && !r.plan.Layer {
-			line = fmt.Sprintf("note_files %s\n%s\nsend_files %d %[1]s", quote(findTests(step.Files)...), line, r.plan.MaxFileBytes)
-		}
-		script = append(script, line+"\n"...)
+		script = append(script, r.command(step)+"\n"...)
 	}
 	if r.plan.Layer {
 		for _, command := range append(r.clearing(), "seal") {
-			script = append(script, command+orStop+"\n"...)
+			script = append(script, command+" || exit\n"...)
 		}
 	}
+	if r.plan.More != nil {
+		script = append(script, `while report ready && further=$(frame); do eval "$further"; done`+"\n"...)
+	}
 	return append(script, "report finished\n}\n"...)
+}
+
+func (r *Run) command(step Step) string {
+	seconds := strings.TrimSuffix(fmt.Sprintf("%.3f", step.Timeout.Seconds()), ".000")
+	args := step.Args
+	if strings.Contains(args[0], "=") {
+		// env would take the program for a variable.
+		args = append([]string{"/bin/sh", "-c", `exec "$@"`, "env"}, args...)
+	}
+	line := fmt.Sprintf("step %s %s", seconds, quote(slices.Concat([]string{path.Join(WorkDir, step.Dir)}, step.Env, args)...))
+	switch {
+	case r.plan.Layer:
+		return line + " || exit"
+	case len(step.Files) > 0:
+		return fmt.Sprintf("note_files %s\n%s\nsend_files %d %[1]s", quote(findTests(step.Files)...), line, r.plan.MaxFileBytes)
+	}
+	return line
 }
 
 // findTests returns arguments for find that match all that the globs do, and some more: its * spans folders.

@@ -22,7 +22,7 @@ step() {
 		# Opened afresh, so that a step which makes its output non-blocking does so for itself alone.
 		[ -p /dev/stdout ] && [ -w /dev/stdout ] && exec >/dev/stdout
 		{ echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
-		exec 2>&1
+		exec 2>&1 3<&-
 		cd "$folder" 2>/dev/null || {
 			echo "env: there is no folder $folder"
 			exit 127
