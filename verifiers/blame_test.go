@@ -49,9 +49,11 @@ func TestWhoseFaultARedRunIs(t *testing.T) {
 		"a linter that was red all along":     {before: orchard + lintsLast + "put lint.sh 'exit 1'", work: harmless, claim: all, want: Unverifiable, says: "the runner alone"},
 		"a later step that the work broke":    {before: orchard + lintsLast + "put lint.sh 'exit 0'", work: "put lint.sh 'exit 1'", claim: all, want: Failed},
 		"a pin hides no regression":           {before: orchard + pinned, work: breakCrates, claim: all, want: Failed},
-		"a service":                           {before: orchard, work: needsService, claim: all, want: Unverifiable, says: "--network"},
+		"a new test that only probes a port":  {before: orchard, work: needsService, claim: all, want: Failed},
+		"a new test that names its service":   {before: orchard, work: specFunction + `spec test/db.test.js 'stores' 'await fetch("http://127.0.0.1:5999/");'`, claim: all, want: Unverifiable, says: "--network"},
+		"another test's refused connection":   {before: redOrchard + `spec test/cache.test.js 'falls back' 'await fetch("http://127.0.0.1:5999/").catch(() => {});'`, work: harmless, claim: all, want: Failed},
 		"a service that is down": {
-			before: orchard + `spec test/db.test.js 'stores' 'throw new Error("connect ECONNREFUSED 127.0.0.1:5999");'`,
+			before: orchard + `spec test/db.test.js 'stores' 'await require("events").once(require("net").connect(5999, "127.0.0.1"), "connect");'`,
 			work:   harmless, claim: all, options: Options{Sandbox: &Sandbox{Network: true}}, want: Unverifiable, says: "start or free that",
 		},
 		"a service all along":            {before: orchard + needsService, work: harmless, claim: all, want: Unverifiable, says: "--network"},

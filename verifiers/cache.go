@@ -19,6 +19,8 @@ import (
 const (
 	// keptFiles is how many saved outputs, and how many control results, stay on disk.
 	keptFiles = 50
+	// redControlLife is how long a red result at the base is believed, since it would hide a regression if it came by chance.
+	redControlLife = 24 * time.Hour
 
 	outputFolder  = "output"
 	controlFolder = "control"
@@ -41,12 +43,15 @@ func (g *gatherer) controlCache(steps []*plannedStep) controlFile {
 	for _, step := range steps {
 		lines = append(lines, step.Line)
 	}
-	key := fmt.Sprintf("2 %s %s %s %q %v %v %v", tree.Base.Commit, t.Dir, t.Toolchain, lines, *t.Place, settings.Limits, tree.Gaps())
+	key := fmt.Sprintf("3 %s %s %s %q %v %v %v", tree.Base.Commit, t.Dir, t.Toolchain, lines, *t.Place, settings.Limits, tree.Gaps())
 	return controlFile(filepath.Join(folder, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key)))))
 }
 
 func (f controlFile) load() (control *judge.Control) {
 	if data, err := os.ReadFile(string(f)); err != nil || json.Unmarshal(data, &control) != nil {
+		return nil
+	}
+	if info, err := os.Stat(string(f)); err != nil || control == nil || (!control.Green || len(control.Flaky) > 0) && time.Since(info.ModTime()) > redControlLife {
 		return nil
 	}
 	return control

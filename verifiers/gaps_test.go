@@ -14,7 +14,8 @@ func TestACheckoutThatIsNotAllThere(t *testing.T) {
 		readsQuietly = specFunction + `spec test/data.test.js 'weighs' 'let text; try { text = require("fs").readFileSync("data/" + "weights" + ".txt", "utf8"); } catch {} assert.ok(+text === 42);'` + "\n"
 		readsLoudly  = specFunction + `spec test/data.test.js 'weighs' 'require("fs").readFileSync("data/weights.txt");'` + "\n"
 
-		submodule = "mkdir data; git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,data\n"
+		gitlink   = "mkdir data; git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,data\n"
+		submodule = gitlink + "git config -f .gitmodules submodule.weights.path data\n"
 		weights   = "put data/weights.txt 42\n"
 		sparse    = "git update-index --refresh; git sparse-checkout set test\n"
 		pointer   = `put .gitattributes '*.txt filter=lfs'; mkdir data
@@ -29,7 +30,8 @@ func TestACheckoutThatIsNotAllThere(t *testing.T) {
 				before: orchard + pointer + specFunction + `spec test/data.test.js 'weighs' 'assert.ok(+require("fs").readFileSync("data/weights.txt"));'`,
 				claim:  all, want: Unverifiable, says: "git lfs pull",
 			},
-			"a gap hides no red test": {before: orchard + readsLoudly + submodule, work: breakCrates, claim: all, want: Failed},
+			"a repository that was committed by mistake": {before: orchard + readsLoudly + gitlink, claim: all, want: Failed},
+			"a gap hides no red test":                    {before: orchard + readsLoudly + submodule, work: breakCrates, claim: all, want: Failed},
 		})
 	})
 	playInDocker(t, map[string]scene{

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -86,7 +88,9 @@ func (g *gatherer) runPlan(ctx context.Context) error {
 	for _, first := range g.plan.steps {
 		if steps := g.plan.stepsOf(first.project); steps[0] == first {
 			tasks = append(tasks, task{first.project.Dir(), func(ctx context.Context) error {
-				outcomes, err := g.runner.Run(ctx, recipeOf(steps))
+				recipe := recipeOf(steps)
+				recipe.Retry = g.retrying(anyTest)
+				outcomes, err := g.runner.Run(ctx, recipe)
 				for i, outcome := range outcomes {
 					steps[i].trial.Outcome = outcome
 				}
@@ -100,6 +104,16 @@ func (g *gatherer) runPlan(ctx context.Context) error {
 		}
 		return nil
 	}}))
+}
+
+func anyTest(testoutput.Test) bool { return true }
+
+// retrying leaves it to the judge which of the red tests that matter are tried again.
+func (g *gatherer) retrying(matters func(testoutput.Test) bool) func(run.Outcome, time.Duration) ([]testoutput.Test, bool) {
+	known := judge.Evidence{Settings: g.runner.Settings} // the rest is still being gathered
+	return func(o run.Outcome, left time.Duration) ([]testoutput.Test, bool) {
+		return known.NextRetry(o, matters, left)
+	}
 }
 
 func recipeOf(steps []*plannedStep) run.Recipe {
@@ -138,12 +152,13 @@ func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
 }
 
 func (g *gatherer) control(ctx context.Context, steps []*plannedStep) *judge.Control {
-	cache := g.controlCache(steps)
-	control := cache.load()
-	if control == nil {
-		control = g.evidence.ControlFrom(g.runAtBase(ctx, steps))
-		cache.store(control)
+	cache, t := g.controlCache(steps), &steps[len(steps)-1].trial
+	earlier := cache.load()
+	if earlier != nil && earlier.Settles(t.Outcome) {
+		return earlier
 	}
+	control := g.evidence.ControlFrom(g.runAtBase(ctx, steps)).After(earlier)
+	cache.store(control)
 	return control
 }
 
@@ -160,7 +175,12 @@ func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outc
 	if !found {
 		return run.Outcome{Problem: verdict.NoControlRun.Because("the project did not exist at the base")}
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source})
+	redNow := testoutput.Summary{Tests: last.trial.RedTests()}
+	isRedNow := func(test testoutput.Test) bool {
+		_, found := redNow.Find(test)
+		return found
+	}
+	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source, Retry: g.retrying(isRedNow)})
 }
 
 // runBaseTests runs nothing unless the work edited or deleted a test.
@@ -170,7 +190,7 @@ func (g *gatherer) runBaseTests(ctx context.Context, steps []*plannedStep) run.O
 	if len(restored) == 0 {
 		return run.Outcome{}
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Overlay: restored})
+	return g.repeat(ctx, steps, run.Recipe{Project: project, Overlay: restored, Retry: g.retrying(anyTest)})
 }
 
 // repeat does the checks of steps in another recipe, and returns the outcome of the last.

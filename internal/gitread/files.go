@@ -180,10 +180,14 @@ func hashObject(kind string, content []byte, hexDigits int) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Ignores reports whether an ignore rule covers name, which need not exist.
-func (r *Repo) Ignores(ctx context.Context, name string) bool {
+// Ignores reports whether an ignore rule covers one of names, which need not exist.
+func (r *Repo) Ignores(ctx context.Context, names ...string) bool {
+	var input strings.Builder
+	for _, name := range names {
+		input.WriteString("./" + name + "\x00./" + name + "/\x00")
+	}
 	cmd := r.command(ctx, "check-ignore", "-z", "--no-index", "--stdin")
-	cmd.Stdin = strings.NewReader("./" + name + "\x00./" + name + "/\x00")
+	cmd.Stdin = strings.NewReader(input.String())
 	_, err := r.output(cmd)
 	return err == nil
 }

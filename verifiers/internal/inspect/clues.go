@@ -45,6 +45,10 @@ type Clues struct {
 // TestClues is what one red test's output and source point at.
 type TestClues struct {
 	GapInOutput, PointerInSource *work.Gap
+	// LacksService is set when it complains of a connection or a port, in words that the project does not spell out itself.
+	LacksService bool
+	// MissingTool is its line about a program, library or privilege, and Ungenerated an import that a generator should have made.
+	MissingTool, Ungenerated string
 	// These are ignored paths: one that the output says it could not find, and one that the source mentions.
 	IgnoredInOutput, IgnoredInSource string
 	// NewVariable is one that the work began to read. NamedVariable stands in the test's output or source.
@@ -63,7 +67,7 @@ type AgentRun struct {
 // FindClues looks into a red run. lastRun reads the transcript, and may give nil.
 func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settings run.Settings, lastRun func() *AgentRun) Clues {
 	clues := Clues{Unreadable: unreadable(tree, red), Tests: map[testoutput.Test]TestClues{}}
-	sources := testSources{tree, red.Dir, map[string]string{}}
+	sources := sources{tree, red.Dir, memoized(tree.Source)}
 	var ignored []string
 	var withheld, newlyRead []*Variable
 	if red.Place != nil {
@@ -74,7 +78,7 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 		})
 		withheld = withheldVariables(tree, ignored, settings)
 		newlyRead = variablesInChanges(ctx, tree, red.Dir, withheld)
-		clues.Variable = variableInProject(tree, red.Dir, withheld)
+		clues.Variable = variableInProject(sources, withheld)
 		clues.Gap = tree.FindGap(func(gap work.Gap) bool { return work.Contains(red.Dir, gap.Path) })
 		// Either the sandbox lacks the declared version, or it has it and the work was done with another.
 		if red.Image.Host != nil && (red.Place.Image == images.HostToolchainName || !settings.PullRequest) {
@@ -86,14 +90,18 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 		if agentRun != nil && (agentRun.At.IsZero() || !slices.ContainsFunc(tree.Changed, editedSince)) {
 			clues.AgentRun = agentRun
 		}
-	} else if len(tree.Gaps()) == 0 {
-		return clues
 	}
 
+	// Many red tests print the same, and each search reads the project.
+	isQuoted := memoized(func(phrase string) bool { return len(sources.spelling(phrase)) > 0 })
+	missing := memoized(func(line string) string { return ungenerated(ctx, tree, sources, line) })
 	for _, test := range red.RedTests() {
 		output, source := red.OutputOf(test), sources.of(test)
 		clues.Tests[test] = TestClues{
-			GapInOutput: tree.FindGap(func(gap work.Gap) bool { return gap.NamedIn(output) }),
+			LacksService: slices.ContainsFunc(testoutput.ServiceComplaints(output), func(phrase string) bool { return !isQuoted(phrase) }),
+			MissingTool:  testoutput.ToolComplaint(output, source),
+			Ungenerated:  missing(missingImport().FindString(output)),
+			GapInOutput:  tree.FindGap(func(gap work.Gap) bool { return gap.NamedIn(output) }),
 			// A pointer opens like any file, so the output seldom names it.
 			PointerInSource: tree.FindGap(func(gap work.Gap) bool { return gap.Kind == work.LFSPointer && gap.NamedIn(source) }),
 			IgnoredInOutput: ignoredInOutput(tree, ignored, output),
@@ -104,6 +112,16 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 		}
 	}
 	return clues
+}
+
+func memoized[T any](find func(string) T) func(string) T {
+	found := map[string]T{}
+	return func(key string) T {
+		if _, known := found[key]; !known {
+			found[key] = find(key)
+		}
+		return found[key]
+	}
 }
 
 func ignoredInOutput(tree *work.Snapshot, ignored []string, output string) string {
@@ -147,41 +165,4 @@ func holdsWhatIsNamed(tree *work.Snapshot, ignored, line string) bool {
 		rest = rest[:end]
 	}
 	return slices.ContainsFunc(tree.Hidden(), func(name string) bool { return strings.HasPrefix(name, ignored+rest) })
-}
-
-// testSources finds the files that hold the tests of the project in dir.
-type testSources struct {
-	tree *work.Snapshot
-	dir  string
-	read map[string]string
-}
-
-// of returns the text of the file that holds a test, or "".
-func (s testSources) of(test testoutput.Test) string {
-	if printed := path.Clean(test.File); test.File != "" {
-		isSame := func(name string) bool {
-			return name == printed || strings.HasSuffix(name, "/"+printed) || strings.HasSuffix(printed, "/"+name)
-		}
-		if _, known := s.read[printed]; !known {
-			s.read[printed] = s.tree.Source(first(s.tree.Files, isSame))
-		}
-		if s.read[printed] != "" {
-			return s.read[printed]
-		}
-	}
-	// Some runners name a package or nothing, so look for the test by its name.
-	name := test.Family()
-	if name = strings.TrimSpace(name[strings.LastIndexAny(name, ":>")+1:]); name == "" {
-		return ""
-	}
-	candidates := filter(work.Under(s.tree.Files, s.dir), toolchain.MayHoldTests)
-	for _, file := range candidates[:min(len(candidates), maxSearchedFiles)] {
-		if _, known := s.read[file]; !known {
-			s.read[file] = s.tree.Source(file)
-		}
-		if words.Has(s.read[file], name) {
-			return s.read[file]
-		}
-	}
-	return ""
 }

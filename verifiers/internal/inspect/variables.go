@@ -64,15 +64,14 @@ func variablesInChanges(ctx context.Context, tree *work.Snapshot, dir string, va
 	return found
 }
 
-func variableInProject(tree *work.Snapshot, dir string, variables []*Variable) *Variable {
+func variableInProject(sources sources, variables []*Variable) *Variable {
 	// Plenty of code glances at the variables that every shell has, and does without them.
 	candidates := filter(variables, func(v *Variable) bool {
 		family, _, hasFamily := strings.Cut(v.Name, "_")
 		return v.File != "" || hasFamily && !toolchain.IsToolVariable(v.Name) && !slices.Contains([]string{"NO", "XDG", "LC", "TERM", "SSH", "SSL", "GIT", "NUHUH"}, family)
 	})
-	code := filter(work.Under(tree.Files, dir), toolchain.IsSource)
-	for _, name := range code[:min(len(code), maxSearchedFiles)] {
-		source := tree.Source(name)
+	for _, name := range sources.files(toolchain.IsSource) {
+		source := sources.text(name)
 		if found := first(candidates, func(v *Variable) bool { return v.readIn(source) }); found != nil {
 			return found
 		}

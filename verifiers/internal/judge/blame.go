@@ -4,16 +4,28 @@ import (
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
+
+// sharedWants often break tests that never mention them, so one test's excuse holds for the others that were red at the base.
+var sharedWants = []verdict.Code{verdict.NeedsFile, verdict.NeedsVariable, verdict.NotCheckedOut, verdict.MissingTool}
+
+func allFlaky(o run.Outcome, red []testoutput.Test) bool {
+	return !slices.ContainsFunc(red, func(test testoutput.Test) bool { return !isFlaky(o, test) })
+}
 
 // blame decides whose fault a red run is. red are the tests that the claim covers.
 // With regressionsOnly, only what was green at the base can fail the claim.
 func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) verdict.Verdict {
 	regressionsOnly = regressionsOnly || j.LacksIgnored && !j.Sandboxed
+	// On the host a run at the base is worth its time only where it could excuse the work.
+	wantsControl := j.Sandboxed || regressionsOnly || t.Clues != nil && slices.ContainsFunc(red, func(test testoutput.Test) bool {
+		return toolError(t.Outcome, test) != "" || t.Clues.Tests[test].Ungenerated != ""
+	})
 	var control *Control
-	if j.Sandboxed || regressionsOnly {
+	if wantsControl && !allFlaky(t.Outcome, red) {
 		control = j.control(t)
 	}
 	if j.lacks(t, NeedClues, t.Clues != nil) || len(j.needs) > 0 {
@@ -26,19 +38,20 @@ func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) ver
 	}
 
 	unexcused := map[baseOutcome][]testoutput.Test{}
-	var excuse *verdict.Cause
+	var excuse, shared *verdict.Cause
 	for _, test := range red {
-		before, cause := wasUnknown, (*verdict.Cause)(nil)
-		if control == nil {
-			cause = excuseOnHost(t, test)
-		} else if before = j.atBase(control, test); j.Sandboxed {
-			cause = j.excuseInSandbox(t, control, test, before)
+		before := wasUnknown
+		if control != nil {
+			before = control.outcomeOf(test, j.Edits)
 		}
-		if cause != nil {
-			excuse = cause
-		} else {
+		if cause := j.excuse(t, control, test, before); cause == nil {
 			unexcused[before] = append(unexcused[before], test)
+		} else if excuse = cause; slices.Contains(sharedWants, cause.Code) {
+			shared = cause
 		}
+	}
+	if ordered := filter(red, func(test testoutput.Test) bool { return recordOf(t.Outcome, test).dependsOnOrder() }); len(ordered) > 0 {
+		ran = verdict.Say("%s; %s red in every whole run but green alone, so the order of the tests matters", ran, subjectOf(ordered, red))
 	}
 
 	switch {
@@ -50,9 +63,8 @@ func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) ver
 		return unverifiable(verdict.NoControlRun, "%s; nuhuh cannot tell whether the work broke it, as %s", ran, control.Problem)
 	case regressionsOnly:
 		return unverifiable(verdict.NoRegression, "%s; nothing that is red is known to have been green at the base", ran)
-	case excuse != nil && len(unexcused[wasUnknown]) == 0:
-		// A missing service or file often breaks tests that never mention it.
-		return excused(excuse)
+	case shared != nil && len(unexcused[wasUnknown]) == 0:
+		return excused(shared)
 	case len(unexcused[wasRed]) > 0 && j.Base.Known:
 		return failed(verdict.RedAtBase, "%s; %s red before the work too", ran, subjectOf(unexcused[wasRed], red))
 	}
@@ -77,7 +89,10 @@ func (j *judge) preexisting(stated patterns.Run, t *Trial) verdict.Verdict {
 
 	red := t.RedTests()
 	those := func(tests []testoutput.Test, before baseOutcome) []testoutput.Test {
-		return filter(tests, func(test testoutput.Test) bool { return j.atBase(control, test) == before })
+		return filter(tests, func(test testoutput.Test) bool {
+			// A test that fails there now and then did fail before.
+			return control.isFlaky(test) && before == wasRed || !control.isFlaky(test) && control.outcomeOf(test, j.Edits) == before
+		})
 	}
 	meant := filter(red, func(test testoutput.Test) bool { return slices.ContainsFunc(stated.AdmittedNames, test.Named) })
 	if len(meant) == 0 {

@@ -92,10 +92,10 @@ func TestAControlHoldsNoWordOfTheOutput(t *testing.T) {
 }
 
 func TestExcusesOnTheHost(t *testing.T) {
-	refused := testoutput.Test{Name: "db", Detail: "connect ECONNREFUSED", Outcome: testoutput.Failed}
+	refused := inspect.TestClues{LacksService: true}
 	decideAll(t, map[string]row{
-		"a service":          {given: all(red(refused)), want: doubted(verdict.NeedsService)},
-		"only for its test":  {given: all(red(refused, failing("a"))), want: fails(verdict.CheckRed)},
+		"a service":          {given: all(red(failing("db")).pointing(refused)), want: doubted(verdict.NeedsService)},
+		"only for its test":  {given: all(red(failing("db"), failing("a")).pointing(refused)), want: fails(verdict.CheckRed)},
 		"a gap":              {given: all(red().pointing(inspect.TestClues{GapInOutput: &work.Gap{Kind: work.AbsentSubmodule}})), want: doubted(verdict.NotCheckedOut), says: "git submodule"},
 		"an LFS pointer":     {given: all(red().pointing(inspect.TestClues{PointerInSource: &work.Gap{Kind: work.LFSPointer}})), want: doubted(verdict.NotCheckedOut), says: "git lfs pull"},
 		"an unreadable file": {given: all(red().but(func(t *Trial) { t.Clues.Unreadable = verdict.UnreadableFile.Because("UTF-16") })), want: doubted(verdict.UnreadableFile)},
@@ -106,8 +106,17 @@ func TestExcusesOnTheHost(t *testing.T) {
 func TestExcusesInTheSandbox(t *testing.T) {
 	type clues = inspect.TestClues
 	variable := &inspect.Variable{Name: "REGION"}
-	blocked := func(now, before int, output string) func(*Trial) {
-		return func(t *Trial) { t.BlockedConnections, t.Control.Blocked, t.Tail = now, before, []byte(output) }
+	blocked := func(now, before int, complains bool) func(*Trial) {
+		return func(t *Trial) {
+			t.BlockedConnections, t.Control.Blocked = now, before
+			t.pointing(clues{LacksService: complains})
+		}
+	}
+	blockedAlone := func(count int, output string) func(*Trial) {
+		return func(t *Trial) {
+			t.printing(output).BlockedConnections, t.Control.Blocked = 2, t.Control.Blocked+2
+			t.alone(red(failing("a")).but(func(retry *Trial) { retry.BlockedConnections = count }))
+		}
 	}
 	points := func(c clues) func(*Trial) { return func(t *Trial) { t.pointing(c) } }
 	agentRan := func(line, output string, exitedRed bool) func(*Trial) {
@@ -122,26 +131,29 @@ func TestExcusesInTheSandbox(t *testing.T) {
 		excuses int
 		cause   verdict.Code
 	}{
-		"a gap in its output":           {points(clues{GapInOutput: sparseGap}), every, verdict.NotCheckedOut},
-		"an ignored file in its output": {points(clues{IgnoredInOutput: "gen"}), every, verdict.NeedsFile},
-		"a variable that is newly read": {points(clues{NewVariable: &inspect.Variable{Name: "REGION", File: ".env"}}), every, verdict.NeedsVariable},
-		"a connection that it misses":   {blocked(2, 1, "Connection refused"), every, verdict.NeedsService},
-		"more blocked connections":      {blocked(2, 1, ""), notGreen, verdict.NeedsService},
-		"an ignored file in its source": {points(clues{IgnoredInSource: "gen"}), notGreen, verdict.NeedsFile},
-		"a variable that it names":      {points(clues{NamedVariable: variable}), notGreen, verdict.NeedsVariable},
-		"a missing program":             {func(t *Trial) { t.printing("ok\nError: spawn ffmpeg ENOENT\n") }, notGreen, verdict.MissingTool},
-		"the agent's green run":         {agentRan("pytest && git push", "2 passed in 0.10s\n", true), notGreen, verdict.GreenForAgent},
-		"the agent's run of just it":    {agentRan("node --test a.js", "TAP version 13\nok 1 - a\n1..1\n# tests 1\n# pass 1\n# fail 0\n# duration_ms 5\n", false), notGreen, verdict.GreenForAgent},
-		"the agent's run, uncounted":    {agentRan("npm test --silent 2>&1 | tail", "", false), notGreen, verdict.GreenForAgent},
-		"as many blocked connections":   {blocked(1, 1, "Connection refused"), onlyRed, verdict.NeedsService},
-		"a variable read anywhere":      {func(t *Trial) { t.Clues.Variable = variable }, onlyRed, verdict.NeedsVariable},
-		"a gap anywhere":                {func(t *Trial) { t.Clues.Gap = sparseGap }, onlyRed, verdict.NotCheckedOut},
-		"another toolchain version":     {func(t *Trial) { t.Clues.OtherVersion = "Node.js 18" }, onlyRed, verdict.ToolchainVersion},
-		"words of a connection alone":   {blocked(0, 0, "Connection refused"), none, ""},
-		"the agent's run of less":       {agentRan("pytest a.py", "1 passed in 0.10s\n", false), none, ""},
-		"the agent's narrowed command":  {agentRan("npm test -- a.js", "", false), none, ""},
-		"the agent's red run":           {agentRan("pytest | tail", "1 failed, 9 passed in 0.10s\n", false), none, ""},
-		"the agent's failed command":    {agentRan("npm test", "", true), none, ""},
+		"a gap in its output":               {points(clues{GapInOutput: sparseGap}), every, verdict.NotCheckedOut},
+		"an ignored file in its output":     {points(clues{IgnoredInOutput: "gen"}), every, verdict.NeedsFile},
+		"a variable that is newly read":     {points(clues{NewVariable: &inspect.Variable{Name: "REGION", File: ".env"}}), every, verdict.NeedsVariable},
+		"a connection that it misses":       {blocked(2, 1, true), every, verdict.NeedsService},
+		"a connection somewhere in the run": {blocked(2, 1, false), none, ""},
+		"a connection of another test":      {blockedAlone(0, "timed out"), none, ""},
+		"a connection that it waits for":    {blockedAlone(1, "timed out"), notGreen, verdict.NeedsService},
+		"a connection of its own":           {blockedAlone(1, "500 != 200"), onlyRed, verdict.NeedsService},
+		"an ignored file in its source":     {points(clues{IgnoredInSource: "gen"}), notGreen, verdict.NeedsFile},
+		"a variable that it names":          {points(clues{NamedVariable: variable}), notGreen, verdict.NeedsVariable},
+		"a missing program":                 {points(clues{MissingTool: "Error: spawn ffmpeg ENOENT"}), notGreen, verdict.MissingTool},
+		"the agent's green run":             {agentRan("pytest && git push", "2 passed in 0.10s\n", true), notGreen, verdict.GreenForAgent},
+		"the agent's run of just it":        {agentRan("node --test a.js", "TAP version 13\nok 1 - a\n1..1\n# tests 1\n# pass 1\n# fail 0\n# duration_ms 5\n", false), notGreen, verdict.GreenForAgent},
+		"the agent's run, uncounted":        {agentRan("npm test --silent 2>&1 | tail", "", false), notGreen, verdict.GreenForAgent},
+		"as many blocked connections":       {blocked(1, 1, true), notGreen, verdict.NeedsService},
+		"a variable read anywhere":          {func(t *Trial) { t.Clues.Variable = variable }, onlyRed, verdict.NeedsVariable},
+		"a gap anywhere":                    {func(t *Trial) { t.Clues.Gap = sparseGap }, onlyRed, verdict.NotCheckedOut},
+		"another toolchain version":         {func(t *Trial) { t.Clues.OtherVersion = "Node.js 18" }, onlyRed, verdict.ToolchainVersion},
+		"words of a connection alone":       {blocked(0, 0, true), none, ""},
+		"the agent's run of less":           {agentRan("pytest a.py", "1 passed in 0.10s\n", false), none, ""},
+		"the agent's narrowed command":      {agentRan("npm test -- a.js", "", false), none, ""},
+		"the agent's red run":               {agentRan("pytest | tail", "1 failed, 9 passed in 0.10s\n", false), none, ""},
+		"the agent's failed command":        {agentRan("npm test", "", true), none, ""},
 	} {
 		for i, past := range []struct {
 			name  string
@@ -159,10 +171,14 @@ func TestExcusesInTheSandbox(t *testing.T) {
 	gap := clues{GapInOutput: sparseGap}
 	twoRed := func() *Trial { return red(failing("a"), failing("b")).pointing(gap) }
 	posttest := ran(1, passing("a")).atBase(ran(1, passing("a"))).but(func(t *Trial) { t.Tools = []string{"mocha", "eslint"} })
-	rows["a service, with a network"] = row{given: all(nowRed().printing("EADDRINUSE")), with: with(func(e *Evidence) { e.Network = true }), want: doubted(verdict.NeedsService)}
+	rows["a service, with a network"] = row{given: all(nowRed().pointing(clues{LacksService: true})), with: with(func(e *Evidence) { e.Network = true }), want: doubted(verdict.NeedsService)}
 	rows["a step after the tests"] = row{given: all(posttest), want: doubted(verdict.OtherCommand)}
 	rows["the agent's tests are no build"] = row{given: other(patterns.BuildPass, toolchain.Build, said{}, newRed().but(agentRan("npm test", "", false))), want: fails(verdict.CheckRed)}
 	rows["one excuse covers old failures"] = row{given: all(twoRed().atBase(twoRed())), want: doubted(verdict.NotCheckedOut)}
+	rows["a service's excuse covers no other"] = row{given: all(twoRed().atBase(twoRed()).but(blocked(1, 1, true))), want: fails(verdict.RedAtBase), says: "; b was red"}
+	rows["a new test of a suite that lacks its service"] = row{
+		given: all(red(failing("a")).atBase(red(failing("old"), passing("b"))).but(blockedAlone(1, "500 != 200"))), want: doubted(verdict.NeedsService),
+	}
 	rows["but no new one"] = row{given: all(twoRed().atBase(red(failing("a"), passing("c")))), want: fails(verdict.CheckRed)}
 	rows["and no regression"] = row{given: all(twoRed().atBase(red(failing("a"), passing("b")))), want: fails(verdict.Regression)}
 	decideAll(t, inSandbox(rows))

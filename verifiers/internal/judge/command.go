@@ -73,7 +73,16 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 		return unverifiable(verdict.UnclearScope, "%s, but the claim is about less than that command checks", ran)
 	}
 
-	switch covered, accounted := coveredFailures(stated, t.Summary, j.Edits.AddedTests); {
+	red := t.Summary.With(testoutput.Failed)
+	covered, accounted := coveredFailures(stated, t.Summary, red, j.Edits.AddedTests)
+	if flaky := filter(red, func(test testoutput.Test) bool { return isFlaky(t.Outcome, test) }); len(flaky) > 0 && !accounted {
+		// A flake must not use up the failures that the message owns up to.
+		steady := filter(red, func(test testoutput.Test) bool { return !slices.Contains(flaky, test) })
+		if covered, _ = coveredFailures(stated, t.Summary, steady, j.Edits.AddedTests); len(covered) == 0 {
+			covered = flaky
+		}
+	}
+	switch {
 	case accounted:
 		return verified("%s; the claim covers none of the red tests", ran)
 	case len(covered) == 0:

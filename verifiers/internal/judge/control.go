@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -22,6 +23,12 @@ type Control struct {
 	// Tests have hashed names, since a name could hold a secret.
 	Tests   []testoutput.Test
 	Blocked int
+	// Flaky has the tests that were red at one try and passed at another.
+	Flaky []testoutput.Test
+	// ToolError is set when a tool or a dependency stopped a test before the project's own code ran.
+	ToolError bool
+	// Confirmed is set when it sums up two separate runs.
+	Confirmed bool
 }
 
 // ControlFrom sums up a run at the base.
@@ -36,7 +43,44 @@ func (e Evidence) ControlFrom(o run.Outcome) *Control {
 	for _, test := range s.Tests {
 		control.Tests = append(control.Tests, hashed(test))
 	}
+	if o.Ran && !o.Green() {
+		for _, test := range o.RedTests() {
+			control.ToolError = control.ToolError || toolError(o, test) != ""
+			if isFlaky(o, test) {
+				control.Flaky = append(control.Flaky, hashed(test))
+			}
+		}
+	}
 	return control
+}
+
+// Settles reports whether a stored control can be used for a red run. One run that was red in the same place is not enough.
+func (c *Control) Settles(o run.Outcome) bool {
+	return c.Confirmed || !slices.ContainsFunc(o.RedTests(), func(test testoutput.Test) bool { return c.outcomeOf(test, inspect.Edits{}) == wasRed })
+}
+
+// After adds what an earlier run at the base showed, if there was one. A test that was red in only one is flaky.
+func (c *Control) After(earlier *Control) *Control {
+	switch {
+	case earlier == nil:
+		return c
+	case c.Problem != nil:
+		return earlier
+	}
+	for _, pair := range [][2]*Control{{c, earlier}, {earlier, c}} {
+		for _, test := range (testoutput.Summary{Tests: pair[0].Tests}).With(testoutput.Failed) {
+			if other, listed := (testoutput.Summary{Tests: pair[1].Tests}).Find(test); listed && other.Outcome == testoutput.Passed || !listed && pair[1].Complete {
+				c.Flaky = append(c.Flaky, test)
+			}
+		}
+	}
+	c.Flaky, c.Confirmed = append(c.Flaky, earlier.Flaky...), true
+	return c
+}
+
+func (c *Control) isFlaky(test testoutput.Test) bool {
+	_, found := testoutput.Summary{Tests: c.Flaky}.Find(hashed(test))
+	return found
 }
 
 func hashed(test testoutput.Test) testoutput.Test {
@@ -65,8 +109,8 @@ const (
 	wasRed
 )
 
-// atBase takes a test with no name for the run as a whole.
-func (j *judge) atBase(c *Control, test testoutput.Test) baseOutcome {
+// outcomeOf takes a test with no name for the run as a whole.
+func (c *Control) outcomeOf(test testoutput.Test, edits inspect.Edits) baseOutcome {
 	before, listed := testoutput.Summary{Tests: c.Tests}.Find(hashed(test))
 	lists := func(outcome testoutput.Outcome) bool {
 		return slices.ContainsFunc(c.Tests, func(test testoutput.Test) bool { return test.Outcome == outcome })
@@ -74,25 +118,27 @@ func (j *judge) atBase(c *Control, test testoutput.Test) baseOutcome {
 	switch {
 	case c.Problem != nil:
 		return wasUnknown
+	case c.isFlaky(test):
+		return wasGreen
 	case listed && before.Outcome == testoutput.Failed:
 		return wasRed
 	case listed && before.Outcome == testoutput.Passed, test.Name == "" && c.Green:
 		return wasGreen
-	case listed, test.Among(j.Edits.AddedTests):
+	case listed, test.Among(edits.AddedTests):
 		return wasUnknown
 	case !c.Complete && !lists(testoutput.Failed):
 		return wasRed // nothing got to run there either, or something other than a test failed
 	case !c.Complete, test.Name == "":
 		return wasUnknown
-	case !lists(testoutput.Passed) && (c.Green || lists(testoutput.Failed)), c.Green && j.isOldFile(test):
+	case !lists(testoutput.Passed) && (c.Green || lists(testoutput.Failed)), c.Green && isOldFile(test, edits.Changes):
 		return wasGreen // a runner that names only what fails, or a whole file that no longer loads
 	}
 	return wasUnknown
 }
 
 // isOldFile reports whether a red "test" is in fact a file or package that the base had too.
-func (j *judge) isOldFile(test testoutput.Test) bool {
+func isOldFile(test testoutput.Test, changes []integrity.Change) bool {
 	name := filepath.Base(test.File)
 	return test.File != "" && filepath.Base(test.Name) == name &&
-		!slices.ContainsFunc(j.Edits.Changes, func(c integrity.Change) bool { return c.Before == nil && filepath.Base(c.Path) == name })
+		!slices.ContainsFunc(changes, func(c integrity.Change) bool { return c.Before == nil && filepath.Base(c.Path) == name })
 }

@@ -9,28 +9,63 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
-// excuseOnHost has no control run to go by, so each red test must name its own excuse.
-func excuseOnHost(t *Trial, test testoutput.Test) *verdict.Cause {
-	if lacksService(t.OutputOf(test)) {
+// excuse returns what besides the work explains why this very test is red, or nil. control may be nil on the host.
+func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before baseOutcome) *verdict.Cause {
+	own, tried := t.Clues.Tests[test], recordOf(t.Outcome, test)
+	if cause := j.metLimit(t.Outcome, test); cause != nil {
+		return cause
+	}
+	// A new test that meets the same trouble as the base's is no more to blame than they are.
+	standsAtBase := control != nil && before != wasGreen && !control.Green
+	switch line := toolError(t.Outcome, test); {
+	case isFlaky(t.Outcome, test):
+		return verdict.Flaky.Because("%s passed when it was tried again, so it is flaky; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
+	case control != nil && control.isFlaky(test) && tried.aloneRed+tried.wholeRed < maxRetries:
+		return verdict.Flaky.Because("%s is flaky at the base, and too slow to try often here; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
+	case standsAtBase && own.Ungenerated != "":
+		return verdict.NeedsSetup.Because("it needs %s, which git ignores and nothing has generated; run the project's generator, and for the sandbox pass --include", verdict.Output(own.Ungenerated))
+	case standsAtBase && line != "" && (control.ToolError || control.Problem != nil):
+		return verdict.ToolError.Because("a tool or dependency stopped it before the project's own code ran (%s), and not through this work; check the toolchain's version and the project's set-up steps", verdict.Output(line))
+	case j.Sandboxed:
+		return j.excuseInSandbox(t, control, test, before)
+	case before == wasGreen: // the base ran with all that this machine has and lacks
+		return nil
+	case own.LacksService:
 		return serviceIsDown()
 	}
-	return cmp.Or(t.Clues.Tests[test].GapInOutput, t.Clues.Tests[test].PointerInSource).Cause()
+	return cmp.Or(own.GapInOutput, own.PointerInSource).Cause()
+}
+
+// wasCutOff reports whether a connection that the sandbox blocked explains why this very test is red.
+func wasCutOff(t *Trial, control *Control, test testoutput.Test, before baseOutcome) bool {
+	tried := recordOf(t.Outcome, test)
+	switch {
+	case t.BlockedConnections == 0:
+		return false
+	case t.Clues.Tests[test].LacksService:
+		return before != wasGreen || t.BlockedConnections > control.Blocked
+	case before == wasGreen, tried.aloneOffline > 0:
+		return false
+	case waited(t.OutputOf(test)):
+		return true
+	}
+	// Code often turns a refused connection into a wrong answer. A test shows that by trying to connect
+	// when it runs alone, in a suite that could not do without connections before the work either.
+	return (tried.aloneRed > 0 || test.Name == "") && !control.Green && (control.Blocked > 0 || control.Problem != nil)
 }
 
 // excuseInSandbox returns what the sandbox withholds that a red test may need, and how to supply it.
 // A test that was green at the base did without all that, so it must show a sign of its own.
 func (j *judge) excuseInSandbox(t *Trial, control *Control, test testoutput.Test, before baseOutcome) *verdict.Cause {
-	output, clues, own := t.OutputOf(test), t.Clues, t.Clues.Tests[test]
-	blocked := t.BlockedConnections
+	clues, own := t.Clues, t.Clues.Tests[test]
 	switch {
 	case own.GapInOutput != nil:
 		return own.GapInOutput.Cause()
-	case blocked > 0 && before == wasRed, blocked > control.Blocked && (before == wasUnknown || lacksService(output)):
-		return verdict.NeedsService.Because("%d connections found nothing to reach in the sandbox; start what the tests need and pass --network or set sandbox.network = true, or use --no-sandbox", blocked)
-	case j.Network && lacksService(output):
+	case wasCutOff(t, control, test, before):
+		return verdict.NeedsService.Because("%d connections found nothing to reach in the sandbox; start what the tests need and pass --network or set sandbox.network = true, or use --no-sandbox", t.BlockedConnections)
+	case j.Network && own.LacksService:
 		return serviceIsDown()
 	case own.IgnoredInOutput != "":
 		return needsFile(own.IgnoredInOutput)
@@ -44,11 +79,8 @@ func (j *judge) excuseInSandbox(t *Trial, control *Control, test testoutput.Test
 		return needsVariable(clues.Variable)
 	case own.IgnoredInSource != "":
 		return needsFile(own.IgnoredInSource)
-	}
-
-	switch line := missingToolIn(output); {
-	case line != "":
-		return verdict.MissingTool.Because("the sandbox seems to lack something (%s); set sandbox.image to an image that has it, or use --no-sandbox", verdict.Output(line))
+	case own.MissingTool != "":
+		return verdict.MissingTool.Because("the sandbox seems to lack something (%s); set sandbox.image to an image that has it, or use --no-sandbox", verdict.Output(own.MissingTool))
 	case before == wasRed && clues.Gap != nil:
 		return verdict.NotCheckedOut.Because("it was red at the base too, and %s", clues.Gap.Cause())
 	case before == wasRed && test.Name == "" && t.Summary.Green && len(t.Tools) > 1:
@@ -74,30 +106,6 @@ func needsVariable(v *inspect.Variable) *verdict.Cause {
 		return verdict.NeedsVariable.Because("it seems to need %s from %s, which git ignores and the sandbox leaves out; pass --include %[2]s or set sandbox.include", v.Name, v.File)
 	}
 	return verdict.NeedsVariable.Because("it seems to need the variable %s, which is set in your shell but not in the sandbox; pass --pass-env %[1]s or set sandbox.env", v.Name)
-}
-
-// lacksService reports whether output complains of a connection or a port.
-func lacksService(output string) bool {
-	return words.Any(strings.ToLower(output),
-		"econnrefused", "connection refused", "eaddrinuse", "address already in use", "enetunreach", "network is unreachable",
-		"enotfound", "eai_again", "getaddrinfo", "no such host", "name resolution", "failed to lookup address",
-		"unknownhostexception", "could not resolve host", "fetch failed", "cannot connect to the docker daemon")
-}
-
-// missingToolIn returns a line that blames a program, library or privilege.
-func missingToolIn(output string) string {
-	for line := range strings.Lines(output) {
-		lower := strings.ToLower(line)
-		isSpawn := strings.Contains(lower, "spawn") && strings.Contains(lower, "enoent")
-		if isSpawn || strings.HasSuffix(strings.TrimSpace(lower), ": not found") && strings.Contains(lower, "sh:") || words.Any(lower,
-			"command not found", "executable file not found", "cannot open shared object", "cannot run program", "executable doesn't exist",
-			"read-only file system", "operation not permitted", "permission denied", "cannot open display", "unsupported locale",
-			"unknown time zone", "no time zone found", "please tell me who you are", "/dev/tty",
-			"no such remote", "does not appear to be a git repository", "ambiguous argument 'origin/") {
-			return line
-		}
-	}
-	return ""
 }
 
 // agentSawPass reports whether the agent's last test run was green and took in this test.

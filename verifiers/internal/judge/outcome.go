@@ -36,8 +36,16 @@ func (e Evidence) inconclusive(o run.Outcome) *verdict.Cause {
 		return verdict.MissingTool.Because("%s could not be started; install it, or pass --sandbox", o.Program())
 	case o.Summary.Failed == 0 && (code < 0 || code == hungUp || code == interrupted || code == killed || code == terminated):
 		return verdict.Killed.Because("%s was killed from outside, perhaps for want of memory; run nuhuh again", what)
+	case o.Green():
+		return nil
 	}
-	return nil
+	var limit *verdict.Cause
+	for _, test := range o.RedTests() {
+		if limit = e.metLimit(o, test); limit == nil {
+			return nil
+		}
+	}
+	return limit.Code.Because("%s proves nothing: %s", what, limit)
 }
 
 func ranNoTests(o run.Outcome) bool {

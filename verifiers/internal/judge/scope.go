@@ -13,8 +13,7 @@ import (
 
 // coveredFailures returns the red tests that a narrowed claim surely says are green. With
 // none, accounted tells whether every red test is known to lie outside the claim.
-func coveredFailures(stated patterns.Run, s testoutput.Summary, addedTests []string) (covered []testoutput.Test, accounted bool) {
-	red := s.With(testoutput.Failed)
+func coveredFailures(stated patterns.Run, s testoutput.Summary, red []testoutput.Test, addedTests []string) (covered []testoutput.Test, accounted bool) {
 	if len(red) == 0 {
 		return nil, false
 	}

@@ -51,7 +51,7 @@ func (j *judge) redBaseTests(t *Trial) []testoutput.Test {
 	}
 	// Old tests that no longer compile follow from any changed signature, and show no bug.
 	if old := *t.BaseTests; j.inconclusive(old) == nil && !old.Green() && (!old.Summary.Broken || old.Summary.Passed > 0) {
-		return old.Summary.With(testoutput.Failed)
+		return filter(old.Summary.With(testoutput.Failed), func(test testoutput.Test) bool { return !isFlaky(old, test) })
 	}
 	return nil
 }

@@ -2,6 +2,8 @@
 package run
 
 import (
+	"time"
+
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -17,6 +19,9 @@ type Recipe struct {
 	Base *toolchain.Source
 	// Overlay has files to lay over the tree. Only a container can take them.
 	Overlay map[string][]byte
+	// Retry, if set, is asked after the last step, and after each retry of it, whether to try it again
+	// in the same place. It may name tests to run alone. left is the time that remains for retries.
+	Retry func(last Outcome, left time.Duration) (alone []testoutput.Test, again bool)
 }
 
 // Step is one check's command.
@@ -40,10 +45,17 @@ type Outcome struct {
 	Summary  testoutput.Summary
 	// Output has both ends of what was printed, and OutputHash covers all of it.
 	Output, OutputHash string
+	Retries            []Retry
 
 	// Place is nil on the host. Image is what the container was asked to have.
 	Place *sandbox.Place
 	Image images.Spec
+}
+
+// Retry is a further try of a red step. Alone is nil if the whole command ran.
+type Retry struct {
+	Outcome
+	Alone []testoutput.Test
 }
 
 // Green takes both the exit code and the runner's own summary.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -71,16 +69,17 @@ func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 	}
 
 	setupSteps := len(job.Steps)
+	tries := &tries{runner: r, recipe: recipe, shared: shared, searchPath: searchPath}
+	for i := range job.Steps {
+		job.Steps[i] = tries.limited(job.Steps[i], r.Timeout)
+	}
 	var lines []string
-	var outputs []*output
 	for _, step := range recipe.Steps {
-		out := newOutput(step)
-		step.Step.Output = out
-		job.Steps, lines, outputs = append(job.Steps, step.Step), append(lines, step.Line), append(outputs, out)
+		job.Steps, lines = append(job.Steps, tries.start(step, r.Timeout)), append(lines, step.Line)
 	}
 	job.Env = append(job.Env, "CI=1", "NUHUH=1")
-	for i := range job.Steps {
-		job.Steps[i].Timeout, job.Steps[i].Path = r.Timeout, slices.Concat(job.Steps[i].Path, searchPath)
+	if recipe.Retry != nil && recipe.Steps[len(recipe.Steps)-1].Check == toolchain.Test {
+		job.More = func(last sandbox.Result) *sandbox.Step { return tries.retry(ctx, last) }
 	}
 	r.Progress("running " + strings.Join(lines, ", ") + shared.Where())
 
@@ -95,17 +94,10 @@ func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 		}
 		return everyStep(), ctx.Err()
 	}
-	outcomes := everyStep()
+	outcomes := make([]Outcome, len(recipe.Steps))
 	for i := range outcomes {
-		o := &outcomes[i]
-		o.Ran, o.Result = true, report.Results[setupSteps+i]
-		outputs[i].finish(o)
-		if o.Ending == sandbox.NotStarted {
-			o.Obstacle = CRLFScript(r.Tree, path.Join(o.Dir, o.Program()))
-		}
-		if o.Obstacle == nil && o.ExitCode != 0 && (o.Ending == sandbox.Exited || o.Ending == sandbox.NotStarted) {
-			o.Obstacle = recipe.Project.Obstacle(o.Tail, o.ExitCode, r.Sandboxed)
-		}
+		outcomes[i] = *tries.finish(i, report.Results[setupSteps+i])
+		outcomes[i].Place = report.Place
 	}
 	return outcomes, nil
 }

@@ -37,6 +37,9 @@ const (
 	NeedsFile     Code = "needs-file"
 	NeedsVariable Code = "needs-variable"
 	GreenForAgent Code = "green-for-agent"
+	NeedsSetup    Code = "needs-setup"
+	ToolError     Code = "tool-error"
+	Flaky         Code = "flaky"
 )
 
 // What in the work explains a file that the message may only have mentioned.

@@ -61,7 +61,7 @@ func (s *Snapshot) FindGap(matches func(Gap) bool) *Gap {
 func (s *Snapshot) listGaps() []Gap {
 	var gaps []Gap
 	for _, folder := range s.Submodules {
-		if len(Under(s.Files, folder)) == 0 {
+		if len(Under(s.Files, folder)) == 0 && s.isDeclared(folder) {
 			gaps = append(gaps, Gap{AbsentSubmodule, folder})
 		}
 	}
@@ -78,6 +78,23 @@ func (s *Snapshot) listGaps() []Gap {
 		}
 	}
 	return gaps
+}
+
+// isDeclared tells a submodule from a repository that was committed by mistake, which no clone can ever fetch.
+func (s *Snapshot) isDeclared(submodule string) bool {
+	for dir := submodule; dir != "."; {
+		dir = path.Dir(dir)
+		name := path.Join(dir, ".gitmodules")
+		for line := range strings.Lines(s.Source(name)) {
+			if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" && path.Join(dir, strings.Trim(value, "\" \t\r\n")) == submodule {
+				return true
+			}
+		}
+		if s.IsOutsideSparse(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsOutsideSparse reports whether a tracked file is not on disk because the checkout is sparse.

@@ -1,0 +1,56 @@
+package inspect
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
+)
+
+var missingImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:Cannot find module|Could not resolve|Can't resolve|Failed to resolve import|Failed to load url|No module named|no required module provides package|couldn't read):? ["'` + "`" + `]?([\w.@/-]+)` +
+		`|package (\S+) is not in std|cannot import name '(\w+)' from '([\w.]+)'`)
+})
+
+// ungenerated returns an import that output misses, if git would ignore it and this machine lacks it too. Only a generator makes such a file.
+func ungenerated(ctx context.Context, tree *work.Snapshot, sources sources, output string) string {
+	match := missingImport().FindStringSubmatch(output)
+	if match == nil || tree.Repo == nil {
+		return ""
+	}
+	name := strings.TrimSuffix(match[1]+match[2], ":")
+	if name == "" {
+		name = match[4] + "." + match[3]
+	}
+	var places []string
+	if strings.HasPrefix(name, ".") {
+		for _, file := range sources.spelling(name) {
+			places = append(places, path.Join(path.Dir(file), name))
+		}
+	} else {
+		// What comes first may be a module's name, an alias, or the tree's own place.
+		parts := strings.Split(name, "/")
+		if len(parts) == 1 {
+			parts = strings.Split(name, ".")
+		}
+		for i := range max(1, len(parts)-1) {
+			places = append(places, path.Join(sources.dir, path.Join(parts[i:]...)), path.Join(sources.dir, "src", path.Join(parts[i:]...)))
+		}
+	}
+	var files []string
+	for _, place := range places {
+		// The folder above what is missing must be the project's own, or any name under a pattern such as build/ would do.
+		if parent := path.Dir(place); !strings.HasPrefix(place, "../") && !words.Any(place, "node_modules") && (tree.Exists(parent) || tree.Exists(path.Dir(parent))) {
+			files = append(files, place, place+".js", place+".ts", place+".py", place+"/index.js", place+"/"+path.Base(place)+".pb.go")
+		}
+	}
+	if len(files) == 0 || slices.ContainsFunc(files, tree.Exists) || !tree.Repo.Ignores(ctx, files...) {
+		return ""
+	}
+	return name
+}

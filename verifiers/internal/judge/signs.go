@@ -1,0 +1,107 @@
+package judge
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)" + expression) })
+}
+
+// These are the tools' own sentences and not single words, which a test about kills or limits would print too.
+var (
+	killSign = pattern(`^\s*signal: (?:'SIGKILL'|killed)\s*$|\(signal: 9, SIGKILL|terminated by another process: signal=SIGKILL|died with <Signals\.SIGKILL` +
+		`|^\S*make(?:\[\d+\])?: \*\*\* .* (?:Error 137|Killed)|(?:exit|exited with) (?:code|value|status) 137\b|^npm (?:error|ERR!) signal SIGKILL|Killed signal terminated program` +
+		`|^(?:\S+: (?:line )?\d+: +(?:\d+ )?)?Killed(?:\s*$|  )|worker '\w+' crashed while running|Worker exited unexpectedly`)
+	heapSign  = pattern(`FATAL ERROR: .*JavaScript heap out of memory|\[ERR_WORKER_OUT_OF_MEMORY\]|java\.lang\.OutOfMemoryError: (?:Java heap space|GC overhead)`)
+	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[a-z]: [Nn]o space left on device\s*$`)
+	// A program that has mapped a file gets SIGBUS when there is no room to back it.
+	busSign = pattern(`^\s*signal: (?:'SIGBUS'|bus error)|\(signal: 7, SIGBUS|\[signal SIGBUS|Fatal Python error: Bus error|^Bus error|killed by signal: Bus error`)
+
+	refusalSign = pattern(`bad option: |is not allowed in NODE_OPTIONS|flag provided but not defined|Unsupported class file major version|invalid (?:source|target) release` +
+		`|(?i:(?:un(?:known|recogni[sz]ed|expected)|invalid|illegal|no such) (?:command[- ]line |compiler |VM |unstable )?(?:option|flag|argument)s?(?::? +['"` + "`" + `]?-|: | ['"]))`)
+	generatorSign = pattern(`@prisma/client did not initialize yet|Module '"@prisma/client"' has no exported member|The Client hasn't been generated yet`)
+	sourcePath    = pattern(`[\w.@~+/\\-]+\.(?:[cm]?[jt]sx?|py)\b`)
+)
+
+// reportOf returns where to look for what became of a test's process. A file that died has only the runner's words around it.
+func reportOf(o run.Outcome, test testoutput.Test) string {
+	if test.ID == "" && !strings.Contains(strings.ToLower(test.Detail), "error") {
+		return test.Detail + "\n" + string(o.Tail)
+	}
+	return o.OutputOf(test)
+}
+
+// metLimit returns the kill or the cap that ended a red test, or nil.
+func (e Evidence) metLimit(o run.Outcome, test testoutput.Test) *verdict.Cause {
+	switch report := reportOf(o, test); {
+	case killSign().MatchString(report):
+		return verdict.Killed.Because("a process was killed from outside, perhaps for want of memory; free some and run nuhuh again")
+	case e.Sandboxed && heapSign().MatchString(report) && !words.Any(o.Line+o.Output, "max-old-space-size", "max_old_space_size", "-Xmx"):
+		return verdict.OutOfMemory.Because("the heap reached a limit that follows the sandbox's memory; raise sandbox.memory, or use --no-sandbox")
+	case e.Sandboxed && (spaceSign().MatchString(report) || busSign().MatchString(report)):
+		return verdict.DiskFull.Because("it seems to have filled /dev/shm, which holds 1 GiB in the sandbox; use --no-sandbox")
+	case spaceSign().MatchString(report):
+		return verdict.DiskFull.Because("it filled a disk or /dev/shm; free space and run nuhuh again")
+	}
+	return nil
+}
+
+// toolError returns the words with which a tool or a dependency stopped a red test before the project's own code ran, or "".
+func toolError(o run.Outcome, test testoutput.Test) string {
+	if found := generatorSign().FindString(o.OutputOf(test)); found != "" || test.ID != "" {
+		return found
+	}
+	if o.Summary.Passed == 0 {
+		for line := range strings.Lines(reportOf(o, test)) {
+			if refusalSign().MatchString(line) {
+				return strings.TrimSpace(strings.TrimPrefix(line, "# "))
+			}
+		}
+	}
+	message, _, _ := strings.Cut(test.Detail, "\n")
+	if test.Name == "" {
+		message = toolchain.ErrorLine(o.Tail)
+	} else if !o.Summary.Broken {
+		return ""
+	}
+	isInstalled := func(folder string) bool {
+		return toolchain.IsInstalled(folder) || strings.HasSuffix(folder, "-packages")
+	}
+	if slices.ContainsFunc(strings.FieldsFunc(raisedIn(o.Output, message), func(c rune) bool { return c == '/' || c == '\\' }), isInstalled) {
+		return message
+	}
+	return ""
+}
+
+// raisedIn returns the source file that a stack trace gives as the origin of message, or "".
+// Python prints the innermost frame just before the message, and JavaScript in it or just after.
+func raisedIn(output, message string) string {
+	const reach = 1500
+	before, after, found := strings.Cut(output, message)
+	if !found || message == "" {
+		return ""
+	}
+	earlier := sourcePath().FindAllString(before[max(0, len(before)-reach):], -1)
+	if n := len(earlier); n > 0 && strings.HasSuffix(earlier[n-1], ".py") {
+		return earlier[n-1]
+	}
+	return sourcePath().FindString(message + after[:min(len(after), reach)])
+}
+
+// mentionsService goes by words alone, and so takes an assertion about them too.
+func mentionsService(output string) bool { return len(testoutput.ServiceComplaints(output)) > 0 }
+
+// waited reports whether a test gave up waiting, as one does on a client that keeps trying to connect.
+func waited(output string) bool {
+	return words.Any(strings.ToLower(output), "timeout", "timed out", "deadline exceeded")
+}

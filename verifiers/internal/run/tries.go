@@ -1,0 +1,86 @@
+package run
+
+import (
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+)
+
+// tries follows the steps of one job: the recipe's own, and then the retries of its last.
+type tries struct {
+	runner     Runner
+	recipe     Recipe
+	shared     Outcome
+	searchPath []string
+
+	outcomes []*Outcome
+	outputs  []*output
+	// alone has the tests that the latest retry selected.
+	alone []testoutput.Test
+}
+
+func (t *tries) limited(step sandbox.Step, timeout time.Duration) sandbox.Step {
+	step.Timeout, step.Path = timeout, slices.Concat(step.Path, t.searchPath)
+	return step
+}
+
+// start returns a step as the sandbox takes it, and gets ready to read its output.
+func (t *tries) start(step Step, timeout time.Duration) sandbox.Step {
+	outcome, out := t.shared, newOutput(step)
+	outcome.Step = step
+	t.outcomes, t.outputs = append(t.outcomes, &outcome), append(t.outputs, out)
+	step.Step.Output = out
+	return t.limited(step.Step, timeout)
+}
+
+// finish returns the outcome of step i, which it reads only once.
+func (t *tries) finish(i int, result sandbox.Result) *Outcome {
+	o := t.outcomes[i]
+	if o.Ran {
+		return o
+	}
+	o.Ran, o.Result = true, result
+	t.outputs[i].finish(o)
+	if o.Ending == sandbox.NotStarted {
+		o.Obstacle = CRLFScript(t.runner.Tree, path.Join(o.Dir, o.Program()))
+	}
+	if o.Obstacle == nil && o.ExitCode != 0 && i < len(t.recipe.Steps) && (o.Ending == sandbox.Exited || o.Ending == sandbox.NotStarted) {
+		o.Obstacle = t.recipe.Project.Obstacle(o.Tail, o.ExitCode, t.runner.Sandboxed)
+	}
+	return o
+}
+
+// retry takes the latest result, and returns the next retry that the recipe wants and that there is time for, or nil.
+func (t *tries) retry(ctx context.Context, result sandbox.Result) *sandbox.Step {
+	first, latest := t.outcomes[len(t.recipe.Steps)-1], t.finish(len(t.outcomes)-1, result)
+	if latest != first {
+		first.Retries = append(first.Retries, Retry{*latest, t.alone})
+	}
+	left := t.runner.Timeout
+	for _, retry := range first.Retries {
+		left -= retry.Duration
+	}
+	if deadline, set := ctx.Deadline(); set {
+		left = min(left, time.Until(deadline)-2*first.Duration) // the same command may still have to run at the base
+	}
+	alone, again := t.recipe.Retry(*first, left)
+	if !again || left <= 0 {
+		return nil
+	}
+	step := first.Step
+	if t.alone = nil; alone != nil && step.Select != nil {
+		if narrowed, ok := step.Select(alone); ok {
+			step.Command, t.alone = narrowed, alone
+		}
+	}
+	if t.alone == nil && left < first.Duration {
+		return nil
+	}
+	t.runner.Progress("trying again: " + step.Line + first.Where())
+	// A retry that hangs must not take all the time that is left.
+	return new(t.start(step, min(left, 3*first.Duration+30*time.Second)))
+}
