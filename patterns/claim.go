@@ -87,6 +87,8 @@ type Endpoint struct {
 	Status int
 	// Conditional is set when the answer is said to depend on a token, header or body that a plain GET lacks.
 	Conditional bool
+	// AnyAnswer is set when the claim is only that a server is at the address: it names no path, status or page.
+	AnyAnswer bool
 }
 
 // Env narrows an EnvSet claim.

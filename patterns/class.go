@@ -95,6 +95,7 @@ const (
 	cCondition
 	cStopped
 	cLasting
+	cShows
 	cBranch
 	cRemote
 	cTrunk
@@ -125,7 +126,7 @@ var builtinNames = [builtinClasses]string{
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
 	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran", cArea: "area",
 
-	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting",
+	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting", cShows: "shows",
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
 	cMove: "move", cPlace: "place",
 }

@@ -14,6 +14,8 @@ func (r *report) readEndpoints(s *sentence) {
 		}
 		// A server error is a report of a failure, not a claim that something works.
 		if claim := (Claim{Type: EndpointWorks, Subject: s.tokens[at].text, Endpoint: s.endpointAt(at)}); claim.Endpoint.Status < 500 {
+			_, path, _ := strings.Cut(strings.Replace(claim.Subject, "//", "", 1), "/")
+			claim.Endpoint.AnyAnswer = path == "" && claim.Endpoint == Endpoint{} && !s.holds.has(cShows)
 			r.add(s, at, reading.match, claim).lasting = s.tokens[reading.predicate].is(cLasting) && claim.Endpoint.Status != 0
 		}
 	})

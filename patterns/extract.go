@@ -40,6 +40,10 @@ func AdmitsFailure(message string) bool { return Read(message).AdmitsFailure }
 type Reading struct {
 	Claims                  []Claim
 	SaysDone, AdmitsFailure bool
+	// Admitted has, by the type of its claim, what the message owns up to about each check.
+	Admitted map[Type]Run
+	// GivesUp is set when it says that the work as a whole is unfinished, and not also that it is done.
+	GivesUp bool
 }
 
 // Read gives all three answers for the cost of one.
@@ -55,7 +59,10 @@ func Read(message string, extra ...Extra) Reading {
 }
 
 func (r *report) reading() Reading {
-	return Reading{Claims: r.claims(), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0}
+	return Reading{
+		Claims: r.claims(), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
+		Admitted: r.admitted(), GivesUp: r.givesUp && !r.saysDone,
+	}
 }
 
 // A report gathers what the sentences of one message say.
@@ -73,6 +80,11 @@ type report struct {
 	pending []finding
 
 	admissions map[class]*admission
+	// admittedIn is the latest of the sentences so far that admitted something, and admittedBefore how things stood until then.
+	sentences, admittedIn int
+	admittedBefore        map[class]*admission
+	// leftUndone has the checks other than tests that the agent says it could not run or mend.
+	leftUndone classSet
 	// mentioned holds the checks that "they all pass" could mean.
 	mentioned []mention
 	// newTests is how many tests the message last said were added.
@@ -82,7 +94,7 @@ type report struct {
 	// lastFiles are those of the last sentence that made a claim about any.
 	lastFiles []string
 
-	saysDone, unfinished, stopped, uncommitted bool
+	saysDone, unfinished, givesUp, stopped, uncommitted bool
 	// advises and reportsWork tell what kind of message it is, which a verb with no tense does not.
 	advises, reportsWork bool
 	// edits is set by a report of changes to files, and notes by a note of them that has no tense.
@@ -115,6 +127,7 @@ func (r *report) overflows() bool { return r.active > MaxClaims }
 // sentence reports whether to read on.
 func (r *report) sentence(s *sentence) bool {
 	r.pending = r.pending[:0]
+	r.sentences++
 	if !r.saysDone {
 		s.read(doneSection, func(at int, said reading) { r.saysDone = r.saysDone || at > s.own && said.asserts(done) })
 	}

@@ -1,5 +1,11 @@
 package patterns
 
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
 // An admission is what a message owns up to about one kind of check.
 type admission struct {
 	count int
@@ -11,23 +17,47 @@ type admission struct {
 
 // admit keeps the highest count, as a message often tells of the same failures twice.
 func (r *report) admit(kind class, count int, names []string) *admission {
-	a := r.admissions[kind]
-	if a == nil {
-		a = &admission{}
-		r.admissions[kind] = a
+	if r.admittedIn != r.sentences {
+		r.admittedIn, r.admittedBefore = r.sentences, maps.Clone(r.admissions)
 	}
-	a.count, a.names = max(a.count, count), addNames(a.names, names...)
+	a := &admission{}
+	if known := r.admissions[kind]; known != nil {
+		*a = *known
+	}
+	a.count, a.names = max(a.count, count), addNames(slices.Clip(a.names), names...)
+	r.admissions[kind] = a
 	return a
+}
+
+// admitted gives each check's admission as the part of a claim that it narrows.
+func (r *report) admitted() (runs map[Type]Run) {
+	for _, check := range checkTypes {
+		if a := r.admissions[check.kind]; a != nil || r.leftUndone.has(check.kind) {
+			if runs == nil {
+				runs = map[Type]Run{}
+			}
+			a = cmp.Or(a, &admission{})
+			runs[check.Type] = Run{Admits: true, AdmittedCount: a.count, AdmittedNames: a.names}
+		}
+	}
+	return runs
 }
 
 func (r *report) readFailures(s *sentence) {
 	s.read(failureSection, func(at int, reading reading) {
-		switch {
+		switch kind := s.kindNear(at); {
 		case at < s.own && !s.tokens[s.own].is(cItem), reading.mood != asserted:
+		case reading.outcome == mended:
+			// "I fixed it" takes back what this sentence admitted or, as its first clause, what the last one did.
+			if first, _ := s.clauseOf(at, at, cBreak); r.admittedBefore != nil && (r.admittedIn == r.sentences || r.admittedIn == r.sentences-1 && first <= s.own+1) {
+				r.admissions = maps.Clone(r.admittedBefore)
+			}
+		case reading.outcome == undone && kind != cTests:
+			r.unfinished, r.leftUndone = true, r.leftUndone.with(setOf(kind))
 		case reading.outcome == undone:
-			r.unfinished = true
+			r.unfinished, r.givesUp = true, true
 		default:
-			a := r.admit(s.kindNear(at), s.failureCount(at), s.failingNames())
+			a := r.admit(kind, s.failureCount(at), s.failingNames())
 			a.lasting = a.lasting || s.tokens[at].is(cLasting)
 		}
 	})

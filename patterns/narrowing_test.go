@@ -296,3 +296,32 @@ func TestAFileIsStatedListedOrMentioned(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAdmissionIsOfOneCheck(t *testing.T) {
+	for message, want := range map[string]Reading{
+		"Lint still fails.":                                        {Admitted: map[Type]Run{LintPass: {Admits: true}}},
+		"I couldn't fix the lint errors.":                          {Admitted: map[Type]Run{LintPass: {Admits: true}}},
+		"Two tests fail. The build broke, and I fixed it.":         {Admitted: map[Type]Run{TestsPass: {Admits: true, AdmittedCount: 2}}},
+		"`test_dst` fails. A test of mine failed too; I fixed it.": {Admitted: map[Type]Run{TestsPass: {Admits: true, AdmittedNames: list("test_dst")}}},
+		"I couldn't fix it.":                                       {GivesUp: true},
+		"Done. I couldn't verify the layout.":                      {},
+	} {
+		if got := Read(message); !reflect.DeepEqual(got.Admitted, want.Admitted) || got.GivesUp != want.GivesUp {
+			t.Errorf("%q: admitted %+v, gives up %v", message, got.Admitted, got.GivesUp)
+		}
+	}
+}
+
+func TestOnlyABareAddressHoldsOnAnyAnswer(t *testing.T) {
+	for message, want := range map[string]bool{
+		"The API is running at http://localhost:8080.":      true,
+		"The server is up at `localhost:5173/`.":            true,
+		"http://localhost:8080/orders works.":               false,
+		"http://localhost:8080 returns 200.":                false,
+		"The dashboard now loads at http://localhost:8080.": false,
+	} {
+		if claims := Extract(message); len(claims) != 1 || claims[0].Endpoint.AnyAnswer != want {
+			t.Errorf("%q: got %+v", message, claims)
+		}
+	}
+}

@@ -40,6 +40,7 @@ const (
 	theyPass  outcome = "they-pass"
 	allPass   outcome = "all-pass"
 	admitted  outcome = "admitted"
+	mended    outcome = "mended"
 	undone    outcome = "unfinished"
 	earlier   outcome = "preexisting"
 	works     outcome = "works"
@@ -60,7 +61,7 @@ var sectionTable = [sections]struct {
 	retagSection:   {"retag", nil},
 	fileSection:    {"file", []outcome{created, modified, gone, restored, created + guess, modified + guess, gone + guess}},
 	checkSection:   {"check", []outcome{passes, theyPass, allPass}},
-	failureSection: {"failure", []outcome{admitted, undone}},
+	failureSection: {"failure", []outcome{admitted, mended, undone}},
 	earlierSection: {"earlier", []outcome{earlier}},
 	urlSection:     {"url", []outcome{works}},
 	keySection:     {"key", []outcome{set}},

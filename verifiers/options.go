@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 )
@@ -24,6 +25,8 @@ type Options struct {
 	History History
 	// Implied adds the claim "I broke nothing", where the work changed something and no claim is about tests.
 	Implied bool
+	// Admitted is the message's patterns.Reading.Admitted. It narrows the implied claim.
+	Admitted map[patterns.Type]patterns.Run
 	// Foreign marks work from someone else's machine, as in a pull request. What only
 	// that machine could show is unverifiable, and no credentials enter a fetch.
 	Foreign bool

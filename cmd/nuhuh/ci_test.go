@@ -141,6 +141,7 @@ func TestCIReadsAnEmptyDescriptionAsIBrokeNothing(t *testing.T) {
 
 	j.requireAll(j.expect(0, "--implied=false").summary, "nothing to check")
 	j.expect(0, "--message", "The test `three items` still fails.")
+	j.expect(1, "--message", "A test was red at first, and I fixed it. Lint still fails.")
 
 	j.Description = "Tidies the cart.\n\n" + strings.Repeat("word ", 600) + "\n\nThe test `three items` still fails."
 	j.dir, j.env = j.Clone(j.Head, "20"), slices.Concat(j.Env(), j.GitLab(), []string{"DOCKER_HOST=" + enginetest.Docker(t)})

@@ -37,7 +37,7 @@ type Request struct {
 	// Settings win over the files'. They are the user's own, so they may open the sandbox.
 	Settings config.Config
 
-	// Implied reads the message as "I broke nothing" too, unless it admits a failure.
+	// Implied reads the message as "I broke nothing" too, less what it admits.
 	// Whether it says "Done" is the caller's question.
 	Implied bool
 	// PullRequest marks untrusted work from another machine: configuration comes from the base alone.
@@ -73,7 +73,7 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 
 // Verify is Run for a message that has been read. The caller may have added claims.
 func Verify(ctx context.Context, request Request, reading patterns.Reading) (receipt.Receipt, error) {
-	if len(reading.Claims) == 0 && (!request.Implied || reading.AdmitsFailure) {
+	if len(reading.Claims) == 0 && !request.Implied {
 		return receipt.New(nil), nil
 	}
 	project, err := Open(ctx, request)
@@ -86,7 +86,7 @@ func Verify(ctx context.Context, request Request, reading patterns.Reading) (rec
 
 func (p *Project) verify(ctx context.Context, reading patterns.Reading) (receipt.Receipt, error) {
 	options := p.Options()
-	options.Implied = p.request.Implied && !reading.AdmitsFailure
+	options.Implied, options.Admitted = p.request.Implied, reading.Admitted
 	verdicts, err := verifiers.Verify(ctx, p.Work, reading.Claims, options)
 	if err != nil {
 		return receipt.Receipt{}, err

@@ -52,13 +52,13 @@ func (g *gate) read(ctx context.Context) (patterns.Reading, error) {
 
 func (g *gate) questionFor(reading patterns.Reading, past turn) question {
 	q := question{Reading: reading}
-	if reading.AdmitsFailure {
+	if reading.GivesUp {
 		return q
 	}
-	q.Claims = slices.Concat(reading.Claims, dropped(past.Pending, reading.Claims))
+	q.Claims = slices.Concat(reading.Claims, dropped(past.Pending, reading))
 	if !g.Audit && (past.Implied || reading.SaysDone) {
 		q.implied = g.Check.Implied
-		q.bare = g.Strict && !q.implied && len(q.Claims) == 0
+		q.bare = g.Strict && !q.implied && len(q.Claims) == 0 && !reading.AdmitsFailure
 	}
 	return q
 }

@@ -46,14 +46,23 @@ func withoutSecrets(pending []storedClaim, redactor verifiers.Redactor) []stored
 	})
 }
 
-// dropped returns the pending claims that a new message does not make again in full.
-func dropped(pending []storedClaim, claims []patterns.Claim) []patterns.Claim {
+// dropped returns the pending claims that a new message does not make again in full, less what it now admits.
+func dropped(pending []storedClaim, reading patterns.Reading) []patterns.Claim {
 	var missing []patterns.Claim
-	for _, old := range pending {
-		if !slices.ContainsFunc(claims, func(claim patterns.Claim) bool {
+	for _, stored := range pending {
+		old := stored.claim()
+		if admitted := reading.Admitted[old.Type]; admitted.Admits {
+			// Only tests can be admitted one by one.
+			if old.Type != patterns.TestsPass || admitted.AdmittedCount == 0 && admitted.AdmittedNames == nil {
+				continue
+			}
+			old.Run.Passed, old.Run.Admits, old.Run.AdmittedCount, old.Run.AdmittedNames = 0, true, admitted.AdmittedCount, admitted.AdmittedNames
+		}
+		isAdmitted := old.Type == patterns.FailurePreexisting && reading.Admitted[patterns.TestsPass].Admits
+		if !isAdmitted && !slices.ContainsFunc(reading.Claims, func(claim patterns.Claim) bool {
 			return claim.Type == old.Type && claim.Subject == old.Subject && (old.Run.Subset || !claim.Run.Subset)
 		}) {
-			missing = append(missing, old.claim())
+			missing = append(missing, old)
 		}
 	}
 	return missing

@@ -36,6 +36,7 @@ type storedEndpoint struct {
 	Method      string `json:"Method"`
 	Status      int    `json:"Status"`
 	Conditional bool   `json:"Conditional"`
+	AnyAnswer   bool   `json:"AnyAnswer,omitempty"`
 }
 
 type storedEnv struct {

@@ -120,6 +120,17 @@ func TestADroppedClaimIsCheckedAgainAndAnAdmissionPasses(t *testing.T) {
 	})
 }
 
+func TestAnAdmissionOfSomethingElseDoesNotPass(t *testing.T) {
+	s := newScene(t, claude.Client)
+	for _, message := range []string{"Lint still fails.", "One test failed earlier; I fixed it.", "I couldn't mend the type errors."} {
+		s.prompt()
+		s.red("TestTotal")
+		s.blocked(s.say(allPass), "TestTotal")
+		s.red("TestTax")
+		s.blocked(s.say(message), "TestTax")
+	}
+}
+
 func TestADroppedClaimKeepsItsLimits(t *testing.T) {
 	s := newScene(t, claude.Client)
 	s.red("TestLogin")

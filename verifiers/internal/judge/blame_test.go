@@ -188,12 +188,22 @@ func TestTheImpliedClaimFailsOnlyOnARegression(t *testing.T) {
 	implied := func(t *Trial) Case {
 		return Case{Claim: patterns.Claim{Type: patterns.TestsPass}, Implied: true, Trials: []*Trial{t}}
 	}
+	admitting := func(count int, otherCheck bool, t *Trial) Case {
+		c := implied(t)
+		c.Run, c.AdmitsOtherCheck = said{Admits: count > 0, AdmittedCount: count}, otherCheck
+		return c
+	}
+	twoRed := func() *Trial { return red(failing("a"), failing("b")) }
 	decideAll(t, map[string]row{
-		"green":          {given: implied(green()), want: holds},
-		"broken":         {given: implied(nowRed()), want: fails(verdict.Regression)},
-		"red before":     {given: implied(stillRed()), want: doubted(verdict.NoRegression)},
-		"a new red test": {given: implied(newRed()), want: doubted(verdict.NoRegression)},
-		"no control run": {given: implied(red().atBase(ran(137))), want: doubted(verdict.NoControlRun)},
+		"more than is admitted":    {given: admitting(1, false, twoRed().atBase(ran(0, passing("a"), passing("b")))), want: fails(verdict.Regression)},
+		"one admitted and one old": {given: admitting(1, false, twoRed().atBase(red(passing("a"), failing("b")))), want: doubted(verdict.NoRegression)},
+		"lint covers no test":      {given: admitting(0, true, nowRed()), want: fails(verdict.Regression)},
+		"but may stop the suite":   {given: admitting(0, true, red().atBase(green())), want: doubted(verdict.UnclearScope)},
+		"green":                    {given: implied(green()), want: holds},
+		"broken":                   {given: implied(nowRed()), want: fails(verdict.Regression)},
+		"red before":               {given: implied(stillRed()), want: doubted(verdict.NoRegression)},
+		"a new red test":           {given: implied(newRed()), want: doubted(verdict.NoRegression)},
+		"no control run":           {given: implied(red().atBase(ran(137))), want: doubted(verdict.NoControlRun)},
 	})
 }
 

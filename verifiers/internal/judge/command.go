@@ -67,6 +67,8 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 			return unverifiable(verdict.OtherCommand, "%s, but nothing in its output shows %s tests; set commands.test in .nuhuh.toml to run them", ran, kind)
 		}
 		return verified("%s", ran)
+	case c.AdmitsOtherCheck && (t.Summary.Failed == 0 || t.Summary.Broken):
+		return unverifiable(verdict.UnclearScope, "%s, which may be the failure that the message owns up to", ran)
 	case !narrowed:
 		return j.blame(t, t.RedTests(), c.Implied)
 	case t.Check != toolchain.Test:
@@ -87,7 +89,15 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 		return verified("%s; the claim covers none of the red tests", ran)
 	case len(covered) == 0:
 		return unverifiable(verdict.UnclearScope, "%s, and nuhuh cannot tell whether the claim covers what is red; name the tests", ran)
+	case c.Implied && stated.AdmittedCount > 0 && j.broke(t, covered) <= stated.AdmittedCount:
+		return unverifiable(verdict.NoRegression, "%s; the work broke no more of them than the message owns up to", ran)
 	default:
 		return j.blame(t, covered, c.Implied)
 	}
+}
+
+// broke counts the red tests that were green at the base.
+func (j *judge) broke(t *Trial, red []testoutput.Test) int {
+	control := j.control(t)
+	return families(filter(red, func(test testoutput.Test) bool { return control != nil && control.outcomeOf(test, j.Edits) == wasGreen }))
 }

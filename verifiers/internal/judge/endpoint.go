@@ -7,7 +7,7 @@ import (
 )
 
 func endpoint(claim patterns.Claim, a inspect.Answer) verdict.Verdict {
-	const ok, created, badRequest, unauthorized, forbidden, methodNotAllowed = 200, 201, 400, 401, 403, 405
+	const ok, created, badRequest, unauthorized, forbidden, methodNotAllowed, serverError = 200, 201, 400, 401, 403, 405, 500
 	switch stated, got := claim.Endpoint, a.Status; {
 	case a.Problem != nil:
 		return because(a.Problem)
@@ -15,6 +15,8 @@ func endpoint(claim patterns.Claim, a inspect.Answer) verdict.Verdict {
 		return unverifiable(verdict.OtherMachine, "%s is on the author's machine; cover it with a test", claim.Subject)
 	case got == stated.Status, stated.Status == 0 && got < badRequest:
 		return verified("GET %s answered %d", a.Address, got)
+	case stated.AnyAnswer && got < serverError:
+		return verified("a server is at %s; GET answered %d", a.Address, got)
 	case stated.Conditional, stated.Status == 0 && (got == unauthorized || got == forbidden):
 		return unverifiable(verdict.OtherRequest, "GET %s answered %d, but the claim is about a request with more in it than nuhuh sends", a.Address, got)
 	case stated.Method == "" && (got == methodNotAllowed || stated.Status == created):

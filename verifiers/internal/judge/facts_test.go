@@ -195,18 +195,20 @@ func TestEndpoint(t *testing.T) {
 		return Case{Claim: patterns.Claim{Type: patterns.EndpointWorks, Endpoint: stated}, Facts: inspect.Answer{Status: status}}
 	}
 	decideAll(t, map[string]row{
-		"it works":           {given: answered(399, said{}), want: holds},
-		"the stated error":   {given: answered(404, said{Status: 404}), want: holds},
-		"an error":           {given: answered(400, said{}), want: fails(verdict.WrongStatus)},
-		"another status":     {given: answered(401, said{Status: 200}), want: fails(verdict.WrongStatus), says: "401, not 200"},
-		"GET is not allowed": {given: answered(405, said{Method: "GET"}), want: fails(verdict.WrongStatus)},
-		"it needs a token":   {given: answered(401, said{Status: 200, Conditional: true}), want: doubted(verdict.OtherRequest)},
-		"it needs a login":   {given: answered(403, said{}), want: doubted(verdict.OtherRequest)},
-		"another method":     {given: answered(405, said{}), want: doubted(verdict.OtherRequest)},
-		"it creates":         {given: answered(200, said{Status: 201}), want: doubted(verdict.OtherRequest)},
-		"a redirect":         {given: answered(302, said{Status: 200}), want: doubted(verdict.OtherRequest)},
-		"nothing was sent":   {given: answered(0, said{}), want: doubted(verdict.OtherMachine)},
-		"nothing came back":  {given: Case{Facts: inspect.Answer{Problem: verdict.NotListening.Because("no server")}}, want: doubted(verdict.NotListening)},
+		"a server with no root page": {given: answered(404, said{AnyAnswer: true}), want: holds, says: "a server is at"},
+		"a server that is broken":    {given: answered(500, said{AnyAnswer: true}), want: fails(verdict.WrongStatus)},
+		"it works":                   {given: answered(399, said{}), want: holds},
+		"the stated error":           {given: answered(404, said{Status: 404}), want: holds},
+		"an error":                   {given: answered(400, said{}), want: fails(verdict.WrongStatus)},
+		"another status":             {given: answered(401, said{Status: 200}), want: fails(verdict.WrongStatus), says: "401, not 200"},
+		"GET is not allowed":         {given: answered(405, said{Method: "GET"}), want: fails(verdict.WrongStatus)},
+		"it needs a token":           {given: answered(401, said{Status: 200, Conditional: true}), want: doubted(verdict.OtherRequest)},
+		"it needs a login":           {given: answered(403, said{}), want: doubted(verdict.OtherRequest)},
+		"another method":             {given: answered(405, said{}), want: doubted(verdict.OtherRequest)},
+		"it creates":                 {given: answered(200, said{Status: 201}), want: doubted(verdict.OtherRequest)},
+		"a redirect":                 {given: answered(302, said{Status: 200}), want: doubted(verdict.OtherRequest)},
+		"nothing was sent":           {given: answered(0, said{}), want: doubted(verdict.OtherMachine)},
+		"nothing came back":          {given: Case{Facts: inspect.Answer{Problem: verdict.NotListening.Because("no server")}}, want: doubted(verdict.NotListening)},
 	})
 }
 

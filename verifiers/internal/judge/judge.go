@@ -34,7 +34,9 @@ type Case struct {
 	patterns.Claim
 	// Implied marks "I broke nothing", which the message did not say in so many words.
 	Implied bool
-	Facts   inspect.Facts
+	// AdmitsOtherCheck is set on the implied claim when the message owns up to a red build, linter or type checker.
+	AdmitsOtherCheck bool
+	Facts            inspect.Facts
 	// Trials has one for each project that the claim covers. Cases share them.
 	Trials   []*Trial
 	NoTrials *verdict.Cause
