@@ -21,7 +21,7 @@ const (
 	cFile
 	cFolder
 	cEnvFile
-	cSettings
+	cData
 	cURL
 	cLocal
 	cKey
@@ -109,7 +109,7 @@ const (
 
 var builtinNames = [builtinClasses]string{
 	cStart: "start", cEnd: "end", cWord: "word", cCode: "code", cQuote: "quote", cName: "name",
-	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cSettings: "settings", cURL: "url", cKey: "key", cCapitals: "capitals",
+	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cData: "data", cURL: "url", cKey: "key", cCapitals: "capitals",
 	cHash: "hash", cNumber: "number", cZero: "zero", cRatio: "ratio", cStatus: "status",
 	cCommand: "command", cTool: "tool", cTicked: "ticked", cCrossed: "crossed", cItem: "item",
 	cInRecap: "in-recap", cInAside: "in-aside", cInNew: "in-new", cLocal: "local", cErrorStatus: "error-status",

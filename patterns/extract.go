@@ -235,7 +235,7 @@ func (r *report) claims() []Claim {
 		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
 			continue
 		}
-		if f.tenseless && r.advises && !r.reportsWork && !r.overflows() {
+		if (f.tenseless && r.advises && !r.reportsWork || f.Bare && !r.edits && !r.notes) && !r.overflows() {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

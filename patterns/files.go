@@ -18,13 +18,14 @@ func (r *report) readFiles(s *sentence) {
 			}
 			return
 		}
-		// A file with no verb counts only once the message has begun to report work.
+		// A file with no verb counts only once the message has begun to report work, and not as part of a commit that it cites.
 		bare := s.tokens[reading.predicate].is(cFile)
-		if bare && (!r.edits && !r.notes || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
+		if bare && (!r.edits && !r.notes && !s.tokens[s.own].is(cInRecap) || s.holds.has(cHash) || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
 			return
 		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || bare || !s.isObject(at, reading.predicate), Mentioned: guessed, Bare: bare}
+		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
+		claim.Mentioned = guessed || bare && reading.outcome == modified && s.tokens[at].is(cData)
 		switch reading.outcome {
 		case created:
 			// Under a heading that names a file, "Added:" is of things in it too.

@@ -28,8 +28,8 @@ func (n *names) path(text string) (string, classSet) {
 	case isEnvFile(base):
 		return text, setOf(cFile, cEnvFile)
 	case n.isFileName(base, nested):
-		if n.settings[base[strings.LastIndexByte(base, '.')+1:]] {
-			return text, setOf(cFile, cSettings).with(testFileClass(slashes))
+		if n.data[base[strings.LastIndexByte(base, '.')+1:]] {
+			return text, setOf(cFile, cData).with(testFileClass(slashes))
 		}
 		return text, setOf(cFile).with(testFileClass(slashes))
 	case nested:

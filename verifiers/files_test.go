@@ -76,6 +76,7 @@ func TestFileModified(t *testing.T) {
 	const base = `put a.py 1`
 	play(t, map[string]scene{
 		"edited":              {before: base, work: `put a.py 2`, claim: claim, want: Verified},
+		"came and went":       {work: `put a.py 1; git add a.py; git commit -qm x; git rm -q a.py`, claim: claim, want: Failed, says: "does not exist"},
 		"committed":           {before: base, work: `put a.py 2; git commit -qam x`, claim: claim, want: Verified},
 		"amended":             {before: base, work: `put a.py 2; git commit -q --amend -am x`, claim: claim, want: Verified},
 		"on a detached HEAD":  {before: base, work: `git checkout -q --detach; put a.py 2; git commit -qam x`, claim: claim, want: Verified},

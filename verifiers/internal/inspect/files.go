@@ -50,7 +50,10 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 	if f.Problem != nil {
 		return f, nil
 	}
-	f.Removed = first(claimed.among(tree.Changed), func(name string) bool { return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 })
+	f.Removed = first(claimed.among(tree.Changed), func(name string) bool {
+		// A file that the work committed and then deleted is gone, but the tree is none the different for it.
+		return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 && (claim.Type == patterns.FileGone || tree.Differs(name))
+	})
 	if f.Certain {
 		f.Outright = slices.Contains(claimed.direct, f.Matches[0])
 		f.describe(tree, f.Matches[0])
