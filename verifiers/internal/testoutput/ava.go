@@ -2,14 +2,11 @@ package testoutput
 
 import "strings"
 
-// ava reads AVA's default reporter.
+// ava reads AVA's default reporter. A run stays in closed only while its totals are being read.
 type ava struct {
 	section
 	// ruled is where the latest rule stood. The totals follow the last one.
 	ruled int
-	// closed is the run whose totals are being read.
-	closed   *run
-	reported *Test
 }
 
 func (a *ava) read(l line) {
@@ -32,8 +29,12 @@ func (a *ava) read(l line) {
 	case l.starts("- [skip] "), l.starts("- [todo] "):
 		a.closed = nil
 		a.current().add("", l.text[len("- [skip] "):], Skipped)
-	case a.open != nil && a.ruled > a.open.start:
-		a.readReport(l.text)
+	case a.open != nil && a.ruled > a.open.start: // the failures in full, each under its title
+		if named := a.open.index[[2]string{"", l.text}]; named != nil {
+			a.reported = named
+		} else {
+			a.reported.explain(l.text)
+		}
 	default:
 		a.closed = nil
 	}
@@ -47,15 +48,6 @@ func withoutVerdict(title string) string {
 	return title
 }
 
-// readReport reads the failures in full, each under its title.
-func (a *ava) readReport(text string) {
-	if named := a.open.index[[2]string{"", text}]; named != nil {
-		a.reported = named
-	} else {
-		a.reported.explain(text)
-	}
-}
-
 func (a *ava) readTotal(l line) {
 	n, what, _ := cutCount(l.text)
 	what = strings.Replace(strings.TrimSuffix(what, "s"), "s ", " ", 1)
@@ -66,9 +58,8 @@ func (a *ava) readTotal(l line) {
 	}
 	if a.closed == nil {
 		// A red run does not say how many passed.
-		r := a.current()
+		r := a.end(l.text, whole)
 		r.count(r.named(Passed), 0, 0)
-		a.closed = a.end(l.text, whole)
 	}
 	switch r := a.closed; {
 	case crashed:

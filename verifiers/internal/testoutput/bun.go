@@ -2,6 +2,8 @@ package testoutput
 
 import "strings"
 
+var bunMarks = marks{"(pass)": Passed, "✓": Passed, "(fail)": Failed, "✗": Failed, "(skip)": Skipped, "(todo)": Skipped, "»": Skipped, "✎": Skipped}
+
 // bunTest reads bun test.
 type bunTest struct {
 	section
@@ -35,16 +37,8 @@ func (b *bunTest) read(l line) {
 }
 
 func (b *bunTest) readResult(text string) {
-	mark, name, _ := strings.Cut(text, " ")
-	var outcome Outcome
-	switch mark {
-	case "(pass)", "✓":
-		outcome = Passed
-	case "(fail)", "✗":
-		outcome = Failed
-	case "(skip)", "(todo)", "»", "✎":
-		outcome = Skipped
-	default:
+	outcome, name, known := bunMarks.cut(text)
+	if !known {
 		return
 	}
 	name, _ = cutTiming(name, "[", "]")
@@ -56,31 +50,26 @@ func (b *bunTest) readResult(text string) {
 }
 
 func (b *bunTest) readTotal(l line) {
-	n, word, _ := cutCount(l.text)
-	switch word {
+	switch n, word, _ := cutCount(l.text); word {
 	case "tests failed:", "tests skipped:", "tests todo:":
 		b.recap = b.sawBanner()
-		return
 	case "pass":
-		b.totals, b.lines = map[string]int{}, map[string]string{}
+		b.totals, b.lines = map[string]int{word: n}, map[string]string{word: l.text}
 	case "fail", "skip", "todo", "error", "errors":
-	default:
-		return
-	}
-	if b.totals != nil {
-		b.totals[word], b.lines[word] = n, l.text
+		if b.totals != nil {
+			b.totals[word], b.lines[word] = n, l.text
+		}
 	}
 }
 
 func (b *bunTest) closeRun(trust trust) {
-	r, closing := b.current(), b.lines["pass"]
+	r := b.end(b.lines["pass"], trust)
 	r.count(b.totals["pass"], b.totals["fail"], b.totals["skip"]+b.totals["todo"])
 	r.red = r.red || b.totals["error"]+b.totals["errors"] > 0
 	if r.red {
-		closing = b.lines["fail"]
+		r.line = b.lines["fail"]
 	}
 	b.totals, b.file, b.recap = nil, "", false
-	b.end(closing, trust)
 }
 
 func (b *bunTest) finish() {

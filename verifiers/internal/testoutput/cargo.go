@@ -5,12 +5,9 @@ import "strings"
 // cargoTest reads cargo test. Each test binary, and each crate's doc-tests, is one run.
 type cargoTest struct {
 	section
-	target   string
-	reported *Test
+	target string
 	// successes is set in the part where --show-output lists passed tests as failed ones are listed.
 	successes bool
-	// concluded is set from a closing line until the next binary starts.
-	concluded bool
 }
 
 func (c *cargoTest) read(l line) {
@@ -23,7 +20,7 @@ func (c *cargoTest) read(l line) {
 		c.reported.explain(l.text)
 	case l.starts("running "):
 		if n, word, ok := cutCount(l.after("running ")); ok && (word == "test" || word == "tests") {
-			c.begin().promised, c.reported, c.successes, c.concluded = n, nil, false, false
+			c.begin().promised, c.successes = n, false
 		}
 	case l.starts("test result: "):
 		c.readClosing(l)
@@ -71,24 +68,20 @@ func (c *cargoTest) readClosing(l line) {
 	if c.sawBanner() && c.open.promised != total {
 		return // printed by a test
 	}
-	r := c.current()
+	r := c.end(l.text, whole)
 	r.count(counts["passed"], counts["failed"], counts["ignored"])
 	r.red = verdict == "FAILED" || counts["failed"] > 0
-	c.reported, c.concluded = nil, true
-	c.end(l.text, whole)
 }
 
 func (c *cargoTest) readError(l line) {
 	switch {
-	case l.starts("error: test failed, to rerun") && c.sawBanner() && !c.concluded:
+	case l.starts("error: test failed, to rerun") && c.sawBanner() && c.closed == nil:
 		// The binary crashed before its closing line.
-		c.open.red = true
-		c.end(l.text, whole)
+		c.end(l.text, whole).red = true
 	case l.starts("error: could not compile `") && c.open == nil:
-		r := c.current()
+		r := c.end(l.text, fragment)
 		r.broken = true
 		r.red = strings.Contains(l.text, `(test "`) || strings.Contains(l.text, " test)")
-		c.end(l.text, fragment)
 	default:
 		c.reported.explain(l.text)
 	}

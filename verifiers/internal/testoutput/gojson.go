@@ -1,90 +1,36 @@
 package testoutput
 
-import (
-	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
-)
+import "bytes"
 
-const maxPackagesAtOnce = 64
-
-// goJSON reads go test -json, whose packages interleave.
+// goJSON reads go test -json by way of the text that -v would have printed.
 type goJSON struct {
-	section
-	packages map[string]*goJSONPackage
+	goTest
+	events goText
 }
 
-type goJSONPackage struct {
-	goPackage
-	closing string
+func newGoJSON(in section) *goJSON {
+	g := &goJSON{goTest: goTest{section: in}}
+	g.events.w = g
+	return g
 }
-
-type goEvent struct{ Action, Package, Test, Output, FailedBuild string }
 
 func (g *goJSON) read(l line) {
-	if !l.starts(`{"Time":"`) && !l.starts(`{"Action":"`) {
-		return
-	}
-	var e goEvent
-	if json.Unmarshal([]byte(l.text), &e) != nil || e.Package == "" {
-		return
-	}
-	p := g.packages[e.Package]
-	if p == nil {
-		if len(g.packages) == maxPackagesAtOnce {
-			return
-		}
-		if g.packages == nil {
-			g.packages = map[string]*goJSONPackage{}
-		}
-		p = &goJSONPackage{goPackage: goPackage{run: g.newRun(), running: map[string]*goRunning{}}}
-		g.packages[e.Package] = p
-	}
-	outcome, ended := goOutcome(e.Action)
-	switch {
-	case e.Test != "":
-		p.readTestEvent(e)
-	case e.Action == "output":
-		p.closing = strings.TrimSpace(e.Output)
-	case ended:
-		note := p.closing
-		if e.FailedBuild != "" {
-			note = "[build failed]"
-		}
-		p.conclude(e.Package, outcome == Failed, note)
-		delete(g.packages, e.Package)
-		p.run.start, p.run.line, p.run.trust = g.now(), p.closing, whole
-		g.stream.close(p.run)
+	if l.starts(`{"Time":"`) || l.starts(`{"Action":"`) {
+		_, _ = g.events.Write([]byte(l.text + "\n")) // g takes every write
 	}
 }
 
-func (p *goJSONPackage) readTestEvent(e goEvent) {
-	running := p.running[e.Test]
-	if outcome, ended := goOutcome(e.Action); ended {
-		p.run.counted = true
-		delete(p.running, e.Test)
-		if t := p.record(e.Test, outcome); running != nil {
-			t.explain(running.output)
-		}
-		return
+// Write takes the text of the events.
+func (g *goJSON) Write(text []byte) (int, error) {
+	for printed := range bytes.Lines(text) {
+		g.stream.ledger.now++
+		printed = bytes.TrimSuffix(printed, []byte("\n"))
+		g.goTest.read(newLine(visible(string(printed[:min(len(printed), maxLine)]))))
 	}
-	if running == nil && e.Action == "run" && len(p.running) < maxRunning/16 {
-		running = &goRunning{}
-		p.running[e.Test] = running
-	}
-	p.speaker = running
-	if text := strings.TrimSpace(e.Output); running != nil && !strings.HasPrefix(text, "=== ") && !strings.HasPrefix(text, "--- ") {
-		running.output = extend(running.output, text)
-	}
+	return len(text), nil
 }
-
-func (g *goJSON) abandon(int) {}
 
 func (g *goJSON) finish() {
-	for _, name := range slices.Sorted(maps.Keys(g.packages)) {
-		g.open = g.packages[name].run
-		g.open.touched, g.open.counted = g.now()+1, false
-		g.section.finish()
-	}
+	_ = g.events.Close()
+	g.goTest.finish()
 }

@@ -1,11 +1,14 @@
 package testoutput
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
 const maxRunning = 4096
+
+var goMarks = marks{"PASS:": Passed, "FAIL:": Failed, "SKIP:": Skipped}
 
 // goTest reads go test, with or without -v. Each package is one run.
 type goTest struct {
@@ -17,20 +20,18 @@ type goTest struct {
 }
 
 type goPackage struct {
-	run      *run
-	running  map[string]*goRunning
-	speaker  *goRunning // with -v, output precedes its test's result
-	reported *Test      // without, it follows
-	failures map[string]*Test
-	crash    string
+	run     *run
+	running map[string]*goRunning
+	speaker *goRunning // with -v, output precedes its test's result; without, it follows
+	crash   string
 }
 
 type goRunning struct {
-	at, index int
-	counts    [3]int
-	parallel  bool
-	foreign   bool // another top-level test started meanwhile, which only a test's output can do
-	output    string
+	name, output string
+	at, index    int
+	counts       [3]int
+	parallel     bool
+	printsTests  bool // another top-level test started meanwhile, which only a test's output can do
 }
 
 func (g *goTest) read(l line) {
@@ -50,7 +51,7 @@ func (g *goTest) read(l line) {
 	case g.pkg.speaker != nil:
 		g.pkg.speaker.output = extend(g.pkg.speaker.output, l.text)
 	default:
-		g.pkg.reported.explain(l.text)
+		g.reported.explain(l.text)
 	}
 	if l.indent == 0 && g.open != nil && (l.starts("panic: ") || l.starts("fatal error: ")) {
 		g.pkg.crash = l.text
@@ -69,11 +70,11 @@ func (g *goTest) readEvent(text string) {
 			p.running = map[string]*goRunning{}
 		}
 		if p.speaker != nil && !p.speaker.parallel && !strings.Contains(name, "/") {
-			p.speaker.foreign = true
+			p.speaker.printsTests = true
 		}
-		p.speaker = &goRunning{at: g.now(), index: len(p.run.tests), counts: p.run.counts}
+		p.speaker = &goRunning{name: strings.Clone(name), at: g.now(), index: len(p.run.tests), counts: p.run.counts}
 		if len(p.running) < maxRunning && len(name) < maxDetail {
-			p.running[strings.Clone(name)] = p.speaker
+			p.running[p.speaker.name] = p.speaker
 		}
 	case "PAUSE", "CONT", "NAME":
 		if p.speaker = p.running[name]; p.speaker != nil && event == "PAUSE" {
@@ -83,8 +84,7 @@ func (g *goTest) readEvent(text string) {
 }
 
 func (g *goTest) readResult(text string, indent int) bool {
-	word, rest, _ := strings.Cut(strings.TrimPrefix(text, "--- "), ": ")
-	outcome, known := goOutcome(word)
+	outcome, rest, known := goMarks.cut(strings.TrimPrefix(text, "--- "))
 	name, _ := cutTiming(rest, "(", ")")
 	if !known || name == "" || strings.Contains(name, " ") || indent > 0 && !strings.Contains(name, "/") {
 		return false
@@ -97,39 +97,23 @@ func (g *goTest) readResult(text string, indent int) bool {
 		return false // logged by the test that is running
 	}
 	delete(p.running, name)
-	if running != nil && running.foreign && !running.parallel {
-		p.run.truncate(running.index, func(*Test) bool { return false })
-		p.run.counts = running.counts
+	if running != nil && running.printsTests && !running.parallel {
+		kept := min(running.index, len(p.run.tests))
+		for _, t := range p.run.tests[kept:] {
+			delete(p.run.index, [2]string{t.File, t.Name})
+		}
+		p.run.tests, p.run.counts = p.run.tests[:kept], running.counts
 	}
-	p.speaker, p.reported = nil, p.record(name, outcome)
+	p.speaker, g.reported = nil, g.record(name, outcome)
 	if running != nil {
-		p.reported.explain(running.output)
+		g.reported.explain(running.output)
 	}
 	return true
 }
 
-func goOutcome(word string) (Outcome, bool) {
-	switch word {
-	case "PASS", "pass":
-		return Passed, true
-	case "FAIL", "fail":
-		return Failed, true
-	case "SKIP", "skip":
-		return Skipped, true
-	}
-	return 0, false
-}
-
-func (p *goPackage) record(name string, outcome Outcome) *Test {
-	p.run.counts[outcome]++
-	t := p.run.add("", name, outcome)
-	if t != nil && outcome == Failed {
-		if p.failures == nil {
-			p.failures = map[string]*Test{}
-		}
-		p.failures[t.Name] = t
-	}
-	return t
+func (g *goTest) record(name string, outcome Outcome) *Test {
+	g.open.counts[outcome]++
+	return g.open.add("", name, outcome)
 }
 
 // resume takes up a held package again when one of its tests reports after all.
@@ -160,7 +144,7 @@ func (g *goTest) readPackage(text string) bool {
 	if len(g.pkg.running) > 0 {
 		g.hold()
 	}
-	g.pkg.conclude(fields[1], fields[0] == "FAIL", note)
+	g.conclude(fields[1], fields[0] == "FAIL", note)
 	g.end(text, whole)
 	return true
 }
@@ -170,26 +154,22 @@ func (g *goTest) hold() {
 	if len(g.held) == 4 {
 		g.held = g.held[1:]
 	}
-	g.held = append(g.held, g.pkg)
-	original, duplicate := g.open, g.newRun()
-	duplicate.start, duplicate.counted, duplicate.counts = original.start, original.counted, original.counts
-	g.pkg.run, g.pkg.failures, g.open = duplicate, map[string]*Test{}, duplicate
-	for _, t := range original.tests {
-		if twin := duplicate.add("", t.Name, t.Outcome); twin == nil {
-			break
-		} else if t.Outcome == Failed {
-			twin.Detail, g.pkg.failures[twin.Name] = t.Detail, twin
-		}
-	}
+	g.held, g.open = append(g.held, g.pkg), g.newRun()
+	original := g.pkg.run
+	g.open.start, g.open.counted, g.open.counts = original.start, original.counted, original.counts
+	g.open.addAll(original)
 }
 
 // conclude settles the package's tests by its closing line.
-func (p *goPackage) conclude(name string, failed bool, note string) {
-	r := p.run
+func (g *goTest) conclude(name string, failed bool, note string) {
+	r := g.open
 	r.red, r.broken = failed, strings.HasSuffix(note, " failed]")
+	// A test that is still running was the one to time out or exit.
+	if interrupted := g.pkg.speaker; failed && interrupted != nil {
+		g.record(interrupted.name, Failed).explain(cmp.Or(interrupted.output, g.pkg.crash))
+	}
 	if failed {
-		p.failInterrupted()
-		p.dropFailedParents()
+		dropFailedParents(r)
 	} else {
 		r.counts[Failed] = 0
 	}
@@ -202,28 +182,14 @@ func (p *goPackage) conclude(name string, failed bool, note string) {
 	}
 }
 
-// failInterrupted blames the test that was running when the package timed out or exited.
-func (p *goPackage) failInterrupted() {
-	for name, running := range p.running {
-		if running == p.speaker {
-			t := p.record(name, Failed)
-			t.explain(running.output)
-			if t != nil && t.Detail == "" {
-				t.explain(p.crash)
-			}
+func dropFailedParents(r *run) {
+	parents := map[string]bool{}
+	for _, t := range r.tests {
+		for at := strings.LastIndexByte(t.Name, '/'); at > 0 && t.Outcome == Failed; at = strings.LastIndexByte(t.Name[:at], '/') {
+			parents[t.Name[:at]] = true
 		}
 	}
-}
-
-func (p *goPackage) dropFailedParents() {
-	parents := map[*Test]bool{}
-	for name := range p.failures {
-		for at := strings.LastIndexByte(name, '/'); at > 0; at = strings.LastIndexByte(name[:at], '/') {
-			if parent := p.failures[name[:at]]; parent != nil {
-				parents[parent] = true
-			}
-		}
-	}
-	p.run.truncate(0, func(t *Test) bool { return !parents[t] })
-	p.run.counts[Failed] = max(p.run.counts[Failed]-len(parents), min(len(p.failures), 1))
+	before := len(r.tests)
+	r.tests = slices.DeleteFunc(r.tests, func(t *Test) bool { return t.Outcome == Failed && parents[t.Name] })
+	r.counts[Failed] = max(r.counts[Failed]-(before-len(r.tests)), min(r.named(Failed), 1))
 }

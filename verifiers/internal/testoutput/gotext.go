@@ -21,6 +21,8 @@ const (
 // written as it comes; what the tests of a second such package print meanwhile is left out, with a note.
 func GoText(w io.Writer) io.WriteCloser { return &goText{w: w} }
 
+type goEvent struct{ Action, Package, Test, Output string }
+
 type goText struct {
 	w       io.Writer
 	err     error
@@ -108,10 +110,9 @@ func (g *goText) write(text []byte) {
 
 func (p *heldPackage) read(e goEvent) {
 	_, running := p.results[e.Test]
-	_, ended := goOutcome(e.Action)
 	switch {
 	case e.Test == "":
-		p.ended = ended
+		p.ended = e.Action == "pass" || e.Action == "fail" || e.Action == "skip"
 	case e.Action == "run" && len(p.results) < maxRunning*16:
 		p.results[e.Test] = nil
 	case e.Output == "":

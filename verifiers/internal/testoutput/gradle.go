@@ -9,14 +9,13 @@ type gradle struct {
 }
 
 type gradleBuild struct {
-	run      *run
-	logged   [3]int // events, by Outcome
-	stated   [3]int // from "N tests completed", which is printed only for a task with failures
-	retried  int
-	closing  string
-	tested   bool // a test task had something to do
-	idle     bool // a test task had no source
-	reported *Test
+	run     *run
+	logged  [3]int // events, by Outcome
+	stated  [3]int // from "N tests completed", which is printed only for a task with failures
+	retried int
+	closing string
+	tested  bool // a test task had something to do
+	idle    bool // a test task had no source
 }
 
 func (g *gradle) read(l line) {
@@ -25,7 +24,7 @@ func (g *gradle) read(l line) {
 	}
 	switch {
 	case l.indent > 0:
-		g.build.reported.explain(l.text)
+		g.reported.explain(l.text)
 	case l.starts("> Task :"):
 		g.readTask(l.after("> Task :"))
 	case l.ends("ED") && strings.Contains(l.text, " > "):
@@ -35,7 +34,7 @@ func (g *gradle) read(l line) {
 	case l.starts("BUILD SUCCESSFUL") || l.starts("BUILD FAILED"):
 		g.conclude(l.text)
 	default:
-		g.build.reported = nil
+		g.reported = nil
 	}
 }
 
@@ -57,7 +56,7 @@ func (g *gradle) readTask(text string) {
 
 func (g *gradle) readEvent(text string) {
 	word := lastWord(text)
-	outcome, known := pytestOutcome(word)
+	outcome, known := pytestMarks[word]
 	class, name, named := strings.Cut(strings.TrimSuffix(text, " "+word), " > ")
 	if !known || !named || strings.HasPrefix(class, "Gradle Test ") {
 		return
@@ -72,7 +71,7 @@ func (g *gradle) readEvent(text string) {
 		earlier.Outcome, earlier.Detail = outcome, ""
 	}
 	b.logged[outcome]++
-	b.reported = b.run.add(class, name, outcome)
+	g.reported = b.run.add(class, name, outcome)
 }
 
 func (g *gradle) readCompleted(text string) {
@@ -90,7 +89,7 @@ func (g *gradle) readCompleted(text string) {
 func (g *gradle) conclude(closing string) {
 	b, failed := &g.build, strings.HasPrefix(closing, "BUILD FAILED")
 	if g.open == nil || !b.tested && !b.idle && !g.open.broken {
-		g.open = nil
+		g.pop()
 		return
 	}
 	r := g.open

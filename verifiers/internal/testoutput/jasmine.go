@@ -5,9 +5,8 @@ import "strings"
 // jasmine reads Jasmine's default reporter, which names only failed and pending specs.
 type jasmine struct {
 	section
-	listing  bool
-	outcome  Outcome
-	reported *Test
+	// listing is the outcome of the specs that are being listed. It is Passed outside a list.
+	listing Outcome
 }
 
 func (j *jasmine) read(l line) {
@@ -18,38 +17,29 @@ func (j *jasmine) read(l line) {
 		}
 	case l.text == "Started":
 		// Servers print this too, so it counts only once Jasmine's totals follow.
-		j.open, j.listing, j.reported = nil, false, nil
+		j.open, j.listing, j.reported = nil, Passed, nil
 		j.current()
 	case j.open == nil:
 	case l.text == "Failures:":
-		j.listing, j.outcome = true, Failed
+		j.listing = Failed
 	case l.text == "Pending:":
-		j.listing, j.outcome = true, Skipped
+		j.listing = Skipped
 	case l.text == "No specs found":
-		j.closeRun(l.text, 0, 0, 0)
+		j.end(l.text, whole).count(0, 0, 0)
 	case l.startsWithCount():
 		j.readNumbered(l)
 	}
 }
 
 func (j *jasmine) readNumbered(l line) {
-	if _, rest, _ := cutCount(l.text); j.listing && strings.HasPrefix(rest, ") ") {
-		j.reported = j.current().add("", rest[len(") "):], j.outcome)
+	if _, rest, _ := cutCount(l.text); j.listing != Passed && strings.HasPrefix(rest, ") ") {
+		j.reported = j.current().add("", rest[len(") "):], j.listing)
 		return
 	}
-	if !strings.Contains(l.text, " spec") || !strings.Contains(l.text, " failure") {
-		return
-	}
-	if totals := tally(l.text, ","); totals != nil {
+	if totals := tally(l.text, ","); totals != nil && strings.Contains(l.text, " spec") && strings.Contains(l.text, " failure") {
 		of := func(word string) int { return totals[word] + totals[word+"s"] }
-		j.closeRun(l.text, of("spec"), of("failure"), of("pending spec"))
+		j.end(l.text, whole).count(of("spec")-of("failure")-of("pending spec"), of("failure"), of("pending spec"))
 	}
-}
-
-func (j *jasmine) closeRun(closing string, all, failed, pending int) {
-	j.current().count(all-failed-pending, failed, pending)
-	j.listing, j.reported = false, nil
-	j.end(closing, whole)
 }
 
 func (j *jasmine) finish() {}

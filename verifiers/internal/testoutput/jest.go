@@ -2,15 +2,16 @@ package testoutput
 
 import "strings"
 
+var jestMarks = marks{"✓": Passed, "√": Passed, "✕": Failed, "×": Failed, "○": Skipped, "✎": Skipped}
+
 // jest reads Jest's default and verbose reporters.
 type jest struct {
 	section
-	file     string
-	listing  bool // in the tree of titles under a file
-	suites   outline
-	reported *Test
-	files    map[string]int // the counts of "Test Suites:"
-	filesAt  int
+	file    string
+	listing bool // in the tree of titles under a file
+	suites  outline
+	files   map[string]int // the counts of "Test Suites:"
+	filesAt int
 }
 
 func (j *jest) read(l line) {
@@ -26,8 +27,7 @@ func (j *jest) read(l line) {
 	case l.indent == 0 && l.starts("Tests:"):
 		j.readClosing(l)
 	case l.indent == 0 && l.starts("No tests found, exiting"):
-		j.current().count(0, 0, 0)
-		j.end(l.text, whole)
+		j.end(l.text, whole).count(0, 0, 0)
 	case l.indent == 2 && l.starts("● "):
 		j.readFailure(l.after("● "))
 	case j.open == nil:
@@ -57,19 +57,13 @@ func (j *jest) readFailure(title string) {
 }
 
 func (j *jest) readListed(l line) {
-	symbol, title, _ := strings.Cut(l.text, " ")
-	var outcome Outcome
-	switch symbol {
-	case "✓", "√":
-		outcome = Passed
-	case "✕", "×":
-		outcome = Failed
-	case "○", "✎":
-		_, title, _ = strings.Cut(title, " ")
-		outcome = Skipped
-	default:
+	outcome, title, known := jestMarks.cut(l.text)
+	if !known {
 		j.suites.enter(l)
 		return
+	}
+	if outcome == Skipped { // the word "skipped" or "todo" comes first
+		_, title, _ = strings.Cut(title, " ")
 	}
 	title, _ = cutTiming(title, "(", ")")
 	j.current().add(j.file, j.suites.name(l.indent, title), outcome)
@@ -77,19 +71,18 @@ func (j *jest) readListed(l line) {
 
 func (j *jest) readClosing(l line) {
 	counts := tally(l.after("Tests:"), ",")
-	complete := j.files != nil && j.filesAt > j.stream.lastEnd
 	_, totalled := counts["total"]
 	if counts["passed"]+counts["failed"] == 0 && !totalled {
 		return
 	}
 	r, trust := j.current(), fragment
 	r.count(counts["passed"], counts["failed"], counts["skipped"]+counts["todo"])
-	if complete {
+	if j.files != nil && j.filesAt > j.stream.lastEnd {
 		trust = whole
 		if j.files["failed"] > 0 && !r.red {
 			r.red, r.broken = true, true
 		}
 	}
-	j.file, j.files, j.reported = "", nil, nil
+	j.file, j.files = "", nil
 	j.end(l.text, trust)
 }

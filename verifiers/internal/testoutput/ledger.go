@@ -11,7 +11,7 @@ const maxRuns = 512
 // ledger holds the closed runs of every stream.
 type ledger struct {
 	now     int // lines read
-	budget  budget
+	spent   int // bytes that named tests take
 	recent  []*run
 	settled [whole + 1]total // older runs, by trust
 }
@@ -91,7 +91,7 @@ func (t *total) add(r *run) {
 	t.Broken = t.Broken || r.broken
 	if weight := lineWeight(r); weight > t.lineWeight {
 		t.lineWeight = weight
-		t.Line = strings.Join(strings.Fields(strings.ToValidUTF8(r.line, "\ufffd")), " ")
+		t.Line = strings.Join(strings.Fields(valid(r.line)), " ")
 	}
 }
 

@@ -2,6 +2,7 @@ package testoutput
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,15 +16,8 @@ type line struct {
 }
 
 func newLine(text string) line {
-	indent := 0
-	for indent < len(text) && text[indent] == ' ' {
-		indent++
-	}
-	end := len(text)
-	for end > indent && text[end-1] == ' ' {
-		end--
-	}
-	return line{indent, text[indent:end]}
+	trimmed := strings.TrimLeft(text, " ")
+	return line{len(text) - len(trimmed), strings.TrimRight(trimmed, " ")}
 }
 
 // starts looks at one byte first: it is called dozens of times for each line, nearly always in vain.
@@ -37,10 +31,7 @@ func (l line) after(prefix string) string { return strings.TrimPrefix(l.text, pr
 
 // startsWithCount accepts "3 passed" and "1) title", and turns timestamps away.
 func (l line) startsWithCount() bool {
-	end := 0
-	for end < len(l.text) && isDigit(l.text[end]) {
-		end++
-	}
+	end := leadingDigits(l.text)
 	return end > 0 && end < len(l.text) && (l.text[end] == ' ' || l.text[end] == ')')
 }
 
@@ -55,14 +46,16 @@ func visible(text string) string {
 	return text
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func leadingDigits(text string) (n int) {
+	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
+		n++
+	}
+	return n
+}
 
 // cutCount splits "3 passed" into 3 and "passed". Nine digits at most keep sums from overflowing.
 func cutCount(text string) (n int, rest string, ok bool) {
-	end := 0
-	for end < len(text) && isDigit(text[end]) {
-		end++
-	}
+	end := leadingDigits(text)
 	if end == 0 || end > 9 {
 		return 0, text, false
 	}
@@ -70,20 +63,38 @@ func cutCount(text string) (n int, rest string, ok bool) {
 	return n, strings.TrimLeft(text[end:], " "), true
 }
 
-// tally reads "1 failed, 3 passed". It returns nil unless every part is a count and a word.
+// tally reads "1 failed, 3 passed (1 flaky)", less the brackets. It returns nil unless every part is a count and a word.
 func tally(text, separator string) map[string]int {
-	var counts map[string]int
+	counts := map[string]int{}
 	for part := range strings.SplitSeq(text, separator) {
 		n, word, ok := cutCount(strings.TrimSpace(part))
 		if !ok || word == "" {
 			return nil
 		}
-		if counts == nil {
-			counts = map[string]int{}
-		}
+		word, _, _ = strings.Cut(word, " (")
 		counts[word] = n
 	}
 	return counts
+}
+
+// keyedCounts reads "pass: 1, fail: 2", where separator is what follows a key.
+func keyedCounts(text, separator string) map[string]int {
+	counts := map[string]int{}
+	for part := range strings.SplitSeq(text, ", ") {
+		key, value, _ := strings.Cut(part, separator)
+		counts[key], _, _ = cutCount(value)
+	}
+	return counts
+}
+
+// marks are the words or symbols with which a runner gives a test's outcome.
+type marks map[string]Outcome
+
+// cut reads the mark that text starts with.
+func (m marks) cut(text string) (outcome Outcome, rest string, ok bool) {
+	mark, rest, _ := strings.Cut(text, " ")
+	outcome, ok = m[mark]
+	return outcome, rest, ok
 }
 
 // cutTiming removes a trailing duration such as "(17 ms)", "[0.09ms]" or "14ms".
@@ -102,11 +113,7 @@ func cutTiming(text, opening, closing string) (string, bool) {
 }
 
 func isScript(name string) bool {
-	switch path.Ext(name) {
-	case ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte":
-		return true
-	}
-	return false
+	return slices.Contains([]string{".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte"}, path.Ext(name))
 }
 
 func baseName(file string) string { return file[strings.LastIndexAny(file, `/\`)+1:] }

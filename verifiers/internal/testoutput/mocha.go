@@ -3,22 +3,17 @@ package testoutput
 import "strings"
 
 // mocha reads Mocha's spec reporter, and the totals of its others.
+// A run stays in closed only while its totals or its list of failures are being read.
 type mocha struct {
 	section
-	suites outline
-	// closed is the run whose totals, or whose list of failures, is being read.
-	closed   *run
+	suites   outline
 	listing  bool
 	unlisted int    // failures still to come in the list
 	title    string // of the failure being read, which takes one line for each suite
-	reported *Test
 }
 
 func (m *mocha) read(l line) {
-	if l.text == "" {
-		return
-	}
-	if l.startsWithCount() && m.readNumbered(l) {
+	if l.text == "" || l.startsWithCount() && m.readNumbered(l) {
 		return
 	}
 	// A failure's message may have lines at any indent, so only the last one's end is the list's.
@@ -54,8 +49,8 @@ func (m *mocha) readNumbered(l line) bool {
 		if timed && l.indent == 2 {
 			trust = whole
 		}
-		m.current().count(n, 0, 0)
-		m.closed, m.listing, m.suites = m.end(l.text, trust), false, nil
+		m.end(l.text, trust).count(n, 0, 0)
+		m.listing, m.suites = false, nil
 	case m.closed == nil:
 		return strings.HasPrefix(rest, ") ") // named in full after the totals
 	case word == "pending" && !m.listing:

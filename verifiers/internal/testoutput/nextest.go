@@ -2,11 +2,11 @@ package testoutput
 
 import "strings"
 
+var nextestMarks = marks{"PASS": Passed, "LEAK": Passed, "FAIL": Failed, "TIMEOUT": Failed, "ABORT": Failed, "SKIP": Skipped}
+
 // nextest reads cargo nextest run.
 type nextest struct {
 	section
-	reported *Test
-	closed   bool // failures are listed once more after the summary
 	inStderr bool
 }
 
@@ -15,10 +15,9 @@ func (n *nextest) read(l line) {
 	case l.indent == 0:
 	case l.starts("Starting ") && strings.Contains(l.text, " across ") && strings.Contains(l.text, " binar"):
 		n.begin()
-		n.closed = false
 	case l.starts("Summary ["):
 		n.readClosing(l)
-	case n.closed:
+	case n.closed != nil: // failures are listed once more after the summary
 	case l.text != "" && 'A' <= l.text[0] && l.text[0] <= 'Z' && n.readResult(l.text):
 	case n.reported == nil:
 	case l.starts("stderr ") || l.starts("stack backtrace:"):
@@ -33,23 +32,15 @@ func (n *nextest) readResult(text string) bool {
 	status, rest, _ := strings.Cut(text, " [")
 	_, rest, _ = strings.Cut(rest, "] ")
 	fields := strings.Fields(rest)
-	if len(fields) < 2 {
-		return false
+	outcome, known := nextestMarks[lastWord(status)]
+	if strings.HasPrefix(lastWord(status), "SIG") {
+		outcome, known = Failed, true
 	}
-	var outcome Outcome
-	retried := strings.HasPrefix(status, "TRY ")
-	switch status = lastWord(status); {
-	case status == "PASS" || status == "LEAK":
-		outcome = Passed
-	case status == "SKIP":
-		outcome = Skipped
-	case status == "FAIL" || status == "TIMEOUT" || status == "ABORT" || strings.HasPrefix(status, "SIG"):
-		outcome = Failed
-	default:
+	if !known || len(fields) < 2 {
 		return false
 	}
 	n.reported, n.inStderr = n.current().add(fields[len(fields)-2], fields[len(fields)-1], outcome), false
-	if retried && n.reported != nil {
+	if strings.HasPrefix(status, "TRY ") && n.reported != nil {
 		n.reported.Outcome = outcome
 	}
 	return true
@@ -58,23 +49,8 @@ func (n *nextest) readResult(text string) bool {
 func lastWord(text string) string { return text[strings.LastIndexByte(text, ' ')+1:] }
 
 func (n *nextest) readClosing(l line) {
-	_, rest, found := strings.Cut(l.text, " run: ")
-	if !found {
-		return
+	if _, rest, found := strings.Cut(l.text, " run: "); found {
+		counts := tally(rest, ",")
+		n.end(l.text, whole).count(counts["passed"], counts["failed"]+counts["timed out"]+counts["exec failed"], counts["skipped"])
 	}
-	var counts [3]int
-	for part := range strings.SplitSeq(rest, ", ") {
-		count, word, _ := cutCount(part)
-		switch word, _, _ = strings.Cut(word, " ("); word {
-		case "passed":
-			counts[Passed] += count
-		case "failed", "timed out", "exec failed":
-			counts[Failed] += count
-		case "skipped":
-			counts[Skipped] += count
-		}
-	}
-	n.current().count(counts[Passed], counts[Failed], counts[Skipped])
-	n.end(l.text, whole)
-	n.closed, n.reported = true, nil
 }

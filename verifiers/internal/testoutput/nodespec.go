@@ -9,11 +9,9 @@ type nodeSpec struct {
 	// failedAt is the indentation of the latest failure that no suite has ended around.
 	failedAt int
 	groups   int // suites and parents that failed through a child
-	closed   *run
 	// recap holds the failures that "failing tests:" has yet to explain, by their own titles.
 	recap    map[string][]*Test
 	location string
-	reported *Test
 }
 
 func (n *nodeSpec) read(l line) {
@@ -28,8 +26,8 @@ func (n *nodeSpec) read(l line) {
 	symbol, text, _ := strings.Cut(l.text, " ")
 	switch symbol {
 	case "ℹ":
-		if closed := n.readTotal(l, "ℹ "); closed != nil {
-			n.closed, n.suites, n.failedAt, n.recap, n.reported = closed, nil, 0, nil, nil
+		if n.readTotal(l, "ℹ ") {
+			n.suites, n.failedAt, n.recap = nil, 0, nil
 		}
 	case "▶":
 		if title, timed := cutTiming(text, "(", ")"); timed { // early Node 20 ends a suite this way
@@ -103,19 +101,15 @@ func (n *nodeSpec) beginRecap() {
 		return
 	}
 	n.recap = map[string][]*Test{}
-	failures := 0
 	for _, t := range r.tests {
 		if t.Outcome == Failed {
-			failures++
-			title := t.Name
-			if at := strings.LastIndex(title, inSuite); at >= 0 {
-				title = title[at+len(inSuite):]
-			}
+			titles := strings.Split(t.Name, inSuite)
+			title := titles[len(titles)-1]
 			n.recap[title] = append(n.recap[title], t)
 		}
 	}
 	// Node counts a parent test as failed and a suite not, and this format shows them alike.
-	r.counts[Failed] = max(r.counts[Failed]-n.groups, min(r.counts[Failed], failures))
+	r.counts[Failed] = max(r.counts[Failed]-n.groups, min(r.counts[Failed], r.named(Failed)))
 	n.groups = 0
 }
 

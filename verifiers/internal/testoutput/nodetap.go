@@ -1,6 +1,9 @@
 package testoutput
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // nodeTAP reads TAP, which node:test prints to a pipe before Node 23.
 type nodeTAP struct {
@@ -34,8 +37,10 @@ func (n *nodeTAP) read(l line) {
 		n.begin()
 	case l.starts("# Subtest: "):
 		n.suites.enter(line{l.indent, unescapeTAP(l.after("# Subtest: "))})
-	case l.starts("# { total: ") && l.indent == 0 && n.sawBanner():
-		n.readTapTotals(l)
+	case l.starts("# { total: ") && l.indent == 0 && n.sawBanner(): // the tap package counts assertions
+		totals := keyedCounts(strings.Trim(l.text, "#{ }"), ": ")
+		n.current().count(totals["pass"], totals["fail"], totals["skip"]+totals["todo"])
+		n.end(l.text, whole).runner = otherTAP
 	case l.starts("# time=") && l.indent == 0 && n.sawBanner() && n.totals == nil:
 		// Before version 18, tap gives no totals.
 		r := n.current()
@@ -49,17 +54,6 @@ func (n *nodeTAP) read(l line) {
 	case l.starts("not ok "):
 		n.readResult(l, l.after("not ok "), Failed)
 	}
-}
-
-// readTapTotals reads the one line in which the tap package counts assertions: "# { total: 2, pass: 1, fail: 1 }".
-func (n *nodeTAP) readTapTotals(l line) {
-	totals := map[string]int{}
-	for part := range strings.SplitSeq(strings.Trim(l.text, "#{ }"), ", ") {
-		key, value, _ := strings.Cut(part, ": ")
-		totals[key], _, _ = cutCount(value)
-	}
-	n.current().count(totals["pass"], totals["fail"], totals["skip"]+totals["todo"])
-	n.end(l.text, whole).runner = otherTAP
 }
 
 func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {
@@ -113,9 +107,7 @@ func (n *nodeTAP) commit() {
 	case p.suite && (p.parent || p.outcome != Failed):
 	default:
 		if t := n.add(p.name, p.outcome); t != nil && t.Outcome == Failed {
-			if t.File == "" {
-				t.File = strings.Clone(p.file)
-			}
+			t.File = cmp.Or(t.File, strings.Clone(p.file))
 			t.explain(p.detail)
 		}
 	}

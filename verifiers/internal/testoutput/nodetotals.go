@@ -14,14 +14,14 @@ type nodeTotals struct {
 	crashed bool
 }
 
-// readTotal reads a line such as "# pass 2". It returns the run that the line closed, if any.
-func (n *nodeTotals) readTotal(l line, mark string) *run {
+// readTotal reads a line such as "# pass 2". It reports whether the line closed a run.
+func (n *nodeTotals) readTotal(l line, mark string) bool {
 	key, value, _ := strings.Cut(l.after(mark), " ")
 	count, rest, ok := cutCount(strings.TrimSpace(value))
 	switch key {
 	case "tests", "pass", "fail", "cancelled", "skipped", "todo":
 		if !ok || rest != "" {
-			return nil
+			return false
 		}
 		if _, repeated := n.totals[key]; repeated {
 			n.closeFragment()
@@ -32,10 +32,11 @@ func (n *nodeTotals) readTotal(l line, mark string) *run {
 		n.totals[key], n.lines[key] = count, l.text
 	case "duration_ms":
 		if ok && n.totals != nil {
-			return n.closeRun(whole)
+			n.closeRun(whole)
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 func (n *nodeTotals) closeRun(trust trust) *run {
@@ -63,10 +64,10 @@ func (n *nodeTotals) closeFragment() {
 		n.totals = nil
 		return
 	}
-	open, outer, parents := n.open, n.outer, n.parents
+	running, parents := n.section, n.parents
 	n.open, n.outer, n.parents = nil, nil, 0
 	n.closeRun(fragment)
-	n.open, n.outer, n.parents = open, outer, parents
+	n.section, n.parents = running, parents
 }
 
 // readOutput watches what test files print for the error that stops one from loading.

@@ -1,18 +1,20 @@
 package testoutput
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
+
+var pytestMarks = marks{"PASSED": Passed, "XPASS": Passed, "FAILED": Failed, "ERROR": Failed, "SKIPPED": Skipped, "XFAIL": Skipped}
 
 // pytest reads pytest at any verbosity.
 type pytest struct {
 	section
-	state  pytestState
-	paused map[*run]pytestState // of the runs that enclose the open one
 	// last is the latest closed run, if a later closing line could prove to be its real end.
 	last *run
 }
 
 type pytestState struct {
-	run      *run
 	evident  bool // progress or a heading was seen
 	staged   bool
 	captured bool // in a block of what a test printed
@@ -26,33 +28,20 @@ func (p *pytest) read(l line) {
 	if l.text == "" {
 		return
 	}
-	if p.state.run != p.open {
-		p.state = p.paused[p.open]
-		delete(p.paused, p.open)
-		p.state.run = p.open
-	}
 	switch last := l.text[len(l.text)-1]; {
 	case last == '=' && strings.Contains(l.text, sessionBanner):
-		if p.paused == nil || len(p.paused) > maxNesting {
-			p.paused = map[*run]pytestState{}
-		}
-		if p.open != nil {
-			p.paused[p.open] = p.state
-		}
-		p.state, p.last = pytestState{run: p.begin(), evident: true}, nil
+		p.begin().pytest.evident, p.last = true, nil
 	case l.indent > 0:
 	case last == '=' && l.starts("="):
 		p.readRule(l)
 	case l.startsWithCount() || l.starts("no tests ran in "):
 		p.readClosing(l.text, false)
 	case l.starts("ImportError while loading conftest"):
-		p.current().broken = true
-		p.end("ImportError while loading conftest", fragment)
+		p.end("ImportError while loading conftest", fragment).broken = true
 	case last == ']' && l.ends("%]"):
-		p.notice()
+		p.current().pytest.evident = true
 		p.readResult(l.text)
-	case p.open != nil && p.readReport(l):
-	case p.state.captured:
+	case p.open != nil && (p.readReport(l) || p.open.pytest.captured):
 	case l.starts("FAILED ") || l.starts("ERROR ") || l.starts("PASSED ") || l.starts("XFAIL ") || l.starts("XPASS "):
 		p.readListed(l.text)
 	case p.open != nil:
@@ -60,16 +49,12 @@ func (p *pytest) read(l line) {
 	}
 }
 
-func (p *pytest) notice() {
-	p.state.run, p.state.evident = p.current(), true
-}
-
 // readRule reads a line that is framed in equals signs.
 func (p *pytest) readRule(l line) {
 	switch title := strings.Trim(l.text, "= "); title {
 	case "FAILURES", "ERRORS", "PASSES", "short test summary info", "warnings summary":
-		p.notice()
-		p.state.captured, p.state.heading = false, ""
+		s := &p.current().pytest
+		s.evident, s.captured, s.heading = true, false, ""
 	default:
 		p.readClosing(title, true)
 	}
@@ -77,7 +62,7 @@ func (p *pytest) readRule(l line) {
 
 // readReport reads the tracebacks.
 func (p *pytest) readReport(l line) bool {
-	s := &p.state
+	s := &p.open.pytest
 	switch {
 	case l.starts("rootdir: "):
 		s.staged = strings.Contains(l.text, "pytest-of-")
@@ -94,7 +79,7 @@ func (p *pytest) readReport(l line) bool {
 		if s.errors == nil {
 			s.errors = map[string]string{}
 		}
-		if known, ok := s.errors[s.heading]; ok || p.open.budget.spend(len(s.heading), Failed) {
+		if known, ok := s.errors[s.heading]; ok || p.stream.ledger.spend(len(s.heading), Failed) {
 			s.errors[s.heading] = extend(known, l.after("E"))
 		}
 	case l.starts("!") && strings.Contains(l.text, "during collection"):
@@ -107,18 +92,6 @@ func (p *pytest) readReport(l line) bool {
 	return true
 }
 
-func pytestOutcome(word string) (Outcome, bool) {
-	switch word {
-	case "PASSED", "XPASS":
-		return Passed, true
-	case "FAILED", "ERROR":
-		return Failed, true
-	case "SKIPPED", "XFAIL":
-		return Skipped, true
-	}
-	return 0, false
-}
-
 // readResult reads a line of -v, "file.py::name PASSED", or of xdist, "[gw0] [ 50%] PASSED file.py::name".
 func (p *pytest) readResult(text string) {
 	if !strings.Contains(text, ".py::") {
@@ -129,25 +102,20 @@ func (p *pytest) readResult(text string) {
 		return
 	}
 	id, rest := cutNodeID(text)
-	word, _, _ := strings.Cut(rest, " ")
-	if outcome, ok := pytestOutcome(word); ok {
+	if outcome, _, ok := pytestMarks.cut(rest); ok {
 		p.add(id, outcome)
 	}
 }
 
 // readListed reads a line of the short summary, "FAILED file.py::name - message".
 func (p *pytest) readListed(text string) {
-	word, rest, _ := strings.Cut(text, " ")
-	outcome, ok := pytestOutcome(word)
+	outcome, rest, ok := pytestMarks.cut(text)
 	id, message := cutNodeID(rest)
-	if !ok || !strings.Contains(id, "::") && (word != "ERROR" || !strings.HasSuffix(id, ".py")) {
+	if !ok || !strings.Contains(id, "::") && (!strings.HasPrefix(text, "ERROR ") || !strings.HasSuffix(id, ".py")) {
 		return
 	}
 	if t := p.add(id, outcome); t != nil && t.Detail == "" {
-		t.explain(p.state.errors[strings.ReplaceAll(t.Name, "::", ".")])
-		if t.Detail == "" {
-			t.explain(strings.TrimPrefix(message, "- "))
-		}
+		t.explain(cmp.Or(p.open.pytest.errors[strings.ReplaceAll(t.Name, "::", ".")], strings.TrimPrefix(message, "- ")))
 	}
 }
 
@@ -168,12 +136,11 @@ func cutNodeID(text string) (id, rest string) {
 }
 
 func (p *pytest) add(id string, outcome Outcome) *Test {
-	p.state.run = p.current()
 	file, name, named := strings.Cut(id, "::")
 	if !named {
-		name, p.open.broken = file, true
+		name, p.current().broken = file, true
 	}
-	return p.open.add(file, name, outcome)
+	return p.current().add(file, name, outcome)
 }
 
 func (p *pytest) readClosing(closing string, framed bool) {
@@ -190,31 +157,22 @@ func (p *pytest) readClosing(closing string, framed bool) {
 	r.count(counts["passed"]+counts["xpassed"], counts["failed"]+counts["error"]+counts["errors"], counts["skipped"]+counts["xfailed"])
 	if last := p.last; last != nil && !r.banner && (framed || !last.banner) {
 		// The last closing line was printed by a test of this run.
-		p.continueFrom(last)
+		r.start, r.banner, r.pytest.evident = last.start, last.banner, true
+		r.addAll(last)
 	}
 	trust := fragment
 	switch {
-	case p.state.staged:
+	case r.pytest.staged:
 		trust = staged
-	case p.state.evident:
+	case r.pytest.evident:
 		trust = whole
 	}
-	if r.banner && len(p.outer) == 0 || p.state.captured {
+	if r.banner && len(p.outer) == 0 || r.pytest.captured {
 		p.last = r
 	} else if p.last != nil && !p.last.banner {
 		p.last = nil
 	}
 	p.end(closing, trust)
-}
-
-func (p *pytest) continueFrom(earlier *run) {
-	r := p.open
-	r.start, r.banner, p.state.evident = earlier.start, earlier.banner, true
-	for _, t := range earlier.tests {
-		if twin := r.add(t.File, t.Name, t.Outcome); twin != nil && twin.Detail == "" {
-			twin.Detail = t.Detail
-		}
-	}
 }
 
 func isPytestTally(counts map[string]int) bool {

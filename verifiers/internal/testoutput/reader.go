@@ -56,7 +56,9 @@ func (r *Reader) Summary() Summary {
 			r.read(string(r.partial))
 		}
 		for _, s := range r.streams {
-			s.finish()
+			for _, p := range s.parsers {
+				p.finish()
+			}
 		}
 		r.summary = new(r.ledger.summarise())
 	}
@@ -83,23 +85,15 @@ func (r *Reader) feed(text string) {
 func (r *Reader) read(text string) {
 	r.ledger.now++
 	text = visible(text)
-	r.lerna = r.lerna || announcesLerna(text)
+	r.lerna = r.lerna || strings.HasPrefix(text, "lerna notice") || strings.HasPrefix(text, "lerna info")
 	label, rest := cutWorkspacePrefix(text, r.lerna)
 	s := r.streams[0]
-	if label != "" {
-		if own := r.labelled(label); own != nil {
-			s, text = own, rest
-		}
+	if label != "" && r.labels[label] == nil && len(r.streams) < maxStreams {
+		own := newStream(&r.ledger, strings.Clone(label))
+		r.labels[own.label], r.streams = own, append(r.streams, own)
+	}
+	if own := r.labels[label]; own != nil {
+		s, text = own, rest
 	}
 	s.read(newLine(text))
-}
-
-func (r *Reader) labelled(label string) *stream {
-	s := r.labels[label]
-	if s == nil && len(r.streams) < maxStreams {
-		s = newStream(&r.ledger, strings.Clone(label))
-		r.labels[s.label] = s
-		r.streams = append(r.streams, s)
-	}
-	return s
 }

@@ -31,7 +31,7 @@ type run struct {
 
 	tests  []*Test
 	index  map[[2]string]*Test
-	budget *budget
+	pytest pytestState
 }
 
 // count sets the totals that a closing line gave.
@@ -54,16 +54,22 @@ func (r *run) add(file, name string, outcome Outcome) *Test {
 		}
 		return known
 	}
-	if !r.budget.spend(len(file)+len(name), outcome) {
+	if !r.stream.ledger.spend(len(file)+len(name), outcome) {
 		return nil
 	}
 	t := &Test{File: strings.Clone(file), Name: strings.Clone(name), Outcome: outcome}
-	if r.index == nil {
-		r.index = map[[2]string]*Test{}
-	}
 	r.index[[2]string{t.File, t.Name}] = t
 	r.tests = append(r.tests, t)
 	return t
+}
+
+// addAll names the tests of another run, with what they printed.
+func (r *run) addAll(other *run) {
+	for _, t := range other.tests {
+		if twin := r.add(t.File, t.Name, t.Outcome); twin != nil && twin.Detail == "" {
+			twin.Detail = t.Detail
+		}
+	}
 }
 
 // named counts the tests that were named with an outcome.
@@ -74,19 +80,6 @@ func (r *run) named(outcome Outcome) (n int) {
 		}
 	}
 	return n
-}
-
-// truncate keeps the first n tests and those later ones that keep accepts.
-func (r *run) truncate(n int, keep func(*Test) bool) {
-	kept := r.tests[:min(n, len(r.tests))]
-	for _, t := range r.tests[len(kept):] {
-		if keep(t) {
-			kept = append(kept, t)
-		} else {
-			delete(r.index, [2]string{t.File, t.Name})
-		}
-	}
-	r.tests = kept
 }
 
 const maxDetail = 1000
@@ -109,23 +102,21 @@ func (t *Test) explain(text string) {
 	}
 }
 
-// budget bounds the memory that named tests take, over the whole output.
-type budget struct{ spent int }
-
 const (
 	namesBudget    = 16 << 20 // some 80,000 tests
 	failuresBudget = 32 << 20 // and then some 13,000 more failed ones
 	testOverhead   = 160
 )
 
-func (b *budget) spend(size int, outcome Outcome) bool {
+// spend bounds the memory that named tests take, over the whole output.
+func (l *ledger) spend(size int, outcome Outcome) bool {
 	limit := namesBudget
 	if outcome == Failed {
 		size, limit = size+maxDetail, failuresBudget
 	}
-	if b.spent+size+testOverhead > limit {
+	if l.spent+size+testOverhead > limit {
 		return false
 	}
-	b.spent += size + testOverhead
+	l.spent += size + testOverhead
 	return true
 }

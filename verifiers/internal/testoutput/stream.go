@@ -29,7 +29,7 @@ func newStream(ledger *ledger, label string) *stream {
 	in := func(runner string) section { return section{stream: s, runner: runner} }
 	s.parsers = []parser{
 		&goTest{section: in("go")},
-		&goJSON{section: in("go")},
+		newGoJSON(in("go")),
 		&cargoTest{section: in("cargo")},
 		&nextest{section: in("nextest")},
 		&pytest{section: in("pytest")},
@@ -69,36 +69,21 @@ func (s *stream) readEcho(l line) {
 	s.script, s.scriptAt = soleRunner(l.text[2:]), now
 }
 
-// close records a run that has reached its closing line.
-func (s *stream) close(r *run) {
-	r.stream, r.end, s.lastEnd = s, s.ledger.now, s.ledger.now
-	if r.trust == whole {
-		for _, p := range s.parsers {
-			p.abandon(r.start)
-		}
-		s.ledger.discard(s, r.start)
-	}
-	s.ledger.record(r)
-}
-
-func (s *stream) finish() {
-	for _, p := range s.parsers {
-		p.finish()
-	}
-}
-
 // section is the part of a parser that knows which of its runs are open.
 type section struct {
 	stream *stream
 	runner string
 	open   *run
 	outer  []*run // runs that were open when another banner came
+	closed *run   // the latest, until the next banner
+	// reported is the test that the lines being read explain, or nil.
+	reported *Test
 }
 
 func (s *section) now() int { return s.stream.ledger.now }
 
 func (s *section) newRun() *run {
-	return &run{runner: s.runner, start: s.now(), touched: s.now(), budget: &s.stream.ledger.budget}
+	return &run{stream: s.stream, runner: s.runner, start: s.now(), touched: s.now(), index: map[[2]string]*Test{}}
 }
 
 // begin opens a run at its runner's banner.
@@ -106,7 +91,7 @@ func (s *section) begin() *run {
 	if s.open != nil && len(s.outer) < maxNesting {
 		s.outer = append(s.outer, s.open)
 	}
-	s.open = s.newRun()
+	s.open, s.closed, s.reported = s.newRun(), nil, nil
 	s.open.banner = true
 	return s.open
 }
@@ -122,24 +107,27 @@ func (s *section) current() *run {
 
 func (s *section) sawBanner() bool { return s.open != nil && s.open.banner }
 
-// end closes the current run at the given line.
+// end closes the current run at the given line. The caller may go on filling the run in.
 func (s *section) end(closing string, trust trust) *run {
-	r := s.current()
-	r.line, r.trust = closing, trust
-	if s.stream.script == s.runner && trust == whole {
-		r.start = min(r.start, s.stream.scriptAt)
+	r, outer := s.current(), s.outer
+	r.line, r.trust, r.end, s.stream.lastEnd = closing, trust, s.now(), s.now()
+	if trust == whole {
+		if s.stream.script == s.runner {
+			r.start = min(r.start, s.stream.scriptAt)
+		}
+		for _, p := range s.stream.parsers {
+			p.abandon(r.start)
+		}
+		s.stream.ledger.discard(s.stream, r.start)
 	}
+	s.stream.ledger.record(r)
+	s.outer, s.closed = outer, r // runs of the same runner that enclose this one stay open
 	s.pop()
-	// Runs of the same runner that enclose this one stay open.
-	open, outer := s.open, s.outer
-	s.open, s.outer = nil, nil
-	s.stream.close(r)
-	s.open, s.outer = open, outer
 	return r
 }
 
 func (s *section) pop() {
-	s.open = nil
+	s.open, s.reported = nil, nil
 	if last := len(s.outer) - 1; last >= 0 {
 		s.open, s.outer = s.outer[last], s.outer[:last]
 	}
@@ -155,7 +143,7 @@ func (s *section) finish() {
 	for ; s.open != nil; s.pop() {
 		r := s.open
 		if r.banner || len(r.tests) > 0 && r.touched > s.stream.lastEnd {
-			r.stream, r.end, r.trust, r.cut = s.stream, s.now(), whole, true
+			r.end, r.trust, r.cut = s.now(), whole, true
 			s.stream.ledger.record(r)
 		}
 	}

@@ -6,7 +6,6 @@ import "strings"
 type unittest struct {
 	section
 	ran, ranAt int // the count in "Ran N tests", and where it stood
-	reported   *Test
 }
 
 func (u *unittest) read(l line) {
@@ -57,15 +56,10 @@ func (u *unittest) readClosing(l line) {
 	if verdict != "OK" && verdict != "FAILED" && verdict != "NO TESTS RAN" {
 		return
 	}
-	counts := map[string]int{}
-	for part := range strings.SplitSeq(strings.TrimSuffix(rest, ")"), ", ") {
-		word, number, _ := strings.Cut(part, "=")
-		counts[word], _, _ = cutCount(number)
-	}
+	counts := keyedCounts(strings.TrimSuffix(rest, ")"), "=")
 	failed := counts["failures"] + counts["errors"] + counts["unexpected successes"]
 	skipped := counts["skipped"] + counts["expected failures"]
-	r := u.current()
+	r := u.end(l.text, whole)
 	r.count(u.ran-failed-skipped, failed, skipped)
 	r.red = verdict == "FAILED"
-	u.end(l.text, whole)
 }

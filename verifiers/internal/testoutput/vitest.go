@@ -2,12 +2,12 @@ package testoutput
 
 import "strings"
 
+var vitestMarks = marks{"✓": Passed, "×": Failed, "↓": Skipped}
+
 // vitest reads Vitest's default and verbose reporters.
 type vitest struct {
 	section
-	files    map[string]int // the counts of "Test Files"
-	reported *Test
-	closed   *run
+	files map[string]int // the counts of "Test Files"
 }
 
 func (v *vitest) read(l line) {
@@ -22,21 +22,17 @@ func (v *vitest) read(l line) {
 		// Unhandled errors fail the run unless the config forgives them.
 		v.closed.unsure, v.closed = true, nil
 	case l.starts("No test files found, exiting"):
-		v.current().count(0, 0, 0)
-		v.end(l.text, whole)
+		v.end(l.text, whole).count(0, 0, 0)
 	case l.indent == 1 && l.starts("FAIL "):
 		v.reported = v.add(strings.TrimSpace(l.after("FAIL ")), Failed)
 	case l.starts("⎯"):
 		v.reported = nil
 	case v.reported != nil:
 		v.reported.explain(l.text)
-	case l.indent != 1:
-	case l.starts("✓ "):
-		v.add(l.after("✓ "), Passed)
-	case l.starts("× "):
-		v.add(l.after("× "), Failed)
-	case l.starts("↓ "):
-		v.add(l.after("↓ "), Skipped)
+	case l.indent == 1:
+		if outcome, rest, known := vitestMarks.cut(l.text); known {
+			v.add(rest, outcome)
+		}
 	}
 }
 
@@ -80,5 +76,5 @@ func (v *vitest) readClosing(l line) {
 		r.red, trust = r.red || v.files["failed"] > 0, whole
 	}
 	v.files = nil
-	v.closed = v.end(l.text, trust)
+	v.end(l.text, trust)
 }

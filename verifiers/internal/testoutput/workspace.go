@@ -49,16 +49,12 @@ func packageNameLength(text string) int {
 	for i := range len(text) {
 		switch c := text[i]; {
 		case 'a' <= c && c <= 'z', c == '@', c == '.':
-		case i > 0 && (isDigit(c) || 'A' <= c && c <= 'Z' || c == '/' || c == '-' || c == '_'):
+		case i > 0 && ('0' <= c && c <= '9' || 'A' <= c && c <= 'Z' || c == '/' || c == '-' || c == '_'):
 		default:
 			return i
 		}
 	}
 	return len(text)
-}
-
-func announcesLerna(text string) bool {
-	return strings.HasPrefix(text, "lerna notice") || strings.HasPrefix(text, "lerna info")
 }
 
 // soleRunner reads the command that a package manager echoes before a script.
