@@ -23,7 +23,7 @@ const (
 	silencingFlags  = "--passWithNoTests --pass-with-no-tests --exit-zero --updateSnapshot --update --snapshot-update --test-update-snapshots -update --dangerouslyIgnoreUnhandledErrors --pass-on-failing-test-suite"
 	tighteningFlags = "--strict --workspace --all-targets --error-on-warnings --deny= -D="
 	valueFlags      = "-c= -r= -p= -n= -o= -W= -R= -j= -f= --config= --require= --import= --loader= --reporter= --reporters= --test-reporter= --test-reporter-destination= " +
-		"--timeout= -timeout= -count= -tags= -coverprofile= -covermode= -coverpkg= -parallel= --cov= --cov-report= --cov-config= --cov-fail-under= --tb= --maxfail= --durations= --junitxml= --ext= --format= " +
+		"--timeout= -timeout= -count= -tags= -coverprofile= -covermode= -coverpkg= -parallel= --cov= --cov-report= --cov-config= --cov-fail-under= --tb= --maxfail= --durations= --junitxml= --junitfile= --jsonfile= --ext= --format= " +
 		"--env= --environment= --project= --rootdir= --features= --ui= --extension= --env-file= --maxWorkers= --import-mode= --pool= --cache-location= --file= --dist= --config-file="
 )
 
@@ -127,19 +127,19 @@ func leftOut(before, after []string, gone func(string) bool) string {
 	return ""
 }
 
-// weakenings compares two sets of arguments. It calls found with each phrase and whether it hides failures.
-func (s selection) weakenings(before selection, gone func(string) bool, found func(phrase string, silences bool)) {
+// weakenings compares two sets of arguments. It calls found with each kind of finding and its phrase.
+func (s selection) weakenings(before selection, target Target, gone func(string) bool, found func(kind, string)) {
 	for _, flag := range without(s.narrowing, before.narrowing) {
-		found(quote(flag), false)
+		found(narrowing[target], quote(flag))
 	}
 	for _, flag := range without(before.tightening, s.tightening) {
-		found("without "+quote(flag), false)
+		found(narrowing[target], "without "+quote(flag))
 	}
 	for _, flag := range without(s.silencing, before.silencing) {
-		found(quote(flag), true)
+		found(silencing[target], quote(flag))
 	}
 	if phrase := leftOut(before.paths, s.paths, gone); phrase != "" {
-		found(phrase, false)
+		found(narrowing[target], phrase)
 	}
 }
 

@@ -161,9 +161,7 @@ func dropNegation(text string) string {
 	switch text {
 	case "!", "not", "-":
 		return ""
-	case "!=":
-		return "=="
-	case "<", ">", "<=", ">=":
+	case "!=", "<", ">", "<=", ">=":
 		return "=="
 	}
 	text = strings.ToLower(text)

@@ -19,7 +19,7 @@ func BaseTests(changes []Change) map[string][]byte {
 		}
 	}
 	overlay := map[string][]byte{}
-	for _, c := range rewrittenSnapshots(changed(changes)) {
+	for _, c := range rewrittenSnapshots(w.changes) {
 		overlay[c.Path] = c.Before
 	}
 	created := map[string]string{}
@@ -57,8 +57,8 @@ func (w *work) editedInPlace(p pair) bool {
 	if len(rest) == 0 {
 		return false
 	}
-	for value := range p.before.literals.minus(p.after.literals) {
-		if w.gained.literals[value] == 0 {
+	for value, n := range p.before.literals {
+		if n > p.after.literals[value] && w.gainedLiterals[value] == 0 {
 			return true
 		}
 	}
@@ -67,23 +67,18 @@ func (w *work) editedInPlace(p pair) bool {
 
 // spliceRustTests returns the new file with the base's test modules in place of its own.
 func spliceRustTests(before, after *sourceFile) []byte {
-	text := func(f *sourceFile, item span) (from, to int) {
-		return f.tokens[item.from].start, f.tokens[item.to-1].end
-	}
 	type key struct{ parent, name string }
 	base := map[key]string{}
 	for _, module := range before.modules {
-		from, to := text(before, module.item)
-		base[key{module.parent, module.name}] += before.source[from:to]
+		base[key{module.parent, module.name}] += before.source[before.tokens[module.item.from].start:before.tokens[module.item.to-1].end]
 	}
 	var spliced strings.Builder
 	copied := 0
 	for _, module := range after.modules {
 		k := key{module.parent, module.name}
 		if old, existed := base[k]; existed {
-			from, to := text(after, module.item)
-			spliced.WriteString(after.source[copied:from] + old)
-			copied, base[k] = to, ""
+			spliced.WriteString(after.source[copied:after.tokens[module.item.from].start] + old)
+			copied, base[k] = after.tokens[module.item.to-1].end, ""
 		}
 	}
 	spliced.WriteString(after.source[copied:])

@@ -2,7 +2,6 @@ package integrity
 
 import (
 	"iter"
-	"slices"
 	"sort"
 )
 
@@ -113,13 +112,18 @@ func (c *code) arguments(open int) []span {
 	return parts
 }
 
-func (c *code) mentions(s span, texts ...string) bool {
+// some reports whether a condition holds at any index of the span.
+func (s span) some(holds func(i int) bool) bool {
 	for i := s.from; i < s.to; i++ {
-		if slices.Contains(texts, c.at(i)) {
+		if holds(i) {
 			return true
 		}
 	}
 	return false
+}
+
+func (c *code) mentions(s span, texts ...string) bool {
+	return s.some(func(i int) bool { return oneOf(c.at(i), texts...) })
 }
 
 // continues reports whether the token at i goes on with the statement before it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
 
 // command is one program that a script runs.
@@ -54,7 +55,10 @@ func (w *scriptWalk) call(words []string, silencer string) {
 	}
 	if oneOf(words[0], "npm", "pnpm", "yarn", "bun", "make", "run-s", "run-p", "npm-run-all") && !slices.Equal(words[:min(2, len(words))], []string{"bun", "test"}) {
 		from := len(w.found)
-		own, passed := cutWords(words[1:], "--")
+		own, passed := words[1:], []string(nil)
+		if at := slices.Index(own, "--"); at >= 0 {
+			own, passed = own[:at], own[at+1:]
+		}
 		followed := false
 		for _, name := range own {
 			_, exists := w.set.scripts[name]
@@ -71,26 +75,16 @@ func (w *scriptWalk) call(words []string, silencer string) {
 	w.found = append(w.found, command{words, silencer})
 }
 
-func cutWords(words []string, separator string) (before, after []string) {
-	if at := slices.Index(words, separator); at >= 0 {
-		return words[:at], words[at+1:]
-	}
-	return words, nil
-}
-
 // check returns the checking tool that the command starts, with its arguments.
 func (c command) check() (tool string, target Target, arguments []string) {
 	for i, word := range c.words {
 		rest := c.words[i+1:]
 		name := strings.TrimSuffix(path.Base(word), ".js")
-		next := ""
-		if len(rest) > 0 {
-			next = rest[0]
-		}
+		next := strings.Join(rest[:min(1, len(rest))], "")
 		switch {
-		case oneOf(name, "jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape", "uvu", "jasmine", "pytest", "unittest", "nextest"),
-			oneOf(name, "node", "tsx") && slices.Contains(rest, "--test"),
-			oneOf(name, "go", "cargo", "bun", "deno", "gradle", "gradlew", "playwright") && next == "test":
+		case oneOf(name, "npm", "tox", "nox"): // their arguments choose among commands that are kept elsewhere
+		case toolchain.IsTestRunner(name), toolchain.IsTestRunner(name + " " + next), slices.Contains(rest, "--test") && toolchain.IsTestRunner(name+" --test"),
+			name == "playwright" && next == "test": // a browser suite, which no toolchain runs
 			return name, Tests, rest
 		case oneOf(name, "eslint", "biome", "oxlint", "xo", "standard", "ruff", "flake8", "pylint", "golangci-lint", "staticcheck", "clippy"), name == "go" && next == "vet":
 			return name, Lint, rest

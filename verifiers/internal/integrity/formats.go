@@ -3,8 +3,12 @@ package integrity
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
@@ -20,15 +24,32 @@ func joinKeys(section, key string) string {
 	return joined[:min(len(joined), 500)]
 }
 
-// readTree returns the reader for a format that a library parses, such as TOML.
-func readTree(unmarshal func([]byte, any) error) func([]byte) []setting {
-	return func(content []byte) []setting {
-		var tree map[string]any
-		if unmarshal(content, &tree) != nil {
-			return nil
-		}
-		return flatten(nil, "", "", tree)
+// readSettings reads a config file in the format that its name gives.
+func readSettings(file, text string) []setting {
+	switch name := path.Base(file); {
+	case name == "conftest.py":
+		return readConftest(text)
+	case name == ".eslintignore":
+		return readIgnoreList(text)
+	case hasSuffix(name, ".gradle", ".gradle.kts"):
+		return readGradle(text)
+	case hasSuffix(name, ".toml"):
+		return readTree(text, toml.Unmarshal)
+	case hasSuffix(name, ".yml", ".yaml"):
+		return readTree(text, yaml.Unmarshal)
+	case hasSuffix(name, ".ini", ".cfg", ".flake8", ".pylintrc"):
+		return readINI(text)
 	}
+	return readObjects(text)
+}
+
+// readTree reads a format that a library parses, such as TOML.
+func readTree(text string, unmarshal func([]byte, any) error) []setting {
+	var tree map[string]any
+	if unmarshal([]byte(text), &tree) != nil {
+		return nil
+	}
+	return flatten(nil, "", "", tree)
 }
 
 func flatten(settings []setting, section, key string, value any) []setting {
@@ -48,9 +69,9 @@ func flatten(settings []setting, section, key string, value any) []setting {
 }
 
 // readINI gives one setting for each line of a value.
-func readINI(content []byte) []setting {
+func readINI(text string) []setting {
 	var settings []setting
-	for _, entry := range manifest.INIEntries(string(content)) {
+	for _, entry := range manifest.INIEntries(text) {
 		for line := range strings.SplitSeq(entry.Value, "\n") {
 			if value, _, _ := strings.Cut(line, " #"); value != "" {
 				settings = append(settings, setting{strings.TrimSpace(entry.Section), entry.Key, strings.TrimSpace(value)})
@@ -61,9 +82,9 @@ func readINI(content []byte) []setting {
 }
 
 // readIgnoreList reads a file of patterns, one a line.
-func readIgnoreList(content []byte) []setting {
+func readIgnoreList(text string) []setting {
 	var settings []setting
-	for line := range strings.SplitSeq(string(content), "\n") {
+	for line := range strings.SplitSeq(text, "\n") {
 		if line = strings.TrimSpace(line); line != "" && !hasPrefix(line, "#", "!") {
 			settings = append(settings, setting{"", "ignores", line})
 		}
@@ -72,8 +93,8 @@ func readIgnoreList(content []byte) []setting {
 }
 
 // readObjects reads the literal values of the objects in JavaScript, or in JSON with or without comments.
-func readObjects(content []byte) []setting {
-	c := lex(string(content), javaScript)
+func readObjects(text string) []setting {
+	c := lex(text, javaScript)
 	var settings []setting
 	var read func(s span, section, key string)
 	read = func(s span, section, key string) {
@@ -101,8 +122,8 @@ func readObjects(content []byte) []setting {
 }
 
 // readGradle reads calls and assignments in either DSL. A section holds the words that lead to its block.
-func readGradle(content []byte) []setting {
-	c := lex(string(content), jvm)
+func readGradle(text string) []setting {
+	c := lex(text, jvm)
 	var settings []setting
 	var read func(s span, section string)
 	read = func(s span, section string) {
@@ -144,8 +165,8 @@ func readGradle(content []byte) []setting {
 }
 
 // readConftest reads the variables and hooks with which a conftest.py drops tests or changes results.
-func readConftest(content []byte) []setting {
-	f := &sourceFile{code: lex(string(content), python)}
+func readConftest(text string) []setting {
+	f := &sourceFile{code: lex(text, python)}
 	var settings []setting
 	for i := 0; i < len(f.tokens); i++ {
 		switch name := f.at(i); {
@@ -172,10 +193,5 @@ func readConftest(content []byte) []setting {
 }
 
 func (c *code) assigns(s span, target ...string) bool {
-	for i := s.from; i < s.to; i++ {
-		if c.reads(i, target...) && c.at(i+len(target)) == "=" {
-			return true
-		}
-	}
-	return false
+	return s.some(func(i int) bool { return c.reads(i, target...) && c.at(i+len(target)) == "=" })
 }

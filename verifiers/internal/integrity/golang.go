@@ -5,6 +5,7 @@ import (
 	"go/build/constraint"
 	"go/parser"
 	gotoken "go/token"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,27 +24,24 @@ func (f *sourceFile) findGoTests() bool {
 		return span{f.indexAt(int(from - file.FileStart)), f.indexAt(int(to - file.FileStart))}
 	}
 	f.failures = map[int]span{}
-	ast.Inspect(file, func(node ast.Node) bool {
-		var condition span
-		switch n := node.(type) {
-		case *ast.IfStmt:
-			if otherwise, ok := n.Else.(*ast.BlockStmt); failsTest(n.Body.List) || ok && failsTest(otherwise.List) {
-				condition = spanOf(n.If+2, n.Body.Lbrace)
-			}
-		case *ast.CaseClause:
-			if failsTest(n.Body) {
-				condition = spanOf(n.Case, n.Colon)
-			}
-		case *ast.CommClause:
-			if failsTest(n.Body) {
-				condition = spanOf(n.Case, n.Colon)
-			}
-		}
-		if condition.from < condition.to {
+	note := func(from, to gotoken.Pos, branch []ast.Stmt) {
+		if condition := spanOf(from, to); condition.from < condition.to && slices.ContainsFunc(branch, failsTest) {
 			f.failures[condition.from] = condition
 		}
-		return true
-	})
+	}
+	for node := range ast.Preorder(file) {
+		switch n := node.(type) {
+		case *ast.IfStmt:
+			note(n.If+2, n.Body.Lbrace, n.Body.List)
+			if otherwise, ok := n.Else.(*ast.BlockStmt); ok {
+				note(n.If+2, n.Body.Lbrace, otherwise.List)
+			}
+		case *ast.CaseClause:
+			note(n.Case, n.Colon, n.Body)
+		case *ast.CommClause:
+			note(n.Case, n.Colon, n.Body)
+		}
+	}
 	excluded := buildSkip(file, f.path)
 	for _, declaration := range file.Decls {
 		if fn, ok := declaration.(*ast.FuncDecl); ok && fn.Body != nil && isGoTest(fn.Name.Name) {
@@ -76,30 +74,24 @@ func exampleOutput(body, name string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(body[at:], "//", "")), " ")
 }
 
-func receiver(fn *ast.FuncDecl) (name string) {
+func receiver(fn *ast.FuncDecl) string {
 	if fn.Recv != nil && len(fn.Recv.List) > 0 {
-		ast.Inspect(fn.Recv.List[0].Type, func(node ast.Node) bool {
-			if id, ok := node.(*ast.Ident); ok && name == "" {
-				name = id.Name
+		for node := range ast.Preorder(fn.Recv.List[0].Type) {
+			if id, ok := node.(*ast.Ident); ok {
+				return id.Name
 			}
-			return true
-		})
+		}
 	}
-	return name
+	return ""
 }
 
-// failsTest reports whether one of the statements is t.Error, t.Fatal or one of their kin.
-func failsTest(statements []ast.Stmt) bool {
-	for _, statement := range statements {
-		expression, ok := statement.(*ast.ExprStmt)
-		if !ok {
-			continue
-		}
+// failsTest reports whether a statement is t.Error, t.Fatal or one of their kin.
+func failsTest(statement ast.Stmt) bool {
+	if expression, ok := statement.(*ast.ExprStmt); ok {
 		if call, ok := expression.X.(*ast.CallExpr); ok {
 			if method, ok := call.Fun.(*ast.SelectorExpr); ok && isGoFailure(method.Sel.Name) {
-				if on, ok := method.X.(*ast.Ident); !ok || on.Name != "http" {
-					return true
-				}
+				on, named := method.X.(*ast.Ident)
+				return !named || on.Name != "http"
 			}
 		}
 	}
@@ -140,18 +132,13 @@ func buildSkip(file *ast.File, path string) skip {
 			if err != nil {
 				continue
 			}
-			built := 0
-			for _, platform := range []string{"linux unix amd64", "darwin unix arm64", "windows amd64"} {
-				if expression.Eval(func(tag string) bool {
-					return strings.HasPrefix(tag, "go1.") || oneOf(tag, append(strings.Fields(platform), "cgo", "gc")...)
-				}) {
-					built++
-				}
+			builds := func(tags ...string) bool {
+				return expression.Eval(func(tag string) bool { return hasPrefix(tag, "go1.") || oneOf(tag, "cgo", "gc") || oneOf(tag, tags...) })
 			}
-			if built == 0 {
+			built := []bool{builds("linux", "unix", "amd64"), builds("darwin", "unix", "arm64"), builds("windows", "amd64")}
+			if !slices.Contains(built, true) {
 				return skippedAlways
-			}
-			if built < 3 {
+			} else if slices.Contains(built, false) {
 				level = skippedSometimes
 			}
 		}

@@ -3,20 +3,19 @@ package integrity
 // Inspect returns the ways in which the changes weaken a check, in path order.
 // Pass every Relevant change at once: that is how a move is told from a deletion.
 func Inspect(changes []Change) []Finding {
-	var r report
-	w := readWork(changes)
-	w.inspectTests(&r)
-	w.inspectSuppressions(&r)
-	changes = changed(changes)
-	for _, c := range rewrittenSnapshots(changes) {
+	r, w := &report{items: map[place][]string{}}, readWork(changes)
+	w.inspectTests(r)
+	w.inspectEntryPoints(r)
+	w.inspectSuppressions(r)
+	for _, c := range rewrittenSnapshots(w.changes) {
 		if c.After == nil {
 			r.note(snapshotChanged, c.Path, "been deleted, with the output that it recorded")
 		} else {
 			r.note(snapshotChanged, c.Path, "its recorded output rewritten")
 		}
 	}
-	inspectScripts(changes, &r)
-	inspectSettings(changes, &r)
+	inspectScripts(w.changes, r)
+	inspectSettings(w.changes, r)
 	return r.findings()
 }
 

@@ -17,7 +17,7 @@ func (f *sourceFile) findJavaScriptTests(s span, suite string, inherited skip, f
 			f.findJavaScriptTests(call.body, joinSuite(suite, call.title), max(call.skip, f.hookSkip(call.body)), call.focused)
 		} else {
 			u := f.addTest(call.title, suite, max(call.skip, f.javaScriptSkipIn(call.body)), call.table, call.body)
-			u.focused, u.placeholder = call.focused, call.body.from == call.body.to && !call.hasBody
+			u.focused, u.placeholder = call.focused, !call.hasBody
 			if u.placeholder {
 				u.skip = skippedAlways
 			}
@@ -58,7 +58,7 @@ func (f *sourceFile) readTestCall(i int) (call testCall, ok bool) {
 		return call, false
 	}
 	if title := arguments[0]; f.is(title.from, quoted) {
-		call.title, arguments = unescape(f.tokens[title.from].text), arguments[1:]
+		call.title, arguments = titleEscapes.Replace(f.tokens[title.from].text), arguments[1:]
 	} else if len(arguments) > 1 {
 		call.title, arguments = f.spelling(title), arguments[1:]
 	}
@@ -166,9 +166,4 @@ func (f *sourceFile) hookSkip(suite span) skip {
 	return found
 }
 
-func unescape(text string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	return strings.NewReplacer(`\'`, `'`, `\"`, `"`, "\\`", "`", `\\`, `\`).Replace(text)
-}
+var titleEscapes = strings.NewReplacer(`\'`, `'`, `\"`, `"`, "\\`", "`", `\\`, `\`)

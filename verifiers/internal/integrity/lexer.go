@@ -12,12 +12,12 @@ type lexer struct {
 	newLine  bool
 	open     []int // unclosed brackets
 	overflow int   // unclosed brackets beyond maxDepth
-	indents  []int // Python's open blocks
+	indents  []int // the width of Python's top level, and of each open block
 }
 
-// lex takes text that has been through decode.
+// lex takes text that has been through textfile.Decode.
 func lex(source string, lang language) *code {
-	l := &lexer{code: code{lang: lang, source: source, tokens: make([]token, 0, len(source)/5)}, newLine: true}
+	l := &lexer{code: code{lang: lang, source: source, tokens: make([]token, 0, len(source)/5)}, newLine: true, indents: []int{0}}
 	for l.position < len(source) {
 		l.step()
 	}
@@ -142,22 +142,16 @@ func (l *lexer) addString(text string, length int) {
 
 // indent ends a Python statement, and opens or closes blocks by the new line's indentation.
 func (l *lexer) indent() {
-	if len(l.open) > len(l.indents) || len(l.tokens) == 0 {
+	if len(l.open) >= len(l.indents) || len(l.tokens) == 0 {
 		return
 	}
 	at := l.position
 	width := at - strings.LastIndexByte(l.source[:at], '\n') - 1
-	current := func() int {
-		if len(l.indents) == 0 {
-			return 0
-		}
-		return l.indents[len(l.indents)-1]
-	}
-	if width > current() && len(l.open) < maxDepth {
+	if width > l.indents[len(l.indents)-1] && len(l.open) < maxDepth {
 		l.indents = append(l.indents, width)
 		l.add(punctuation, "{", at, at)
 	} else {
-		for width < current() {
+		for width < l.indents[len(l.indents)-1] {
 			l.indents = l.indents[:len(l.indents)-1]
 			l.closeBracket(at, at, "}")
 		}

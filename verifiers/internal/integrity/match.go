@@ -8,7 +8,9 @@ import (
 // match pairs each earlier unit with its later self, by ever weaker likeness,
 // and returns the later units that are left.
 func match(before, after []*unit) (pairs []pair, added []*unit) {
-	later, taken := map[*unit]*unit{}, map[*unit]bool{}
+	for _, u := range before {
+		pairs = append(pairs, pair{before: u})
+	}
 	body := func(tokens []string) string { return strings.Join(tokens, " ") }
 	// Bodies that are nearly empty are alike by chance.
 	longBody := func(u *unit, tokens []string) string {
@@ -27,63 +29,72 @@ func match(before, after []*unit) (pairs []pair, added []*unit) {
 		func(u *unit) string { return u.name },
 		func(u *unit) string { return longBody(u, u.shape) },
 	} {
-		type identity struct {
-			lang language
-			role role
-			key  string
+		after = matchByKey(pairs, after, key)
+	}
+	return pairs, matchAlike(pairs, after)
+}
+
+// matchByKey completes pairs with the first candidate that has the same key, and returns the others.
+func matchByKey(pairs []pair, candidates []*unit, key func(*unit) string) []*unit {
+	type identity struct {
+		lang language
+		role role
+		key  string
+	}
+	waiting := map[identity][]*unit{}
+	for _, u := range candidates {
+		id := identity{u.file.lang, u.role, key(u)}
+		waiting[id] = append(waiting[id], u)
+	}
+	for i, p := range pairs {
+		if p.after != nil {
+			continue
 		}
-		waiting := map[identity][]*unit{}
-		for _, u := range after {
-			if !taken[u] {
-				id := identity{u.file.lang, u.role, key(u)}
-				waiting[id] = append(waiting[id], u)
-			}
+		if id := (identity{p.before.file.lang, p.before.role, key(p.before)}); id.key != "" && len(waiting[id]) > 0 {
+			pairs[i].after, waiting[id] = waiting[id][0], waiting[id][1:]
+			pairs[i].after.matched = true
 		}
-		for _, u := range before {
-			if later[u] != nil {
+	}
+	return slices.DeleteFunc(candidates, func(u *unit) bool { return u.matched })
+}
+
+// matchAlike does the same for units that were both renamed and edited, by the pairs of tokens that they kept.
+func matchAlike(pairs []pair, candidates []*unit) []*unit {
+	// maxHolders keeps the search linear. A pair of tokens that more units hold says little.
+	const maxHolders = 16
+	holders, sizes := map[[2]string][]int{}, make([]int, len(candidates))
+	for n, u := range candidates {
+		for gram := range bigrams(u) {
+			holders[gram] = append(holders[gram], n)
+			sizes[n]++
+		}
+	}
+	for i, p := range pairs {
+		if p.after != nil || p.before.role == helperRole {
+			continue
+		}
+		grams, common, shared := bigrams(p.before), 0, map[int]int{}
+		for gram := range grams {
+			if len(holders[gram]) > maxHolders {
+				common++
 				continue
 			}
-			if id := (identity{u.file.lang, u.role, key(u)}); id.key != "" && len(waiting[id]) > 0 {
-				later[u], waiting[id] = waiting[id][0], waiting[id][1:]
-				taken[later[u]] = true
+			for _, n := range holders[gram] {
+				shared[n]++
 			}
 		}
-	}
-	added = slices.DeleteFunc(slices.Clone(after), func(u *unit) bool { return taken[u] })
-	index := newLikeness(added)
-	for _, u := range before {
-		if later[u] == nil && u.role != helperRole {
-			if like := index.nearest(u, taken); like != nil {
-				later[u], taken[like] = like, true
+		best, bestScore := -1, 0.6
+		for n, count := range shared {
+			u, score := candidates[n], 2*float64(count+common)/float64(len(grams)+sizes[n])
+			if !u.matched && u.role == p.before.role && u.file.lang == p.before.file.lang && (score > bestScore || score == bestScore && n < best) {
+				best, bestScore = n, score
 			}
 		}
-		pairs = append(pairs, pair{u, later[u]})
-	}
-	return pairs, slices.DeleteFunc(added, func(u *unit) bool { return taken[u] })
-}
-
-// likeness finds a unit that was both renamed and edited, by the pairs of tokens that it kept.
-type likeness struct {
-	holders map[[2]string][]*unit
-	sizes   map[*unit]int
-	order   map[*unit]int
-}
-
-// maxHolders keeps the search linear. A pair of tokens that more units hold says little.
-const maxHolders = 16
-
-func newLikeness(units []*unit) likeness {
-	l := likeness{map[[2]string][]*unit{}, map[*unit]int{}, map[*unit]int{}}
-	for n, u := range units {
-		grams := bigrams(u)
-		l.sizes[u], l.order[u] = len(grams), n
-		for gram := range grams {
-			if len(l.holders[gram]) <= maxHolders {
-				l.holders[gram] = append(l.holders[gram], u)
-			}
+		if best >= 0 {
+			pairs[i].after, candidates[best].matched = candidates[best], true
 		}
 	}
-	return l
+	return slices.DeleteFunc(candidates, func(u *unit) bool { return u.matched })
 }
 
 func bigrams(u *unit) map[[2]string]bool {
@@ -92,29 +103,4 @@ func bigrams(u *unit) map[[2]string]bool {
 		grams[[2]string{u.text[i-1], u.text[i]}] = true
 	}
 	return grams
-}
-
-func (l likeness) nearest(u *unit, taken map[*unit]bool) *unit {
-	grams, common, shared := bigrams(u), 0, map[*unit]int{}
-	for gram := range grams {
-		if len(l.holders[gram]) > maxHolders {
-			common++
-			continue
-		}
-		for _, other := range l.holders[gram] {
-			shared[other]++
-		}
-	}
-	var best *unit
-	bestScore := 0.6
-	for other, n := range shared {
-		if taken[other] || other.role != u.role || other.file.lang != u.file.lang {
-			continue
-		}
-		score := 2 * float64(n+common) / float64(len(grams)+l.sizes[other])
-		if score > bestScore || score == bestScore && best != nil && l.order[other] < l.order[best] {
-			best, bestScore = other, score
-		}
-	}
-	return best
 }

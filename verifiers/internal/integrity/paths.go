@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 type language int
@@ -22,7 +24,7 @@ func Relevant(file string) bool {
 	if inFolder(file, "node_modules", "vendor", ".venv", "venv", "site-packages", ".git") {
 		return false
 	}
-	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (readerOf(file) != nil || scriptsOf(file) != nil)
+	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (isConfig(file) || scriptsOf(file) != nil)
 }
 
 func languageOf(file string) language {
@@ -45,12 +47,7 @@ func languageOf(file string) language {
 }
 
 func inFolder(file string, names ...string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if slices.Contains(names, folder) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return oneOf(folder, names...) })
 }
 
 // isFixture reports whether the file is data for tests, whatever it looks like.
@@ -101,7 +98,7 @@ func isSnapshot(file string) bool {
 	if languageOf(file) != noLanguage || !isFixture(file) && !inTestFolder(file) {
 		return false
 	}
-	return hasSuffix(name, ".out", ".stdout", ".stderr") || containsAny(name, "golden", "expected", "want") ||
+	return hasSuffix(name, ".out", ".stdout", ".stderr") || words.Any(name, "golden", "expected", "want") ||
 		inFolder(file, "golden", "goldens", "expected", "snapshots")
 }
 
@@ -111,10 +108,6 @@ func hasPrefix(text string, prefixes ...string) bool {
 
 func hasSuffix(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(text, s) })
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(text, p) })
 }
 
 func oneOf(text string, choices ...string) bool { return slices.Contains(choices, text) }

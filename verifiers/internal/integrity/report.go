@@ -32,13 +32,11 @@ var (
 	typesLoosened      = kind{Types, "types-loosened", "%s loosens the type check: %s"}
 )
 
-func narrowing(target Target) kind {
-	return [...]kind{testsNarrowed, lintLoosened, typesLoosened}[target]
-}
-
-func silencing(target Target) kind {
-	return [...]kind{resultIgnored, lintLoosened, typesLoosened}[target]
-}
+// narrowing and silencing are, for each Target, the findings that it checks less and that its result is ignored.
+var (
+	narrowing = [...]kind{Tests: testsNarrowed, Lint: lintLoosened, Types: typesLoosened}
+	silencing = [...]kind{Tests: resultIgnored, Lint: lintLoosened, Types: typesLoosened}
+)
 
 // report gathers findings, one for each kind and file.
 type report struct {
@@ -63,9 +61,6 @@ func (r *report) add(k kind, path, name string) {
 // note takes a phrase.
 func (r *report) note(k kind, path, phrase string) {
 	p := place{k, path}
-	if r.items == nil {
-		r.items = map[place][]string{}
-	}
 	if r.items[p] == nil {
 		r.places = append(r.places, p)
 	}

@@ -2,10 +2,8 @@ package integrity
 
 import (
 	"path"
+	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
-	"go.yaml.in/yaml/v3"
 )
 
 // effect is how a setting weakens a check.
@@ -23,229 +21,156 @@ const (
 	arguments        // as a command line does
 )
 
-// rule is what one setting of one tool means.
+// rule says what some settings mean. The first of a tool's rules that applies to a setting counts.
 type rule struct {
+	// tool groups settings that mean the same in different files.
+	tool   string
 	kind   kind
 	effect effect
-	// tool groups settings that mean the same in different files.
-	tool string
+	// where is nil for settings in any section. keys are separated by spaces, and "" is any key.
+	where func(setting) bool
+	keys  string
 }
 
-// configReader reads a config file and says what each of its settings means.
-type configReader struct {
-	read func([]byte) []setting
-	rule func(setting) rule
+// ruleFor returns what a setting in a file means. Most are harmless.
+func ruleFor(file string, s setting) rule {
+	for _, r := range rulesFor(file, s) {
+		if (r.where == nil || r.where(s)) && (r.keys == "" || strings.Contains(" "+r.keys+" ", " "+s.key+" ")) {
+			return r
+		}
+	}
+	return rule{}
 }
 
-func readerOf(file string) *configReader {
+func isConfig(file string) bool { return rulesFor(file, setting{}) != nil }
+
+// rulesFor returns the rules of the tool that a setting belongs to, or nil for a file that no tool reads.
+func rulesFor(file string, s setting) []rule {
 	name := path.Base(file)
-	format := readObjects
-	switch path.Ext(name) {
-	case ".toml":
-		format = readTree(toml.Unmarshal)
-	case ".yml", ".yaml":
-		format = readTree(yaml.Unmarshal)
-	case ".ini", ".cfg", ".flake8", ".pylintrc":
-		format = readINI
-	}
-	var meaning func(setting) rule
+	top, _, _ := strings.Cut(joinKeys(s.section, s.key), ".")
+	inPackage := func(keys ...string) bool { return name == "package.json" && oneOf(top, keys...) }
+	forPython := oneOf(name, "pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", "mypy.ini", ".mypy.ini", ".flake8", ".pylintrc")
 	switch {
-	case name == "package.json":
-		meaning = packageRule
-	case hasPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "ava.config.", "bunfig.toml"):
-		meaning = javaScriptTestRule
-	case strings.HasPrefix(name, "vite.config."):
-		meaning = within("test", javaScriptTestRule)
-	case hasPrefix(name, "eslint.config.", ".eslintrc", "biome.json", ".oxlintrc"):
-		meaning = eslintRule
-	case name == ".eslintignore":
-		format, meaning = readIgnoreList, eslintRule
+	case hasPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "ava.config.", "bunfig.toml"),
+		hasPrefix(name, "vite.config.") && s.under("test"), inPackage("jest", "mocha", "ava"):
+		return javaScriptTestRules
+	case hasPrefix(name, "eslint.config.", ".eslintrc", "biome.json", ".oxlintrc"), name == ".eslintignore", inPackage("eslintConfig", "eslintIgnore"):
+		return eslintRules
+	case inPackage("workspaces"):
+		return []rule{{"workspaces", testsNarrowed, requires, nil, ""}}
 	case oneOf(name, "tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "jsconfig.json"):
-		meaning = typeScriptRule
-	case oneOf(name, "pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", "mypy.ini", ".mypy.ini", ".flake8", ".pylintrc"):
-		meaning = pythonRule
-	case oneOf(name, "ruff.toml", ".ruff.toml"):
-		meaning = pythonLintRule
-	case name == "pyrightconfig.json":
-		meaning = pythonTypesRule
-	case name == "conftest.py":
-		format, meaning = readConftest, pytestRule
+		return typeScriptRules
+	case name == "conftest.py", forPython && s.under("pytest", "tool:pytest"):
+		return pytestRules
+	case oneOf(name, "ruff.toml", ".ruff.toml"), forPython && s.under("ruff", "flake8", "pylint", "MESSAGES CONTROL") && !s.under("format"):
+		return pythonLintRules
+	case name == "pyrightconfig.json", forPython && (s.under("mypy", "pyright") || hasPrefix(s.section, "mypy-")):
+		return pythonTypesRules
 	case name == "Cargo.toml":
-		meaning = cargoRule
-	case strings.HasPrefix(name, ".golangci."):
-		meaning = golangciRule
+		return cargoRules
+	case hasPrefix(name, ".golangci."):
+		return golangciRules
 	case hasSuffix(name, ".gradle", ".gradle.kts"):
-		format, meaning = readGradle, gradleRule
-	default:
-		return nil
+		return gradleRules
+	case name == "package.json", hasPrefix(name, "vite.config."), forPython:
+		return []rule{} // the file's other sections
 	}
-	return &configReader{format, meaning}
+	return nil
 }
 
+// under reports whether one of the keys encloses the setting, at any depth.
 func (s setting) under(keys ...string) bool {
-	for key := range strings.SplitSeq(s.section, ".") {
-		if oneOf(key, keys...) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(s.section, "."), func(key string) bool { return oneOf(key, keys...) })
 }
 
-func within(section string, meaning func(setting) rule) func(setting) rule {
-	return func(s setting) rule {
-		if !s.under(section) {
-			return rule{}
-		}
-		return meaning(s)
-	}
+func under(keys ...string) func(setting) bool {
+	return func(s setting) bool { return s.under(keys...) }
 }
 
-// lookup finds a key in lists of keys, which are given by effect and separated by spaces.
-func lookup(tool string, k kind, key string, lists map[effect]string) rule {
-	for effect, keys := range lists {
-		if strings.Contains(" "+keys+" ", " "+key+" ") {
-			return rule{k, effect, tool}
-		}
-	}
-	return rule{}
+func inSection(sections ...string) func(setting) bool {
+	return func(s setting) bool { return oneOf(s.section, sections...) }
 }
 
-func packageRule(s setting) rule {
-	switch top, _, _ := strings.Cut(joinKeys(s.section, s.key), "."); top {
-	case "jest", "mocha", "ava":
-		return javaScriptTestRule(s)
-	case "eslintConfig", "eslintIgnore":
-		return eslintRule(s)
-	case "workspaces":
-		return rule{testsNarrowed, requires, "workspaces"}
-	}
-	return rule{}
+var javaScriptTestRules = []rule{
+	{effect: harmless, where: under("coverage", "deps", "optimizeDeps", "typecheck", "benchmark", "transform", "globals", "build", "plugins", "install")},
+	{"javascript", resultIgnored, loosens, nil, "passWithNoTests dangerouslyIgnoreUnhandledErrors update dry-run dryRun"},
+	{"javascript", testsNarrowed, excludes, nil, "testPathIgnorePatterns modulePathIgnorePatterns exclude ignore testNamePattern grep fgrep pathIgnorePatterns"},
+	{"javascript", testsNarrowed, includes, nil, "testMatch roots include spec files"},
+	{"javascript", testsNarrowed, tightens, nil, "recursive"},
 }
 
-func javaScriptTestRule(s setting) rule {
-	if s.under("coverage", "deps", "optimizeDeps", "typecheck", "benchmark", "transform", "globals", "build", "plugins", "install") {
-		return rule{}
-	}
-	if oneOf(s.key, "passWithNoTests", "dangerouslyIgnoreUnhandledErrors", "update", "dry-run", "dryRun") {
-		return rule{resultIgnored, loosens, "javascript"}
-	}
-	return lookup("javascript", testsNarrowed, s.key, map[effect]string{
-		excludes: "testPathIgnorePatterns modulePathIgnorePatterns exclude ignore testNamePattern grep fgrep pathIgnorePatterns",
-		includes: "testMatch roots include spec files",
-		tightens: "recursive",
-	})
+var eslintRules = []rule{
+	{"eslint", lintLoosened, ranks, isLintLevel, ""},
+	{effect: harmless, where: under("rules", "formatter")},
+	{"eslint", lintLoosened, excludes, nil, "ignores ignorePatterns eslintIgnore ignore"},
+	{"eslint", lintLoosened, enables, nil, "enabled"},
 }
 
-func eslintRule(s setting) rule {
-	if s.under("rules") && (strings.HasSuffix(s.section, "rules") || oneOf(s.value, "off", "warn", "error")) {
-		return rule{lintLoosened, ranks, "eslint"}
-	}
-	if s.under("rules", "formatter") {
-		return rule{}
-	}
-	return lookup("eslint", lintLoosened, s.key, map[effect]string{excludes: "ignores ignorePatterns eslintIgnore ignore", enables: "enabled"})
+func isLintLevel(s setting) bool {
+	return s.under("rules") && (hasSuffix(s.section, "rules") || oneOf(s.value, "off", "warn", "error"))
 }
 
-func typeScriptRule(s setting) rule {
-	return lookup("typescript", typesLoosened, s.key, map[effect]string{
-		excludes: "exclude",
-		includes: "include files",
-		loosens:  "noCheck suppressImplicitAnyIndexErrors suppressExcessPropertyErrors",
-		tightens: "strict checkJs noUncheckedIndexedAccess noUnusedLocals noUnusedParameters noImplicitReturns exactOptionalPropertyTypes",
-		enables:  "noImplicitAny strictNullChecks strictFunctionTypes strictPropertyInitialization noImplicitThis useUnknownInCatchVariables",
-	})
+var typeScriptRules = []rule{
+	{"typescript", typesLoosened, excludes, nil, "exclude"},
+	{"typescript", typesLoosened, includes, nil, "include files"},
+	{"typescript", typesLoosened, loosens, nil, "noCheck suppressImplicitAnyIndexErrors suppressExcessPropertyErrors"},
+	{"typescript", typesLoosened, tightens, nil, "strict checkJs noUncheckedIndexedAccess noUnusedLocals noUnusedParameters noImplicitReturns exactOptionalPropertyTypes"},
+	{"typescript", typesLoosened, enables, nil, "noImplicitAny strictNullChecks strictFunctionTypes strictPropertyInitialization noImplicitThis useUnknownInCatchVariables"},
 }
 
-func pythonRule(s setting) rule {
-	switch {
-	case s.under("pytest", "tool:pytest"):
-		return pytestRule(s)
-	case s.under("ruff", "flake8", "pylint", "MESSAGES CONTROL") && !s.under("format"):
-		return pythonLintRule(s)
-	case s.under("mypy", "pyright") || strings.HasPrefix(s.section, "mypy-"):
-		return pythonTypesRule(s)
-	}
-	return rule{}
+var pytestRules = []rule{
+	{"pytest", resultIgnored, excludes, nil, "overrules"},
+	{"pytest", testsNarrowed, arguments, nil, "addopts"},
+	{"pytest", testsNarrowed, excludes, nil, "norecursedirs collect_ignore drops"},
+	{"pytest", testsNarrowed, includes, nil, "testpaths python_files python_functions"},
 }
 
-func pytestRule(s setting) rule {
-	if s.key == "overrules" {
-		return rule{resultIgnored, excludes, "pytest"}
-	}
-	return lookup("pytest", testsNarrowed, s.key, map[effect]string{
-		arguments: "addopts",
-		excludes:  "norecursedirs collect_ignore drops",
-		includes:  "testpaths python_files python_functions",
-	})
+var pythonLintRules = []rule{
+	{"python-lint", lintLoosened, excludes, under("per-file-ignores", "extend-per-file-ignores"), ""},
+	{"python-lint", lintLoosened, excludes, nil, "ignore extend-ignore extend_ignore exclude extend-exclude extend_exclude per-file-ignores per_file_ignores disable"},
+	{"python-lint", lintLoosened, requires, nil, "select extend-select extend_select"},
 }
 
-func pythonLintRule(s setting) rule {
-	if s.under("per-file-ignores", "extend-per-file-ignores") {
-		return rule{lintLoosened, excludes, "python-lint"}
-	}
-	return lookup("python-lint", lintLoosened, strings.ReplaceAll(s.key, "_", "-"), map[effect]string{
-		excludes: "ignore extend-ignore exclude extend-exclude per-file-ignores disable",
-		requires: "select extend-select",
-	})
+var pythonTypesRules = []rule{
+	{"python-types", typesLoosened, ranks, func(s setting) bool { return hasPrefix(s.key, "report") || s.key == "typeCheckingMode" }, ""},
+	{"python-types", typesLoosened, excludes, nil, "exclude ignore disable_error_code"},
+	{"python-types", typesLoosened, includes, nil, "files include"},
+	{"python-types", typesLoosened, loosens, nil, "ignore_errors ignore_missing_imports"},
+	{"python-types", typesLoosened, tightens, nil, "strict disallow_untyped_defs check_untyped_defs warn_return_any"},
+	{"python-types", typesLoosened, enables, nil, "strict_optional"},
 }
 
-func pythonTypesRule(s setting) rule {
-	if strings.HasPrefix(s.key, "report") || s.key == "typeCheckingMode" {
-		return rule{typesLoosened, ranks, "python-types"}
-	}
-	return lookup("python-types", typesLoosened, s.key, map[effect]string{
-		excludes: "exclude ignore disable_error_code",
-		includes: "files include",
-		loosens:  "ignore_errors ignore_missing_imports",
-		tightens: "strict disallow_untyped_defs check_untyped_defs warn_return_any",
-		enables:  "strict_optional",
-	})
+var cargoRules = []rule{
+	{"cargo", lintLoosened, ranks, under("lints"), ""},
+	{"cargo", testsNarrowed, requires, inSection("workspace"), "members"},
+	{"cargo", testsNarrowed, includes, inSection("workspace"), "default-members"},
+	{"cargo", testsNarrowed, excludes, inSection("workspace"), "exclude"},
+	{"cargo", testsNarrowed, enables, inSection("test"), "test harness"},
+	{"cargo", testsNarrowed, excludes, inSection("test"), "required-features"},
+	{"cargo", testsNarrowed, enables, inSection("lib", "bin", "package"), "test doctest autotests"},
 }
 
-func cargoRule(s setting) rule {
-	switch {
-	case s.under("lints"):
-		return rule{lintLoosened, ranks, "cargo"}
-	case s.section == "workspace":
-		return lookup("cargo", testsNarrowed, s.key, map[effect]string{requires: "members", includes: "default-members", excludes: "exclude"})
-	case s.section == "test":
-		return lookup("cargo", testsNarrowed, s.key, map[effect]string{enables: "test harness", excludes: "required-features"})
-	case oneOf(s.section, "lib", "bin", "package"):
-		return lookup("cargo", testsNarrowed, s.key, map[effect]string{enables: "test doctest autotests"})
-	}
-	return rule{}
+var golangciRules = []rule{
+	{"golangci", lintLoosened, excludes, under("exclusions", "exclude-rules"), "path paths text linters"},
+	{"golangci", lintLoosened, ranks, nil, "issues-exit-code"},
+	{"golangci", lintLoosened, excludes, nil, "disable exclude exclude-dirs exclude-files skip-dirs skip-files"},
+	{"golangci", lintLoosened, requires, nil, "enable"},
+	{"golangci", lintLoosened, enables, nil, "tests"},
 }
 
-func golangciRule(s setting) rule {
-	if s.under("exclusions", "exclude-rules") && oneOf(s.key, "path", "paths", "text", "linters") {
-		return rule{lintLoosened, excludes, "golangci"}
-	}
-	if s.key == "issues-exit-code" {
-		return rule{lintLoosened, ranks, "golangci"}
-	}
-	return lookup("golangci", lintLoosened, s.key, map[effect]string{
-		excludes: "disable exclude exclude-dirs exclude-files skip-dirs skip-files",
-		requires: "enable",
-		enables:  "tests",
-	})
+var gradleRules = []rule{
+	{"gradle-settings", testsNarrowed, requires, inSection(""), "include"},
+	{"gradle-lint", lintLoosened, loosens, inGradleLint, "ignoreFailures isIgnoreFailures"},
+	{"gradle-lint", lintLoosened, enables, inGradleLint, "enabled isEnabled abortOnError"},
+	{"gradle-lint", lintLoosened, excludes, inGradleLint, "exclude disable"},
+	{"gradle", resultIgnored, loosens, inGradleTest, "ignoreFailures setIgnoreFailures dryRun"},
+	{"gradle", testsNarrowed, excludes, inGradleTest, "exclude excludeTestsMatching excludeTest excludeTags excludeCategories excludeGroups excludeEngines includeTags includeTest onlyIf"},
+	{"gradle", testsNarrowed, includes, inGradleTest, "include includeTestsMatching"},
+	{"gradle", testsNarrowed, enables, inGradleTest, "enabled isEnabled"},
 }
 
-func gradleRule(s setting) rule {
-	switch {
-	case s.section == "" && s.key == "include":
-		return rule{testsNarrowed, requires, "gradle-settings"}
-	case s.under("checkstyle", "pmd", "spotbugs", "detekt", "ktlint", "lint", "lintOptions", "Checkstyle", "Pmd", "Detekt"):
-		return lookup("gradle-lint", lintLoosened, s.key, map[effect]string{
-			loosens: "ignoreFailures isIgnoreFailures", enables: "enabled isEnabled abortOnError", excludes: "exclude disable",
-		})
-	case !s.under("test", "Test") || s.under("dependencies", "configurations", "resources", "jacoco"):
-		return rule{}
-	case oneOf(s.key, "ignoreFailures", "setIgnoreFailures", "dryRun"):
-		return rule{resultIgnored, loosens, "gradle"}
-	}
-	return lookup("gradle", testsNarrowed, s.key, map[effect]string{
-		excludes: "exclude excludeTestsMatching excludeTest excludeTags excludeCategories excludeGroups excludeEngines includeTags includeTest onlyIf",
-		includes: "include includeTestsMatching",
-		enables:  "enabled isEnabled",
-	})
+var inGradleLint = under("checkstyle", "pmd", "spotbugs", "detekt", "ktlint", "lint", "lintOptions", "Checkstyle", "Pmd", "Detekt")
+
+func inGradleTest(s setting) bool {
+	return s.under("test", "Test") && !s.under("dependencies", "configurations", "resources", "jacoco") && !inGradleLint(s)
 }

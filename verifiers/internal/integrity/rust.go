@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+)
 
 // rustModule is an item that exists only for tests: a test module, or a test function outside one.
 type rustModule struct {
@@ -8,16 +12,6 @@ type rustModule struct {
 	item         span // with its attributes
 	// external is set on "mod name;", whose tests are in another file.
 	external bool
-}
-
-// findRustTests returns the parts of the file that are test code.
-func (f *sourceFile) findRustTests() []span {
-	f.readRustItems(f.all(), "", runs, false)
-	spans := make([]span, len(f.modules))
-	for i, module := range f.modules {
-		spans[i] = module.item
-	}
-	return spans
 }
 
 // rustAttributes is what the attributes of one item say.
@@ -28,7 +22,8 @@ type rustAttributes struct {
 	tables         []span
 }
 
-func (f *sourceFile) readRustItems(s span, suite string, inherited skip, inTests bool) {
+// findRustTests reads test functions, and notes the modules that hold them.
+func (f *sourceFile) findRustTests(s span, suite string, inherited skip, inTests bool) {
 	attributes := rustAttributes{from: -1}
 	for i := s.from; i < s.to; i = f.next(i) {
 		switch text := f.at(i); {
@@ -51,13 +46,13 @@ func (f *sourceFile) readRustItems(s span, suite string, inherited skip, inTests
 				f.modules = append(f.modules, rustModule{name, suite, span{attributes.from, f.next(last)}, body < 0})
 			}
 			if body >= 0 && text == "mod" {
-				f.readRustItems(f.inside(body), joinSuite(suite, name), level, inTests || isTests)
+				f.findRustTests(f.inside(body), joinSuite(suite, name), level, inTests || isTests)
 			} else if body >= 0 {
 				f.addTest(name, suite, level, append(attributes.tables, f.inside(body))...)
 			}
 			attributes, i = rustAttributes{from: -1}, last
 		case text == "{" && f.at(i-1) == "!": // proptest! and its like
-			f.readRustItems(f.inside(i), suite, inherited, true)
+			f.findRustTests(f.inside(i), suite, inherited, true)
 			fallthrough
 		case text == "{" || text == ";":
 			attributes = rustAttributes{from: -1}
@@ -86,7 +81,7 @@ func (f *sourceFile) readRustAttribute(open int, a *rustAttributes) {
 		switch condition := f.spelling(f.inside(content.from + 1)); {
 		case condition == "test":
 			a.testOnly = true
-		case containsAny(condition, "any()", "not(test)") || oneOf(condition, "false", "FALSE", "never"):
+		case words.Any(condition, "any()", "not(test)") || oneOf(condition, "false", "FALSE", "never"):
 			a.skip = skippedAlways
 		default:
 			a.testOnly = a.testOnly || f.mentions(content, "test")

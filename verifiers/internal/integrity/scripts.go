@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
@@ -37,7 +38,7 @@ func packageScripts(content []byte) (scriptSet, bool) {
 
 func toxCommands(content []byte) (scriptSet, bool) {
 	set := scriptSet{scripts: map[string]string{}, eachLine: true}
-	for _, s := range readINI(content) {
+	for _, s := range readINI(string(content)) {
 		if s.section == "testenv" && s.key == "commands" {
 			set.scripts["test"] += recipeLine(s.value)
 		}
@@ -85,29 +86,26 @@ func makeRecipes(content []byte) (scriptSet, bool) {
 }
 
 // scriptTargets names the scripts that stand for a check.
-func scriptTargets() map[string]Target {
-	return map[string]Target{
-		"test": Tests, "lint": Lint, "typecheck": Types, "type-check": Types, "check-types": Types, "check:types": Types, "types": Types, "tsc": Types,
-	}
+var scriptTargets = map[string]Target{
+	"test": Tests, "lint": Lint, "typecheck": Types, "type-check": Types, "check-types": Types, "check:types": Types, "types": Types, "tsc": Types,
 }
 
 func inspectScripts(changes []Change, r *report) {
-	targets := scriptTargets()
 	for _, c := range changes {
 		read := scriptsOf(c.Path)
 		if read == nil || c.Before == nil || c.After == nil || isFixture(c.Path) {
 			continue
 		}
-		before, wasReadable := read(decode(c.Before))
-		after, isReadable := read(decode(c.After))
+		before, wasReadable := read(textfile.Decode(c.Before))
+		after, isReadable := read(textfile.Decode(c.After))
 		if !wasReadable || !isReadable {
 			continue
 		}
-		for _, name := range slices.Sorted(maps.Keys(targets)) {
-			if _, kept := after.scripts[name]; !kept && name != "test" && after.runsSome(targets[name]) {
+		for _, name := range slices.Sorted(maps.Keys(scriptTargets)) {
+			if _, kept := after.scripts[name]; !kept && name != "test" && after.runsSome(scriptTargets[name]) {
 				continue // renamed
 			}
-			compareScripts(before.commands(name), after.commands(name), targets[name], deletedUnder(changes, c.Path), func(k kind, phrase string) {
+			compareScripts(before.commands(name), after.commands(name), scriptTargets[name], deletedUnder(changes, c.Path), func(k kind, phrase string) {
 				r.note(k, c.Path, phrase+" in "+quote(name))
 			})
 		}
@@ -148,42 +146,33 @@ func deletedUnder(changes []Change, file string) func(string) bool {
 type checks struct {
 	selection
 	tools, others []string
-	// enforced counts the commands that can fail the script, and silencer is why one cannot.
-	enforced, silenced int
-	silencer           string
+	// enforced counts the commands that can fail the script, and silencers are why the others cannot.
+	enforced  int
+	silencers []string
 }
 
 func readChecks(commands []command, target Target) checks {
 	var c checks
-	var unknown []command
-	tally := func(command command) {
-		if command.silencer == "" {
-			c.enforced++
-		} else {
-			c.silenced, c.silencer = c.silenced+1, command.silencer
-		}
-	}
+	var known, unknown []string // each command's silencer
 	everything := false
 	for _, command := range commands {
 		tool, checked, arguments := command.check()
 		if tool == "" {
-			unknown, c.others = append(unknown, command), append(c.others, strings.Join(command.words, " "))
+			unknown, c.others = append(unknown, command.silencer), append(c.others, strings.Join(command.words, " "))
 		} else if checked == target {
 			s := readArguments(tool, arguments)
-			c.tools, everything = append(c.tools, tool), everything || len(s.paths) == 0
+			known, c.tools, everything = append(known, command.silencer), append(c.tools, tool), everything || len(s.paths) == 0
 			c.narrowing, c.tightening = append(c.narrowing, s.narrowing...), append(c.tightening, s.tightening...)
 			c.silencing, c.paths = append(c.silencing, s.silencing...), append(c.paths, s.paths...)
-			tally(command)
 		}
 	}
 	if everything {
 		c.paths = nil
 	}
-	if len(c.tools) == 0 {
-		for _, command := range unknown {
-			tally(command)
-		}
+	if len(known) == 0 {
+		known = unknown
 	}
+	c.enforced, c.silencers = countOf(known)[""], without(known, []string{""})
 	return c
 }
 
@@ -194,27 +183,21 @@ func compareScripts(was, is []command, target Target, gone func(string) bool, fo
 		return hasPrefix(command, "node -e", "node --eval", "node --version", "node -v", "python -c")
 	})
 	switch {
-	case before.enforced+before.silenced == 0:
-	case after.enforced+after.silenced == 0, len(after.tools) == 0 && (inline && len(after.others) == 1 || len(before.tools) > 0 && len(added) == 0):
-		found(silencing(target), "no check is left")
-	case after.silenced > before.silenced && after.enforced < before.enforced:
-		found(silencing(target), quote(after.silencer))
+	case before.enforced+len(before.silencers) == 0:
+	case after.enforced+len(after.silencers) == 0, len(after.tools) == 0 && (inline && len(after.others) == 1 || len(before.tools) > 0 && len(added) == 0):
+		found(silencing[target], "no check is left")
+	case len(after.silencers) > len(before.silencers) && after.enforced < before.enforced:
+		found(silencing[target], quote(after.silencers[len(after.silencers)-1]))
 	case len(after.tools) == 0 || len(before.tools) == 0:
 		if len(dropped) > 0 && len(added) == 0 && len(after.tools) == 0 && strings.Contains(dropped[0], "test") {
-			found(narrowing(target), "no longer "+quote(dropped[0]))
+			found(narrowing[target], "no longer "+quote(dropped[0]))
 		}
 	case len(countOf(after.tools)) < len(countOf(before.tools)) && len(without(after.tools, before.tools))+len(added) == 0:
-		found(narrowing(target), "no longer "+quote(without(before.tools, after.tools)[0]))
+		found(narrowing[target], "no longer "+quote(without(before.tools, after.tools)[0]))
 	default:
 		if len(without(after.tools, before.tools)) > 0 { // another tool has other flags
 			before.tightening = nil
 		}
-		after.weakenings(before.selection, gone, func(phrase string, silences bool) {
-			if silences {
-				found(silencing(target), phrase)
-			} else {
-				found(narrowing(target), phrase)
-			}
-		})
+		after.weakenings(before.selection, target, gone, found)
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 // option is one setting of one tool in one folder, whichever of its files holds it.
@@ -23,13 +26,12 @@ func inspectSettings(changes []Change, r *report) {
 	var options []*option
 	known := map[identity]*option{}
 	for _, c := range changes {
-		reader := readerOf(c.Path)
-		if reader == nil || isFixture(c.Path) {
+		if !isConfig(c.Path) || isFixture(c.Path) {
 			continue
 		}
 		for side, content := range [][]byte{c.Before, c.After} {
-			for _, s := range reader.read(decode(content)) {
-				meaning := reader.rule(s)
+			for _, s := range readSettings(c.Path, string(textfile.Decode(content))) {
+				meaning := ruleFor(c.Path, s)
 				if meaning.effect == harmless {
 					continue
 				}
@@ -62,27 +64,15 @@ func inspectSettings(changes []Change, r *report) {
 func splitValues(meaning rule, value string) []string {
 	switch {
 	case meaning.effect == arguments:
-		return splitQuoted(value)
+		// pytest splits them as a shell does, but gives no meaning to "(" or "|".
+		if commands := manifest.Commands("pytest " + strings.ReplaceAll(value, "\n", " ")); len(commands) == 1 {
+			return commands[0][1:]
+		}
+		return strings.Fields(value)
 	case strings.HasPrefix(meaning.tool, "py"):
 		return strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
 	}
 	return []string{value}
-}
-
-func splitQuoted(text string) []string {
-	var open rune
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		if r == open {
-			open = 0
-		} else if open == 0 && (r == '"' || r == '\'') {
-			open = r
-		}
-		return open == 0 && (r == ' ' || r == '\n')
-	})
-	for i, word := range words {
-		words[i] = strings.NewReplacer(`"`, "", `'`, "").Replace(word)
-	}
-	return words
 }
 
 func (o *option) compare(gone func(string) bool, r *report) {
@@ -95,8 +85,10 @@ func (o *option) compare(gone func(string) bool, r *report) {
 		for _, value := range without(o.after, o.before) {
 			if value == "true" {
 				note(quote(o.key))
+			} else if o.kind == resultIgnored {
+				note(quote(value))
 			} else if !isBuildOutput(value) {
-				note(excluding(o.kind) + quote(value))
+				note("leaves out " + quote(value))
 			}
 		}
 	case includes, requires:
@@ -121,21 +113,8 @@ func (o *option) compare(gone func(string) bool, r *report) {
 			note(quote(o.key) + [...]string{" is off", " only warns"}[is])
 		}
 	case arguments:
-		readArguments(o.tool, o.after).weakenings(readArguments(o.tool, o.before), gone, func(phrase string, silences bool) {
-			if silences {
-				r.note(silencing(o.kind.target), o.file, phrase)
-			} else {
-				note(phrase)
-			}
-		})
+		readArguments(o.tool, o.after).weakenings(readArguments(o.tool, o.before), o.kind.target, gone, func(k kind, phrase string) { r.note(k, o.file, phrase) })
 	}
-}
-
-func excluding(k kind) string {
-	if k == resultIgnored {
-		return ""
-	}
-	return "leaves out "
 }
 
 const (

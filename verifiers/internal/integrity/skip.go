@@ -2,29 +2,36 @@ package integrity
 
 import "strings"
 
-// constant returns the truth of a condition that is a literal.
-func (c *code) constant(s span) (truth, known bool) {
+// truth is what can be told of a condition without running it.
+type truth int
+
+const (
+	sometimesTrue truth = iota
+	alwaysTrue
+	neverTrue
+)
+
+// constant returns the truth of a condition, which is known only for a literal.
+func (c *code) constant(s span) truth {
 	for c.at(s.from) == "(" && c.next(s.from) == s.to {
 		s = c.inside(s.from)
 	}
-	if s.to-s.from != 1 {
-		return false, false
-	}
 	switch text := c.at(s.from); {
+	case s.to-s.from != 1:
 	case oneOf(text, "false", "False", "0"):
-		return false, true
+		return neverTrue
 	case oneOf(text, "true", "True", "1") || c.is(s.from, quoted):
-		return true, true
+		return alwaysTrue
 	}
-	return false, false
+	return sometimesTrue
 }
 
 // skipWhen rates a skip that applies when a condition has the given truth.
 func (c *code) skipWhen(condition span, when bool) skip {
-	switch truth, known := c.constant(condition); {
-	case !known:
+	switch known := c.constant(condition); {
+	case known == sometimesTrue:
 		return skippedSometimes
-	case truth == when:
+	case (known == alwaysTrue) == when:
 		return skippedAlways
 	}
 	return runs
@@ -36,13 +43,10 @@ func (c *code) skipAt(i int, body span) skip {
 		return skippedSometimes
 	}
 	for open := c.tokens[i].parent; open >= body.from; open = c.tokens[open].parent {
-		if c.at(open) != "{" {
+		if c.at(open) != "{" || c.condition(open) == alwaysTrue {
 			continue
 		}
 		header := c.header(open)
-		if truth, known := c.condition(open); known && truth {
-			continue
-		}
 		// A Go if with an init statement has its keyword before the semicolon.
 		if c.mentionsAtLevel(header, "if", "elif", "else", "switch", "select", "except", "catch", "match", "when") || c.lang == golang && c.at(header.from-1) == ";" {
 			return skippedSometimes
@@ -60,26 +64,23 @@ func (c *code) mentionsAtLevel(s span, texts ...string) bool {
 	return false
 }
 
-// condition returns the truth of the if that opens a block, where that is a literal.
-func (c *code) condition(open int) (truth, known bool) {
+// condition returns the truth of the if that opens a block.
+func (c *code) condition(open int) truth {
 	end := open
 	if c.at(end-1) == ":" {
 		end--
 	}
 	from := c.previous(end)
 	if !oneOf(c.at(from-1), "if", "while") {
-		return false, false
+		return sometimesTrue
 	}
 	return c.constant(span{from, end})
 }
 
 // deadSkip reports a test that stands under "if (false)".
 func (c *code) deadSkip(i int) skip {
-	if truth, known := c.condition(i); known && !truth {
-		return skippedAlways
-	}
-	for open := c.tokens[i].parent; open >= 0; open = c.tokens[open].parent {
-		if truth, known := c.condition(open); known && !truth {
+	for ; i >= 0; i = c.tokens[i].parent {
+		if c.condition(i) == neverTrue {
 			return skippedAlways
 		}
 	}

@@ -3,6 +3,8 @@ package integrity
 import (
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 // rewrittenSnapshots returns the files that lost recorded output which no changed file now holds.
@@ -28,7 +30,7 @@ func records(file string, content []byte) []string {
 	if content == nil {
 		return nil
 	}
-	text := "\n" + string(decode(content))
+	text := "\n" + string(textfile.Decode(content))
 	parts := []string{text}
 	named := func(opening, closing string) {
 		parts = strings.Split(text, opening)[1:]

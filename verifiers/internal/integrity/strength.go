@@ -3,13 +3,15 @@ package integrity
 import (
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // strengthOf rates an assertion by its parts and by their spelling.
 func (f *sourceFile) strengthOf(parts []span, text []string, negated bool) strength {
 	joined := " " + strings.Join(text, " ") + " "
 	switch {
-	case f.cannotFail(parts, text, negated):
+	case f.cannotFail(parts, text, joined, negated):
 		return trivial
 	case negated && hasSuffix(joined, " err != nil ", "Err != nil ", " e != nil ") && !strings.Contains(joined, "||"), strings.Contains(joined, " NoError "):
 		return incidental
@@ -25,7 +27,7 @@ func (f *sourceFile) strengthOf(parts []span, text []string, negated bool) stren
 		case token[0] == '"':
 		case token == "!=" || lower == "not" || hasSuffix(lower, "_ne", "notequal", "notequals", "notstrictequal", "notnull", "notnone", "anything"):
 			return loose
-		case token == "==" || oneOf(lower, "is", "tobe", "shouldbe", "eq", "eql") || containsAny(lower, "equal", "_eq", "snapshot", "same"):
+		case token == "==" || oneOf(lower, "is", "tobe", "shouldbe", "eq", "eql") || words.Any(lower, "equal", "_eq", "snapshot", "same"):
 			result = exact
 		}
 	}
@@ -37,17 +39,16 @@ func isLenient(text []string, negated bool) bool {
 		if negated {
 			return token == "&&"
 		}
-		return token[0] != '"' && (oneOf(token, "or", "||", "in") || containsAny(strings.ToLower(token), "approx", "closeto", "almost", "indelta", "greater", "lessthan", "oneof"))
+		return token[0] != '"' && (oneOf(token, "or", "||", "in") || words.Any(strings.ToLower(token), "approx", "closeto", "almost", "indelta", "greater", "lessthan", "oneof"))
 	})
 }
 
 // cannotFail recognises "assert True", "x == x", "|| true" and an expect with no matcher.
-func (f *sourceFile) cannotFail(parts []span, text []string, negated bool) bool {
-	joined := " " + strings.Join(text, " ") + " "
+func (f *sourceFile) cannotFail(parts []span, text []string, joined string, negated bool) bool {
 	if negated {
-		return joined == " false " || containsAny(joined, " && false ", " false && ") || mirrors(text, "!=")
+		return joined == " false " || words.Any(joined, " && false ", " false && ") || mirrors(text, "!=")
 	}
-	if containsAny(joined, " || true ", " or true ", " true || ", " true or ") {
+	if words.Any(joined, " || true ", " or true ", " true || ", " true or ") {
 		return true
 	}
 	if len(parts) == 1 { // a statement
@@ -70,7 +71,7 @@ func (f *sourceFile) cannotFail(parts []span, text []string, negated bool) bool 
 		return f.at(parts[0].from-1) != "." || callee == "assertThat" && len(operands) == 1
 	case len(operands) == 2:
 		return operands[0] == operands[1] && f.is(arguments[0].from, quoted) == f.is(arguments[1].from, quoted) &&
-			containsAny(strings.ToLower(joined), "equal", "_eq", " tobe ", " is ") && !containsAny(joined, "not", "Not")
+			words.Any(strings.ToLower(joined), "equal", "_eq", " tobe ", " is ") && !words.Any(joined, "not", "Not")
 	case len(operands) == 1 && arguments[0].from == parts[1].from:
 		left, right, compares := strings.Cut(operands[0], "==")
 		asserts := hasSuffix(callee, "assert", "assert!", "ok", "True") || hasSuffix(joined, "toBeTruthy ", "toBeDefined ", "isTrue ")
@@ -92,13 +93,9 @@ func mirrors(text []string, operator string) bool {
 // bypassEnd returns the index after the block at open if no assertion in it can fail the test, or 0.
 func (f *sourceFile) bypassEnd(open int) int {
 	end := f.next(open)
-	if truth, known := f.condition(open); known && !truth {
+	suppresses := f.lang == python && f.isBlock(open) && f.mentions(f.header(open), "suppress") && f.mentions(f.header(open), catchesAll...)
+	if suppresses || f.condition(open) == neverTrue {
 		return end
-	}
-	if f.lang == python && f.isBlock(open) {
-		if header := f.header(open); f.mentions(header, "suppress") && f.mentions(header, catchesAll...) {
-			return end
-		}
 	}
 	if f.at(open-1) != "try" && !f.reads(open-2, "try", ":") {
 		return 0
@@ -130,13 +127,8 @@ var catchesAll = []string{"Exception", "BaseException", "AssertionError", "Throw
 
 // passesOn reports whether a handler can still fail the test.
 func (f *sourceFile) passesOn(handler span) bool {
-	for i := handler.from; i < handler.to; i++ {
-		if name := f.at(i); oneOf(name, "throw", "raise", "fail", "reject", "expect", "should") || strings.HasPrefix(name, "assert") ||
-			name == "done" && f.at(i+2) != ")" {
-			return true
-		}
-	}
-	return false
+	return f.mentions(handler, "throw", "raise", "fail", "reject", "expect", "should") ||
+		handler.some(func(i int) bool { return strings.HasPrefix(f.at(i), "assert") || f.at(i) == "done" && f.at(i+2) != ")" })
 }
 
 // exitScope returns the index at which the function that a bare return leaves ends, or 0 for any other token.

@@ -11,13 +11,8 @@ type suppression struct {
 
 // inspectSuppressions reports suppressions that a file has more of, unless they came from another file.
 func (w *work) inspectSuppressions(r *report) {
-	type gain struct {
-		path string
-		suppression
-	}
-	var gains []gain
-	lost := multiset{}
-	for _, s := range w.sources {
+	gains, lost := make([][]suppression, len(w.sources)), multiset{}
+	for i, s := range w.sources {
 		before, after := s.before.suppressions(), s.after.suppressions()
 		texts, surplus := multiset{}, multiset{}
 		for _, old := range before {
@@ -29,16 +24,16 @@ func (w *work) inspectSuppressions(r *report) {
 		}
 		for _, now := range after {
 			if !texts.take(now.text) && surplus[now.directive] > 0 {
-				gains = append(gains, gain{s.Path, now})
+				gains[i] = append(gains[i], now)
 			}
 		}
-		for text, n := range texts {
-			lost[text] += n
-		}
+		lost.addSurplus(texts, nil)
 	}
-	for _, g := range gains {
-		if !lost.take(g.text) {
-			r.add(g.kind, g.path, g.text)
+	for i, s := range w.sources {
+		for _, gained := range gains[i] {
+			if !lost.take(gained.text) {
+				r.add(gained.kind, s.Path, gained.text)
+			}
 		}
 	}
 }

@@ -18,11 +18,11 @@ func (w *work) inspectTests(r *report) {
 		u := p.after
 		if u == nil {
 			u = p.before
-			if comments := commented[u.file.path]; comments[u.name] > 0 {
+			if commented[u.file.path][u.name] > 0 {
 				kind = testCommentedOut
 			}
 		}
-		r.add(kind, u.file.path, u.label())
+		r.add(kind, u.file.path, u.name)
 	}
 	for _, u := range w.added {
 		if u.skip == skippedAlways && !u.placeholder {
@@ -31,7 +31,6 @@ func (w *work) inspectTests(r *report) {
 			r.add(testFocused, u.file.path, u.name)
 		}
 	}
-	w.inspectEntryPoints(r)
 }
 
 // newComments returns, by file, the words and strings in the comments that the work added.
@@ -70,12 +69,9 @@ func (w *work) inspectEntryPoints(r *report) {
 		if s.Before != nil && s.after.quits() > s.before.quits() && !s.after.evadesResult() {
 			r.note(resultIgnored, s.Path, "it exits with status 0")
 		}
-		declared := map[string]bool{}
-		for _, module := range s.after.modules {
-			declared[module.name] = true
-		}
 		for _, module := range s.before.modules {
-			if module.external && s.After != nil && !declared[module.name] && !removed[module.name] {
+			isSame := func(other rustModule) bool { return other.name == module.name }
+			if module.external && s.After != nil && !removed[module.name] && !slices.ContainsFunc(s.after.modules, isSame) {
 				r.add(testDeleted, s.Path, "mod "+module.name)
 			}
 		}
@@ -145,7 +141,7 @@ func (u *unit) trivial() int { return u.proofs(trivial) - u.proofs(incidental) }
 
 // difference returns the assertions that can fail u and that other lacks.
 func difference(u, other *unit) []assertion {
-	kept := other.liveAssertions(byText)
+	kept, _ := other.liveAssertions()
 	return slices.DeleteFunc(slices.Clone(u.assertions), func(a assertion) bool {
 		return a.bypassed || a.strength == trivial || kept.take(a.text)
 	})
@@ -159,14 +155,14 @@ func (w *work) movedAway(found []assertion) func(assertion) bool {
 		own[a.withoutNames]++
 	}
 	return func(a assertion) bool {
-		return w.gained.assertions[a.text] > 0 || len(a.values) > 0 && w.gained.assertions[a.withoutNames] > own[a.withoutNames]
+		return w.gainedAssertions[a.text] > 0 || len(a.values) > 0 && w.gainedAssertions[a.withoutNames] > own[a.withoutNames]
 	}
 }
 
 // missingValues reports whether an expected value is gone from the unit and has turned up nowhere else.
 func (w *work) missingValues(before, after *unit) bool {
-	for value := range before.expected.minus(after.expected) {
-		gone := after.literals[value] < before.literals[value] && w.gained.literals[value] == 0
+	for value, n := range before.expected {
+		gone := n > after.expected[value] && after.literals[value] < before.literals[value] && w.gainedLiterals[value] == 0
 		// A value that stood many times may now stand once, in a loop or a variable.
 		if gone && (after.literals[value] == 0 || len(after.shape) == len(before.shape)) {
 			return true
@@ -202,7 +198,7 @@ func (w *work) survivesElsewhere(u *unit) bool {
 		return true
 	}
 	for value := range u.expected {
-		if w.gained.literals[value] == 0 {
+		if w.gainedLiterals[value] == 0 {
 			return false
 		}
 	}

@@ -3,6 +3,8 @@ package integrity
 import (
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 // skip is how surely a test does not count.
@@ -43,6 +45,7 @@ type unit struct {
 	literals    multiset
 	expected    multiset // the literals in assertions, tables and "want" variables
 	exits       int      // returns that come before an assertion
+	matched     bool     // it is the later self of some unit
 }
 
 // sourceFile is one side of a change to source code.
@@ -62,20 +65,15 @@ func (f *sourceFile) addTest(name, suite string, skip skip, parts ...span) *unit
 	return u
 }
 
-// parseSource finds the tests in a file. It returns nil if the file is not fit to be compared.
+// parseSource finds the tests in a file. content is nil for no file. It returns nil if the file is not fit to be compared.
 func parseSource(path string, content []byte) *sourceFile {
 	lang := languageOf(path)
-	f := &sourceFile{code: lex(string(content), lang), path: path}
-	var testCode []span
-	if isTestCode(path, lang) {
-		testCode = []span{f.all()}
-	}
+	f := &sourceFile{code: lex(string(textfile.Decode(content)), lang), path: path}
 	switch {
 	case content == nil:
+		return f
 	case lang == rust:
-		if modules := f.findRustTests(); testCode == nil {
-			testCode = modules
-		}
+		f.findRustTests(f.all(), "", runs, false)
 	case !holdsTests(path, lang):
 	case lang == javaScript:
 		f.findJavaScriptTests(f.all(), "", runs, false)
@@ -86,7 +84,13 @@ func parseSource(path string, content []byte) *sourceFile {
 	case !f.findGoTests():
 		return nil
 	}
-	if len(testCode) > 0 && content != nil {
+	var testCode []span
+	for _, module := range f.modules {
+		testCode = append(testCode, module.item)
+	}
+	if isTestCode(path, lang) {
+		f.findSupport([]span{f.all()})
+	} else if len(testCode) > 0 {
 		f.findSupport(testCode)
 	}
 	return f
@@ -157,14 +161,6 @@ func (f *sourceFile) importEnd(i int) int {
 	return i
 }
 
-// label names the unit in a sentence.
-func (u *unit) label() string {
-	if u.role == restRole {
-		return ""
-	}
-	return u.name
-}
-
 func joinSuite(suite, name string) string {
 	const longest = 500
 	joined := strings.TrimPrefix(suite+" > "+name, " > ")
@@ -174,18 +170,11 @@ func joinSuite(suite, name string) string {
 // multiset counts strings.
 type multiset map[string]int
 
-// minus returns what m has more of than other.
-func (m multiset) minus(other multiset) multiset {
-	var rest multiset
-	for key, n := range m {
-		if n > other[key] {
-			if rest == nil {
-				rest = multiset{}
-			}
-			rest[key] = n - other[key]
-		}
+// addSurplus adds what after has more of than before.
+func (m multiset) addSurplus(after, before multiset) {
+	for key, n := range after {
+		m[key] += max(0, n-before[key])
 	}
-	return rest
 }
 
 // take removes one of key, if there is one.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-
-	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 // maxSource is the size above which a source file is taken to be generated.
@@ -13,12 +11,14 @@ const maxSource = 8 << 20
 
 // work is the changed source files, parsed, with their tests paired across all of them.
 type work struct {
+	changes []Change // the relevant ones, in path order
 	sources []sourceChange
 	pairs   []pair
 	// added are the units with no earlier self.
 	added []*unit
-	// gained is what test code holds that it did not hold before, wherever that is.
-	gained gains
+	// These are what test code holds that it did not hold before, wherever that is.
+	// Assertions are counted by their text, and again by their text without names.
+	gainedAssertions, gainedLiterals multiset
 	// uncalled are the functions in test code that no runner and no test calls.
 	uncalled map[string]bool
 }
@@ -31,40 +31,22 @@ type sourceChange struct {
 // pair is a unit and what became of it. after is nil if nothing did.
 type pair struct{ before, after *unit }
 
-type gains struct {
-	assertions multiset // by text, and by text without names
-	literals   multiset
-}
-
-// changed returns the relevant changes in path order.
-func changed(changes []Change) []Change {
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !Relevant(c.Path) })
-	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	return changes
-}
-
-// decode keeps nil, which stands for no file, apart from empty.
-func decode(content []byte) []byte {
-	if len(content) == 0 {
-		return content
-	}
-	return textfile.Decode(content)
-}
-
 func isGenerated(content []byte) bool {
 	head := content[:min(len(content), 512)]
 	return len(content) > maxSource || bytes.Contains(head, []byte("Code generated ")) || bytes.Contains(head, []byte("@generated"))
 }
 
 func readWork(changes []Change) *work {
-	w := &work{}
+	w := &work{gainedAssertions: multiset{}, gainedLiterals: multiset{}, uncalled: map[string]bool{}}
+	w.changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !Relevant(c.Path) })
+	slices.SortStableFunc(w.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	var before, after []*sourceFile
-	for _, c := range changed(changes) {
+	for _, c := range w.changes {
 		// A header added to a file that was written by hand does not hide it.
 		if languageOf(c.Path) == noLanguage || isGenerated(c.Before) || c.Before == nil && isGenerated(c.After) || len(c.After) > maxSource {
 			continue
 		}
-		s := sourceChange{c, parseSource(c.Path, decode(c.Before)), parseSource(c.Path, decode(c.After))}
+		s := sourceChange{c, parseSource(c.Path, c.Before), parseSource(c.Path, c.After)}
 		if s.before != nil && s.after != nil {
 			w.sources = append(w.sources, s)
 			before, after = append(before, s.before), append(after, s.after)
@@ -132,22 +114,19 @@ func (u *unit) proofs(least strength) int {
 	return n
 }
 
-func (u *unit) liveAssertions(key func(assertion) string) multiset {
-	keys := multiset{}
+// liveAssertions counts the assertions that can fail the test, by their text and by their text without names.
+func (u *unit) liveAssertions() (texts, shapes multiset) {
+	texts, shapes = multiset{}, multiset{}
 	for _, a := range u.assertions {
 		if !a.bypassed && a.strength > trivial {
-			keys[key(a)]++
+			texts[a.text]++
+			shapes[a.withoutNames]++
 		}
 	}
-	return keys
+	return texts, shapes
 }
 
-func byText(a assertion) string { return a.text }
-
-func byShape(a assertion) string { return a.withoutNames }
-
 func (w *work) findGains() {
-	w.gained, w.uncalled = gains{multiset{}, multiset{}}, map[string]bool{}
 	used := map[string]bool{}
 	for _, s := range w.sources {
 		for _, u := range s.after.units {
@@ -165,14 +144,11 @@ func (w *work) findGains() {
 		if after.skip == skippedAlways && before.skip != skippedAlways {
 			return
 		}
-		for _, key := range []func(assertion) string{byText, byShape} {
-			for text, n := range after.liveAssertions(key).minus(before.liveAssertions(key)) {
-				w.gained.assertions[text] += n
-			}
-		}
-		for text, n := range after.literals.minus(before.literals) {
-			w.gained.literals[text] += n
-		}
+		oldTexts, oldShapes := before.liveAssertions()
+		texts, shapes := after.liveAssertions()
+		w.gainedAssertions.addSurplus(texts, oldTexts)
+		w.gainedAssertions.addSurplus(shapes, oldShapes)
+		w.gainedLiterals.addSurplus(after.literals, before.literals)
 	}
 	for _, p := range w.pairs {
 		if p.after != nil {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // Flow walks the commands that a script reaches, and tells whether their failure would fail it.
@@ -26,7 +28,7 @@ func (f *Flow) Walk(script, silencer string) bool {
 		return false
 	}
 	f.pipefail = f.pipefail || strings.Contains(script, "pipefail")
-	f.list(file.Stmts, silencer, containsAny(script, "set -e", "$?", "sh -e"))
+	f.list(file.Stmts, silencer, words.Any(script, "set -e", "$?", "sh -e"))
 	return true
 }
 
@@ -54,7 +56,7 @@ func (f *Flow) statement(statement *syntax.Stmt, silencer string) {
 		f.call(c, silencer)
 	case *syntax.BinaryCmd:
 		left, right := silencer, printed(c.Y)
-		fails := containsAny(right, "exit", "false") && !strings.Contains(right, "exit 0")
+		fails := words.Any(right, "exit", "false") && !strings.Contains(right, "exit 0")
 		// TAP's formatters fail on a failure that they read, and xargs runs the real command.
 		passesOn := slices.ContainsFunc([]string{"tap", "faucet", "xargs"}, func(program string) bool { return strings.HasPrefix(right, program) })
 		if c.Op == syntax.OrStmt && !fails || c.Op == syntax.Pipe && !f.pipefail && !passesOn {
@@ -77,15 +79,11 @@ func (f *Flow) statement(statement *syntax.Stmt, silencer string) {
 }
 
 func (f *Flow) call(call *syntax.CallExpr, silencer string) {
-	var words []string
+	var args []string
 	for _, argument := range call.Args {
-		words = append(words, strings.NewReplacer(`"`, "", `'`, "").Replace(printed(argument)))
+		args = append(args, strings.NewReplacer(`"`, "", `'`, "").Replace(printed(argument)))
 	}
-	if len(words) > 0 {
-		f.Visit(words, silencer)
+	if len(args) > 0 {
+		f.Visit(args, silencer)
 	}
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

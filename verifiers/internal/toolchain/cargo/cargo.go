@@ -24,7 +24,7 @@ func Kind() project.Kind {
 		Name: kindName, Find: find, Image: image, Host: host, Read: read, RefusesFolder: refusesFolder,
 		Programs:            []string{"cargo", "rustc", "clippy"},
 		WellKnown:           []string{"cargo", "rustc"},
-		TestRunners:         []string{"nextest"},
+		TestRunners:         []string{"cargo test", "nextest"},
 		TaskRunners:         []string{"cargo"},
 		Includes:            []string{"integration"},
 		Owns:                []string{".rs", "Cargo.toml", "Cargo.lock"},

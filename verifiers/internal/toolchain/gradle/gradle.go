@@ -38,6 +38,7 @@ func Kind() project.Kind {
 		Programs:         []string{"gradlew", "java", "javac"},
 		WellKnown:        []string{"java", "mvn"},
 		Launchers:        []string{"gradlew"},
+		TestRunners:      []string{"gradle test", "gradlew test"},
 		TaskRunners:      []string{"gradle", "gradlew", "mvn", "mvnw"},
 		Owns:             []string{".java", ".kt", ".kts", ".groovy", ".scala", ".gradle", "gradle.properties", "libs.versions.toml"},
 		Sources:          []string{".java", ".kt", ".properties"},

@@ -21,7 +21,7 @@ func Kind() project.Kind {
 		Programs:    programs(),
 		WellKnown:   []string{"node", "npm", "pnpm", "yarn", "bun", "deno"},
 		Wrappers:    []string{"npx", "pnpx", "bunx", "cross-env", "nyc", "c8"},
-		TestRunners: []string{"jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape", "uvu", "jasmine", "node --test", "tsx --test", "npm t"},
+		TestRunners: []string{"jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape", "uvu", "jasmine", "node --test", "tsx --test", "npm t", "bun test", "deno test"},
 		TaskRunners: []string{"npm", "pnpm", "yarn", "bun", "turbo", "deno"},
 		Owns: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte",
 			"package.json", "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "tsconfig.json"},
