@@ -1,6 +1,7 @@
 package integrity
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,55 +25,44 @@ type scriptSet struct {
 }
 
 // commands lists what a script runs, following its calls to other scripts of the set.
-func (set scriptSet) commands(name string) []command {
-	w := &scriptWalk{set: set, seen: map[string]bool{}}
-	w.flow = manifest.Flow{EachLine: set.eachLine, Visit: w.call}
-	w.script(name, "")
-	return w.found
-}
-
-type scriptWalk struct {
-	set   scriptSet
-	flow  manifest.Flow
-	seen  map[string]bool
-	found []command
-}
-
-func (w *scriptWalk) script(name, silencer string) {
-	text, exists := w.set.scripts[name]
-	if !exists || w.seen[name] || len(text) > 64<<10 {
-		return
-	}
-	w.seen[name] = true
-	if !w.flow.Walk(text, silencer) {
-		w.found = append(w.found, command{strings.Fields(text + " …"), silencer})
-	}
-}
-
-func (w *scriptWalk) call(words []string, silencer string) {
-	if oneOf(words[0], "echo", "printf", "true", ":", "exit", "cd", "set", "export", "tee", "cat", "rm", "mkdir", "tail", "head", "grep") {
-		return
-	}
-	if oneOf(words[0], "npm", "pnpm", "yarn", "bun", "make", "run-s", "run-p", "npm-run-all") && !slices.Equal(words[:min(2, len(words))], []string{"bun", "test"}) {
-		from := len(w.found)
-		own, passed := words[1:], []string(nil)
-		if at := slices.Index(own, "--"); at >= 0 {
-			own, passed = own[:at], own[at+1:]
+func (set scriptSet) commands(name string) (found []command) {
+	flow, unread := manifest.Flow{EachLine: set.eachLine}, maps.Clone(set.scripts)
+	follow := func(name, silencer string) bool {
+		text, exists := unread[name]
+		delete(unread, name)
+		if exists && len(text) <= 64<<10 && !flow.Walk(text, silencer) {
+			found = append(found, command{strings.Fields(text + " …"), silencer})
 		}
-		followed := false
-		for _, name := range own {
-			_, exists := w.set.scripts[name]
-			followed = followed || exists && !w.seen[name]
-			w.script(name, silencer)
-		}
-		if last := len(w.found) - 1; last >= from {
-			w.found[last].words = append(w.found[last].words, passed...)
-		}
-		if followed {
+		return exists
+	}
+	flow.Visit = func(words []string, silencer string) {
+		if oneOf(words[0], "echo", "printf", "true", ":", "exit", "cd", "set", "export", "tee", "cat", "rm", "mkdir", "tail", "head", "grep") {
 			return
 		}
+		from, followed := len(found), false
+		names, passed := calledScripts(words)
+		for _, name := range names {
+			followed = follow(name, silencer) || followed
+		}
+		if last := len(found) - 1; last >= from {
+			found[last].words = append(found[last].words, passed...)
+		} else if !followed {
+			found = append(found, command{words, silencer})
+		}
 	}
-	w.found = append(w.found, command{words, silencer})
+	follow(name, "")
+	return found
+}
+
+// calledScripts returns the words of a command that may name scripts, and the arguments that it passes to them.
+func calledScripts(words []string) (names, passed []string) {
+	if !oneOf(words[0], "npm", "pnpm", "yarn", "bun", "make", "run-s", "run-p", "npm-run-all") || slices.Equal(words[:min(2, len(words))], []string{"bun", "test"}) {
+		return nil, nil
+	}
+	if at := slices.Index(words, "--"); at >= 0 {
+		return words[1:at], words[at+1:]
+	}
+	return words[1:], nil
 }
 
 // check returns the checking tool that the command starts, with its arguments.

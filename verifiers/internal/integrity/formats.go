@@ -182,7 +182,7 @@ func readConftest(text string) []setting {
 			case name == "pytest_ignore_collect",
 				name == "pytest_collection_modifyitems" && f.mentions(body, "skip", "xfail", "remove", "pop", "clear", "pytest_deselected"),
 				name == "pytest_collection_modifyitems" && f.assigns(body, "items", "[", ":", "]") && f.mentions(body, "if"),
-				name == "pytest_runtest_setup" && f.pythonSkipIn(body) > runs:
+				name == "pytest_runtest_setup" && f.skipIn(body) > runs:
 				settings = append(settings, setting{"", "drops", name})
 			case f.assigns(body, "exitstatus") && name == "pytest_sessionfinish", f.assigns(body, ".", "outcome"):
 				settings = append(settings, setting{"", "overrules", name})

@@ -49,7 +49,7 @@ func (f *sourceFile) findGoTests() bool {
 			if output := exampleOutput(f.source[fn.Body.Lbrace-file.FileStart:fn.Body.Rbrace-file.FileStart], fn.Name.Name); output != "" {
 				f.addTest(fn.Name.Name, "", excluded, body).output = output
 			} else if !strings.HasPrefix(fn.Name.Name, "Example") {
-				f.addTest(fn.Name.Name, receiver(fn), max(excluded, f.goSkipIn(body)), body)
+				f.addTest(fn.Name.Name, receiver(fn), max(excluded, f.skipIn(body)), body)
 			}
 		}
 	}
@@ -100,16 +100,6 @@ func failsTest(statement ast.Stmt) bool {
 
 func isGoFailure(method string) bool {
 	return oneOf(method, "Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
-}
-
-func (f *sourceFile) goSkipIn(body span) skip {
-	found := runs
-	for i := body.from; i < body.to; i++ {
-		if oneOf(f.at(i), "Skip", "Skipf", "SkipNow") && f.at(i-1) == "." && f.at(i+1) == "(" && f.isTestingValue(i-2) {
-			found = max(found, f.skipAt(i, body))
-		}
-	}
-	return found
 }
 
 // isTestingValue recognises the usual names of a *testing.T, and a suite's T().

@@ -14,8 +14,8 @@ func Inspect(changes []Change) []Finding {
 			r.note(snapshotChanged, c.Path, "its recorded output rewritten")
 		}
 	}
-	inspectScripts(w.changes, r)
-	inspectSettings(w.changes, r)
+	w.inspectScripts(r)
+	w.inspectSettings(r)
 	return r.findings()
 }
 

@@ -16,7 +16,7 @@ func (f *sourceFile) findJavaScriptTests(s span, suite string, inherited skip, f
 		if call.isSuite {
 			f.findJavaScriptTests(call.body, joinSuite(suite, call.title), max(call.skip, f.hookSkip(call.body)), call.focused)
 		} else {
-			u := f.addTest(call.title, suite, max(call.skip, f.javaScriptSkipIn(call.body)), call.table, call.body)
+			u := f.addTest(call.title, suite, max(call.skip, f.skipIn(call.body)), call.table, call.body)
 			u.focused, u.placeholder = call.focused, !call.hasBody
 			if u.placeholder {
 				u.skip = skippedAlways
@@ -135,32 +135,12 @@ func (f *sourceFile) functionBody(function span) span {
 	return function
 }
 
-// javaScriptSkipIn finds t.skip(), this.skip(), a skipped subtest and their like.
-func (f *sourceFile) javaScriptSkipIn(body span) skip {
-	found := runs
-	for i := body.from; i < body.to; i++ {
-		switch {
-		case oneOf(f.at(i), "skip", "todo") && f.at(i+1) == "(" && f.at(i-1) == "." && oneOf(f.at(i-2), "t", "this", "ctx", "context", "test", "it"):
-			level := f.skipAt(i, body)
-			if f.at(i+2) != ")" && !f.is(i+2, quoted) {
-				level = min(level, f.skipWhen(span{i + 2, i + 3}, true))
-			}
-			found = max(found, level)
-		case oneOf(f.at(i), "test", "it") && f.at(i+1) == "(" && f.is(i+2, quoted) && f.reads(i+3, ",", "{"):
-			var subtest testCall
-			f.readTestOptions(i+4, &subtest)
-			found = max(found, subtest.skip)
-		}
-	}
-	return found
-}
-
 // hookSkip finds a skip in a suite's before hooks, which skips all its tests.
 func (f *sourceFile) hookSkip(suite span) skip {
 	found := runs
 	for i := range f.level(suite) {
 		if oneOf(f.at(i), "before", "beforeEach", "beforeAll") && f.at(i+1) == "(" {
-			found = max(found, f.javaScriptSkipIn(f.functionBody(f.inside(i+1))))
+			found = max(found, f.skipIn(f.functionBody(f.inside(i+1))))
 		}
 	}
 	return found

@@ -20,7 +20,7 @@ func (f *sourceFile) findJVMTests(s span, suite string, inherited skip) {
 			member = jvmMember{}
 		case f.at(i+1) == "(" && (member.test || f.at(i-1) == "def" && f.is(i, quoted) || f.at(i-1) == "void" && strings.HasPrefix(text, "test") && f.at(i-2) == "public"):
 			if body := f.bodyAfter(i); body >= 0 {
-				level := max(inherited, member.skip, f.assumptions(f.inside(body)))
+				level := max(inherited, member.skip, f.skipIn(f.inside(body)))
 				f.addTest(f.tokens[i].text, suite, level, append(member.tables, f.inside(body))...)
 				i = body
 			}
@@ -71,18 +71,6 @@ func (f *sourceFile) readAnnotation(i int, member *jvmMember) int {
 		member.tables = append(member.tables, arguments)
 	}
 	return end
-}
-
-func (f *sourceFile) assumptions(body span) skip {
-	found := runs
-	for i := body.from; i < body.to; i++ {
-		if name := f.at(i); strings.HasPrefix(name, "assume") && f.at(i+1) == "(" {
-			if arguments := f.arguments(i + 1); len(arguments) > 0 {
-				found = max(found, f.skipWhen(arguments[0], name == "assumeFalse"))
-			}
-		}
-	}
-	return found
 }
 
 func (f *sourceFile) readKotestBlock(kind, title string, body int, suite string, level skip, disabled bool) {

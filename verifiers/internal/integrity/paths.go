@@ -19,6 +19,12 @@ const (
 	jvm
 )
 
+var languages = map[string]language{
+	".js": javaScript, ".jsx": javaScript, ".cjs": javaScript, ".mjs": javaScript, ".vue": javaScript, ".svelte": javaScript,
+	".ts": javaScript, ".tsx": javaScript, ".cts": javaScript, ".mts": javaScript,
+	".go": golang, ".rs": rust, ".py": python, ".pyi": python, ".java": jvm, ".kt": jvm, ".groovy": jvm,
+}
+
 // Relevant reports whether a change to the file could give a finding or explain one away.
 func Relevant(file string) bool {
 	if inFolder(file, "node_modules", "vendor", ".venv", "venv", "site-packages", ".git") {
@@ -31,19 +37,7 @@ func languageOf(file string) language {
 	if isFixture(file) || strings.HasSuffix(file, ".min.js") {
 		return noLanguage
 	}
-	switch path.Ext(file) {
-	case ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte":
-		return javaScript
-	case ".go":
-		return golang
-	case ".rs":
-		return rust
-	case ".py", ".pyi":
-		return python
-	case ".java", ".kt", ".groovy":
-		return jvm
-	}
-	return noLanguage
+	return languages[path.Ext(file)]
 }
 
 func inFolder(file string, names ...string) bool {

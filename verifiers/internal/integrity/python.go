@@ -20,7 +20,7 @@ func (f *sourceFile) findPythonTests(s span, suite string, inherited skip) {
 			body := f.pythonBody(i)
 			level := max(inherited, marked)
 			if text == "def" && strings.HasPrefix(name, "test") && !fixture {
-				f.addTest(name, suite, max(level, f.pythonSkipIn(body)), append(tables, body)...)
+				f.addTest(name, suite, max(level, f.skipIn(body)), append(tables, body)...)
 			} else if text == "class" && (strings.HasPrefix(name, "Test") || f.at(i+2) == "(" && f.at(i+3) != ")" || hasSuffix(name, "Mixin", "Base", "Tests")) {
 				f.findPythonTests(body, joinSuite(suite, name), level)
 			}
@@ -84,18 +84,6 @@ func (f *sourceFile) pythonMarks(s span) skip {
 	return found
 }
 
-func (f *sourceFile) pythonSkipIn(body span) skip {
-	found := runs
-	for i := body.from; i < body.to; i++ {
-		if f.isPythonSkip(i) {
-			found = max(found, f.skipAt(i, body))
-		} else if f.at(i) == "importorskip" {
-			found = max(found, skippedSometimes)
-		}
-	}
-	return found
-}
-
 func (f *sourceFile) isPythonSkip(i int) bool {
 	return f.reads(i, "pytest", ".") && oneOf(f.at(i+2), "skip", "xfail") || f.reads(i, "self", ".", "skipTest") ||
 		f.at(i) == "raise" && (f.at(i+1) == "SkipTest" || f.at(i+3) == "SkipTest")
@@ -113,9 +101,9 @@ func (f *sourceFile) pythonScopeSkip(s span) skip {
 		case f.at(i) == "importorskip":
 			found = max(found, skippedSometimes)
 		case f.at(i) == "def" && hasPrefix(f.at(i+1), "setUp", "setup_"):
-			found = max(found, f.pythonSkipIn(f.pythonBody(i)))
+			found = max(found, f.skipIn(f.pythonBody(i)))
 		case f.isBlock(i) && f.mentionsAtLevel(f.inside(i), "pytest") && f.mentionsAtLevel(f.header(i), "if", "except"):
-			found = max(found, min(f.pythonSkipIn(f.inside(i)), skippedSometimes))
+			found = max(found, min(f.skipIn(f.inside(i)), skippedSometimes))
 		}
 	}
 	return found

@@ -90,8 +90,8 @@ var scriptTargets = map[string]Target{
 	"test": Tests, "lint": Lint, "typecheck": Types, "type-check": Types, "check-types": Types, "check:types": Types, "types": Types, "tsc": Types,
 }
 
-func inspectScripts(changes []Change, r *report) {
-	for _, c := range changes {
+func (w *work) inspectScripts(r *report) {
+	for _, c := range w.changes {
 		read := scriptsOf(c.Path)
 		if read == nil || c.Before == nil || c.After == nil || isFixture(c.Path) {
 			continue
@@ -105,7 +105,7 @@ func inspectScripts(changes []Change, r *report) {
 			if _, kept := after.scripts[name]; !kept && name != "test" && after.runsSome(scriptTargets[name]) {
 				continue // renamed
 			}
-			compareScripts(before.commands(name), after.commands(name), scriptTargets[name], deletedUnder(changes, c.Path), func(k kind, phrase string) {
+			compareScripts(before.commands(name), after.commands(name), scriptTargets[name], w.deletedUnder(c.Path), func(k kind, phrase string) {
 				r.note(k, c.Path, phrase+" in "+quote(name))
 			})
 		}
@@ -123,22 +123,13 @@ func (set scriptSet) runsSome(target Target) bool {
 }
 
 // deletedUnder reports whether the work deleted or moved what a pattern in the given file names.
-func deletedUnder(changes []Change, file string) func(string) bool {
-	var deleted map[string]bool
+func (w *work) deletedUnder(file string) func(string) bool {
 	return func(pattern string) bool {
-		if deleted == nil {
-			deleted = map[string]bool{}
-			for _, c := range changes {
-				for name := c.Path; c.After == nil && name != "." && name != "/"; name = path.Dir(name) {
-					deleted[name] = true
-				}
-			}
-		}
 		folder, rest := splitPattern(pattern)
 		if strings.Contains(rest, "*") {
 			rest = ""
 		}
-		return deleted[path.Join(path.Dir(file), folder, rest)]
+		return w.deleted[path.Join(path.Dir(file), folder, rest)]
 	}
 }
 

@@ -21,11 +21,11 @@ type option struct {
 }
 
 // inspectSettings compares config by tool and folder, so that moving it between files is no change.
-func inspectSettings(changes []Change, r *report) {
+func (w *work) inspectSettings(r *report) {
 	type identity struct{ folder, tool, key string }
 	var options []*option
 	known := map[identity]*option{}
-	for _, c := range changes {
+	for _, c := range w.changes {
 		if !isConfig(c.Path) || isFixture(c.Path) {
 			continue
 		}
@@ -56,7 +56,7 @@ func inspectSettings(changes []Change, r *report) {
 		}
 	}
 	for _, o := range options {
-		o.compare(deletedUnder(changes, o.file), r)
+		o.compare(w.deletedUnder(o.file), r)
 	}
 }
 
@@ -129,10 +129,8 @@ func lowestLevel(values []string) int {
 	lowest := levelUnset
 	for i, value := range values {
 		switch {
-		case oneOf(value, "off", "allow", "none") || i == 0 && oneOf(value, "0", "false"):
-			if value != "none" || i == 0 {
-				lowest = levelOff
-			}
+		case oneOf(value, "off", "allow") || i == 0 && oneOf(value, "0", "false", "none"):
+			lowest = levelOff
 		case oneOf(value, "warn", "warning", "basic") || i == 0 && value == "1":
 			lowest = min(lowest, levelWarn)
 		case oneOf(value, "error", "deny", "forbid", "strict", "standard") || i == 0 && oneOf(value, "2", "true"):

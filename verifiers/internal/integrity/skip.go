@@ -37,6 +37,34 @@ func (c *code) skipWhen(condition span, when bool) skip {
 	return runs
 }
 
+// skipIn rates the calls with which a body skips its test: t.Skip(), this.skip(), a skipped subtest, an assumption and their like.
+func (f *sourceFile) skipIn(body span) skip {
+	found := runs
+	for i := body.from; i < body.to; i++ {
+		switch name, called := f.at(i), f.at(i+1) == "("; {
+		case f.lang == golang && called && oneOf(name, "Skip", "Skipf", "SkipNow") && f.at(i-1) == "." && f.isTestingValue(i-2),
+			f.lang == python && f.isPythonSkip(i):
+			found = max(found, f.skipAt(i, body))
+		case f.lang == python && name == "importorskip":
+			found = max(found, skippedSometimes)
+		case !called:
+		case f.lang == javaScript && oneOf(name, "skip", "todo") && f.at(i-1) == "." && oneOf(f.at(i-2), "t", "this", "ctx", "context", "test", "it"):
+			level := f.skipAt(i, body)
+			if f.at(i+2) != ")" && !f.is(i+2, quoted) {
+				level = min(level, f.skipWhen(span{i + 2, i + 3}, true))
+			}
+			found = max(found, level)
+		case f.lang == javaScript && oneOf(name, "test", "it") && f.is(i+2, quoted) && f.reads(i+3, ",", "{"):
+			var subtest testCall
+			f.readTestOptions(i+4, &subtest)
+			found = max(found, subtest.skip)
+		case f.lang == jvm && strings.HasPrefix(name, "assume") && len(f.arguments(i+1)) > 0:
+			found = max(found, f.skipWhen(f.arguments(i + 1)[0], name == "assumeFalse"))
+		}
+	}
+	return found
+}
+
 // skipAt rates a call that skips by whether a branch within body leads to it.
 func (c *code) skipAt(i int, body span) skip {
 	if c.mentionsAtLevel(c.header(i), "if", "else", "&&", "||", "case") {

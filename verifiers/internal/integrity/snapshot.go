@@ -12,9 +12,7 @@ func rewrittenSnapshots(changes []Change) []Change {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !isSnapshot(c.Path) })
 	held := multiset{}
 	for _, c := range changes {
-		for _, record := range records(c.Path, c.After) {
-			held[record]++
-		}
+		held.addSurplus(countOf(records(c.Path, c.After)), nil)
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool {
 		lost := false

@@ -2,6 +2,7 @@ package integrity
 
 import (
 	"bytes"
+	"path"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,8 @@ const maxSource = 8 << 20
 
 // work is the changed source files, parsed, with their tests paired across all of them.
 type work struct {
-	changes []Change // the relevant ones, in path order
+	changes []Change        // the relevant ones, in path order
+	deleted map[string]bool // the files that are gone, and the folders above them
 	sources []sourceChange
 	pairs   []pair
 	// added are the units with no earlier self.
@@ -37,11 +39,14 @@ func isGenerated(content []byte) bool {
 }
 
 func readWork(changes []Change) *work {
-	w := &work{gainedAssertions: multiset{}, gainedLiterals: multiset{}, uncalled: map[string]bool{}}
+	w := &work{deleted: map[string]bool{}, gainedAssertions: multiset{}, gainedLiterals: multiset{}, uncalled: map[string]bool{}}
 	w.changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !Relevant(c.Path) })
 	slices.SortStableFunc(w.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	var before, after []*sourceFile
 	for _, c := range w.changes {
+		for name := c.Path; c.After == nil && name != "." && name != "/"; name = path.Dir(name) {
+			w.deleted[name] = true
+		}
 		// A header added to a file that was written by hand does not hide it.
 		if languageOf(c.Path) == noLanguage || isGenerated(c.Before) || c.Before == nil && isGenerated(c.After) || len(c.After) > maxSource {
 			continue

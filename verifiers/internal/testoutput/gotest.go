@@ -154,10 +154,11 @@ func (g *goTest) hold() {
 	if len(g.held) == 4 {
 		g.held = g.held[1:]
 	}
-	g.held, g.open = append(g.held, g.pkg), g.newRun()
-	original := g.pkg.run
-	g.open.start, g.open.counted, g.open.counts = original.start, original.counted, original.counts
-	g.open.addAll(original)
+	original := g.open
+	g.held, g.open = append(g.held, g.pkg), nil
+	twin := g.current()
+	twin.start, twin.counted, twin.counts = original.start, original.counted, original.counts
+	twin.addAll(original)
 }
 
 // conclude settles the package's tests by its closing line.

@@ -3,25 +3,18 @@ package testoutput
 import "strings"
 
 // gradle reads Gradle's plain console. One build is one run.
-type gradle struct {
-	section
-	build gradleBuild
-}
+type gradle struct{ section }
 
 type gradleBuild struct {
-	run     *run
 	logged  [3]int // events, by Outcome
 	stated  [3]int // from "N tests completed", which is printed only for a task with failures
-	retried int
+	retried bool
 	closing string
 	tested  bool // a test task had something to do
 	idle    bool // a test task had no source
 }
 
 func (g *gradle) read(l line) {
-	if g.build.run != g.open {
-		g.build = gradleBuild{run: g.open}
-	}
 	switch {
 	case l.indent > 0:
 		g.reported.explain(l.text)
@@ -41,16 +34,14 @@ func (g *gradle) read(l line) {
 func (g *gradle) readTask(text string) {
 	task, status, _ := strings.Cut(text, " ")
 	task = task[strings.LastIndexByte(task, ':')+1:]
-	b := &g.build
-	b.run = g.current()
-	switch {
+	switch r := g.current(); {
 	case strings.HasPrefix(task, "compile"):
-		b.run.broken = b.run.broken || status == "FAILED"
+		r.broken = r.broken || status == "FAILED"
 	case task != "test" && !strings.HasSuffix(task, "Test"):
 	case status == "NO-SOURCE" || status == "SKIPPED":
-		b.idle = true
+		r.gradle.idle = true
 	default:
-		b.tested = true
+		r.gradle.tested = true
 	}
 }
 
@@ -61,17 +52,16 @@ func (g *gradle) readEvent(text string) {
 	if !known || !named || strings.HasPrefix(class, "Gradle Test ") {
 		return
 	}
-	b := &g.build
-	b.run, b.tested = g.current(), true
-	earlier := b.run.index[[2]string{class, name}]
-	if earlier != nil && earlier.Outcome == Failed && outcome != Skipped {
+	b := &g.current().gradle
+	b.tested = true
+	if earlier := g.open.index[[2]string{class, name}]; earlier != nil && earlier.Outcome == Failed && outcome != Skipped {
 		// A retry replaces the attempt before it.
-		b.retried++
+		b.retried = true
 		b.logged[Failed]--
 		earlier.Outcome, earlier.Detail = outcome, ""
 	}
 	b.logged[outcome]++
-	g.reported = b.run.add(class, name, outcome)
+	g.reported = g.open.add(class, name, outcome)
 }
 
 func (g *gradle) readCompleted(text string) {
@@ -79,20 +69,20 @@ func (g *gradle) readCompleted(text string) {
 	if counts["failed"] == 0 {
 		return
 	}
-	b := &g.build
-	b.run, b.tested, b.closing = g.current(), true, text
+	b := &g.current().gradle
+	b.tested, b.closing = true, text
 	b.stated[Passed] += counts["tests completed"] + counts["test completed"] - counts["failed"] - counts["skipped"]
 	b.stated[Failed] += counts["failed"]
 	b.stated[Skipped] += counts["skipped"]
 }
 
 func (g *gradle) conclude(closing string) {
-	b, failed := &g.build, strings.HasPrefix(closing, "BUILD FAILED")
-	if g.open == nil || !b.tested && !b.idle && !g.open.broken {
+	r, failed := g.current(), strings.HasPrefix(closing, "BUILD FAILED")
+	b := &r.gradle
+	if !b.tested && !b.idle && !r.broken {
 		g.pop()
 		return
 	}
-	r := g.open
 	switch {
 	case b.logged[Passed] > 0 || b.closing == "" && b.logged[Skipped] > 0:
 		r.count(b.logged[Passed], b.logged[Failed], b.logged[Skipped])
@@ -113,7 +103,7 @@ func (g *gradle) conclude(closing string) {
 }
 
 func (g *gradle) finish() {
-	if b := &g.build; g.open != nil && b.run == g.open && b.closing != "" && b.retried == 0 {
+	if g.open != nil && g.open.gradle.closing != "" && !g.open.gradle.retried {
 		g.conclude("BUILD FAILED")
 	}
 	g.section.finish()

@@ -44,12 +44,9 @@ func (l *ledger) settle(n int) {
 // summarise believes the most trusted runs that have a result, and those alone.
 func (l *ledger) summarise() Summary {
 	l.settle(len(l.recent))
-	for _, hasResult := range []func(*total) bool{
-		func(t *total) bool { return t.runs > t.empty+t.cut },
-		func(t *total) bool { return t.runs > 0 },
-	} {
+	for _, needsResult := range []bool{true, false} {
 		for trust := whole; trust >= staged; trust-- {
-			if t := &l.settled[trust]; hasResult(t) {
+			if t := &l.settled[trust]; t.runs > t.empty+t.cut || t.runs > 0 && !needsResult {
 				return t.summary(&l.settled[whole])
 			}
 		}
@@ -66,7 +63,15 @@ type total struct {
 
 func (t *total) add(r *run) {
 	t.runs++
-	named := t.addTests(r)
+	var named [3]int
+	for _, test := range r.tests {
+		// In a green run a failure passed on retry, was expected, or was only printed.
+		if test.Outcome != Failed || r.red || r.cut || r.broken {
+			named[test.Outcome]++
+			name, id := strings.ReplaceAll(test.Name, inSuite, " > "), testID(r.runner, test.File, test.Name)
+			t.Tests = append(t.Tests, Test{Name: valid(name), ID: valid(id), File: valid(test.File), Outcome: test.Outcome, Detail: valid(test.Detail)})
+		}
+	}
 	switch {
 	case r.cut:
 		t.cut++
@@ -93,22 +98,6 @@ func (t *total) add(r *run) {
 		t.lineWeight = weight
 		t.Line = strings.Join(strings.Fields(valid(r.line)), " ")
 	}
-}
-
-func (t *total) addTests(r *run) (named [3]int) {
-	for _, test := range r.tests {
-		// In a green run a failure passed on retry, was expected, or was only printed.
-		if test.Outcome == Failed && !r.red && !r.cut && !r.broken {
-			continue
-		}
-		named[test.Outcome]++
-		kept := Test{Name: valid(strings.ReplaceAll(test.Name, inSuite, " > ")), ID: valid(testID(r.runner, test.File, test.Name)), File: valid(test.File), Outcome: test.Outcome}
-		if test.Outcome == Failed {
-			kept.Detail = valid(test.Detail)
-		}
-		t.Tests = append(t.Tests, kept)
-	}
-	return named
 }
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }

@@ -40,8 +40,8 @@ func (n *nextest) readResult(text string) bool {
 		return false
 	}
 	n.reported, n.inStderr = n.current().add(fields[len(fields)-2], fields[len(fields)-1], outcome), false
-	if strings.HasPrefix(status, "TRY ") && n.reported != nil {
-		n.reported.Outcome = outcome
+	if strings.HasPrefix(status, "TRY ") && n.reported != nil && outcome != Failed {
+		n.reported.Outcome, n.reported.Detail = outcome, ""
 	}
 	return true
 }

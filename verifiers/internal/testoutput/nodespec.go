@@ -15,16 +15,22 @@ type nodeSpec struct {
 }
 
 func (n *nodeSpec) read(l line) {
-	if l.text == "" {
-		return
+	switch {
+	case l.text == "":
+	case l.text[0] == 0xe2 || l.text[0] == 0xef: // each of the reporter's symbols starts so
+		n.readSymbol(l)
+	case l.indent > 0:
+		n.reported.explain(l.text)
+	case l.starts("test at "):
+		n.location, n.reported = cutLocation(l.after("test at ")), nil
+	default:
+		n.reported = nil
+		n.readOutput(l.text)
 	}
-	// Each of the reporter's symbols starts with one of these bytes.
-	if l.text[0] != 0xe2 && l.text[0] != 0xef {
-		n.readPlain(l)
-		return
-	}
-	symbol, text, _ := strings.Cut(l.text, " ")
-	switch symbol {
+}
+
+func (n *nodeSpec) readSymbol(l line) {
+	switch symbol, text, _ := strings.Cut(l.text, " "); symbol {
 	case "ℹ":
 		if n.readTotal(l, "ℹ ") {
 			n.suites, n.failedAt, n.recap = nil, 0, nil
@@ -46,18 +52,6 @@ func (n *nodeSpec) read(l line) {
 		}
 	case "﹣", "⚠":
 		n.readResult(l.indent, text, Skipped)
-	}
-}
-
-func (n *nodeSpec) readPlain(l line) {
-	switch {
-	case l.indent > 0:
-		n.reported.explain(l.text)
-	case l.starts("test at "):
-		n.location, n.reported = cutLocation(l.after("test at ")), nil
-	default:
-		n.reported = nil
-		n.readOutput(l.text)
 	}
 }
 

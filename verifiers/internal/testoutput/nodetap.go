@@ -17,16 +17,17 @@ const otherTAP = "tap"
 
 // tapResult is a test whose block of diagnostics is still being read.
 type tapResult struct {
-	name, file, detail     string
-	indent                 int
-	outcome                Outcome
-	suite, parent          bool
-	inDiagnostics, inError bool
+	name    string
+	indent  int
+	outcome Outcome
+	// fields are the diagnostics that matter, and key is the one being read, or "" outside the block.
+	fields map[string]string
+	key    string
 }
 
 func (n *nodeTAP) read(l line) {
 	if p := n.pending; p != nil {
-		if l.text == "---" || p.inDiagnostics && (l.indent > p.indent || l.text == "") {
+		if l.text == "---" || p.key != "" && (l.indent > p.indent || l.text == "") {
 			p.readDiagnostic(l)
 			return
 		}
@@ -66,7 +67,7 @@ func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {
 		outcome = Skipped
 	}
 	n.current()
-	n.pending = &tapResult{name: n.suites.name(l.indent, unescapeTAP(name)), indent: l.indent, outcome: outcome}
+	n.pending = &tapResult{name: n.suites.name(l.indent, unescapeTAP(name)), indent: l.indent, outcome: outcome, fields: map[string]string{}}
 }
 
 func unescapeTAP(text string) string {
@@ -74,41 +75,32 @@ func unescapeTAP(text string) string {
 }
 
 func (p *tapResult) readDiagnostic(l line) {
-	p.inDiagnostics = true
-	if l.indent > p.indent+2 || l.text == "" {
-		if p.inError {
-			p.detail = extend(p.detail, l.text)
+	value := l.text
+	if l.indent <= p.indent+2 && l.text != "" || p.key == "" {
+		p.key, value, _ = strings.Cut(l.text, ": ")
+		switch value = strings.Trim(value, `'"`); p.key {
+		case "...":
+			p.key = ""
+		case "type", "failureType", "location":
+			p.fields[p.key] = strings.Clone(value)
 		}
-		return
 	}
-	key, value, _ := strings.Cut(l.text, ": ")
-	value = strings.Trim(value, `'"`)
-	p.inError = key == "error"
-	switch {
-	case l.text == "...":
-		p.inDiagnostics = false
-	case key == "type":
-		p.suite = value == "suite"
-	case key == "failureType":
-		p.parent = value == "subtestsFailed"
-	case key == "location":
-		p.file = cutLocation(value)
-	case key == "error" && value != "|-":
-		p.detail = extend(p.detail, value)
+	if p.key == "error" && value != "|-" {
+		p.fields["error"] = extend(p.fields["error"], value)
 	}
 }
 
 func (n *nodeTAP) commit() {
 	p := n.pending
 	n.pending = nil
-	switch {
-	case p.parent && !p.suite:
+	switch suite, parent := p.fields["type"] == "suite", p.fields["failureType"] == "subtestsFailed"; {
+	case parent && !suite:
 		n.parents++
-	case p.suite && (p.parent || p.outcome != Failed):
+	case suite && (parent || p.outcome != Failed):
 	default:
 		if t := n.add(p.name, p.outcome); t != nil && t.Outcome == Failed {
-			t.File = cmp.Or(t.File, strings.Clone(p.file))
-			t.explain(p.detail)
+			t.File = cmp.Or(t.File, cutLocation(p.fields["location"]))
+			t.explain(p.fields["error"])
 		}
 	}
 }

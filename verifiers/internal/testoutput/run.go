@@ -29,9 +29,12 @@ type run struct {
 	// promised is the number of tests that the banner announced, where it does.
 	promised int
 
-	tests  []*Test
-	index  map[[2]string]*Test
+	tests []*Test
+	index map[[2]string]*Test
+
+	// What a runner's parser has gathered for this run alone.
 	pytest pytestState
+	gradle gradleBuild
 }
 
 // count sets the totals that a closing line gave.

@@ -82,24 +82,20 @@ type section struct {
 
 func (s *section) now() int { return s.stream.ledger.now }
 
-func (s *section) newRun() *run {
-	return &run{stream: s.stream, runner: s.runner, start: s.now(), touched: s.now(), index: map[[2]string]*Test{}}
-}
-
 // begin opens a run at its runner's banner.
 func (s *section) begin() *run {
 	if s.open != nil && len(s.outer) < maxNesting {
 		s.outer = append(s.outer, s.open)
 	}
-	s.open, s.closed, s.reported = s.newRun(), nil, nil
-	s.open.banner = true
+	s.open, s.closed, s.reported = nil, nil, nil
+	s.current().banner = true
 	return s.open
 }
 
 // current returns the open run, and opens one where the banner was cut off or is never printed.
 func (s *section) current() *run {
 	if s.open == nil {
-		s.open = s.newRun()
+		s.open = &run{stream: s.stream, runner: s.runner, start: s.now(), index: map[[2]string]*Test{}}
 	}
 	s.open.touched = s.now()
 	return s.open

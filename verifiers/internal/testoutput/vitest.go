@@ -58,8 +58,7 @@ func (v *vitest) add(text string, outcome Outcome) *Test {
 
 // vitestTally reads "1 failed | 2 passed (3)".
 func vitestTally(text string) map[string]int {
-	text, _, totalled := strings.Cut(text, " (")
-	if !totalled {
+	if !strings.Contains(text, " (") {
 		return nil
 	}
 	return tally(text, "|")
