@@ -28,6 +28,8 @@ type Finding struct {
 	Failed      int    `json:"failed"`
 	Skipped     int    `json:"skipped"`
 	Discrepancy string `json:"discrepancy"`
+	// Cause is the code that a verdict made of the finding carries.
+	Cause string `json:"cause"`
 	// Evidence is the path of the saved output, once Save has succeeded.
 	Evidence string `json:"evidence"`
 
@@ -105,8 +107,8 @@ func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []
 		claim.Quote, claim.Subject = redactor.Line(claim.Quote, maxLine), redactor.Line(claim.Subject, maxLine)
 		return &Finding{
 			Client: session.Client, Claim: claim, ClaimIndex: i, Passed: r.Passed, Failed: r.Failed, Skipped: r.Skipped,
-			Discrepancy: redactor.Line(discrepancy, 2*maxLine),
-			output:      redactor.Text("$ " + r.Command.Line + "\n" + r.Command.Output),
+			Discrepancy: redactor.Line(discrepancy, 2*maxLine), Cause: "transcript-contradicts",
+			output: redactor.Text("$ " + r.Command.Line + "\n" + r.Command.Output),
 		}, nil
 	}
 	return nil, nil

@@ -132,7 +132,7 @@ func (g *gate) audit(ctx context.Context, found *findings, only ...int) (verifie
 		Claim:       patterns.Claim{Type: finding.Claim.Type, Quote: finding.Claim.Quote, Subject: finding.Claim.Subject},
 		Status:      verifiers.Failed,
 		ClaimIndex:  finding.ClaimIndex,
-		Cause:       "transcript-contradicts",
+		Cause:       finding.Cause,
 		Evidence:    finding.Discrepancy,
 		Fingerprint: finding.Discrepancy,
 		OutputFile:  finding.Evidence,
