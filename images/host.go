@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moby/sys/mountinfo"
 	"github.com/opencontainers/go-digest"
 )
 
@@ -75,9 +76,11 @@ func hostMounts(toolchainFolders []string) ([]Mount, error) {
 	}
 	for _, folder := range folders {
 		// Old engines make only the top of a mount read-only, so what is mounted below it is named too.
-		for _, source := range append(mountsBelow(folder), folder) {
-			mounts = append(mounts, Mount{Source: source, Target: source})
+		below, _ := mountinfo.GetMounts(mountinfo.PrefixFilter(folder))
+		for _, each := range below {
+			mounts = append(mounts, Mount{Source: each.Mountpoint, Target: each.Mountpoint})
 		}
+		mounts = append(mounts, Mount{Source: folder, Target: folder})
 		mounts = append(mounts, masks(folder)...)
 	}
 	for _, pattern := range publicSettings {
@@ -147,19 +150,6 @@ func homeFolders() []string {
 		}
 	}
 	return homes
-}
-
-func mountsBelow(folder string) []string {
-	table, _ := os.ReadFile("/proc/self/mounts")
-	var points []string
-	for line := range strings.Lines(string(table)) {
-		if fields := strings.Fields(line); len(fields) > 1 {
-			if point := strings.ReplaceAll(fields[1], `\040`, " "); point != folder && within(point, folder) {
-				points = append(points, point)
-			}
-		}
-	}
-	return points
 }
 
 // systemLinks maps the system folders that are links, as /bin is to usr/bin, to their targets.

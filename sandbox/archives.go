@@ -61,7 +61,7 @@ func (e *Engine) saveArchive(ctx context.Context, s *stack) error {
 		return err
 	}
 	err = e.runScript(ctx, backend.Container{
-		Root: e.backend.LayerName(s.top), Labels: e.labels(grace, "", ""), User: e.user, Mounts: s.image.Mounts, Stdout: packer,
+		Root: backend.LayerName(s.top), Labels: e.labels(grace, "", ""), User: e.user, Mounts: s.image.Mounts, Stdout: packer,
 	}, "tar -c -f - -C /sandbox .sealed cache work")
 	if err := errors.Join(err, packer.Close(), draft.Close()); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (e *Engine) restoreArchive(ctx context.Context, s *stack, content, key stri
 	}
 	input := &watchedReader{Reader: unpacker}
 	err = e.runScript(ctx, backend.Container{
-		Root: e.backend.LayerName(s.base), Labels: e.labels(grace, key, s.base), User: e.user, Mounts: s.image.Mounts,
+		Root: backend.LayerName(s.base), Labels: e.labels(grace, key, s.base), User: e.user, Mounts: s.image.Mounts,
 		// The checksum comes last, so the whole stream must have been read.
 		Stdin: input, Keep: input.complete.Load,
 	}, "tar -x -p -o -f - -C /sandbox; cat >/dev/null; test -s /sandbox/.sealed")

@@ -3,13 +3,13 @@ package sandbox
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
@@ -56,7 +56,7 @@ func (e *Engine) account() (passwd, group string) {
 func (e *Engine) buildBase(ctx context.Context, image *images.Image, key string) error {
 	labels := e.labels(grace, key, "")
 	if image.Name == images.HostToolchainName {
-		archive, err := images.HostArchive(e.backend.LayerName(key), labels, e.baseFiles())
+		archive, err := images.HostArchive(backend.LayerName(key), labels, e.baseFiles())
 		if err != nil {
 			return err
 		}
@@ -100,14 +100,5 @@ func writeHostsFile(dir string) (string, error) {
 	if content, err := os.ReadFile(path); err == nil && string(content) == hosts {
 		return path, os.Chmod(path, 0o644)
 	}
-	draft, err := os.CreateTemp(dir, "hosts")
-	if err != nil {
-		return "", err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(hosts)
-	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
-		return "", err
-	}
-	return path, os.Rename(draft.Name(), path)
+	return path, statefile.Write(path, []byte(hosts), 0o644)
 }

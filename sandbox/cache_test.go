@@ -186,7 +186,7 @@ func TestTheTreeLooksNewerThanALayerWhileTheFilesClockLags(t *testing.T) {
 		date() { if [ "$*" = +%s ]; then echo $(($(cat /sandbox/.sealed) + 1)); else command date "$@"; fi; }
 	`
 	must(t, r.engine.runScript(t.Context(), backend.Container{
-		Root: r.engine.backend.LayerName(s.top), Labels: r.engine.labels(time.Minute, "", ""), User: r.engine.user, Mounts: s.mounts, Stdin: &input,
+		Root: backend.LayerName(s.top), Labels: r.engine.labels(time.Minute, "", ""), User: r.engine.user, Mounts: s.mounts, Stdin: &input,
 	}, justSealed+supervisor.Args()[2]))
 }
 

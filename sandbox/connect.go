@@ -20,10 +20,15 @@ var systemSockets = "/var/run"
 
 // candidate is a place where an engine may listen.
 type candidate struct {
-	address string
-	// origin says how the user chose it, and is empty for a guess.
-	origin string
-	dial   func(context.Context) (backend.Backend, error)
+	docker.Endpoint
+	isContainerd bool
+}
+
+func (c candidate) dial(ctx context.Context) (backend.Backend, error) {
+	if c.isContainerd {
+		return containerd.Dial(ctx, c.Address)
+	}
+	return docker.Dial(ctx, c.Endpoint)
 }
 
 // candidates returns the user's choice alone, or else every usual place.
@@ -39,31 +44,19 @@ func candidates(kind string) ([]candidate, error) {
 			return nil, err
 		}
 		if chosen != nil {
-			return []candidate{dockerCandidate(*chosen)}, nil
+			return []candidate{{Endpoint: *chosen}}, nil
 		}
 		for _, endpoint := range docker.Usual(systemSockets) {
-			usual = append(usual, dockerCandidate(endpoint))
+			usual = append(usual, candidate{Endpoint: endpoint})
 		}
 	}
 	if kind != "docker" && socket != "" {
-		return []candidate{containerdCandidate(socket, "CONTAINERD_ADDRESS")}, nil
+		return []candidate{{Endpoint: docker.Endpoint{Address: socket, Origin: "CONTAINERD_ADDRESS"}, isContainerd: true}}, nil
 	}
 	if kind == "containerd" || kind == "" && runtime.GOOS == "linux" {
-		usual = append(usual, containerdCandidate(systemSockets+"/containerd/containerd.sock", ""))
+		usual = append(usual, candidate{Endpoint: docker.Endpoint{Address: systemSockets + "/containerd/containerd.sock"}, isContainerd: true})
 	}
 	return usual, nil
-}
-
-func containerdCandidate(socket, origin string) candidate {
-	return candidate{socket, origin, func(ctx context.Context) (backend.Backend, error) {
-		return containerd.Dial(ctx, socket)
-	}}
-}
-
-func dockerCandidate(endpoint docker.Endpoint) candidate {
-	return candidate{endpoint.Address, endpoint.Origin, func(ctx context.Context) (backend.Backend, error) {
-		return docker.Dial(ctx, endpoint)
-	}}
 }
 
 // discover returns the first engine that answers.
@@ -86,8 +79,8 @@ func discover(ctx context.Context, kind string) (backend.Backend, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if place.origin != "" {
-			cure = "start it, or change " + place.origin
+		if place.Origin != "" {
+			cure = "start it, or change " + place.Origin
 		}
 		if errors.Is(err, fs.ErrPermission) {
 			cure = "get access to the socket (for Docker, join the docker group), or use a rootless engine"
@@ -96,7 +89,7 @@ func discover(ctx context.Context, kind string) (backend.Backend, error) {
 			absent++
 			continue
 		}
-		tried = append(tried, fmt.Sprintf("%s (%s)", place.address, whyNot(err)))
+		tried = append(tried, fmt.Sprintf("%s (%s)", place.Address, whyNot(err)))
 	}
 	if absent > 0 {
 		tried = append(tried, fmt.Sprintf("%d other usual sockets", absent))

@@ -89,19 +89,19 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 
 	var stderr tail
 	container := backend.Container{
-		Root: e.backend.LayerName(s.top), Labels: e.labels(lifetime, t.layer, s.top),
+		Root: backend.LayerName(s.top), Labels: e.labels(lifetime, t.layer, s.top),
 		Args: supervisor.Args(), User: e.user, Mounts: s.mounts, Memory: []string{PrivateDir}, Network: t.network,
 		Stdin: input, Stdout: run, Stderr: &stderr,
 	}
 	if plan.Layer {
-		container.Keep = run.Finished
+		container.Keep = func() bool { return run.Finished }
 	}
 	err := e.runContainer(ctx, s.limits, container)
 	input.Close()
 	<-fed
 
-	results := make([]Result, len(run.Outcomes()))
-	for i, outcome := range run.Outcomes() {
+	results := make([]Result, len(run.Outcomes))
+	for i, outcome := range run.Outcomes {
 		results[i] = resultOf(outcome, tails[i].bytes(), t.network)
 		results[i].Reports, results[i].ReportsIncomplete = written[i].whole()
 	}
@@ -109,12 +109,12 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	switch {
 	case parent.Err() != nil:
 		return nil, parent.Err()
-	case !plan.Layer && run.Finished(), plan.Layer && stepFailed, err == nil && run.Finished():
+	case !plan.Layer && run.Finished, plan.Layer && stepFailed, err == nil && run.Finished:
 		return results, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}
-	return nil, cutShort(run.Started(), err, stderr.bytes())
+	return nil, cutShort(run.Started, err, stderr.bytes())
 }
 
 // cutShort explains a container that did not get to the end of its plan.
@@ -157,7 +157,9 @@ func (e *Engine) runContainer(ctx context.Context, limits Limits, container back
 	container.MemoryBytes = cmp.Or(limits.MemoryBytes, e.info.MemoryBytes/4*3)
 	container.Processes = cmp.Or(limits.Processes, defaultProcesses)
 	err := e.backend.Run(ctx, container)
-	if err != nil {
+	cleanup, cancel := backend.Cleanup(ctx)
+	defer cancel()
+	if err = cmp.Or(err, e.backend.RemoveContainer(cleanup, container.Name)); err != nil {
 		e.untidy.Store(true)
 	}
 	return err

@@ -139,7 +139,7 @@ func TestARunWithNoLeaseIsSweptOnlyAfterItsTime(t *testing.T) {
 		running, ended := newSignal(), make(chan error)
 		go func() {
 			ended <- r.engine.runScript(t.Context(), backend.Container{
-				Root: r.engine.backend.LayerName(s.top), Labels: r.engine.labels(-time.Minute, "", ""), User: r.engine.user, Mounts: s.mounts, Stdout: running,
+				Root: backend.LayerName(s.top), Labels: r.engine.labels(-time.Minute, "", ""), User: r.engine.user, Mounts: s.mounts, Stdout: running,
 			}, "echo running; sleep 600")
 		}()
 		<-running.fired

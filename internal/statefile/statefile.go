@@ -2,6 +2,7 @@
 package statefile
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -41,13 +42,7 @@ func Write(path string, data []byte, mode os.FileMode) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(data)
-	if closeErr := draft.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Chmod(draft.Name(), mode)
-	}
-	if err != nil {
+	if err := cmp.Or(err, draft.Chmod(mode), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

@@ -33,15 +33,13 @@ type Backend interface {
 	images.Store
 	Info() Info
 
-	// Run returns once the container is gone, however it ended.
+	// Run returns once the container has ended. However that came about, the caller must then RemoveContainer.
 	Run(ctx context.Context, container Container) error
 	// Containers returns the labels of the owner's containers, by name.
 	Containers(ctx context.Context, owner string) (map[string]map[string]string, error)
 	// RemoveContainer succeeds on one that is already gone.
 	RemoveContainer(ctx context.Context, name string) error
 
-	// LayerName is what the engine calls the layer with this key.
-	LayerName(key string) string
 	// Load makes a layer of an image archive whose image is called LayerName(key).
 	Load(ctx context.Context, key string, labels map[string]string, archive io.Reader) error
 	HasLayer(ctx context.Context, key string) (bool, error)
@@ -103,3 +101,6 @@ type Layer struct {
 func Cleanup(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 }
+
+// LayerName is what an engine calls a layer. Its registry is localhost, so that a missing one is never looked for elsewhere.
+func LayerName(key string) string { return "localhost/nuhuh-layer:" + key }

@@ -22,15 +22,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
-func (e *engine) Run(ctx context.Context, c backend.Container) (err error) {
+func (e *engine) Run(ctx context.Context, c backend.Container) error {
 	ctx = e.scope(ctx)
-	defer func() {
-		cleanup, cancel := backend.Cleanup(ctx)
-		defer cancel()
-		if removeErr := e.RemoveContainer(cleanup, c.Name); err == nil {
-			err = removeErr
-		}
-	}()
 	// containerd would finish a creation that was cancelled, after the removal had found nothing.
 	steady, cancel := backend.Cleanup(ctx)
 	defer cancel()

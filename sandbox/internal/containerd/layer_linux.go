@@ -15,14 +15,11 @@ import (
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
-// LayerName is a snapshot's name, and for a moment during Load an image's.
-func (e *engine) LayerName(key string) string { return "localhost/nuhuh-layer:" + key }
-
 func (e *engine) commit(ctx context.Context, key, active string, labels map[string]string) error {
 	labels = maps.Clone(labels)
 	// No image refers to the snapshot, so the garbage collector must be told to spare it.
 	labels["containerd.io/gc.root"] = time.Now().UTC().Format(time.RFC3339)
-	err := e.snapshots.Commit(ctx, e.LayerName(key), active, snapshots.WithLabels(labels))
+	err := e.snapshots.Commit(ctx, backend.LayerName(key), active, snapshots.WithLabels(labels))
 	if errdefs.IsAlreadyExists(err) {
 		return nil
 	}
@@ -48,7 +45,7 @@ func (e *engine) Load(ctx context.Context, key string, labels map[string]string,
 	defer func() {
 		cleanup, cancel := backend.Cleanup(ctx)
 		defer cancel()
-		_ = e.client.ImageService().Delete(cleanup, e.LayerName(key))
+		_ = e.client.ImageService().Delete(cleanup, backend.LayerName(key))
 	}()
 	records, err := e.client.Import(ctx, archive)
 	if err != nil {
@@ -69,7 +66,7 @@ func (e *engine) Load(ctx context.Context, key string, labels map[string]string,
 }
 
 func (e *engine) HasLayer(ctx context.Context, key string) (bool, error) {
-	_, err := e.snapshots.Stat(e.scope(ctx), e.LayerName(key))
+	_, err := e.snapshots.Stat(e.scope(ctx), backend.LayerName(key))
 	if errdefs.IsNotFound(err) {
 		return false, nil
 	}
@@ -90,7 +87,7 @@ func (e *engine) Layers(ctx context.Context, owner string) ([]backend.Layer, err
 }
 
 func (e *engine) RemoveLayer(ctx context.Context, key string) error {
-	if err := e.snapshots.Remove(e.scope(ctx), e.LayerName(key)); !errdefs.IsNotFound(err) {
+	if err := e.snapshots.Remove(e.scope(ctx), backend.LayerName(key)); !errdefs.IsNotFound(err) {
 		return err
 	}
 	return nil

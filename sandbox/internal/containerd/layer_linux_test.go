@@ -12,6 +12,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
 // watchedSnapshots calls found each time that a snapshot is seen to exist.
@@ -39,7 +40,7 @@ func TestALoadOutlastsTheCollectionOfALayerWithTheSameFiles(t *testing.T) {
 	load := func(key string) {
 		t.Helper()
 		labels := map[string]string{"key": key}
-		archive, err := images.HostArchive(e.LayerName(key), labels, files)
+		archive, err := images.HostArchive(backend.LayerName(key), labels, files)
 		if err == nil {
 			err = e.Load(t.Context(), key, labels, bytes.NewReader(archive))
 		}

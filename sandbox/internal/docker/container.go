@@ -20,20 +20,13 @@ import (
 // UseHostsFile names a file on this machine to serve as /etc/hosts. With one, Docker
 // need not set up the "none" network, which is a third of an empty container's time.
 func (e *Engine) UseHostsFile(path string) {
-	if e.facts.Kind == "docker" && e.facts.SharesDisk && !e.facts.SELinux && !e.facts.RemapsUsers {
+	if e.info.Kind == "docker" && e.info.SharesDisk && !e.selinux && !e.info.RemapsUsers {
 		e.hostsFile.Store(&path)
 	}
 }
 
-// Run runs a container and removes it.
-func (e *Engine) Run(ctx context.Context, c backend.Container) (err error) {
-	defer func() {
-		cleanup, cancel := backend.Cleanup(ctx)
-		defer cancel()
-		if removeErr := e.RemoveContainer(cleanup, c.Name); err == nil {
-			err = removeErr
-		}
-	}()
+// Run runs a container, and saves it as a layer if it is to be kept.
+func (e *Engine) Run(ctx context.Context, c backend.Container) error {
 	if err := e.create(ctx, c); err != nil {
 		return fmt.Errorf("creating the container: %w", err)
 	}
@@ -47,7 +40,7 @@ func (e *Engine) Run(ctx context.Context, c backend.Container) (err error) {
 		return err
 	}
 	// Podman refuses a request with no Config.
-	options := container.CommitOptions{Reference: e.LayerName(c.Labels[backend.LayerLabel]), Config: &container.Config{Labels: c.Labels}}
+	options := container.CommitOptions{Reference: backend.LayerName(c.Labels[backend.LayerLabel]), Config: &container.Config{Labels: c.Labels}}
 	if _, err := e.client.ContainerCommit(ctx, c.Name, options); err != nil {
 		return fmt.Errorf("saving the layer: %w", err)
 	}
@@ -58,7 +51,7 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 	config, host := e.configure(c)
 	hostsFile := e.hostsFile.Load()
 	switch {
-	case c.Network && c.Keep == nil && e.facts.SharesDisk && !e.facts.RemapsUsers:
+	case c.Network && c.Keep == nil && e.info.SharesDisk && !e.info.RemapsUsers:
 		// Tests look for their services on localhost, which a bridge does not reach.
 		host.NetworkMode = "host"
 	case c.Network:
@@ -114,14 +107,14 @@ func (e *Engine) configure(c backend.Container) (*container.Config, *container.H
 	for _, m := range c.Mounts {
 		if m.Source == "" {
 			host.Tmpfs[m.Target] = "mode=755,size=64k"
-			if e.facts.Kind == "podman" {
+			if e.info.Kind == "podman" {
 				host.Tmpfs[m.Target] += ",notmpcopyup"
 			}
 			continue
 		}
 		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: m.Source, Target: m.Target, ReadOnly: true})
 	}
-	if e.facts.SELinux && len(host.Mounts) > 0 {
+	if e.selinux && len(host.Mounts) > 0 {
 		// The other way to make the mounts readable is to relabel the user's files.
 		host.SecurityOpt = append(host.SecurityOpt, "label=disable")
 	}

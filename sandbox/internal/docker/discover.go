@@ -17,7 +17,7 @@ import (
 // Endpoint is a place where an engine may listen.
 type Endpoint struct {
 	Address string
-	// Origin says how the user chose it, such as "DOCKER_HOST".
+	// Origin says how the user chose it, such as "DOCKER_HOST", and is empty for a guess.
 	Origin string
 	TLS    *tlsconfig.Options
 }

@@ -32,15 +32,11 @@ const (
 
 // Engine is a connection to one engine.
 type Engine struct {
-	client *client.Client
-	facts  facts
+	client  *client.Client
+	info    backend.Info
+	selinux bool
 	// hostsFile, if set, is a file on the engine's disk that can serve as /etc/hosts.
 	hostsFile atomic.Pointer[string]
-}
-
-type facts struct {
-	backend.Info
-	SELinux bool
 }
 
 // Dial connects to an engine and agrees on an API version.
@@ -69,7 +65,8 @@ func clientOptions(endpoint Endpoint) ([]client.Opt, error) {
 			return nil, err
 		}
 		web := &http.Client{Transport: &http.Transport{DialContext: helper.Dialer}}
-		return []client.Opt{client.WithHTTPClient(web), client.WithHost(helper.Host), client.WithDialContext(helper.Dialer), withoutProxy(web)}, nil
+		// In this order, or WithHost would give web the HTTP_PROXY, which has no place inside an ssh tunnel.
+		return []client.Opt{client.WithHost(helper.Host), client.WithHTTPClient(web)}, nil
 	case scheme == "unix":
 		// The client words every failure alike; a plain dial tells a missing socket from a forbidden one.
 		conn, err := net.DialTimeout("unix", socket, answerLimit)
@@ -88,16 +85,7 @@ func clientOptions(endpoint Endpoint) ([]client.Opt, error) {
 	return []client.Opt{client.WithHost(endpoint.Address)}, nil
 }
 
-// withoutProxy undoes WithHost's choice of HTTP_PROXY, which has no place inside an ssh tunnel.
-func withoutProxy(web *http.Client) client.Opt {
-	return func(*client.Client) error {
-		if transport, ok := web.Transport.(*http.Transport); ok {
-			transport.Proxy = nil
-		}
-		return nil
-	}
-}
-
+// greet refuses an engine that is too old or not Linux, and notes what it is.
 func (e *Engine) greet(ctx context.Context, address string) error {
 	ctx, cancel := context.WithTimeout(ctx, answerLimit)
 	defer cancel()
@@ -109,17 +97,13 @@ func (e *Engine) greet(ctx context.Context, address string) error {
 		return fmt.Errorf("it does not speak Docker's API %s or later", oldestAPI)
 	}
 	e.client.NegotiateAPIVersionPing(ping)
-	e.facts, err = e.learn(ctx, address)
-	return err
-}
 
-func (e *Engine) learn(ctx context.Context, address string) (facts, error) {
 	info, err := e.client.Info(ctx)
 	if err != nil {
-		return facts{}, err
+		return err
 	}
 	if info.OSType != "linux" {
-		return facts{}, fmt.Errorf("it runs %s containers, not Linux ones", info.OSType)
+		return fmt.Errorf("it runs %s containers, not Linux ones", info.OSType)
 	}
 	kind := "docker"
 	// Docker always names its init program, which spares it the second question.
@@ -133,14 +117,13 @@ func (e *Engine) learn(ctx context.Context, address string) (facts, error) {
 	hostname, _ := os.Hostname()
 	_, err = os.Lstat(info.DockerRootDir)
 	local := runtime.GOOS == "linux" && strings.HasPrefix(address, "unix://") && info.Name == hostname && !os.IsNotExist(err)
-	return facts{
-		Info: backend.Info{
-			Kind: kind, Version: info.ServerVersion, Address: address,
-			Architecture: platforms.Normalize(platforms.Platform{OS: "linux", Architecture: info.Architecture}).Architecture,
-			MemoryBytes:  info.MemTotal, SharesDisk: local, RemapsUsers: has("rootless") || has("userns"),
-		},
-		SELinux: has("selinux"),
-	}, nil
+	e.selinux = has("selinux")
+	e.info = backend.Info{
+		Kind: kind, Version: info.ServerVersion, Address: address,
+		Architecture: platforms.Normalize(platforms.Platform{OS: "linux", Architecture: info.Architecture}).Architecture,
+		MemoryBytes:  info.MemTotal, SharesDisk: local, RemapsUsers: has("rootless") || has("userns"),
+	}
+	return nil
 }
 
 func (e *Engine) isPodman(ctx context.Context) bool {
@@ -149,7 +132,7 @@ func (e *Engine) isPodman(ctx context.Context) bool {
 }
 
 // Info describes the engine.
-func (e *Engine) Info() backend.Info { return e.facts.Info }
+func (e *Engine) Info() backend.Info { return e.info }
 
 // Close drops the connection.
 func (e *Engine) Close() error { return e.client.Close() }

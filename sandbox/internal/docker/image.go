@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,7 +24,7 @@ func (e *Engine) Inspect(ctx context.Context, name string) (*images.Image, error
 	}
 	// In full, because Podman matches a short name against the images of every registry.
 	found, err := e.client.ImageInspect(ctx, named.String())
-	if errdefs.IsNotFound(err) && e.facts.Kind == "podman" && reference.Domain(named) == "docker.io" {
+	if errdefs.IsNotFound(err) && e.info.Kind == "podman" && reference.Domain(named) == "docker.io" {
 		// That is where it files an image that was built here.
 		found, err = e.client.ImageInspect(ctx, "localhost/"+reference.FamiliarString(named))
 	}
@@ -106,10 +107,8 @@ func readEvents(stream io.Reader, each func(event)) error {
 			return nil
 		case err != nil:
 			return err
-		case e.ErrorDetail.Message != "":
-			return errors.New(e.ErrorDetail.Message)
-		case e.Error != "":
-			return errors.New(e.Error)
+		case e.ErrorDetail.Message != "", e.Error != "":
+			return errors.New(cmp.Or(e.ErrorDetail.Message, e.Error))
 		}
 		each(e)
 	}

@@ -12,9 +12,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
-// LayerName is an image's name. Its registry is localhost, so that a missing layer is never looked for elsewhere.
-func (e *Engine) LayerName(key string) string { return "localhost/nuhuh-layer:" + key }
-
 // Load imports an image archive, which carries its own name and labels.
 func (e *Engine) Load(ctx context.Context, _ string, _ map[string]string, archive io.Reader) error {
 	response, err := e.client.ImageLoad(ctx, archive, client.ImageLoadWithQuiet(true))
@@ -27,7 +24,7 @@ func (e *Engine) Load(ctx context.Context, _ string, _ map[string]string, archiv
 
 // HasLayer reports whether the engine has a layer.
 func (e *Engine) HasLayer(ctx context.Context, key string) (bool, error) {
-	_, err := e.client.ImageInspect(ctx, e.LayerName(key))
+	_, err := e.client.ImageInspect(ctx, backend.LayerName(key))
 	if errdefs.IsNotFound(err) {
 		return false, nil
 	}

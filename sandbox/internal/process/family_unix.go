@@ -33,16 +33,6 @@ func start(command Command, output *os.File) (*family, error) {
 	return started, err
 }
 
-func (f *family) wait() (int, error) {
-	if err := f.cmd.Wait(); f.cmd.ProcessState == nil {
-		return 0, err
-	}
-	if status, ok := f.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal()), nil
-	}
-	return f.cmd.ProcessState.ExitCode(), nil
-}
-
 // kill ends a running command, and the descendants that have made groups of their own too.
 func (f *family) kill() {
 	leader := f.cmd.Process.Pid
@@ -60,14 +50,12 @@ func (f *family) release() {
 	}
 }
 
-// leftIn reads a pipe whatever its deadline, and ends when the pipe is empty.
-func leftIn(pipe *os.File) io.Reader { return pipeRest{pipe} }
-
-type pipeRest struct{ pipe *os.File }
+// pipeRest reads a pipe whatever its deadline, and ends when the pipe is empty.
+type pipeRest struct{ *os.File }
 
 func (r pipeRest) Read(p []byte) (int, error) {
 	// Not Fd, which would make the read wait.
-	conn, err := r.pipe.SyscallConn()
+	conn, err := r.SyscallConn()
 	if err != nil {
 		return 0, err
 	}

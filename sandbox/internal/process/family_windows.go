@@ -2,7 +2,6 @@ package process
 
 import (
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -99,20 +98,13 @@ func enrol(job windows.Handle, pid uint32) error {
 	return err
 }
 
-func (f *family) wait() (int, error) {
-	if err := f.cmd.Wait(); f.cmd.ProcessState == nil {
-		return 0, err
-	}
-	return f.cmd.ProcessState.ExitCode(), nil
-}
-
 func (f *family) kill() { _ = windows.TerminateJobObject(f.job, 1) }
 
 // release ends what the command left running.
 func (f *family) release() { _ = windows.CloseHandle(f.job) }
 
-// leftIn is the pipe itself: it takes no deadline here, and no writer outlives the job.
-func leftIn(pipe *os.File) io.Reader { return pipe }
+// pipeRest is the pipe itself: it takes no deadline here, and no writer outlives the job.
+type pipeRest struct{ *os.File }
 
 // FreeBytes returns the room left on dir's disk, or -1.
 func FreeBytes(dir string) int64 {

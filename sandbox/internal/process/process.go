@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"syscall"
 	"time"
 )
 
@@ -21,11 +22,7 @@ type Command struct {
 }
 
 // StartError means that the program never ran.
-type StartError struct{ Err error }
-
-func (e *StartError) Error() string { return e.Err.Error() }
-
-func (e *StartError) Unwrap() error { return e.Err }
+type StartError struct{ error }
 
 // Run returns the exit code, which is 128 plus the signal's number after a
 // signal. When ctx ends first, it kills the command and returns ctx's error.
@@ -76,6 +73,16 @@ func Run(ctx context.Context, command Command) (int, error) {
 	return code, err
 }
 
+func (f *family) wait() (int, error) {
+	if err := f.cmd.Wait(); f.cmd.ProcessState == nil {
+		return 0, err
+	}
+	if status, ok := f.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return f.cmd.ProcessState.ExitCode(), nil
+}
+
 const (
 	// linger is how long the pipe is read after the command has ended: a daemon
 	// that has left the session may hold it open for ever.
@@ -88,7 +95,7 @@ const (
 func drain(output io.Writer, pipe *os.File) error {
 	_, err := io.Copy(output, pipe)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		_, err = io.Copy(output, io.LimitReader(leftIn(pipe), pipeCapacity))
+		_, err = io.Copy(output, io.LimitReader(pipeRest{pipe}, pipeCapacity))
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package supervisor
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,54 +15,42 @@ type counters struct {
 
 // readCounters reads files as head prints them, each under "==> name <==".
 func readCounters(text string) counters {
-	files := map[string]string{}
-	for section := range strings.SplitSeq(text, "==> ") {
-		name, content, _ := strings.Cut(section, " <==\n")
-		files[path.Base(name)] = content
-	}
-	snmp, snmp6 := files["snmp"], files["snmp6"]
-	totals := counters{
-		// The first file is cgroup v2's, the second v1's.
-		memoryKills:  value(files["memory.events"], "oom_kill") + value(files["memory.oom_control"], "oom_kill"),
-		refusedForks: value(files["pids.events"], "max"),
-		// TCP's figure covers both IP versions. A name look-up is a datagram with no route, or to a closed port.
-		blocked: column(snmp, "Tcp:", "AttemptFails") + column(snmp, "Ip:", "OutNoRoutes") + column(snmp, "Udp:", "NoPorts") +
-			value(snmp6, "Ip6OutNoRoutes") + value(snmp6, "Udp6NoPorts"),
-		freeBytes: -1,
-	}
-	var blocks, blockSize, freeInodes, inodes int64
-	if _, err := fmt.Sscan(files["disk"], &blocks, &blockSize, &freeInodes, &inodes); err == nil {
-		totals.freeBytes = blocks * blockSize
-		if inodes > 0 && freeInodes == 0 {
-			totals.freeBytes = 0
+	totals, count := counters{freeBytes: -1}, map[string]int{}
+	var file string
+	var above []string
+	for line := range strings.Lines(text) {
+		fields := strings.Fields(line)
+		switch {
+		case len(fields) < 2:
+		case fields[0] == "==>":
+			file = path.Base(fields[1])
+		case file == "disk":
+			totals.freeBytes = freeBytes(line)
+		case file != "snmp":
+			count[file+" "+fields[0]], _ = strconv.Atoi(fields[1])
+		case len(above) == len(fields) && above[0] == fields[0]:
+			// Each protocol has a line of names and then a line of numbers.
+			for i, name := range above {
+				count[fields[0]+name], _ = strconv.Atoi(fields[i])
+			}
 		}
+		above = fields
 	}
+	// The first file is cgroup v2's, the second v1's.
+	totals.memoryKills = count["memory.events oom_kill"] + count["memory.oom_control oom_kill"]
+	totals.refusedForks = count["pids.events max"]
+	// TCP's figure covers both IP versions. A name look-up is a datagram with no route, or to a closed port.
+	totals.blocked = count["Tcp:AttemptFails"] + count["Ip:OutNoRoutes"] + count["Udp:NoPorts"] + count["snmp6 Ip6OutNoRoutes"] + count["snmp6 Udp6NoPorts"]
 	return totals
 }
 
-// value reads from lines of the form "name number".
-func value(text, name string) int {
-	for line := range strings.Lines(text) {
-		if fields := strings.Fields(line); len(fields) == 2 && fields[0] == name {
-			number, _ := strconv.Atoi(fields[1])
-			return number
-		}
+func freeBytes(line string) int64 {
+	var blocks, blockSize, freeInodes, inodes int64
+	if _, err := fmt.Sscan(line, &blocks, &blockSize, &freeInodes, &inodes); err != nil {
+		return -1
 	}
-	return 0
-}
-
-// column reads from a line of names and a line of numbers that both begin with group.
-func column(text, group, name string) int {
-	index := -1
-	for line := range strings.Lines(text) {
-		switch fields := strings.Fields(line); {
-		case len(fields) == 0 || fields[0] != group:
-		case index < 0:
-			index = slices.Index(fields, name)
-		case index < len(fields):
-			number, _ := strconv.Atoi(fields[index])
-			return number
-		}
+	if inodes > 0 && freeInodes == 0 {
+		return 0
 	}
-	return 0
+	return blocks * blockSize
 }

@@ -24,15 +24,6 @@ type Outcome struct {
 	FreeBytes int64
 }
 
-// Outcomes returns one Outcome for each step that has ended.
-func (r *Run) Outcomes() []Outcome { return r.outcomes }
-
-// Started reports whether the whole tree arrived.
-func (r *Run) Started() bool { return r.started }
-
-// Finished reports whether the plan was carried out to its end.
-func (r *Run) Finished() bool { return r.finished }
-
 // Write takes the container's standard output, and hands each step's share of it to that step's Output.
 func (r *Run) Write(p []byte) (int, error) {
 	r.pending = append(r.pending, p...)
@@ -78,25 +69,25 @@ func (r *Run) forward(output []byte) error {
 
 func (r *Run) readReport(report []byte) error {
 	first, files, _ := strings.Cut(string(report), "\n")
-	allEnded := len(r.outcomes) == len(r.plan.Steps)
+	allEnded := len(r.Outcomes) == len(r.plan.Steps)
 	r.sink = nil
 	switch {
 	case strings.HasPrefix(first, "file "):
 		return r.beginFile(first)
-	case first == "sent" && r.started: // the last file is over
-	case first == "started" && !r.started:
-		r.started = true
-	case first == "finished" && r.started && allEnded:
-		r.finished = true
+	case first == "sent" && r.Started: // the last file is over
+	case first == "started" && !r.Started:
+		r.Started = true
+	case first == "finished" && r.Started && allEnded:
+		r.Finished = true
 		return nil
 	default:
 		var code, late int
-		if _, err := fmt.Sscanf(first, "ended %d %d", &code, &late); err != nil || !r.started || allEnded {
+		if _, err := fmt.Sscanf(first, "ended %d %d", &code, &late); err != nil || !r.Started || allEnded {
 			return errGarbled
 		}
 		const killed = 128 + 9
 		totals := readCounters(files)
-		r.outcomes = append(r.outcomes, Outcome{
+		r.Outcomes = append(r.Outcomes, Outcome{
 			ExitCode:           code,
 			TimedOut:           late == 1 && code == killed,
 			MemoryKills:        totals.memoryKills - r.totals.memoryKills,
@@ -106,11 +97,11 @@ func (r *Run) readReport(report []byte) error {
 		})
 		r.totals = totals
 	}
-	if next := len(r.outcomes); next < len(r.plan.Steps) {
+	if next := len(r.Outcomes); next < len(r.plan.Steps) {
 		r.sink = r.plan.Steps[next].Output
 	}
 	if r.Advanced != nil {
-		r.Advanced(len(r.outcomes))
+		r.Advanced(len(r.Outcomes))
 	}
 	return nil
 }
@@ -119,9 +110,9 @@ func (r *Run) readReport(report []byte) error {
 func (r *Run) beginFile(report string) error {
 	digits, name, _ := strings.Cut(strings.TrimPrefix(report, "file "), " "+WorkDir+"/")
 	size, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || len(r.outcomes) == 0 {
+	if err != nil || len(r.Outcomes) == 0 {
 		return errGarbled
 	}
-	r.sink = r.plan.Steps[len(r.outcomes)-1].File(name, size)
+	r.sink = r.plan.Steps[len(r.Outcomes)-1].File(name, size)
 	return nil
 }

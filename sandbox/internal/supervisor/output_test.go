@@ -26,7 +26,7 @@ func TestOutputReachesItsStepExactlyHoweverItIsCut(t *testing.T) {
 		stream = fmt.Appendf(stream, "%sfinished%[1]s", run.mark)
 
 		for len(stream) > 0 {
-			if run.Finished() {
+			if run.Finished {
 				t.Fatal("finished early")
 			}
 			size := rapid.IntRange(1, len(stream)).Draw(t, "size")
@@ -35,12 +35,12 @@ func TestOutputReachesItsStepExactlyHoweverItIsCut(t *testing.T) {
 			}
 			stream = stream[size:]
 		}
-		for code, outcome := range run.Outcomes() {
+		for code, outcome := range run.Outcomes {
 			if outcome.ExitCode != code || !bytes.Equal(outputs[code].Bytes(), written[code]) {
 				t.Fatalf("step %d: %+v with %q", code, outcome, outputs[code].Bytes())
 			}
 		}
-		if !run.Finished() {
+		if !run.Finished {
 			t.Fatal("not finished")
 		}
 	})
@@ -53,7 +53,7 @@ func TestAReportOutOfTurnIsAnError(t *testing.T) {
 		for _, report := range reports {
 			_, err = fmt.Fprintf(run, "%s%s%[1]s", run.mark, report)
 		}
-		if !errors.Is(err, errGarbled) || run.Finished() {
+		if !errors.Is(err, errGarbled) || run.Finished {
 			t.Errorf("%q: got %v", reports, err)
 		}
 	}

@@ -71,15 +71,16 @@ type Run struct {
 	mark []byte
 	// Advanced, if set, is called when step next is about to start, and with len(Steps) after the last.
 	Advanced func(next int)
+	// Started says that the whole tree arrived, and Finished that the plan was carried out to its end.
+	Started, Finished bool
+	// Outcomes has one for each step that has ended.
+	Outcomes []Outcome
 
 	pending  []byte
 	inReport bool
 	// sink is where the output between two reports goes, or nil.
-	sink     io.Writer
-	started  bool
-	finished bool
-	totals   counters
-	outcomes []Outcome
+	sink   io.Writer
+	totals counters
 }
 
 // New prepares a run of plan.
