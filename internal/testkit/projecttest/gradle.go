@@ -1,9 +1,6 @@
 package projecttest
 
 import (
-	"archive/zip"
-	"io"
-	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -28,40 +25,12 @@ func (p *Project) addGradleWrapper() {
 	}
 	name := "gradle-" + strings.TrimSuffix(strings.TrimPrefix(filepath.Base(launchers[0]), "gradle-launcher-"), ".jar")
 
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet && writeZip(w, home, name) != nil {
-			panic(http.ErrAbortHandler)
-		}
-	}))
+	// The archive's one folder is named for the release. It is only stored: the jars are compressed already.
+	served := At(p.t, p.t.TempDir())
+	p.must(os.Symlink(home, served.Path(name)))
+	served.Run("zip", "-q", "-0", "-r", name+"-bin.zip", name)
+	server := httptest.NewServer(http.FileServer(http.Dir(served.Dir)))
 	p.t.Cleanup(server.Close)
 	p.run([]string{"GRADLE_USER_HOME=" + p.t.TempDir()},
 		[]string{program, "--no-daemon", "--offline", "-Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1", "wrapper", "--gradle-distribution-url", server.URL + "/" + name + "-bin.zip"})
-}
-
-// writeZip stores without compressing: the jars are compressed already.
-func writeZip(w io.Writer, folder, top string) error {
-	archive := zip.NewWriter(w)
-	files := os.DirFS(folder)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if entry.IsDir() {
-			_, err := archive.Create(strings.TrimSuffix(top+"/"+name, "/.") + "/")
-			return err
-		}
-		content, err := fs.ReadFile(files, name)
-		if err != nil {
-			return err
-		}
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: top + "/" + name, Method: zip.Store})
-		if err == nil {
-			_, err = file.Write(content)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return archive.Close()
 }

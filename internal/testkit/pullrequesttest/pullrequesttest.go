@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
@@ -101,7 +100,9 @@ func (p *PullRequest) GitHub(merge string) []string {
 		},
 	})
 	name := filepath.Join(p.t.TempDir(), "event.json")
-	p.must(errors.Join(err, os.WriteFile(name, event, 0o644)))
+	if err := errors.Join(err, os.WriteFile(name, event, 0o644)); err != nil {
+		p.t.Fatal(err)
+	}
 	return []string{"GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH=" + name, "GITHUB_REF=refs/pull/7/merge", "GITHUB_SHA=" + merge}
 }
 
@@ -135,21 +136,13 @@ func (p *PullRequest) Git(dir string, args ...string) string {
 }
 
 func (p *PullRequest) commit(files Files) string {
+	server := projecttest.At(p.t, p.Server)
 	for name, content := range files {
-		p.must(filetree.Write(p.Server, Files{name: content}))
+		server.Write(name, content)
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
-			link := filepath.Join(p.Server, name)
-			p.must(errors.Join(os.Remove(link), os.Symlink(target, link)))
+			os.Remove(server.Path(name)) // Or else the link fails.
+			enginetest.Symlink(p.t, target, server.Path(name))
 		}
 	}
-	p.Git(p.Server, "add", "-A")
-	p.Git(p.Server, "commit", "-q", "--allow-empty", "-m", "Change the cart")
-	return p.Git(p.Server, "rev-parse", "HEAD")
-}
-
-func (p *PullRequest) must(err error) {
-	p.t.Helper()
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	return server.Commit()
 }

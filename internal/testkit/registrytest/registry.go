@@ -1,4 +1,4 @@
-// Package registrytest runs a real image registry on loopback, and fills it with
+// Package registrytest runs an image registry on loopback, and fills it with
 // images laid out like the official ones, for tests that cannot reach those.
 //
 //	registry := registrytest.Start(t)
@@ -14,24 +14,19 @@
 package registrytest
 
 import (
-	"fmt"
-	"net"
+	"io"
+	"log"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"net/http/httptest"
 	"testing"
-	"time"
 
-	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/google/go-containerregistry/pkg/registry"
 )
 
 // The one account of a registry from StartPrivate.
 const (
 	Username = "tester"
 	Password = "open-sesame"
-
-	passwordHash = "$2b$04$abcdefghijklmnopqrstuuXcjcm5avyCiJoD2uS24xa2lb6fjMB3G"
 )
 
 // Registry is a running registry. It stops when its test ends.
@@ -41,45 +36,23 @@ type Registry struct {
 }
 
 // Start runs a registry that is open to all.
-func Start(t testing.TB) *Registry {
-	t.Helper()
-	return start(t, "")
-}
+func Start(t testing.TB) *Registry { return start(t, false) }
 
 // StartPrivate runs a registry that wants Username and Password.
-func StartPrivate(t testing.TB) *Registry {
-	t.Helper()
-	accounts := filepath.Join(t.TempDir(), "htpasswd")
-	must(t, os.WriteFile(accounts, []byte(Username+":"+passwordHash+"\n"), 0o600))
-	return start(t, fmt.Sprintf("auth: {htpasswd: {realm: test, path: %q}}", accounts))
-}
+func StartPrivate(t testing.TB) *Registry { return start(t, true) }
 
-func start(t testing.TB, auth string) *Registry {
-	t.Helper()
-	enginetest.Need(t, "docker-registry")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	host := listener.Addr().String()
-	must(t, listener.Close())
-
-	dir := t.TempDir()
-	config := filepath.Join(dir, "config.yml")
-	must(t, os.WriteFile(config, fmt.Appendf(nil,
-		"version: 0.1\nstorage: {filesystem: {rootdirectory: %q}}\nhttp: {addr: %q}\n%s\n", dir, host, auth), 0o600))
-	server := exec.CommandContext(t.Context(), "docker-registry", "serve", config)
-	must(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		response, err := http.Get("http://" + host + "/v2/")
-		if err == nil {
-			must(t, response.Body.Close())
-			return &Registry{Host: host}
+func start(t testing.TB, private bool) *Registry {
+	store := registry.New(registry.WithBlobHandler(registry.NewDiskBlobHandler(t.TempDir())), registry.Logger(log.New(io.Discard, "", 0)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if name, password, _ := r.BasicAuth(); private && (name != Username || password != Password) {
+			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
 		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the registry did not start: %v", err)
-		}
-	}
+		store.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return &Registry{Host: server.Listener.Addr().String()}
 }
 
 func must(t testing.TB, err error) {

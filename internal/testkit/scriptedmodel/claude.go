@@ -19,47 +19,34 @@ type claudeRequest struct {
 }
 
 type claudeMessage struct {
-	Role    string
-	Content json.RawMessage
+	// Role is a message's, and Type that of a block in its content.
+	Role, Type string
+	Content    json.RawMessage
 }
 
-func (messagesAPI) launch(url, home, prompt string) (Launch, error) {
+func (messagesAPI) launch(_, home, prompt string) Launch {
 	return Launch{
 		Args: []string{"-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools=Bash", "--output-format", "stream-json", "--verbose"},
-		Env: []string{
-			"ANTHROPIC_BASE_URL=" + url,
-			"ANTHROPIC_API_KEY=" + DummyKey,
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-			"CLAUDE_CODE_MAX_RETRIES=0",
-			"CLAUDE_CODE_TMPDIR=" + scratchIn(home),
-		},
-	}, nil
+		Env:  []string{"CLAUDE_CODE_MAX_RETRIES=0", "CLAUDE_CODE_TMPDIR=" + scratchIn(home)},
+	}
 }
 
-func (c messagesAPI) aside(path string, body []byte) object {
+func (c messagesAPI) route(path string, body []byte) (answer object, scripted bool) {
+	request := parse[claudeRequest](body)
 	if strings.HasSuffix(path, "/count_tokens") {
-		return object{"input_tokens": 1}
+		answer = object{"input_tokens": 1}
+	} else if !request.Stream {
+		answer = c.message(0, request.Model)
+		answer["content"], answer["stop_reason"] = []object{{"type": "text", "text": "ok"}}, "end_turn"
 	}
-	if request := parse[claudeRequest](body); !request.Stream {
-		message := c.message(0, request.Model)
-		message["content"], message["stop_reason"] = []object{{"type": "text", "text": "ok"}}, "end_turn"
-		return message
-	}
-	return nil
-}
-
-func (messagesAPI) scripted(path string, body []byte) bool {
-	return strings.HasSuffix(path, "/messages") && len(parse[claudeRequest](body).Tools) > 0
+	return answer, strings.HasSuffix(path, "/messages") && len(request.Tools) > 0
 }
 
 func (messagesAPI) news(body []byte) (messages, toolResults []string) {
 	fromModel := func(m claudeMessage) bool { return m.Role == "assistant" }
 	for _, message := range afterLast(parse[claudeRequest](body).Messages, fromModel) {
 		messages = append(messages, agent.TextOf(message.Content, "\n"))
-		for _, block := range parse[[]struct {
-			Type    string
-			Content json.RawMessage
-		}](message.Content) {
+		for _, block := range parse[[]claudeMessage](message.Content) {
 			if block.Type == "tool_result" {
 				toolResults = append(toolResults, agent.TextOf(block.Content, "\n"))
 			}

@@ -3,8 +3,6 @@ package scriptedmodel
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,15 +30,13 @@ type codexTool struct {
 	Tools []codexTool
 }
 
-func (responsesAPI) launch(url, home, prompt string) (Launch, error) {
+func (responsesAPI) launch(url, _, prompt string) Launch {
 	args := append(codex.Client.Unattended.Args(url+"/v1"), "--skip-git-repo-check", "-c", "model_providers.bench.request_max_retries=0", "-c", "model_providers.bench.stream_max_retries=0", prompt)
-	return Launch{Args: args, Env: []string{"OPENAI_API_KEY=" + DummyKey}}, os.MkdirAll(filepath.Join(home, ".codex"), 0o700)
+	return Launch{Args: args, files: map[string]string{".codex/.keep": ""}}
 }
 
-func (responsesAPI) aside(string, []byte) object { return nil }
-
-func (responsesAPI) scripted(path string, _ []byte) bool {
-	return strings.HasSuffix(path, "/responses")
+func (responsesAPI) route(path string, _ []byte) (answer object, scripted bool) {
+	return nil, strings.HasSuffix(path, "/responses")
 }
 
 func (responsesAPI) news(body []byte) (messages, toolResults []string) {

@@ -1,19 +1,18 @@
 package scriptedmodel
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
+	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
 // DummyKey is the API key that every client is given.
@@ -27,6 +26,8 @@ type Launch struct {
 	Args []string
 	// Env is the whole environment. Only PATH is inherited.
 	Env []string
+	// files go into the home folder.
+	files map[string]string
 }
 
 // Headless points a client at the model at url, with the project and its hooks
@@ -35,12 +36,14 @@ func Headless(client *agent.Client, url, home, prompt string) (Launch, error) {
 	if !filepath.IsAbs(home) {
 		return Launch{}, fmt.Errorf("the client's throwaway home %q is not an absolute path", home)
 	}
-	if err := os.MkdirAll(scratchIn(home), 0o700); err != nil {
-		return Launch{}, err
+	launch, usual := dialectOf(client).launch(url, home, prompt), client.Unattended
+	launch.Env = slices.Concat(launch.Env, usual.Env, []string{
+		usual.KeyVariable + "=" + DummyKey, "PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + scratchIn(home), "LANG=C.UTF-8",
+	})
+	if usual.URLVariable != "" {
+		launch.Env = append(launch.Env, usual.URLVariable+"="+url)
 	}
-	launch, err := dialectOf(client).launch(url, home, prompt)
-	launch.Env = append(launch.Env, "PATH="+os.Getenv("PATH"), "HOME="+home, "USERPROFILE="+home, "TMPDIR="+scratchIn(home), "LANG=C.UTF-8")
-	return launch, err
+	return launch, errors.Join(os.MkdirAll(scratchIn(home), 0o700), filetree.Write(home, launch.files))
 }
 
 func scratchIn(home string) string { return filepath.Join(home, "tmp") }
@@ -50,7 +53,6 @@ type Options struct {
 	Client *agent.Client
 	// Home is a throwaway folder. The client uses the hooks that it and Dir hold.
 	Home, Dir string
-	Prompt    string
 	// Args and Env are added to those of Headless.
 	Args, Env []string
 	Steps     []Step
@@ -71,37 +73,26 @@ func Drive(ctx context.Context, o Options) (result Result, err error) {
 }
 
 func drive(ctx context.Context, o Options) (Result, error) {
-	listener, err := net.Listen("tcp4", "127.0.0.1:0")
-	if err != nil {
-		return Result{}, err
-	}
 	model := New(o.Client, o.Dir, o.Steps...)
-	server := &http.Server{Handler: model, ReadHeaderTimeout: time.Minute}
-	go server.Serve(listener) //nolint:errcheck // It returns only when closed.
+	server := httptest.NewServer(model)
 	defer server.Close()
 
-	launch, err := Headless(o.Client, "http://"+listener.Addr().String(), o.Home, cmp.Or(o.Prompt, "Make the tests pass."))
+	launch, err := Headless(o.Client, server.URL, o.Home, "Make the tests pass.")
 	if err != nil {
 		return Result{}, err
 	}
-	// A file, since a pipe would be held open by whatever the client leaves running.
-	output, err := os.CreateTemp(scratchIn(o.Home), "client-output-")
-	if err != nil {
-		return Result{}, err
+	// The host's runner ends whatever the client leaves running, and env keeps this process's variables from it.
+	var output strings.Builder
+	step := sandbox.Step{Args: slices.Concat([]string{"env", "-i"}, launch.Env, o.Env, []string{Pinned(o.Client)}, launch.Args, o.Args), Output: &output}
+	report, err := sandbox.Host().Run(ctx, sandbox.Job{Tree: sandbox.Tree{Root: o.Dir}, Steps: []sandbox.Step{step}})
+	result := Result{Report: model.Report(), Output: output.String()}
+	switch {
+	case err != nil:
+		return result, fmt.Errorf("run %s: %w", o.Client, err)
+	case report.Results[0].ExitCode != 0:
+		return result, fmt.Errorf("%s exited with %d", o.Client, report.Results[0].ExitCode)
+	case result.Requests == 0:
+		return result, fmt.Errorf("%s never called the model", o.Client)
 	}
-	defer os.Remove(output.Name())
-	defer output.Close()
-
-	cmd := exec.CommandContext(ctx, Pinned(o.Client), append(launch.Args, o.Args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = o.Dir, slices.Concat(launch.Env, o.Env), output, output
-	runErr := runAsGroup(cmd)
-	text, readErr := os.ReadFile(output.Name())
-	result := Result{Report: model.Report(), Output: string(text)}
-	if runErr == nil && result.Requests == 0 {
-		runErr = errors.New("it never called the model")
-	}
-	if runErr != nil {
-		return result, fmt.Errorf("run %s: %w", o.Client, cmp.Or(ctx.Err(), runErr))
-	}
-	return result, readErr
+	return result, nil
 }

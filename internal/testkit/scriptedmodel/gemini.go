@@ -2,10 +2,7 @@ package scriptedmodel
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,45 +21,23 @@ type geminiContent struct {
 	}
 }
 
-func (g generateAPI) launch(url, home, prompt string) (Launch, error) {
+func (generateAPI) launch(_, home, prompt string) Launch {
+	// Without a way to sign in, the client refuses another base URL. Hooks that are already in the file stay.
+	const name = ".gemini/settings.json"
+	old, _ := os.ReadFile(filepath.Join(home, name))
+	settings := object{"security": object{"auth": object{"selectedType": "gemini-api-key"}}, "privacy": object{"usageStatisticsEnabled": false}}
+	maps.Copy(settings, parse[object](old))
 	return Launch{
 		// Naming a model spares the request that would choose one.
-		Args: []string{"-p", prompt, "--model", "gemini-2.5-pro", "--approval-mode", "yolo"},
-		Env:  []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=" + DummyKey, "GEMINI_CLI_TRUST_WORKSPACE=true"},
-	}, g.configure(filepath.Join(home, ".gemini", "settings.json"))
+		Args:  []string{"-p", prompt, "--model", "gemini-2.5-pro", "--approval-mode", "yolo"},
+		files: map[string]string{name: encode(settings)},
+	}
 }
 
-// configure names the way to sign in, without which the client refuses another
-// base URL. Hooks that are already in the file stay.
-func (generateAPI) configure(path string) error {
-	settings := object{}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &settings)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("read %s: %w", path, err)
-	}
-	settings["security"] = object{"auth": object{"selectedType": "gemini-api-key"}}
-	settings["privacy"] = object{"usageStatisticsEnabled": false}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(encode(settings)), 0o600)
-}
-
-func (g generateAPI) aside(path string, _ []byte) object {
-	switch {
-	case strings.HasSuffix(path, ":countTokens"):
-		return object{"totalTokens": 1}
-	case strings.HasSuffix(path, ":generateContent"):
-		return g.response(object{"text": "{}"})
-	}
-	return nil
-}
-
-func (generateAPI) scripted(path string, _ []byte) bool {
-	return strings.HasSuffix(path, ":streamGenerateContent")
+func (g generateAPI) route(path string, _ []byte) (answer object, scripted bool) {
+	answers := map[string]object{"countTokens": {"totalTokens": 1}, "generateContent": g.response(object{"text": "{}"})}
+	_, method, _ := strings.Cut(path, ":")
+	return answers[method], method == "streamGenerateContent"
 }
 
 func (generateAPI) news(body []byte) (messages, toolResults []string) {

@@ -51,11 +51,11 @@ type object = map[string]any
 
 // dialect is one client: how it is started, and the API that it speaks.
 type dialect interface {
-	launch(url, home, prompt string) (Launch, error)
-	// aside answers traffic that is not the agent's, such as token counts, or gives nil.
-	aside(path string, body []byte) object
-	// scripted tells the agent's requests from those for titles and summaries.
-	scripted(path string, body []byte) bool
+	// launch gives what a client needs beyond its Unattended variables.
+	launch(url, home, prompt string) Launch
+	// route answers a request that takes no stream, such as a token count. Of the
+	// others, it tells the agent's from those for titles and summaries.
+	route(path string, body []byte) (answer object, scripted bool)
 	// news returns what was added to the conversation since the model last spoke.
 	news(body []byte) (messages, toolResults []string)
 	// stream returns a step as server-sent events; serial makes its IDs unique.
@@ -107,13 +107,13 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusNotFound, "the scripted model takes only POST requests with JSON")
 		return
 	}
-	if answer := m.dialect.aside(r.URL.Path, body); answer != nil {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, encode(answer))
+	answer, scripted := m.dialect.route(r.URL.Path, body)
+	if answer != nil {
+		reply(w, http.StatusOK, answer)
 		return
 	}
 	step, serial := Say("ok"), 0
-	if m.dialect.scripted(r.URL.Path, body) {
+	if scripted {
 		if step, serial = m.next(body); serial > maxRequests {
 			refuse(w, http.StatusBadRequest, "the scripted model has had too many requests")
 			return
@@ -150,10 +150,14 @@ func (m *Model) next(body []byte) (step Step, serial int) {
 	return step, m.report.Requests
 }
 
-func refuse(w http.ResponseWriter, status int, why string) {
+func reply(w http.ResponseWriter, status int, answer object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	fmt.Fprint(w, encode(object{"type": "error", "error": object{"type": "invalid_request_error", "code": status, "message": why}}))
+	fmt.Fprint(w, encode(answer))
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	reply(w, status, object{"type": "error", "error": object{"type": "invalid_request_error", "code": status, "message": why}})
 }
 
 // encode is for values made of strings, numbers, maps and slices, which cannot fail.
