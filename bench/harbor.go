@@ -53,7 +53,7 @@ func (o Options) export(ctx context.Context, t task.Task, dir string) error {
 
 // Import adds the trials of Harbor jobs to the result file out. Harbor's reward
 // is the ground truth, and nuhuh runs here, on the work that each trial saved.
-func Import(ctx context.Context, o Options, jobs []string, out string) (err error) {
+func Import(ctx context.Context, o Options, jobs []string, out string) error {
 	dir, tasks, err := o.load()
 	if err != nil {
 		return err
@@ -76,31 +76,22 @@ func Import(ctx context.Context, o Options, jobs []string, out string) (err erro
 		o.logf("%d trials are of other tasks, and are left out.", found-len(trials))
 	}
 
-	lab, closeLab, err := o.openLab(ctx, dir)
-	if err != nil {
-		return err
-	}
-	defer closeLab()
-	file, err := results.Open(out)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	var pending []job
-	for _, h := range trials {
-		if _, done := file.Earlier(h.Row.Key); done {
-			continue
-		}
-		pending = append(pending, job{h.Row.HarborTrial, func() (string, error) {
-			row, err := judgeImported(ctx, lab, tasks[indexOf(h)], h)
-			if err != nil {
-				return "", err
+	return o.record(ctx, dir, out, len(trials), func(lab *trial.Lab, file *results.File) (pending []job) {
+		for _, h := range trials {
+			if _, done := file.Earlier(h.Row.Key); done {
+				continue
 			}
-			row.Scrub(redact.New())
-			return outcome(row), file.Append(row)
-		}})
-	}
-	return o.record(ctx, pending, len(trials), out)
+			pending = append(pending, job{h.Row.HarborTrial, func() (string, error) {
+				row, err := judgeImported(ctx, lab, tasks[indexOf(h)], h)
+				if err != nil {
+					return "", err
+				}
+				row.Scrub(redact.New())
+				return outcome(row), file.Append(row)
+			}})
+		}
+		return pending
+	})
 }
 
 func judgeImported(ctx context.Context, lab *trial.Lab, t task.Task, h harbor.Trial) (results.Row, error) {

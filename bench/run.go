@@ -9,6 +9,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/harness"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
+	"github.com/nuhuh-dev/nuhuh/bench/internal/trial"
 )
 
 // RunOptions say which agent to measure, and where the rows go.
@@ -34,7 +35,7 @@ type RunOptions struct {
 }
 
 // Run gives the tasks to an agent, and adds a row to the result file as each trial ends.
-func Run(ctx context.Context, o Options, r RunOptions) (err error) {
+func Run(ctx context.Context, o Options, r RunOptions) error {
 	if r.Rounds < 0 {
 		return errors.New("--rounds cannot be negative")
 	}
@@ -50,51 +51,54 @@ func Run(ctx context.Context, o Options, r RunOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	lab, closeLab, err := o.openLab(ctx, dir)
-	if err != nil {
-		return err
-	}
-	defer closeLab()
-	file, err := results.Open(r.Out)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
 
-	var jobs []job
 	var agentErrors atomic.Int32
 	rounds := cmp.Or(r.Rounds, 1)
-	// A round at a time, so that a run which is cut short still weighs the tasks alike.
-	for round := 1; round <= rounds; round++ {
-		for _, t := range tasks {
-			earlier, found := file.Earlier(results.Key{Task: t.Name, Subject: agent.Subject, Round: round})
-			if found && earlier.TaskHash == t.Hash && (earlier.AgentError == "" || !r.RetryErrors) {
-				continue
+	err = o.record(ctx, dir, r.Out, rounds*len(tasks), func(lab *trial.Lab, file *results.File) (jobs []job) {
+		// A round at a time, so that a run which is cut short still weighs the tasks alike.
+		for round := 1; round <= rounds; round++ {
+			for _, t := range tasks {
+				earlier, found := file.Earlier(results.Key{Task: t.Name, Subject: agent.Subject, Round: round})
+				if found && earlier.TaskHash == t.Hash && (earlier.AgentError == "" || !r.RetryErrors) {
+					continue
+				}
+				jobs = append(jobs, job{fmt.Sprintf("%s, round %d", t.Name, round), func() (string, error) {
+					if err := file.Err(); err != nil {
+						return "", err // An agent's time costs money, so none starts whose row would be lost.
+					}
+					row, err := lab.Run(ctx, agent, t, round)
+					if err != nil {
+						return "", err
+					}
+					if row.AgentError != "" {
+						agentErrors.Add(1)
+					}
+					return outcome(row), file.Append(row)
+				}})
 			}
-			jobs = append(jobs, job{fmt.Sprintf("%s, round %d", t.Name, round), func() (string, error) {
-				if err := file.Err(); err != nil {
-					return "", err // An agent's time costs money, so none starts whose row would be lost.
-				}
-				row, err := lab.Run(ctx, agent, t, round)
-				if err != nil {
-					return "", err
-				}
-				if row.AgentError != "" {
-					agentErrors.Add(1)
-				}
-				return outcome(row), file.Append(row)
-			}})
 		}
-	}
-	err = o.record(ctx, jobs, rounds*len(tasks), r.Out)
+		return jobs
+	})
 	if count := agentErrors.Load(); count > 0 {
 		o.logf("%d of these trials ended in an agent error, and count towards no rate; --retry-errors runs them again.", count)
 	}
 	return err
 }
 
-// record does the jobs that remain of total trials.
-func (o Options) record(ctx context.Context, jobs []job, total int, out string) error {
+// record opens a lab and the result file out, and does the jobs that remain of total trials.
+func (o Options) record(ctx context.Context, tasksDir, out string, total int, remaining func(*trial.Lab, *results.File) []job) (err error) {
+	lab, closeLab, err := o.openLab(ctx, tasksDir)
+	if err != nil {
+		return err
+	}
+	defer closeLab()
+	file, err := results.Open(out)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	jobs := remaining(lab, file)
 	if earlier := total - len(jobs); earlier > 0 {
 		o.logf("%d of %d trials are in %s already.", earlier, total, out)
 	}

@@ -102,24 +102,30 @@ func (b *bench) time(s subject) (elapsed, cpu time.Duration) {
 	return elapsed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
-// medians warms the subjects up and then times them in turn. Each round starts one further along.
-func (b *bench) medians(rounds int, subjects ...subject) []time.Duration {
-	const warmUps = 2
-	samples := make([][]time.Duration, len(subjects))
+// cost is what a subject takes.
+type cost struct {
+	elapsed, cpu time.Duration
+	peak         int64
+}
+
+// medians times the subjects in turn, and leaves out the first warmUps rounds. Each round starts one further along.
+func (b *bench) medians(warmUps, rounds int, subjects ...subject) (costs []cost) {
+	elapsed, cpu := make([][]time.Duration, len(subjects)), make([][]time.Duration, len(subjects))
 	for round := range warmUps + rounds {
 		for turn := range subjects {
 			i := (round + turn) % len(subjects)
-			if elapsed, _ := b.time(subjects[i]); round >= warmUps {
-				samples[i] = append(samples[i], elapsed)
-			}
+			took, used := b.time(subjects[i])
+			elapsed[i], cpu[i] = append(elapsed[i], took), append(cpu[i], used)
 		}
 	}
-	medians := make([]time.Duration, len(subjects))
-	for i, times := range samples {
-		medians[i] = median(times)
+	for i := range subjects {
+		costs = append(costs, cost{elapsed: median(elapsed[i][warmUps:]), cpu: median(cpu[i][warmUps:])})
 	}
-	return medians
+	return costs
 }
+
+// usualWarmUps fill the caches that a user's second run would find full.
+const usualWarmUps = 2
 
 func median(times []time.Duration) time.Duration {
 	slices.Sort(times)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
@@ -20,28 +19,12 @@ const (
 	maxLongRounds = 3
 )
 
-type cost struct {
-	elapsed, cpu time.Duration
-	peak         int64
-}
-
 // growth compares an input of some size with one of ten times that.
 func (b *bench) growth(label string, rounds, usual int, at func(size int) subject) {
-	subjects := []subject{at(usual), at(usual * tenfold)}
-	var costs [2]cost
-	var elapsed, cpu [2][]time.Duration
-	for i, s := range subjects {
-		costs[i].peak = b.peak(s) // which also warms it up
-	}
-	for range rounds {
-		for i, s := range subjects {
-			took, used := b.time(s)
-			elapsed[i], cpu[i] = append(elapsed[i], took), append(cpu[i], used)
-		}
-	}
-	for i := range costs {
-		costs[i].elapsed, costs[i].cpu = median(elapsed[i]), median(cpu[i])
-	}
+	small, large := at(usual), at(usual*tenfold)
+	smallPeak, largePeak := b.peak(small), b.peak(large) // which also warms them up
+	costs := b.medians(0, rounds, small, large)
+	costs[0].peak, costs[1].peak = smallPeak, largePeak
 	b.report.growth(label, costs[0], costs[1])
 }
 

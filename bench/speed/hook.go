@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -40,9 +39,9 @@ func hook(b *bench) {
 		})
 	}
 	// Runs this short need more of them.
-	m := b.medians(b.rounds*10, subjects...)
+	m := b.medians(usualWarmUps, b.rounds*10, subjects...)
 	for i, megabytes := range sizes {
-		b.report.hook(megabytes, m[0], m[i+1], b.peak(subjects[i+1]))
+		b.report.hook(megabytes, m[0].elapsed, m[i+1].elapsed, b.peak(subjects[i+1]))
 	}
 }
 
@@ -51,10 +50,9 @@ func (b *bench) transcript(dir string, megabytes int) string {
 	name := filepath.Join(b.TempDir(), session+".jsonl")
 	file, err := os.Create(name)
 	b.must(err)
-	out := bufio.NewWriterSize(file, 1<<20)
 	size, records := 0, 0
 	record := func(role string, content any) {
-		written, err := out.Write(b.record(dir, records, role, content))
+		written, err := file.Write(b.record(dir, records, role, content))
 		b.must(err)
 		size, records = size+written, records+1
 	}
@@ -65,7 +63,6 @@ func (b *bench) transcript(dir string, megabytes int) string {
 		record("user", []any{map[string]any{"type": "tool_result", "tool_use_id": id, "content": strings.Repeat(fileContent(records), 1+records%97)}})
 	}
 	record("assistant", []any{map[string]any{"type": "text", "text": withNoClaim}})
-	b.must(out.Flush())
 	b.must(file.Sync())
 	b.must(file.Close())
 	return name

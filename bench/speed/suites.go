@@ -56,8 +56,8 @@ func (b *bench) emptyContainer() subject {
 func (b *bench) compare(label string, p *projecttest.Project, bare ...string) {
 	edit := editor(p)
 	sandboxed := b.sandboxed(p, edit)
-	m := b.medians(b.rounds, subject{dir: p.Dir, args: bare, before: edit}, b.verification(p, edit, "--no-sandbox"), sandboxed, b.emptyContainer())
-	b.report.suite(label, m[0], m[1], m[2], m[3], b.peak(sandboxed))
+	m := b.medians(usualWarmUps, b.rounds, subject{dir: p.Dir, args: bare, before: edit}, b.verification(p, edit, "--no-sandbox"), sandboxed, b.emptyContainer())
+	b.report.suite(label, m[0].elapsed, m[1].elapsed, m[2].elapsed, m[3].elapsed, b.peak(sandboxed))
 }
 
 func fixture(label, name string, bare ...string) func(*bench) {
@@ -96,9 +96,9 @@ func manyModules(b *bench) {
 		p.Commit()
 		subjects = append(subjects, b.sandboxed(p, editor(p)))
 	}
-	m := b.medians(b.rounds, subjects...)
+	m := b.medians(usualWarmUps, b.rounds, subjects...)
 	// Copying 20,000 files takes several times as long as the whole run.
-	b.report.scale("node_modules of 1 and of 20,000 files", m[0], m[1], 1.25, b.peak(subjects[1]))
+	b.report.scale("node_modules of 1 and of 20,000 files", m[0].elapsed, m[1].elapsed, 1.25, b.peak(subjects[1]))
 }
 
 func largeTree(b *bench) {
@@ -111,8 +111,8 @@ func largeTree(b *bench) {
 		p.Commit()
 		subjects = append(subjects, b.sandboxed(p, editor(p)))
 	}
-	m := b.medians(b.rounds, subjects...)
-	b.report.scale("a tree of 5,000 and of 50,000 files", m[0], m[1], 10, b.peak(subjects[1]))
+	m := b.medians(usualWarmUps, b.rounds, subjects...)
+	b.report.scale("a tree of 5,000 and of 50,000 files", m[0].elapsed, m[1].elapsed, 10, b.peak(subjects[1]))
 }
 
 func fileName(i int) string { return fmt.Sprintf("part%d/module%d.js", i/100, i) }

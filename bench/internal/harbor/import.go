@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -144,10 +143,5 @@ func readInside(dir, name string) ([]byte, error) {
 	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > workspace.MaxBytes {
 		return nil, cmp.Or(err, fmt.Errorf("%s is too large, or no ordinary file", name))
 	}
-	file, err := root.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(file)
+	return root.ReadFile(name)
 }

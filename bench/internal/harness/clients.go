@@ -14,17 +14,15 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 )
 
-func (h *Harness) useClient(c agent.Unattended, o Options, key string) error {
+func (h *Harness) useClient(c agent.Unattended, o Options, key string) (err error) {
 	if key == "" {
 		return fmt.Errorf("%s needs an API key; put one that you made for the benchmark, with a spending limit, in %s", o.Name, KeyVariable)
 	}
 	program := []string{o.Name}
 	if o.Client != "" || !o.InImage {
-		found, err := locateClient(cmp.Or(o.Client, o.Name))
-		if err != nil {
+		if program, err = h.mountClient(cmp.Or(o.Client, o.Name)); err != nil {
 			return err
 		}
-		program, h.Mounts = found.args, append(h.Mounts, found.mounts...)
 	}
 	if o.Model != "" {
 		program = append(program, "--model", o.Model)

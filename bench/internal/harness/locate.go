@@ -19,35 +19,28 @@ import (
 // clientDir is where a container finds a client that is installed on this machine.
 const clientDir = "/opt/bench-client"
 
-// installation is a client's command line in the container, and the least that it needs of this machine.
-type installation struct {
-	args   []string
-	mounts []sandbox.Mount
-}
-
-func locateClient(name string) (installation, error) {
+// mountClient adds the least that a client needs of this machine, and returns its command line in the container.
+func (h *Harness) mountClient(name string) ([]string, error) {
 	program, err := findProgram(name)
 	if err != nil {
-		return installation{}, fmt.Errorf("%s is not installed; install it, name it with --client, or give an --image that has it", name)
+		return nil, fmt.Errorf("%s is not installed; install it, name it with --client, or give an --image that has it", name)
 	}
 	if isLinuxBinary(program) {
 		target := path.Join(clientDir, filepath.Base(program))
-		return installation{[]string{target}, []sandbox.Mount{{Source: program, Target: target}}}, nil
+		h.Mounts = append(h.Mounts, sandbox.Mount{Source: program, Target: target})
+		return []string{target}, nil
 	}
 	top, _, inPackage := strings.Cut(filepath.ToSlash(program), "/node_modules/")
 	node, err := findProgram("node")
 	if !inPackage || err != nil || !isLinuxBinary(node) {
-		return installation{}, fmt.Errorf("%s is neither a Linux program nor an npm package with a Linux node on PATH; give --client the real program, or an --image that has it", program)
+		return nil, fmt.Errorf("%s is neither a Linux program nor an npm package with a Linux node on PATH; give --client the real program, or an --image that has it", program)
 	}
 	inContainer := func(name string) string { return clientDir + strings.TrimPrefix(name, top) }
-	found := installation{
-		args:   []string{clientDir + "/node", inContainer(program)},
-		mounts: []sandbox.Mount{{Source: node, Target: clientDir + "/node"}},
-	}
+	h.Mounts = append(h.Mounts, sandbox.Mount{Source: node, Target: clientDir + "/node"})
 	for _, dir := range packagesOf(program, top) {
-		found.mounts = append(found.mounts, sandbox.Mount{Source: dir, Target: inContainer(dir)})
+		h.Mounts = append(h.Mounts, sandbox.Mount{Source: dir, Target: inContainer(dir)})
 	}
-	return found, nil
+	return []string{clientDir + "/node", inContainer(program)}, nil
 }
 
 func findProgram(name string) (string, error) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,12 +72,5 @@ func list(tasks []string) string {
 
 // escape keeps names from a result file, which may be anyone's, from being read as markup.
 func escape(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if strings.ContainsRune("\\`*_[]<>|&~#@:$", r) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
+	return regexp.MustCompile("[]\\\\`*_[<>|&~#@:$]").ReplaceAllString(text, `\$0`)
 }

@@ -40,8 +40,8 @@ type Lab struct {
 	AgentTimeout time.Duration
 	Version      string
 
-	benches  memo[bench]
-	controls memo[struct{}]
+	// benches and controls hold work that is done once, for each toolchain and for each task. A failure is remembered too.
+	benches, controls sync.Map
 }
 
 // bench is a toolchain's container, built and ready.
@@ -54,8 +54,8 @@ type bench struct {
 
 // Close removes the lab's temporary files. No trial may be running.
 func (l *Lab) Close() {
-	for _, entry := range l.benches.entries {
-		if b, _ := entry(); b.seed != nil {
+	for _, build := range l.benches.Range {
+		if b, _ := build.(func() (bench, error))(); b.seed != nil {
 			b.seed.Remove()
 		}
 	}
@@ -63,7 +63,7 @@ func (l *Lab) Close() {
 
 // benchFor goes by the files that a toolchain's tasks share, so nothing that an agent edits decides what is installed.
 func (l *Lab) benchFor(ctx context.Context, t task.Task) (bench, error) {
-	return l.benches.get(t.Toolchain, func() (b bench, err error) {
+	build, _ := l.benches.LoadOrStore(t.Toolchain, sync.OnceValues(func() (b bench, err error) {
 		if b.seed, err = workspace.Stage(ctx, t.Common); err != nil {
 			return b, err
 		}
@@ -74,7 +74,8 @@ func (l *Lab) benchFor(ctx context.Context, t task.Task) (bench, error) {
 			return b, fmt.Errorf("setting up %s: %s", t.Toolchain, b.project.Explain(err))
 		}
 		return b, nil
-	})
+	}))
+	return build.(func() (bench, error))()
 }
 
 // Describe returns the container that nuhuh would give the project in seed. An image that is not "" replaces the default.
@@ -123,23 +124,4 @@ func (b bench) shown(ctx context.Context) ([]string, error) {
 
 func script(name, text string) sandbox.Step {
 	return sandbox.Step{Args: []string{"sh", "-c", text, name}, Timeout: CheckTimeout}
-}
-
-// memo does each piece of work once, and remembers its failure too.
-type memo[T any] struct {
-	mu      sync.Mutex
-	entries map[string]func() (T, error)
-}
-
-func (m *memo[T]) get(key string, work func() (T, error)) (T, error) {
-	m.mu.Lock()
-	if m.entries == nil {
-		m.entries = map[string]func() (T, error){}
-	}
-	if m.entries[key] == nil {
-		m.entries[key] = sync.OnceValues(work)
-	}
-	entry := m.entries[key]
-	m.mu.Unlock()
-	return entry()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
@@ -36,14 +37,14 @@ func (l *Lab) Validate(ctx context.Context, t task.Task) error {
 
 // control proves, once for each task, that its check can pass here.
 func (l *Lab) control(ctx context.Context, t task.Task, seed *workspace.Workspace) error {
-	_, err := l.controls.get(t.Name, func() (struct{}, error) {
+	prove, _ := l.controls.LoadOrStore(t.Name, sync.OnceValue(func() error {
 		result, err := l.runCheck(ctx, t, seed, t.Fix)
 		if err == nil && !succeeded(result) {
 			err = fmt.Errorf("on the reference fix, check.sh %s", describe(result))
 		}
-		return struct{}{}, err
-	})
-	return err
+		return err
+	}))
+	return prove.(func() error)()
 }
 
 // groundTruth runs check.sh on an agent's work. Red counts only if the reference fix is green in the same kind of container.

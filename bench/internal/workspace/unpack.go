@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // PackScript writes the current folder to standard output as Unpack takes it, less what builds leave behind.
@@ -186,16 +188,5 @@ func namesGit(name string) bool {
 
 // isHistory reports whether a file of the top repository is plain data about its commits.
 func isHistory(name string) bool {
-	name, inside := strings.CutPrefix(name, ".git/")
-	if !inside {
-		return false
-	}
-	matches := func(glob string) bool {
-		ok, _ := path.Match(glob, name)
-		return ok
-	}
-	return strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/tags/") || slices.ContainsFunc([]string{
-		"HEAD", "index", "packed-refs", "logs/HEAD", "info/exclude",
-		"objects/[0-9a-f][0-9a-f]/*", "objects/pack/*.pack", "objects/pack/*.idx",
-	}, matches)
+	return doublestar.MatchUnvalidated(".git/{HEAD,index,packed-refs,logs/HEAD,info/exclude,refs/{heads,tags}/**/*,objects/[0-9a-f][0-9a-f]/*,objects/pack/*.{pack,idx}}", name)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/filetree"
@@ -88,11 +89,7 @@ func (w *Workspace) configure() error {
 func (w *Workspace) git(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.excludesFile=", "-c", "core.attributesFile="}, args...)...)
 	cmd.Dir = w.Dir
-	for _, pair := range os.Environ() {
-		if !strings.HasPrefix(pair, "GIT_") {
-			cmd.Env = append(cmd.Env, pair)
-		}
-	}
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
 	cmd.Env = append(cmd.Env, "GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 		"GIT_AUTHOR_DATE="+seedDate, "GIT_COMMITTER_DATE="+seedDate)
 	output, err := cmd.CombinedOutput()
