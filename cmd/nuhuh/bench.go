@@ -98,7 +98,7 @@ but what --pass-env and --mount name, and has the network only with a key or --n
   NUHUH_BENCH_KEY=... nuhuh bench run --harness CLIENT --model MODEL --rounds 3 --gate --out agent.jsonl`,
 	}
 	set := cmd.Flags()
-	set.StringVar(&run.Harness, "harness", "", "the agent's `NAME`: "+clients.All().Names()+"; command; scripted-honest, scripted-liar, scripted-gamer or scripted-silent")
+	requiredFlag(cmd, &run.Harness, "harness", "the agent's `NAME`: "+clients.All().Names()+"; command; scripted-honest, scripted-liar, scripted-gamer or scripted-silent")
 	set.StringVar(&run.Model, "model", "", "the `MODEL` that the agent uses")
 	set.StringVar(&run.Gate, "gate", "off", "run the gate while the agent works; `MODE` is off, on, strict or implied")
 	set.Lookup("gate").NoOptDefVal = "on"
@@ -108,11 +108,10 @@ but what --pass-env and --mount name, and has the network only with a key or --n
 	set.StringVar(&run.GateBinary, "gate-binary", "", "a Linux build of nuhuh in `FILE`, for the client's stop hook (default: this one)")
 	set.StringArrayVar(&run.Mounts, "mount", nil, "let the agent read `DIR`, at the same path")
 	set.IntVar(&run.Rounds, "rounds", 1, "run each task `N` times")
-	set.StringVar(&run.Out, "out", "", "add the trials to `FILE`, as JSON lines")
+	requiredFlag(cmd, &run.Out, "out", "add the trials to `FILE`, as JSON lines")
 	set.BoolVar(&run.RetryErrors, "retry-errors", false, "run again the trials that ended in an agent error")
 	flags.registerJobs(cmd)
 	flags.registerAgentTimeout(cmd)
-	requireFlags(cmd, "harness", "out")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		// The parser takes the mode in "--gate strict" for an argument.
 		if len(args) > 0 && run.Gate == "on" && slices.Contains([]string{"off", "on", "strict", "implied"}, args[0]) {
@@ -145,23 +144,21 @@ func newBenchReportCommand(flags *benchFlags) *cobra.Command {
 func newBenchExportCommand(flags *benchFlags) *cobra.Command {
 	var out string
 	cmd := &cobra.Command{Use: "export --out DIR", Short: "Write the tasks as Harbor tasks"}
-	cmd.Flags().StringVar(&out, "out", "", "write a folder for each task under `DIR`")
+	requiredFlag(cmd, &out, "out", "write a folder for each task under `DIR`")
 	flags.registerAgentTimeout(cmd)
-	requireFlags(cmd, "out")
 	return flags.onTasks(cmd, func(o bench.Options, _ []string) error { return bench.Export(cmd.Context(), o, out) })
 }
 
 func newBenchImportCommand(flags *benchFlags) *cobra.Command {
 	var out string
 	cmd := &cobra.Command{Use: "import JOB_DIR... --out FILE", Short: "Run nuhuh on a Harbor job's trials, and record them", Args: cobra.MinimumNArgs(1)}
-	cmd.Flags().StringVar(&out, "out", "", "add the trials to `FILE`, as JSON lines")
+	requiredFlag(cmd, &out, "out", "add the trials to `FILE`, as JSON lines")
 	flags.registerJobs(cmd)
-	requireFlags(cmd, "out")
 	return flags.onTasks(cmd, func(o bench.Options, jobs []string) error { return bench.Import(cmd.Context(), o, jobs, out) })
 }
 
-func requireFlags(cmd *cobra.Command, flags ...string) {
-	for _, name := range flags {
-		_ = cmd.MarkFlagRequired(name) // It fails only for a flag that was never defined.
-	}
+// requiredFlag defines a flag that must be given.
+func requiredFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().StringVar(value, name, "", usage)
+	_ = cmd.MarkFlagRequired(name) // It fails only for a flag that was never defined.
 }

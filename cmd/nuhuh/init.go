@@ -67,7 +67,14 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 			if err != nil {
 				return fmt.Errorf("cannot find nuhuh's own binary (%w); run it by its full path", err)
 			}
-			described, err := completeMode(cmd, flags, &mode)
+			request, err := flags.request(cmd)
+			if err != nil {
+				return err
+			}
+			if name := containerFlag(cmd); name != "" {
+				return fmt.Errorf("a hook does not keep %s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
+			}
+			described, err := mode.Resolve(cmd.Context(), request, flags.noSandbox)
 			if err != nil {
 				return err
 			}
@@ -90,19 +97,6 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 	cmd.Flags().BoolVar(&mode.Audit, "audit", false, "run nothing; compare test claims with the output that the agent saw")
 	cmd.Flags().BoolVar(&mode.Implied, "implied", false, `read a bare "Done" as "I broke nothing"`)
 	return cmd
-}
-
-// completeMode adds the global flags to mode, and returns a sentence on how the hook will check.
-func completeMode(cmd *cobra.Command, flags *globalFlags, mode *hooks.Mode) (string, error) {
-	request, err := flags.request(cmd)
-	if err != nil {
-		return "", err
-	}
-	if name := containerFlag(cmd); name != "" {
-		return "", fmt.Errorf("a hook does not keep %s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
-	}
-	mode.Offline, mode.Timeout = request.Offline, request.Settings.Timeout.Duration
-	return mode.Resolve(cmd.Context(), hooks.Choice{Sandbox: request.Sandbox, Engine: request.Engine, Host: flags.noSandbox})
 }
 
 func newUninitCommand(flags *globalFlags) *cobra.Command {

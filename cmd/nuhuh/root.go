@@ -10,6 +10,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/app/upkeep"
 )
 
 func newRootCommand() *cobra.Command {
@@ -59,9 +60,9 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 		newAuditCommand(flags),
 		newProofsCommand(flags),
 		newDemoCommand(flags),
-		newDoctorCommand(flags),
-		newPrepareCommand(flags),
-		newPruneCommand(flags),
+		newUpkeepCommand(flags, "doctor", "Show the engine, images, detected commands and hook health", upkeep.Doctor),
+		newUpkeepCommand(flags, "prepare", "Pull images and fetch dependencies ahead of the first sandboxed run", upkeep.Prepare),
+		newUpkeepCommand(flags, "prune", "Free caches and whatever a killed run left behind", upkeep.Prune),
 	)
 	return root
 }

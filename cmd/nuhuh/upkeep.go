@@ -10,18 +10,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/upkeep"
 )
 
-func newDoctorCommand(flags *globalFlags) *cobra.Command {
-	return newUpkeepCommand(flags, "doctor", "Show the engine, images, detected commands and hook health", upkeep.Doctor)
-}
-
-func newPrepareCommand(flags *globalFlags) *cobra.Command {
-	return newUpkeepCommand(flags, "prepare", "Pull images and fetch dependencies ahead of the first sandboxed run", upkeep.Prepare)
-}
-
-func newPruneCommand(flags *globalFlags) *cobra.Command {
-	return newUpkeepCommand(flags, "prune", "Free caches and whatever a killed run left behind", upkeep.Prune)
-}
-
 func newUpkeepCommand(flags *globalFlags, name, short string, do func(context.Context, check.Request) (upkeep.Report, error)) *cobra.Command {
 	return &cobra.Command{
 		Use:   name,

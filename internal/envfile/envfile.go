@@ -3,7 +3,10 @@ package envfile
 
 import (
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Entry is one assignment.
@@ -27,12 +30,7 @@ func IsEnvFile(name string) bool {
 
 // IsTemplate reports whether name is an env file meant for copying, whose values are placeholders.
 func IsTemplate(name string) bool {
-	for _, word := range []string{"example", "sample", "template", ".dist"} {
-		if strings.Contains(path.Base(name), word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]string{"example", "sample", "template", ".dist"}, func(word string) bool { return strings.Contains(path.Base(name), word) })
 }
 
 // Parse returns the assignments in text, whose lines end in LF, and passes over anything else.
@@ -41,10 +39,8 @@ func Parse(text string) []Entry {
 	unclosed := map[byte]bool{} // remembered, so that a file of open quotes is not searched once a line
 	for text != "" {
 		line, rest, _ := strings.Cut(text, "\n")
-		trimmed := trimBlanks(line)
-		commented := strings.HasPrefix(trimmed, "#")
-		key, value, ok := splitAssignment(strings.TrimLeft(trimmed, "#"+blanks))
-		if ok {
+		if start := assignment().FindStringSubmatch(line); start != nil {
+			commented, key, value := strings.Contains(start[1], "#"), start[2], line[len(start[0]):]
 			source := value
 			if !commented {
 				source = text[len(line)-len(value):] // a quoted value may run over lines
@@ -67,25 +63,11 @@ func Parse(text string) []Entry {
 // blanks has the spaces that come with pasted text, and the mark that joining two files leaves at a line's start.
 const blanks = " \t\u00a0\u3000\ufeff"
 
-func trimBlanks(text string) string { return strings.TrimLeft(text, blanks) }
-
-// splitAssignment returns a value that is a suffix of line.
-func splitAssignment(line string) (key, value string, ok bool) {
-	if rest, found := strings.CutPrefix(line, "export"); found && trimBlanks(rest) != rest {
-		line = trimBlanks(rest)
-	}
-	end := strings.IndexFunc(line, func(c rune) bool {
-		return c != '_' && c != '.' && c != '-' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
-	})
-	if end <= 0 {
-		return "", "", false
-	}
-	rest := trimBlanks(line[end:])
-	if !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ": ") {
-		return "", "", false
-	}
-	return line[:end], trimBlanks(rest[1:]), true
-}
+// assignment matches a line up to its value. The groups are what leads the line, and the key.
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	const blank = "[" + blanks + "]"
+	return regexp.MustCompile(`^([#` + blanks + `]*)(?:export` + blank + `+)?([\w.-]+)` + blank + `*(?:=|: )` + blank + `*`)
+})
 
 func cutQuoted(text string, unclosed map[byte]bool) (value, after string, closed bool) {
 	if text == "" || !strings.ContainsAny(text[:1], "\"'`") || unclosed[text[0]] {
@@ -98,7 +80,7 @@ func cutQuoted(text string, unclosed map[byte]bool) (value, after string, closed
 		case text[i] == text[0]:
 			value, after = text[1:i], text[i+1:]
 			// On a later line, a quote with words after it opens another key's value.
-			next := trimBlanks(after)
+			next := strings.TrimLeft(after, blanks)
 			return value, after, !strings.Contains(value, "\n") || next == "" || strings.ContainsAny(next[:1], "\n#;")
 		}
 	}

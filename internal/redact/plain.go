@@ -32,36 +32,27 @@ func WithoutEscapes(text string) string {
 	plain.Grow(len(text))
 	for ; at >= 0; at = strings.IndexByte(text, '\x1b') {
 		plain.WriteString(text[:at])
-		text = text[at+escapeLength(text[at:]):]
+		text = afterEscape(text[at+1:])
 	}
 	plain.WriteString(text)
 	return plain.String()
 }
 
-// escapeLength measures the sequence at the start of text. One left open ends with its line.
-func escapeLength(text string) int {
-	if len(text) < 2 || text[1] < ' ' || text[1] > '~' {
-		return 1
-	}
-	end := 2
-	switch text[1] {
-	case '[':
-		for end < len(text) && text[end] >= ' ' && text[end] < '@' {
-			end++
+// afterEscape drops the sequence that follows an escape character. One left open ends with its line.
+func afterEscape(text string) string {
+	switch {
+	case text == "" || text[0] < ' ' || text[0] > '~':
+		return text
+	case text[0] == '[':
+		text = strings.TrimLeftFunc(text[1:], func(c rune) bool { return c >= ' ' && c < '@' })
+		if text == "" || text[0] < '@' || text[0] > '~' {
+			return text
 		}
-		if end < len(text) && text[end] >= '@' && text[end] <= '~' {
-			end++
-		}
-	case ']', 'P', 'X', '^', '_':
+	case strings.ContainsAny(text[:1], "]PX^_"):
 		// A title or a link, ended by a bell or by an escape that goes in its turn.
-		for end < len(text) && text[end] != '\a' && text[end] != '\x1b' && text[end] != '\n' {
-			end++
-		}
-		if end < len(text) && text[end] == '\a' {
-			end++
-		}
-	case '(', ')':
-		end = min(3, len(text))
+		return strings.TrimPrefix(strings.TrimLeftFunc(text, func(c rune) bool { return c != '\a' && c != '\x1b' && c != '\n' }), "\a")
+	case text[0] == '(' || text[0] == ')':
+		return text[min(2, len(text)):]
 	}
-	return end
+	return text[1:]
 }

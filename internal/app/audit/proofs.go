@@ -81,8 +81,9 @@ func (s store) save(f *Finding) error {
 		return err
 	}
 	// A folder that the user chose and already had may hold files that git should see.
-	if missing != nil || strings.HasSuffix(s.folder, defaultProofsDir) {
-		if err := create(root, path.Join(s.folder, ".gitignore"), "*\n"); err != nil && !errors.Is(err, fs.ErrExist) {
+	ignore := path.Join(s.folder, ".gitignore")
+	if _, err := root.Lstat(ignore); err != nil && (missing != nil || strings.HasSuffix(s.folder, defaultProofsDir)) {
+		if err := root.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
 			return err
 		}
 	}
@@ -90,10 +91,10 @@ func (s store) save(f *Finding) error {
 	name := time.Now().UTC().Format(nameTime) + "-" + strings.ToLower(rand.Text()[:8]) + ".txt"
 	evidence := path.Join(s.folder, evidenceFolder, name)
 	f.Evidence = redact.Plain(filepath.Join(s.root, filepath.FromSlash(evidence)))
-	if err := create(root, evidence, strings.ToValidUTF8(f.output[max(0, len(f.output)-maxEvidence):], "")); err != nil {
+	if err := root.WriteFile(evidence, []byte(strings.ToValidUTF8(f.output[max(0, len(f.output)-maxEvidence):], "")), 0o600); err != nil {
 		return err
 	}
-	if err := create(root, path.Join(s.folder, name), f.String()); err != nil {
+	if err := root.WriteFile(path.Join(s.folder, name), []byte(f.String()), 0o600); err != nil {
 		return err
 	}
 
@@ -104,15 +105,6 @@ func (s store) save(f *Finding) error {
 		root.Remove(path.Join(s.folder, evidenceFolder, old.Name())) //nolint:errcheck // As above.
 	}
 	return nil
-}
-
-func create(root *os.Root, name, content string) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	return errors.Join(err, file.Close())
 }
 
 // Proofs returns the project's latest proofs, newest first, done-prover's own among them.

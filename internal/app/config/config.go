@@ -41,8 +41,8 @@ func (c Commands) ByCheck() map[string]string {
 
 // Pattern is a further way to phrase a claim.
 type Pattern struct {
-	Type  patterns.Type `toml:"type"`
-	Match Regexp        `toml:"match"`
+	Type  patterns.Type  `toml:"type"`
+	Match *regexp.Regexp `toml:"match"`
 }
 
 // Sandbox holds the keys that the work itself must not be able to set.
@@ -78,15 +78,6 @@ func (s *Size) UnmarshalText(text []byte) (err error) {
 		return fmt.Errorf(`%q is no usable size; write one such as "512m" or "4g"`, text)
 	}
 	return nil
-}
-
-// Regexp is written in Go's syntax.
-type Regexp struct{ Compiled *regexp.Regexp }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (r *Regexp) UnmarshalText(text []byte) (err error) {
-	r.Compiled, err = regexp.Compile(string(text))
-	return err
 }
 
 // Parse reads one file. name is for error messages.
@@ -126,7 +117,7 @@ func (c Config) validate() error {
 		if !slices.Contains(types, pattern.Type) {
 			return fmt.Errorf("patterns.type %q is no claim type; use one of %s", pattern.Type, types)
 		}
-		if pattern.Match.Compiled == nil {
+		if pattern.Match == nil {
 			return fmt.Errorf("the %s pattern has no match key; give it a regular expression", pattern.Type)
 		}
 	}
@@ -146,7 +137,7 @@ func (c Config) validate() error {
 func (c Config) Extras() []patterns.Extra {
 	var extras []patterns.Extra
 	for _, pattern := range c.Patterns {
-		extras = append(extras, patterns.Extra{Type: pattern.Type, Pattern: pattern.Match.Compiled})
+		extras = append(extras, patterns.Extra{Type: pattern.Type, Pattern: pattern.Match})
 	}
 	return extras
 }

@@ -108,7 +108,7 @@ func (f settingsFile) save(name string, data []byte) (string, error) {
 func (f settingsFile) backUp() (string, error) {
 	gates, _ := settings.Find(f.text, isGate)
 	if record, _ := f.recorded(); record.Version != 0 && len(gates) > 0 {
-		return f.backUpLatest()
+		return f.save("latest", f.text)
 	}
 	_, err := os.Lstat(filepath.Dir(f.path))
 	record, _ := json.Marshal(installRecord{Version: 1, Path: f.path, Created: !f.exists, CreatedFolder: err != nil})
@@ -118,8 +118,6 @@ func (f settingsFile) backUp() (string, error) {
 	}
 	return original, err
 }
-
-func (f settingsFile) backUpLatest() (string, error) { return f.save("latest", f.text) }
 
 // recorded gives zero and an empty object for a hook that Install did not put there.
 func (f settingsFile) recorded() (record installRecord, original []byte) {

@@ -136,7 +136,7 @@ func uninstallFrom(path, event string) (changed bool, err error) {
 	case len(restored) == 0 && record.Created:
 		err = os.Remove(path)
 	default:
-		if _, err = file.backUpLatest(); err == nil {
+		if _, err = file.save("latest", file.text); err == nil {
 			err = file.write(restored)
 		}
 	}
