@@ -83,11 +83,12 @@ func (o *option) compare(gone func(string) bool, r *report) {
 	switch o.effect {
 	case excludes:
 		for _, value := range without(o.after, o.before) {
-			if value == "true" {
+			switch {
+			case value == "true":
 				note(quote(o.key))
-			} else if o.kind == resultIgnored {
+			case o.kind == resultIgnored:
 				note(quote(value))
-			} else if !isBuildOutput(value) {
+			case !isBuildOutput(value):
 				note("leaves out " + quote(value))
 			}
 		}

@@ -144,6 +144,18 @@ func TestGoTextEndsWithThePackageThatDidNotFinish(t *testing.T) {
 	}
 }
 
+func TestEventsAreReadPackageByPackage(t *testing.T) {
+	passed := event("output", "b", "", "ok  \tb\t0.1s\n") + event("pass", "b", "", "")
+	for events, want := range map[string]string{
+		started("a") + started("c") + failed("c") + passed + failed("a"):                "red [a: TestA] [c: TestA]",
+		started("a") + passed + event("output", "a", "TestA", "--- PASS: TestA (0s)\n"): "",
+	} {
+		if got := brief(Read(events)); got != want {
+			t.Errorf("got %q, want %q, from\n%s", got, want, events)
+		}
+	}
+}
+
 func TestGoTextHoldsLittleOfPackagesThatPrintALot(t *testing.T) {
 	r, before := NewReader(), heapInUse()
 	w := GoText(r)
