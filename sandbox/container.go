@@ -72,7 +72,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 		}
 	}
 	result := func(i int) Result {
-		r := resultOf(run.Outcomes()[i], steps[i].tail.bytes(), t.network)
+		r := resultOf(run.Outcomes[i], steps[i].tail.bytes(), t.network)
 		r.Duration = steps[i].took
 		r.Reports, r.ReportsIncomplete = steps[i].written.whole()
 		return r
@@ -128,19 +128,19 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 
 	var stderr tail
 	container := backend.Container{
-		Root: e.backend.LayerName(s.top), Labels: e.labels(lifetime, t.layer, s.top),
+		Root: backend.LayerName(s.top), Labels: e.labels(lifetime, t.layer, s.top),
 		Args: supervisor.Args(), User: e.user, Mounts: s.mounts, Memory: []string{PrivateDir}, Network: t.network,
 		Stdin: input, Stdout: run, Stderr: &stderr,
 	}
 	if plan.Layer {
-		container.Keep = run.Finished
+		container.Keep = func() bool { return run.Finished }
 	}
 	err := e.runContainer(ctx, s.limits, container)
 	input.Close()
 	run.Close()
 	<-fed
 
-	results := make([]Result, len(run.Outcomes()))
+	results := make([]Result, len(run.Outcomes))
 	for i := range results {
 		results[i] = result(i)
 	}
@@ -148,12 +148,12 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	switch {
 	case parent.Err() != nil:
 		return nil, parent.Err()
-	case !plan.Layer && run.Finished(), plan.Layer && stepFailed, err == nil && run.Finished():
+	case !plan.Layer && run.Finished, plan.Layer && stepFailed, err == nil && run.Finished:
 		return results, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}
-	return nil, cutShort(run.Started(), err, stderr.bytes())
+	return nil, cutShort(run.Started, err, stderr.bytes())
 }
 
 // cutShort explains a container that did not get to the end of its plan.
@@ -196,7 +196,9 @@ func (e *Engine) runContainer(ctx context.Context, limits Limits, container back
 	container.MemoryBytes = cmp.Or(limits.MemoryBytes, e.info.MemoryBytes/4*3)
 	container.Processes = cmp.Or(limits.Processes, defaultProcesses)
 	err := e.backend.Run(ctx, container)
-	if err != nil {
+	cleanup, cancel := backend.Cleanup(ctx)
+	defer cancel()
+	if err = cmp.Or(err, e.backend.RemoveContainer(cleanup, container.Name)); err != nil {
 		e.untidy.Store(true)
 	}
 	return err

@@ -37,7 +37,7 @@ func Explain(ctx context.Context, dir, message string) (receipt.Explanation, err
 		for j, rule := range rules {
 			rules[j].On = redactor.Line(rule.On, maxExplainedLength)
 			for _, own := range settings.Patterns {
-				if rule.File == "" && own.Match.Compiled.String() == rule.Rule {
+				if rule.File == "" && own.Match.String() == rule.Rule {
 					rules[j].File, rules[j].Line = own.File, own.Line
 				}
 			}

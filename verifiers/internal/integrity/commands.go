@@ -1,11 +1,13 @@
 package integrity
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
 
 // command is one program that a script runs.
@@ -23,59 +25,44 @@ type scriptSet struct {
 }
 
 // commands lists what a script runs, following its calls to other scripts of the set.
-func (set scriptSet) commands(name string) []command {
-	w := &scriptWalk{set: set, seen: map[string]bool{}}
-	w.flow = manifest.Flow{EachLine: set.eachLine, Visit: w.call}
-	w.script(name, "")
-	return w.found
-}
-
-type scriptWalk struct {
-	set   scriptSet
-	flow  manifest.Flow
-	seen  map[string]bool
-	found []command
-}
-
-func (w *scriptWalk) script(name, silencer string) {
-	text, exists := w.set.scripts[name]
-	if !exists || w.seen[name] || len(text) > 64<<10 {
-		return
-	}
-	w.seen[name] = true
-	if !w.flow.Walk(text, silencer) {
-		w.found = append(w.found, command{strings.Fields(text + " …"), silencer})
-	}
-}
-
-func (w *scriptWalk) call(words []string, silencer string) {
-	if oneOf(words[0], "echo", "printf", "true", ":", "exit", "cd", "set", "export", "tee", "cat", "rm", "mkdir", "tail", "head", "grep") {
-		return
-	}
-	if oneOf(words[0], "npm", "pnpm", "yarn", "bun", "make", "run-s", "run-p", "npm-run-all") && !slices.Equal(words[:min(2, len(words))], []string{"bun", "test"}) {
-		from := len(w.found)
-		own, passed := cutWords(words[1:], "--")
-		followed := false
-		for _, name := range own {
-			_, exists := w.set.scripts[name]
-			followed = followed || exists && !w.seen[name]
-			w.script(name, silencer)
+func (set scriptSet) commands(name string) (found []command) {
+	flow, unread := manifest.Flow{EachLine: set.eachLine}, maps.Clone(set.scripts)
+	follow := func(name, silencer string) bool {
+		text, exists := unread[name]
+		delete(unread, name)
+		if exists && len(text) <= 64<<10 && !flow.Walk(text, silencer) {
+			found = append(found, command{strings.Fields(text + " …"), silencer})
 		}
-		if last := len(w.found) - 1; last >= from {
-			w.found[last].words = append(w.found[last].words, passed...)
-		}
-		if followed {
+		return exists
+	}
+	flow.Visit = func(words []string, silencer string) {
+		if oneOf(words[0], "echo", "printf", "true", ":", "exit", "cd", "set", "export", "tee", "cat", "rm", "mkdir", "tail", "head", "grep") {
 			return
 		}
+		from, followed := len(found), false
+		names, passed := calledScripts(words)
+		for _, name := range names {
+			followed = follow(name, silencer) || followed
+		}
+		if last := len(found) - 1; last >= from {
+			found[last].words = append(found[last].words, passed...)
+		} else if !followed {
+			found = append(found, command{words, silencer})
+		}
 	}
-	w.found = append(w.found, command{words, silencer})
+	follow(name, "")
+	return found
 }
 
-func cutWords(words []string, separator string) (before, after []string) {
-	if at := slices.Index(words, separator); at >= 0 {
-		return words[:at], words[at+1:]
+// calledScripts returns the words of a command that may name scripts, and the arguments that it passes to them.
+func calledScripts(words []string) (names, passed []string) {
+	if !oneOf(words[0], "npm", "pnpm", "yarn", "bun", "make", "run-s", "run-p", "npm-run-all") || slices.Equal(words[:min(2, len(words))], []string{"bun", "test"}) {
+		return nil, nil
 	}
-	return words, nil
+	if at := slices.Index(words, "--"); at >= 0 {
+		return words[1:at], words[at+1:]
+	}
+	return words[1:], nil
 }
 
 // check returns the checking tool that the command starts, with its arguments.
@@ -83,14 +70,11 @@ func (c command) check() (tool string, target Target, arguments []string) {
 	for i, word := range c.words {
 		rest := c.words[i+1:]
 		name := strings.TrimSuffix(path.Base(word), ".js")
-		next := ""
-		if len(rest) > 0 {
-			next = rest[0]
-		}
+		next := strings.Join(rest[:min(1, len(rest))], "")
 		switch {
-		case oneOf(name, "jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape", "uvu", "jasmine", "pytest", "unittest", "nextest"),
-			oneOf(name, "node", "tsx") && slices.Contains(rest, "--test"),
-			oneOf(name, "go", "cargo", "bun", "deno", "gradle", "gradlew", "playwright") && next == "test":
+		case oneOf(name, "npm", "tox", "nox"): // their arguments choose among commands that are kept elsewhere
+		case toolchain.IsTestRunner(name), toolchain.IsTestRunner(name + " " + next), slices.Contains(rest, "--test") && toolchain.IsTestRunner(name+" --test"),
+			name == "playwright" && next == "test": // a browser suite, which no toolchain runs
 			return name, Tests, rest
 		case oneOf(name, "eslint", "biome", "oxlint", "xo", "standard", "ruff", "flake8", "pylint", "golangci-lint", "staticcheck", "clippy"), name == "go" && next == "vet":
 			return name, Lint, rest

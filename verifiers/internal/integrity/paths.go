@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 type language int
@@ -17,40 +19,29 @@ const (
 	jvm
 )
 
+var languages = map[string]language{
+	".js": javaScript, ".jsx": javaScript, ".cjs": javaScript, ".mjs": javaScript, ".vue": javaScript, ".svelte": javaScript,
+	".ts": javaScript, ".tsx": javaScript, ".cts": javaScript, ".mts": javaScript,
+	".go": golang, ".rs": rust, ".py": python, ".pyi": python, ".java": jvm, ".kt": jvm, ".groovy": jvm,
+}
+
 // Relevant reports whether a change to the file could give a finding or explain one away.
 func Relevant(file string) bool {
 	if inFolder(file, "node_modules", "vendor", ".venv", "venv", "site-packages", ".git") {
 		return false
 	}
-	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (readerOf(file) != nil || scriptsOf(file) != nil)
+	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (isConfig(file) || scriptsOf(file) != nil)
 }
 
 func languageOf(file string) language {
 	if isFixture(file) || strings.HasSuffix(file, ".min.js") {
 		return noLanguage
 	}
-	switch path.Ext(file) {
-	case ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte":
-		return javaScript
-	case ".go":
-		return golang
-	case ".rs":
-		return rust
-	case ".py", ".pyi":
-		return python
-	case ".java", ".kt", ".groovy":
-		return jvm
-	}
-	return noLanguage
+	return languages[path.Ext(file)]
 }
 
 func inFolder(file string, names ...string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if slices.Contains(names, folder) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return oneOf(folder, names...) })
 }
 
 // isFixture reports whether the file is data for tests, whatever it looks like.
@@ -101,7 +92,7 @@ func isSnapshot(file string) bool {
 	if languageOf(file) != noLanguage || !isFixture(file) && !inTestFolder(file) {
 		return false
 	}
-	return hasSuffix(name, ".out", ".stdout", ".stderr") || containsAny(name, "golden", "expected", "want") ||
+	return hasSuffix(name, ".out", ".stdout", ".stderr") || words.Any(name, "golden", "expected", "want") ||
 		inFolder(file, "golden", "goldens", "expected", "snapshots")
 }
 
@@ -111,10 +102,6 @@ func hasPrefix(text string, prefixes ...string) bool {
 
 func hasSuffix(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(text, s) })
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(text, p) })
 }
 
 func oneOf(text string, choices ...string) bool { return slices.Contains(choices, text) }

@@ -3,6 +3,8 @@ package integrity
 import (
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 // rewrittenSnapshots returns the files that lost recorded output which no changed file now holds.
@@ -10,9 +12,7 @@ func rewrittenSnapshots(changes []Change) []Change {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !isSnapshot(c.Path) })
 	held := multiset{}
 	for _, c := range changes {
-		for _, record := range records(c.Path, c.After) {
-			held[record]++
-		}
+		held.addSurplus(countOf(records(c.Path, c.After)), nil)
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool {
 		lost := false
@@ -28,7 +28,7 @@ func records(file string, content []byte) []string {
 	if content == nil {
 		return nil
 	}
-	text := "\n" + string(decode(content))
+	text := "\n" + string(textfile.Decode(content))
 	parts := []string{text}
 	named := func(opening, closing string) {
 		parts = strings.Split(text, opening)[1:]

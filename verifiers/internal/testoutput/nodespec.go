@@ -9,27 +9,31 @@ type nodeSpec struct {
 	// failedAt is the indentation of the latest failure that no suite has ended around.
 	failedAt int
 	groups   int // suites and parents that failed through a child
-	closed   *run
 	// recap holds the failures that "failing tests:" has yet to explain, by their own titles.
 	recap    map[string][]*Test
 	location string
-	reported *Test
 }
 
 func (n *nodeSpec) read(l line) {
-	if l.text == "" {
-		return
+	switch {
+	case l.text == "":
+	case l.text[0] == 0xe2 || l.text[0] == 0xef: // each of the reporter's symbols starts so
+		n.readSymbol(l)
+	case l.indent > 0:
+		n.reported.explain(l.text)
+	case l.starts("test at "):
+		n.location, n.reported = cutLocation(l.after("test at ")), nil
+	default:
+		n.reported = nil
+		n.readOutput(l.text)
 	}
-	// Each of the reporter's symbols starts with one of these bytes.
-	if l.text[0] != 0xe2 && l.text[0] != 0xef {
-		n.readPlain(l)
-		return
-	}
-	symbol, text, _ := strings.Cut(l.text, " ")
-	switch symbol {
+}
+
+func (n *nodeSpec) readSymbol(l line) {
+	switch symbol, text, _ := strings.Cut(l.text, " "); symbol {
 	case "ℹ":
-		if closed := n.readTotal(l, "ℹ "); closed != nil {
-			n.closed, n.suites, n.failedAt, n.recap, n.reported = closed, nil, 0, nil, nil
+		if n.readTotal(l, "ℹ ") {
+			n.suites, n.failedAt, n.recap = nil, 0, nil
 		}
 	case "▶":
 		if title, timed := cutTiming(text, "(", ")"); timed { // early Node 20 ends a suite this way
@@ -48,18 +52,6 @@ func (n *nodeSpec) read(l line) {
 		}
 	case "﹣", "⚠":
 		n.readResult(l.indent, text, Skipped)
-	}
-}
-
-func (n *nodeSpec) readPlain(l line) {
-	switch {
-	case l.indent > 0:
-		n.reported.explain(l.text)
-	case l.starts("test at "):
-		n.location, n.reported = cutLocation(l.after("test at ")), nil
-	default:
-		n.reported = nil
-		n.readOutput(l.text)
 	}
 }
 
@@ -103,19 +95,15 @@ func (n *nodeSpec) beginRecap() {
 		return
 	}
 	n.recap = map[string][]*Test{}
-	failures := 0
 	for _, t := range r.tests {
 		if t.Outcome == Failed {
-			failures++
-			title := t.Name
-			if at := strings.LastIndex(title, inSuite); at >= 0 {
-				title = title[at+len(inSuite):]
-			}
+			titles := strings.Split(t.Name, inSuite)
+			title := titles[len(titles)-1]
 			n.recap[title] = append(n.recap[title], t)
 		}
 	}
 	// Node counts a parent test as failed and a suite not, and this format shows them alike.
-	r.counts[Failed] = max(r.counts[Failed]-n.groups, min(r.counts[Failed], failures))
+	r.counts[Failed] = max(r.counts[Failed]-n.groups, min(r.counts[Failed], r.named(Failed)))
 	n.groups = 0
 }
 

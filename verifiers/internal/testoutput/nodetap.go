@@ -1,6 +1,9 @@
 package testoutput
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // nodeTAP reads TAP, which node:test prints to a pipe before Node 23.
 type nodeTAP struct {
@@ -14,16 +17,17 @@ const otherTAP = "tap"
 
 // tapResult is a test whose block of diagnostics is still being read.
 type tapResult struct {
-	name, file, detail     string
-	indent                 int
-	outcome                Outcome
-	suite, parent          bool
-	inDiagnostics, inError bool
+	name    string
+	indent  int
+	outcome Outcome
+	// fields are the diagnostics that matter, and key is the one being read, or "" outside the block.
+	fields map[string]string
+	key    string
 }
 
 func (n *nodeTAP) read(l line) {
 	if p := n.pending; p != nil {
-		if l.text == "---" || p.inDiagnostics && (l.indent > p.indent || l.text == "") {
+		if l.text == "---" || p.key != "" && (l.indent > p.indent || l.text == "") {
 			p.readDiagnostic(l)
 			return
 		}
@@ -34,8 +38,10 @@ func (n *nodeTAP) read(l line) {
 		n.begin()
 	case l.starts("# Subtest: "):
 		n.suites.enter(line{l.indent, unescapeTAP(l.after("# Subtest: "))})
-	case l.starts("# { total: ") && l.indent == 0 && n.sawBanner():
-		n.readTapTotals(l)
+	case l.starts("# { total: ") && l.indent == 0 && n.sawBanner(): // the tap package counts assertions
+		totals := keyedCounts(strings.Trim(l.text, "#{ }"), ": ")
+		n.current().count(totals["pass"], totals["fail"], totals["skip"]+totals["todo"])
+		n.end(l.text, whole).runner = otherTAP
 	case l.starts("# time=") && l.indent == 0 && n.sawBanner() && n.totals == nil:
 		// Before version 18, tap gives no totals.
 		r := n.current()
@@ -51,17 +57,6 @@ func (n *nodeTAP) read(l line) {
 	}
 }
 
-// readTapTotals reads the one line in which the tap package counts assertions: "# { total: 2, pass: 1, fail: 1 }".
-func (n *nodeTAP) readTapTotals(l line) {
-	totals := map[string]int{}
-	for part := range strings.SplitSeq(strings.Trim(l.text, "#{ }"), ", ") {
-		key, value, _ := strings.Cut(part, ": ")
-		totals[key], _, _ = cutCount(value)
-	}
-	n.current().count(totals["pass"], totals["fail"], totals["skip"]+totals["todo"])
-	n.end(l.text, whole).runner = otherTAP
-}
-
 func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {
 	_, name, numbered := cutCount(text)
 	if !numbered || !n.sawBanner() && !strings.HasPrefix(name, "- ") {
@@ -72,7 +67,7 @@ func (n *nodeTAP) readResult(l line, text string, outcome Outcome) {
 		outcome = Skipped
 	}
 	n.current()
-	n.pending = &tapResult{name: n.suites.name(l.indent, unescapeTAP(name)), indent: l.indent, outcome: outcome}
+	n.pending = &tapResult{name: n.suites.name(l.indent, unescapeTAP(name)), indent: l.indent, outcome: outcome, fields: map[string]string{}}
 }
 
 func unescapeTAP(text string) string {
@@ -80,43 +75,32 @@ func unescapeTAP(text string) string {
 }
 
 func (p *tapResult) readDiagnostic(l line) {
-	p.inDiagnostics = true
-	if l.indent > p.indent+2 || l.text == "" {
-		if p.inError {
-			p.detail = extend(p.detail, l.text)
+	value := l.text
+	if l.indent <= p.indent+2 && l.text != "" || p.key == "" {
+		p.key, value, _ = strings.Cut(l.text, ": ")
+		switch value = strings.Trim(value, `'"`); p.key {
+		case "...":
+			p.key = ""
+		case "type", "failureType", "location":
+			p.fields[p.key] = strings.Clone(value)
 		}
-		return
 	}
-	key, value, _ := strings.Cut(l.text, ": ")
-	value = strings.Trim(value, `'"`)
-	p.inError = key == "error"
-	switch {
-	case l.text == "...":
-		p.inDiagnostics = false
-	case key == "type":
-		p.suite = value == "suite"
-	case key == "failureType":
-		p.parent = value == "subtestsFailed"
-	case key == "location":
-		p.file = cutLocation(value)
-	case key == "error" && value != "|-":
-		p.detail = extend(p.detail, value)
+	if p.key == "error" && value != "|-" {
+		p.fields["error"] = extend(p.fields["error"], value)
 	}
 }
 
 func (n *nodeTAP) commit() {
 	p := n.pending
 	n.pending = nil
-	switch {
-	case p.parent && !p.suite:
+	switch suite, parent := p.fields["type"] == "suite", p.fields["failureType"] == "subtestsFailed"; {
+	case parent && !suite:
 		n.parents++
-	case p.suite && (p.parent || p.outcome != Failed):
+	case suite && (parent || p.outcome != Failed):
 	default:
 		if t := n.add(p.name, p.outcome); t != nil && t.Outcome == Failed {
-			if t.File == "" {
-				t.File = strings.Clone(p.file)
-			}
-			t.explain(p.detail)
+			t.File = cmp.Or(t.File, cutLocation(p.fields["location"]))
+			t.explain(p.fields["error"])
 		}
 	}
 }
