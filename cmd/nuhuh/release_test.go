@@ -239,7 +239,7 @@ func TestEveryKeyOfTheReleasesConfigurationArrives(t *testing.T) {
 	want := config.Config{
 		Timeout:  config.Duration{Duration: 90 * time.Second},
 		Commands: config.Commands{Test: "make check", Build: "make", Lint: "make lint", Typecheck: "mypy src"},
-		Patterns: []config.Pattern{{Type: patterns.FileCreated, Match: regexp.MustCompile(`scaffolded (\S+)`)}},
+		Patterns: []config.Pattern{{Type: patterns.FileCreated, Match: regexp.MustCompile(`scaffolded (\S+)`), File: "config.toml", Line: 11}},
 		Sandbox: config.Sandbox{
 			Image:   "example.com/ci:2",
 			Images:  map[string]string{"node": "n:1", "go": "g:1", "cargo": "c:1", "pytest": "p:1", "gradle": "j:1", "make": "m:1"},
