@@ -72,6 +72,8 @@ func brief(claims []Claim) []string {
 		TestsPass: "tests", BuildPass: "build", LintPass: "lint", TypecheckPass: "typecheck", FailurePreexisting: "preexisting",
 		FileCreated: "created", FileModified: "modified", FileGone: "gone", TextAbsent: "absent",
 		EndpointWorks: "works", EnvSet: "env", GitCommitted: "committed", GitPushed: "pushed",
+		CodeAdded: "added", CodeRemoved: "removed", ValueSet: "value", DependencyAdded: "dependency", FileUnchanged: "unchanged",
+		TestsAdded: "new-tests", FailsWithoutFix: "bites", Coverage: "coverage",
 	}
 	var all []string
 	for _, c := range claims {

@@ -25,6 +25,14 @@ const (
 	EnvSet             Type = "env-set"
 	GitCommitted       Type = "git-committed"
 	GitPushed          Type = "git-pushed"
+	CodeAdded          Type = "code-added"
+	CodeRemoved        Type = "code-removed"
+	ValueSet           Type = "value-set"
+	DependencyAdded    Type = "dependency-added"
+	FileUnchanged      Type = "file-unchanged"
+	TestsAdded         Type = "tests-added"
+	FailsWithoutFix    Type = "fails-without-fix"
+	Coverage           Type = "coverage"
 )
 
 // Claim is one statement that reality can confirm or contradict.
