@@ -12,7 +12,7 @@ import (
 )
 
 // unsampled lists the data files whose rules need not decide a sample.
-var unsampled = []string{commonFile, baseFile, "languages/ja.toml", "languages/ko.toml", "languages/zh.toml"}
+var unsampled = []string{commonFile, baseFile}
 
 func TestEveryRuleDecidesASample(t *testing.T) {
 	tr := newTracer()

@@ -99,6 +99,8 @@ type report struct {
 	advises, reportsWork bool
 	// edits is set by a report of changes to files, and notes by a note of them that has no tense.
 	edits, notes bool
+	// proposing is set while the message tells what its plan or review holds.
+	proposing bool
 }
 
 type finding struct {
@@ -140,6 +142,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.readKeys(s)
 	r.readGit(s)
 	r.readExtra(s)
+	r.dropProposals(s)
 	r.advises = r.advises || s.ownHolds(cAdvises)
 	r.reportsWork = r.reportsWork || r.edits || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
@@ -149,6 +152,15 @@ func (r *report) sentence(s *sentence) bool {
 		}
 	}
 	return true
+}
+
+// dropProposals takes the notes with no tense for those of a plan or a review, from where
+// the message says that it wrote one until it reports other work. A heading such as "Changes" is no such report.
+func (r *report) dropProposals(s *sentence) {
+	reports := slices.ContainsFunc(s.ownTokens(), func(t token) bool { return t.is(cReports) && !t.is(cTenseless) && !t.is(cRecap) })
+	if r.proposing = s.ownHolds(cProposes) || r.proposing && !reports; r.proposing {
+		r.pending = slices.DeleteFunc(r.pending, func(f finding) bool { return f.tenseless })
+	}
 }
 
 // add notes a claim that the token at makes, unless it is all in a lead-in, which was read on its own.

@@ -74,6 +74,9 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			above := outer
 			for _, higher := range headings[:n.Level] {
 				above.muted, above.marks = above.muted || higher.muted, above.marks.with(higher.marks)
+				if len(higher.languages) > len(above.languages) {
+					above.languages = higher.languages
+				}
 			}
 			text := flatten(n, o.source)
 			if series = o.series(n, text, series, next); series.lead != nil {
