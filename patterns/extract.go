@@ -40,6 +40,8 @@ func AdmitsFailure(message string) bool { return Read(message).AdmitsFailure }
 type Reading struct {
 	Claims                  []Claim
 	SaysDone, AdmitsFailure bool
+	// Implemented has the sentences that say code is written, unless the message owns up to a stub. Wired has those that say code is in use.
+	Implemented, Wired []string
 	// Admitted has, by the type of its claim, what the message owns up to about each check.
 	Admitted map[Type]Run
 	// GivesUp is set when it says that the work as a whole is unfinished, and not also that it is done.
@@ -55,7 +57,7 @@ func Read(message string, extra ...Extra) Reading {
 	if r == nil || !r.overflows() {
 		r = readMessage(builtin(), message, extra)
 	}
-	return r.reading()
+	return r.cues.addTo(r.reading())
 }
 
 func (r *report) reading() Reading {
@@ -91,6 +93,7 @@ type report struct {
 	newTests int
 	// inList is set while the last sentence was a list item.
 	inList bool
+	cues   cues
 	// lastFiles are those of the last sentence that made a claim about any.
 	lastFiles []string
 
@@ -136,6 +139,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.edits, r.notes = r.edits || !s.muted && s.ownHolds(cReports), r.notes || !s.muted && s.ownHolds(cTenseless)
 	r.readChecks(s)
 	r.readFailures(s)
+	r.cues.read(s)
 	r.readFiles(s)
 	r.readAbsentText(s)
 	r.readEndpoints(s)

@@ -16,6 +16,7 @@ const (
 	checkSection
 	failureSection
 	earlierSection
+	builtSection
 	urlSection
 	keySection
 	textSection
@@ -50,6 +51,10 @@ const (
 	pushed    outcome = "pushed"
 	done      outcome = "done"
 
+	implemented outcome = "implemented"
+	wired       outcome = "wired"
+	stubbed     outcome = "stubbed"
+
 	// guess follows the outcome of a rule whose file is named in passing: "modified?".
 	guess outcome = "?"
 )
@@ -63,6 +68,7 @@ var sectionTable = [sections]struct {
 	checkSection:   {"check", []outcome{passes, theyPass, allPass}},
 	failureSection: {"failure", []outcome{admitted, mended, undone}},
 	earlierSection: {"earlier", []outcome{earlier}},
+	builtSection:   {"built", []outcome{implemented, wired, stubbed}},
 	urlSection:     {"url", []outcome{works}},
 	keySection:     {"key", []outcome{set}},
 	textSection:    {"text", []outcome{absent}},
