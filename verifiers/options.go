@@ -27,6 +27,8 @@ type Options struct {
 	Implied bool
 	// Admitted is the message's patterns.Reading.Admitted. It narrows the implied claim.
 	Admitted map[patterns.Type]patterns.Run
+	// Implemented and Wired are those of the patterns.Reading too. They allow the warnings of a stub and of unused code.
+	Implemented, Wired []string
 	// Foreign marks work from someone else's machine, as in a pull request. What only
 	// that machine could show is unverifiable, and no credentials enter a fetch.
 	Foreign bool

@@ -71,12 +71,15 @@ func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []V
 		if v.Implied {
 			v.ClaimIndex = -1
 		}
+		if d.Proofs != nil {
+			v.Suite = showSuite(d, redactor)
+		}
 		if extra := len(d.Warnings) - maxWarnings; extra > 0 {
 			d.Warnings = d.Warnings[:maxWarnings]
 			d.Verdict = d.Warn("more-warnings", "%d more warnings are not shown", extra)
 		}
 		for _, warning := range d.Warnings {
-			v.Warnings = append(v.Warnings, Warning{Code: warning.Code, Text: word(warning.Text, redactor, nil), Weakens: warning.Weakens})
+			v.Warnings = append(v.Warnings, showWarning(warning, redactor))
 		}
 		for _, name := range d.FailingTests[:min(len(d.FailingTests), maxFailingTests)] {
 			v.FailingTests = append(v.FailingTests, redactor.Line(name, maxQuoteLength))
@@ -97,4 +100,29 @@ func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []V
 		verdicts = append(verdicts, v)
 	}
 	return verdicts
+}
+
+func showWarning(w verdict.Warning, redactor Redactor) Warning {
+	return Warning{Code: w.Code, Text: word(w.Text, redactor, nil), File: redactor.Line(w.File, maxQuoteLength), Line: w.Line, Weakens: w.Weakens}
+}
+
+func showSuite(d judge.Verdict, redactor Redactor) *Suite {
+	suite := &Suite{Added: map[string]int{}, Weakened: map[string][]Warning{}}
+	for name, proofs := range d.Proofs {
+		suite.Added[redactor.Line(name, maxQuoteLength)] = proofs
+	}
+	for _, warning := range d.Warnings {
+		if !warning.Weakens {
+			continue
+		}
+		shown, tests := showWarning(warning, redactor), warning.Tests
+		if tests == nil {
+			tests = []string{""}
+		}
+		for _, name := range tests {
+			name = redactor.Line(name, maxQuoteLength)
+			suite.Weakened[name] = append(suite.Weakened[name], shown)
+		}
+	}
+	return suite
 }

@@ -40,12 +40,25 @@ type Verdict struct {
 	ClaimIndex int `json:"-"`
 	// Fingerprint is the same for two runs that fail alike, whatever their timings and the order of their red tests.
 	Fingerprint string `json:"-"`
+	// Suite is set on a verdict that a run of tests decided.
+	Suite *Suite `json:"-"`
+}
+
+// Suite tells a later check of the same work what had become of its tests. They are named as the source spells them.
+type Suite struct {
+	// Added rates each test that the work added by the assertions that can fail it.
+	Added map[string]int
+	// Weakened has, by a test's name, the warnings that it now proves less. Those under "" may bear on any test.
+	Weakened map[string][]Warning
 }
 
 // Warning is a reason to trust a verdict less. It never fails a claim.
 type Warning struct {
 	Code string `json:"code"`
 	Text string `json:"text"`
+	// File and Line are set on a warning about what the work added.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 	// Weakens is set when the work made a check easier to pass.
 	Weakens bool `json:"-"`
 }

@@ -68,10 +68,11 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 	} else {
 		evidence.Cases = plan.cases(ctx, claims, facts)
 	}
-	if found.cases = evidence.Cases; len(plan.steps) > 0 {
+	if found.cases = evidence.Cases; len(plan.steps)+len(options.Implemented)+len(options.Wired) > 0 {
 		if evidence.Edits, err = inspect.ReadEdits(ctx, tree); err != nil {
 			return found, err
 		}
+		evidence.Edits.Project.Implemented, evidence.Edits.Project.Wired = options.Implemented, options.Wired
 	}
 
 	gatherer := newGatherer(ctx, plan, &evidence, redactor)

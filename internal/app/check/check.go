@@ -87,6 +87,7 @@ func Verify(ctx context.Context, request Request, reading patterns.Reading) (rec
 func (p *Project) verify(ctx context.Context, reading patterns.Reading) (receipt.Receipt, error) {
 	options := p.Options()
 	options.Implied, options.Admitted = p.request.Implied, reading.Admitted
+	options.Implemented, options.Wired = reading.Implemented, reading.Wired
 	verdicts, err := verifiers.Verify(ctx, p.Work, reading.Claims, options)
 	if err != nil {
 		return receipt.Receipt{}, err

@@ -14,12 +14,20 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
+// maxRelatedBytes is far above a file that someone wrote.
+const maxRelatedBytes = 1 << 20
+
 // Edits is what the work did to tests and to the settings of checks.
 type Edits struct {
 	Changes []integrity.Change
 	// TooMany is set when there were too many changed files to read.
 	TooMany  bool
 	Findings []integrity.Finding
+	// Additions are the findings about what the work added, in the light of Project.
+	Additions []integrity.Finding
+	Project   integrity.Project
+	// Proofs rates each added test by the assertions that can fail it.
+	Proofs map[string]int
 	// AddedTests are named as the source spells them.
 	AddedTests []string
 	// AbsentTests are test files outside a sparse checkout.
@@ -48,17 +56,22 @@ func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error
 			edits.Changes = append(edits.Changes, integrity.Change{Path: name, Before: content, After: after})
 		}
 	}
+	edits.Project = integrity.Project{Files: tree.Files, Read: func(name string) []byte {
+		content, _ := tree.Read(name, maxRelatedBytes) // What cannot be read gives no warning.
+		return content
+	}}
 	return edits, err
 }
 
-// Parse fills in Findings and AddedTests. It reads no file, so it can go on beside the runs.
+// Parse fills in the findings and the added tests. It can go on beside the runs, as it reads only a few sources and manifests that the work left alone.
 func (e *Edits) Parse() {
+	e.Additions, e.Proofs = integrity.InspectAdditions(e.Changes, e.Project)
 	e.Findings, e.AddedTests = integrity.Inspect(e.Changes), integrity.AddedTests(e.Changes)
 }
 
 // LeaveOut drops the changes that other sessions made. It asks for them only if a change could earn a warning.
 func (e *Edits) LeaveOut(theirs func() []string) {
-	if len(e.Findings) == 0 && len(integrity.BaseTests(e.Changes)) == 0 {
+	if len(e.Findings)+len(e.Additions) == 0 && len(integrity.BaseTests(e.Changes)) == 0 {
 		return
 	}
 	if names := theirs(); len(names) > 0 {

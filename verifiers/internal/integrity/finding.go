@@ -28,4 +28,17 @@ type Finding struct {
 	// Text is one sentence that names the file and, where there is one, the test.
 	Text string
 	Path string
+	// Line is set on a finding about what the work added.
+	Line int
+	// Name is the function or type that a StubAdded or CodeUnwired finding is about.
+	Name string
+	// Tests are those that the finding is about, as the source spells them. It has none if it may bear on any test.
+	Tests []string
 }
+
+// The findings that are about the work itself, and make no check easier to pass.
+const (
+	StubAdded        = "stub-added"
+	CodeUnwired      = "code-unwired"
+	ImportUndeclared = "import-undeclared"
+)

@@ -3,7 +3,7 @@ package integrity
 // Inspect returns the ways in which the changes weaken a check, in path order.
 // Pass every Relevant change at once: that is how a move is told from a deletion.
 func Inspect(changes []Change) []Finding {
-	r, w := &report{items: map[place][]string{}}, readWork(changes)
+	r, w := &report{items: map[place][]string{}, tests: map[place][]string{}}, readWork(changes)
 	w.inspectTests(r)
 	w.inspectEntryPoints(r)
 	w.inspectSuppressions(r)

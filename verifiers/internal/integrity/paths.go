@@ -30,7 +30,7 @@ func Relevant(file string) bool {
 	if inFolder(file, "node_modules", "vendor", ".venv", "venv", "site-packages", ".git") {
 		return false
 	}
-	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (isConfig(file) || scriptsOf(file) != nil)
+	return isSnapshot(file) || languageOf(file) != noLanguage || !isFixture(file) && (isConfig(file) || scriptsOf(file) != nil || isWorkflow(file) || isCoverageConfig(file))
 }
 
 func languageOf(file string) language {

@@ -42,6 +42,7 @@ var (
 type report struct {
 	places []place
 	items  map[place][]string
+	tests  map[place][]string
 }
 
 type place struct {
@@ -55,6 +56,14 @@ func (r *report) add(k kind, path, name string) {
 		r.note(k, path, "the code that its tests share")
 	} else {
 		r.note(k, path, quote(name))
+	}
+}
+
+// addUnit is add for a test or other test code.
+func (r *report) addUnit(k kind, u *unit) {
+	r.add(k, u.file.path, u.name)
+	if p := (place{k, u.file.path}); u.isTest() && k != testFocused { // which leaves the other tests out
+		r.tests[p] = append(r.tests[p], u.name)
 	}
 }
 
@@ -92,7 +101,7 @@ func (r *report) findings() []Finding {
 		if len(items) > 1 {
 			list = strings.Join(items[:len(items)-1], ", ") + " and " + list
 		}
-		findings = append(findings, Finding{Target: p.target, Code: p.code, Path: p.path, Text: fmt.Sprintf(p.sentence, p.path, list)})
+		findings = append(findings, Finding{Target: p.target, Code: p.code, Path: p.path, Tests: r.tests[p], Text: fmt.Sprintf(p.sentence, p.path, list)})
 	}
 	return findings
 }

@@ -22,13 +22,13 @@ func (w *work) inspectTests(r *report) {
 				kind = testCommentedOut
 			}
 		}
-		r.add(kind, u.file.path, u.name)
+		r.addUnit(kind, u)
 	}
 	for _, u := range w.added {
 		if u.skip == skippedAlways && !u.placeholder {
-			r.add(testBornSkipped, u.file.path, u.name)
+			r.addUnit(testBornSkipped, u)
 		} else if u.focused {
-			r.add(testFocused, u.file.path, u.name)
+			r.addUnit(testFocused, u)
 		}
 	}
 }

@@ -57,6 +57,10 @@ type sourceFile struct {
 	failures map[int]span
 	// modules are the parts of a Rust file that hold its tests.
 	modules []rustModule
+	// isTestCode is set when all of the file serves tests.
+	isTestCode bool
+	// defined keeps what functions returns.
+	defined []function
 }
 
 func (f *sourceFile) addTest(name, suite string, skip skip, parts ...span) *unit {
@@ -68,7 +72,7 @@ func (f *sourceFile) addTest(name, suite string, skip skip, parts ...span) *unit
 // parseSource finds the tests in a file. content is nil for no file. It returns nil if the file is not fit to be compared.
 func parseSource(path string, content []byte) *sourceFile {
 	lang := languageOf(path)
-	f := &sourceFile{code: lex(string(textfile.Decode(content)), lang), path: path}
+	f := &sourceFile{code: lex(string(textfile.Decode(content)), lang), path: path, isTestCode: isTestCode(path, lang)}
 	switch {
 	case content == nil:
 		return f
@@ -88,7 +92,7 @@ func parseSource(path string, content []byte) *sourceFile {
 	for _, module := range f.modules {
 		testCode = append(testCode, module.item)
 	}
-	if isTestCode(path, lang) {
+	if f.isTestCode {
 		f.findSupport([]span{f.all()})
 	} else if len(testCode) > 0 {
 		f.findSupport(testCode)

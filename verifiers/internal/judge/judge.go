@@ -76,6 +76,8 @@ type Verdict struct {
 	// Run decided the verdict, if one did.
 	Run          *run.Outcome
 	FailingTests []string
+	// Proofs is that of the edits, on a verdict about a run of tests.
+	Proofs map[string]int
 }
 
 // Decide returns the verdicts that the evidence settles, in the order of the cases, and what it needs for the rest.
@@ -93,6 +95,7 @@ func Decide(evidence Evidence) (verdicts []Verdict, needs []Need) {
 			}
 		}
 	}
+	evidence.warnOfAdditions(verdicts)
 	return verdicts, needs
 }
 

@@ -25,6 +25,11 @@ type Warning struct {
 	Text Text
 	// Weakens is set when the work made a check easier to pass.
 	Weakens bool
+	// File and Line are set on a warning about what the work added.
+	File string
+	Line int
+	// Tests are those that were weakened, as the source spells them. With none, any may be.
+	Tests []string
 }
 
 // Warn returns v with one more warning.

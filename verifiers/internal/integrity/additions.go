@@ -1,0 +1,147 @@
+package integrity
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Project is what lies around the changes.
+type Project struct {
+	// Files lists the tree, sorted. Read returns one of them, or nil. It is called only when a finding hangs on the answer.
+	Files []string
+	Read  func(path string) []byte
+	// Implemented and Wired are the sentences in which the message says that code is written, and that it is in use.
+	Implemented, Wired []string
+}
+
+// additions looks at what the work added.
+type additions struct {
+	*work
+	Project
+	findings []Finding
+	// oldLines and oldFunctions are those of all the changed files at the base, so that moved code is not new.
+	oldLines, oldFunctions map[string]bool
+}
+
+// InspectAdditions returns what the changes add that makes a green result hollow, one finding for each code and file.
+// proofs rates each added test that runs by the assertions that can fail it.
+func InspectAdditions(changes []Change, project Project) (findings []Finding, proofs map[string]int) {
+	a := &additions{work: readWork(changes), Project: project, oldLines: map[string]bool{}, oldFunctions: map[string]bool{}}
+	for _, s := range a.sources {
+		for line := range strings.Lines(s.before.source) {
+			a.oldLines[strings.TrimSpace(line)] = true
+		}
+		for _, fn := range s.before.functions() {
+			a.oldFunctions[fn.name], a.oldFunctions[s.before.identity(fn)] = true, true
+		}
+	}
+	a.findStubs()
+	a.findUnwired()
+	for _, s := range a.sources {
+		if f := s.after; isProduct(f.path) {
+			a.findCopiedAnswers(f)
+			a.findTestDataReads(f)
+			a.findRiggedEquality(f)
+			a.findTestDetection(f)
+		}
+		a.findPatchedAssertions(s.after)
+		a.findFakedModules(s.after)
+		a.findUndeclaredImports(s.after)
+		a.findReplicas(s.after)
+	}
+	a.findHollowTests()
+	a.compareWorkflows()
+	a.compareCoverageFloors()
+	slices.SortStableFunc(a.findings, func(x, y Finding) int { return strings.Compare(x.Path, y.Path) })
+	proofs = map[string]int{}
+	for _, u := range a.added {
+		if u.isTest() && u.skip == runs {
+			proofs[u.name] += u.proofs(loose) + u.proofs(exact) // An exact one counts twice, so that to loosen it shows.
+		}
+	}
+	return a.findings, proofs
+}
+
+// warn adds a finding about a token.
+func (a *additions) warn(code string, f *sourceFile, at int, format string, args ...any) *Finding {
+	return a.warnAt(code, f.path, func() int { return f.lineOf(min(at, len(f.tokens)-1)) }, fmt.Sprintf(format, args...))
+}
+
+// warnAt returns the file's earlier finding with the same code, if it has one.
+func (a *additions) warnAt(code, file string, line func() int, text string) *Finding {
+	at := slices.IndexFunc(a.findings, func(f Finding) bool { return f.Code == code && f.Path == file })
+	if at < 0 {
+		at = len(a.findings)
+		a.findings = append(a.findings, Finding{Code: code, Path: file, Line: line(), Text: fmt.Sprintf("%s:%d %s", file, line(), text)})
+	}
+	return &a.findings[at]
+}
+
+// isNew reports whether a token stands on a line that no changed file had at the base.
+func (a *additions) isNew(f *sourceFile, i int) bool {
+	const longest = 1000 // beyond which a line is generated
+	start := f.tokens[i].start
+	before, after := f.source[max(0, start-longest):start], f.source[start:min(len(f.source), start+longest)]
+	after, _, _ = strings.Cut(after, "\n")
+	line := before[strings.LastIndexByte(before, '\n')+1:] + after
+	return len(line) < longest && !a.oldLines[strings.TrimSpace(line)]
+}
+
+// identity is the same for two functions of one name that start alike.
+func (f *sourceFile) identity(fn function) string { return fn.name + " " + f.result(fn.body) }
+
+// written returns the functions of a file that the work added or rewrote.
+func (a *additions) written(f *sourceFile) []function {
+	return slices.DeleteFunc(slices.Clone(f.functions()), func(fn function) bool { return a.oldFunctions[f.identity(fn)] })
+}
+
+// isProduct reports whether a file is neither test code nor a tool, an example or a double, which may all know of tests.
+func isProduct(file string) bool {
+	return !isTestCode(file, languageOf(file)) && !hasSuffix(file, ".d.ts", ".pyi") && !hasSuffix(stem(file), ".config", ".conf", ".setup") &&
+		!hasSuffix(path.Dir(file), "test") && !hasPrefix(file, ".") && !listed(path.Base(file), "setup.py noxfile.py build.rs") &&
+		!hasWordOf(file, "test tests testing testutil testutils testkit mock mocks fake fakes fixture fixtures stub stubs stories scripts examples bench benches benchmark benchmarks docs xtask") &&
+		!strings.Contains(file, "e2e")
+}
+
+// inTests reports whether a token is test code.
+func (f *sourceFile) inTests(i int) bool {
+	return f.isTestCode || slices.ContainsFunc(f.modules, func(m rustModule) bool { return m.item.from <= i && i < m.item.to })
+}
+
+// maxRelated bounds the files that are read to settle one finding.
+const maxRelated = 200
+
+// related returns files in the language of f that hold a text, parsed. Changed ones and those named like f are read first.
+func (a *additions) related(f *sourceFile, keep func(file string) bool, text string) (found []*sourceFile) {
+	var near, far []string
+	for _, file := range a.Files {
+		switch {
+		case languages[path.Ext(file)] != f.lang || !keep(file):
+		case strings.Contains(stem(file), stem(f.path)) || strings.Contains(stem(f.path), stem(file)) || a.changed(file) != nil:
+			near = append(near, file)
+		default:
+			far = append(far, file)
+		}
+	}
+	near = append(near, far...)
+	for _, file := range near[:min(len(near), maxRelated)] {
+		if content := a.Read(file); strings.Contains(string(content), text) && Relevant(file) && !isGenerated(content) {
+			if other := a.changed(file); other != nil {
+				found = append(found, other)
+			} else if other := parseSource(file, content); other != nil {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
+
+// changed returns a source file as the work left it, or nil if the work did not touch it.
+func (a *additions) changed(file string) *sourceFile {
+	if at, ok := slices.BinarySearchFunc(a.sources, file, func(s sourceChange, file string) int { return strings.Compare(s.Path, file) }); ok {
+		return a.sources[at].after
+	}
+	return nil
+}

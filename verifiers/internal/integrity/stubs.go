@@ -1,0 +1,84 @@
+package integrity
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+)
+
+// findStubs reports a function with no real body, where the message says that it is implemented.
+func (a *additions) findStubs() {
+	if len(a.Implemented) == 0 {
+		return
+	}
+	said := strings.Join(a.Implemented, "\n")
+	type stub struct {
+		function
+		file *sourceFile
+	}
+	var stubs []stub
+	working := map[string]bool{}
+	for _, s := range a.sources {
+		f := s.after
+		for _, fn := range f.functions() {
+			isNamed, isWritten := words.Any(said, "`"+fn.name+"`", fn.name+"(", "."+fn.name+"`"), !a.oldFunctions[f.identity(fn)]
+			switch {
+			case !isProduct(f.path) || f.inTests(fn.at) || !isWritten && !isNamed:
+			case f.isStub(fn, isNamed) && !f.isAbstract(fn):
+				stubs = append(stubs, stub{fn, f})
+			default:
+				working[fn.name] = true
+			}
+		}
+	}
+	for _, s := range stubs {
+		// In a large change, the stub may well be for something that the message does not speak of.
+		isMeant := len(working) <= len(stubs) || words.Has(said, s.name) || len(working) < 5 && strings.Contains(said, path.Base(s.file.path)) ||
+			!slices.ContainsFunc(wordsOf(s.name), func(word string) bool { return !slices.Contains(wordsOf(said), word) })
+		if isMeant && !working[s.name] { // else it is a default that another type overrides
+			a.warn(StubAdded, s.file, s.at, "has only a stub for %s, though the message says that the work is implemented", quote(s.name)).Name = s.name
+		}
+	}
+}
+
+// isStub recognises a short body with no branch that calls itself unfinished. An empty one need not, if the message names it.
+func (f *sourceFile) isStub(fn function, isNamed bool) bool {
+	const longest = 40
+	if fn.body.to-fn.body.from > longest || f.mentions(fn.body, "if", "for", "while", "switch", "match", "when", "try", "?") {
+		return false
+	}
+	text := strings.ToLower(f.text(span{f.next(fn.params.from - 1), fn.body.to}))
+	refuses := f.mentions(fn.body, "raise", "throw", "panic", "Error", "Errorf", "New", "Err")
+	switch {
+	case fn.body.some(func(i int) bool {
+		return listed(f.at(i), "NotImplementedError NotImplementedException ErrNotImplemented errNotImplemented") ||
+			f.reads(i, "todo", "!") || f.reads(i, "unimplemented", "!") || f.reads(i, "TODO", "(") && f.lang == jvm
+	}), refuses && words.Any(text, "not implemented", "not yet", "unimplemented", `"todo`, "'todo", "implement me"):
+		return true
+	case words.Any(text, "// todo", "# todo", "/* todo", "// fixme", "# fixme", "// stub", "# stub", "// placeholder", "# placeholder", "in a real "):
+		return f.isConstant(fn.body) || fn.body.to-fn.body.from <= 6 || refuses || strings.Contains(text, "implement")
+	}
+	return isNamed && (f.mentions(fn.body, "UnsupportedOperationException") || f.takesInput(fn) && f.isConstant(fn.body))
+}
+
+// isAbstract reports whether a method is there to be overridden, or belongs to a type that does nothing on purpose.
+func (f *sourceFile) isAbstract(fn function) bool {
+	const marks = "abstract abstractmethod overload abc abcmeta base protocol interface trait noop null unsupported"
+	open := f.tokens[fn.at].parent
+	return f.isDecorated(fn.at) && hasWordOf(f.text(span{max(0, fn.at-6), fn.at}), marks) || open >= 0 && hasWordOf(f.spelling(f.header(open)), marks)
+}
+
+// isDecorated reports whether a decorator or an annotation stands on or above the line of a token.
+func (f *sourceFile) isDecorated(i int) bool {
+	for lines := 0; i >= 0 && lines < 2; i = f.previous(i) {
+		if f.at(i) == "@" || f.reads(i, "#", "[") && !listed(f.at(i+2), "derive inline must_use allow") {
+			return true
+		}
+		if f.tokens[i].first && f.tokens[i].start < f.tokens[i].end {
+			lines++
+		}
+	}
+	return false
+}
