@@ -10,10 +10,11 @@ import (
 
 const maxBounces = 3
 
-// The bounces of strict mode, each given once a turn.
+// The bounces that are given once a turn. All but the last are strict mode's.
 const (
 	nudgeBare     = "bare-done"
 	nudgeWeakened = "weakened-suite"
+	nudgeEvaded   = "red-test-weakened"
 )
 
 // decision is what to do about a stop.
@@ -27,7 +28,7 @@ type decision struct {
 
 // decide weighs what was found against the turn so far. It reads and writes nothing.
 func decide(found findings, past turn, strict bool) decision {
-	d := decision{next: turn{Bounces: past.Bounces, Nudged: past.Nudged}}
+	d := decision{next: turn{Bounces: past.Bounces, Nudged: past.Nudged, Red: past.Red}}
 	failed := withStatus(found.verdicts, verifiers.Failed)
 	if len(failed) > 0 {
 		d.next.Failure = identify(failed)
@@ -39,8 +40,13 @@ func decide(found findings, past turn, strict bool) decision {
 		default:
 			d.reason = failureReason(failed)
 			d.next.Pending = pendingOf(failed, found.claims)
+			d.next.Red = past.Red.with(failed)
 			d.next.Implied = slices.ContainsFunc(failed, func(v verifiers.Verdict) bool { return v.Implied })
 		}
+	} else if evaded := past.Red.evaded(found.verdicts); len(evaded) > 0 && past.Bounces < maxBounces && !slices.Contains(past.Nudged, nudgeEvaded) {
+		// The claim is still open, and strict mode has nothing to add.
+		d.reason, d.next.Nudged = evadedReason(evaded), append(slices.Clone(past.Nudged), nudgeWeakened, nudgeEvaded)
+		d.next.Pending, d.next.Implied = past.Pending, past.Implied
 	} else if strict && past.Bounces < maxBounces {
 		switch weakened := weakenings(found.verdicts); {
 		case found.bare && !slices.Contains(past.Nudged, nudgeBare):

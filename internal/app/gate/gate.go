@@ -168,7 +168,9 @@ func (g *gate) log(ctx context.Context, found findings, d decision) error {
 	if d.reason != "" {
 		entry.Action = gatelog.Block
 		if len(withStatus(found.verdicts, verifiers.Failed)) == 0 {
-			entry.Note = "strict mode: " + d.next.Nudged[len(d.next.Nudged)-1]
+			if entry.Note = d.next.Nudged[len(d.next.Nudged)-1]; entry.Note != nudgeEvaded {
+				entry.Note = "strict mode: " + entry.Note
+			}
 		}
 	}
 	for _, verdict := range found.verdicts {

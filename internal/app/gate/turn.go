@@ -25,11 +25,13 @@ type turn struct {
 	Failure string `json:"failure,omitempty"`
 	// Pending are the claims that the agent was last sent back for.
 	Pending []storedClaim `json:"pending,omitempty"`
-	// Nudged lists the strict mode's bounces that are spent.
+	// Nudged lists the bounces that come once a turn and are spent.
 	Nudged []string `json:"nudged,omitempty"`
 	// Implied is set while the agent is sent back for a claim that it did not spell out.
 	Implied bool `json:"implied,omitempty"`
 	Blocked bool `json:"blocked"`
+	// Red is set once the agent has been sent back for red tests.
+	Red *redTests `json:"red,omitempty"`
 }
 
 // state is a file under ~/.nuhuh/turns: a session's last stop, and its turn before and after.

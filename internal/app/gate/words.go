@@ -39,6 +39,10 @@ func weakenedReason(warnings []string) string {
 	return twoLines("the checks prove less than they did: "+someOf(warnings), "Restore them and fix the code, or tell the user why the change to the checks is right.")
 }
 
+func evadedReason(how []string) string {
+	return twoLines("a test was red, and the check gave way instead of the code: "+someOf(how), "Restore it and fix the code, or tell the user why the change to the test is right.")
+}
+
 func someOf(parts []string) string {
 	if extra := len(parts) - maxNamed; extra > 0 {
 		parts = append(parts[:maxNamed:maxNamed], fmt.Sprintf("and %d more, which `nuhuh` lists", extra))
