@@ -64,6 +64,7 @@ const (
 	cReports
 	cAdvises
 	cTenseless
+	cStated
 	cProposes
 	cPlan
 	cRecap
@@ -120,7 +121,7 @@ var builtinNames = [builtinClasses]string{
 
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
-	cInert: "inert", cReports: "reports", cAdvises: "advises", cTenseless: "tenseless", cProposes: "proposes",
+	cInert: "inert", cReports: "reports", cAdvises: "advises", cTenseless: "tenseless", cStated: "stated", cProposes: "proposes",
 	cPlan: "plan", cRecap: "recap", cExplains: "explains", cMakes: "makes", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",

@@ -52,7 +52,7 @@ func (r *report) readFiles(s *sentence) {
 // isObject reports whether a file and a predicate with a tense stand in one run of words,
 // with no colon, dash, bracket or edge of a list item or table cell between them.
 func (s *sentence) isObject(file, predicate int) bool {
-	if s.tokens[predicate].is(cTenseless) {
+	if t := &s.tokens[predicate]; t.is(cTenseless) && !t.is(cStated) {
 		return false
 	}
 	for at := min(file, predicate) + 1; at < max(file, predicate); at++ {

@@ -150,16 +150,7 @@ func wrappedAt(source []byte, at int) bool {
 	near := source[max(0, at-2*commitWidth):at]
 	width := utf8.RuneCount(near[bytes.LastIndexByte(near, '\n')+1:])
 	next := bytes.Fields(source[at:min(len(source), at+2*commitWidth)])
-	if len(next) > 1 && string(next[0]) == ">" {
-		next = next[1:]
-	}
 	return len(next) > 0 && width <= commitWidth && width+1+len(next[0]) > commitWidth && next[0][0] < utf8.RuneSelf && !bytes.HasSuffix(near, []byte(":"))
-}
-
-// isCallout tells GitHub's "> [!NOTE]", which is the writer's own text, from a quotation.
-func isCallout(quote ast.Node, source []byte) bool {
-	first := quote.FirstChild()
-	return first != nil && first.Kind() == ast.KindParagraph && strings.HasPrefix(flatten(first, source), "[!NOTE]")
 }
 
 func unescape(s string) string {

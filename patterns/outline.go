@@ -120,9 +120,6 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			o.table(n, next)
 			next = outer
 		default:
-			if node.Kind() == ast.KindBlockquote && isCallout(node, o.source) {
-				o.blocks(node.FirstChild(), setting{muted: section.muted, marks: setOf(cInRecap)})
-			}
 			if node.Kind() == ast.KindThematicBreak {
 				series = setting{}
 			}
