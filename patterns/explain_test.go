@@ -11,9 +11,6 @@ import (
 	"testing"
 )
 
-// unsampled lists the data files whose rules need not decide a sample.
-var unsampled = []string{commonFile, baseFile}
-
 func TestEveryRuleDecidesASample(t *testing.T) {
 	tr := newTracer()
 	firedOn := map[*rule][]sample{}
@@ -32,9 +29,6 @@ func TestEveryRuleDecidesASample(t *testing.T) {
 		return cmp.Or(cmp.Compare(tr.origins[a].File, tr.origins[b].File), tr.origins[a].Line-tr.origins[b].Line)
 	}) {
 		origin, needs := tr.origins[r], r.needs
-		if slices.Contains(unsampled, strings.TrimPrefix(origin.File, "patterns/")) {
-			continue
-		}
 		r.needs = []*step{{}} // no sentence meets it
 		decides := slices.ContainsFunc(firedOn[r], func(s sample) bool {
 			tr.fired = nil
