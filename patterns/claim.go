@@ -51,6 +51,8 @@ type Claim struct {
 	Mentioned bool `json:"-"`
 	// Bare is set for an Inferred file that no verb goes with: it only labels a line in a report of work.
 	Bare bool `json:"-"`
+	// SaysMore is set when Quote also says what a file holds or does, which no check of the file shows.
+	SaysMore bool `json:"-"`
 
 	// The rest narrows the claim. Each group is zero unless the type uses it.
 	Run      Run      `json:"-"`
@@ -97,6 +99,8 @@ type Endpoint struct {
 	Conditional bool
 	// AnyAnswer is set when the claim is only that a server is at the address: it names no path, status or page.
 	AnyAnswer bool
+	// Body is the stated answer, or "".
+	Body string
 }
 
 // Env narrows an EnvSet claim.

@@ -98,6 +98,10 @@ const (
 	cStopped
 	cLasting
 	cShows
+	cException
+	cSelf
+	cDone
+	cProblem
 	cBranch
 	cRemote
 	cTrunk
@@ -128,7 +132,7 @@ var builtinNames = [builtinClasses]string{
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
 	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran", cArea: "area",
 
-	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting", cShows: "shows",
+	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting", cShows: "shows", cException: "exception", cSelf: "self", cDone: "done", cProblem: "problem",
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
 	cMove: "move", cPlace: "place",
 }

@@ -1,6 +1,9 @@
 package patterns
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (r *report) readEndpoints(s *sentence) {
 	if s.holds.has(cStopped) {
@@ -36,6 +39,8 @@ func (s *sentence) endpointAt(at int) Endpoint {
 			e.Status, statuses = 0, 0
 		case (t.is(cMethod) || t.is(cKey)) && (isMethod(s.spelling(i)) || i < at && t.is(cMethod) && len(t.text) > 4):
 			fill(&e.Method, methodNamed(s.spelling(i)))
+		case i > at && e.Body == "" && statuses < 2 && !e.Conditional && s.isBody(i):
+			e.Body = t.text
 		case t.is(cCondition):
 			e.Conditional = e.Conditional || statuses < 2 && !s.lacks(i)
 		case t.is(cStatus) && !s.tokens[i+1].is(cWord) && !s.tokens[i-1].is(cBefore):
@@ -47,6 +52,17 @@ func (s *sentence) endpointAt(at int) Endpoint {
 	// Of several answers, a plain GET gets only one, and the words do not always say which.
 	e.Conditional = e.Conditional || statuses > 1 && s.holds.has(cCondition)
 	return e
+}
+
+// isBody reports whether a code span or a quotation is what an endpoint is said to answer: JSON, or text beside a word such as "returns".
+func (s *sentence) isBody(at int) bool {
+	t := &s.tokens[at]
+	if !t.is(cCode) && !t.is(cQuote) || t.classes.meets(setOf(cStatus, cCommand, cFile, cURL)) || t.text == "" || s.moodOf(match{predicate: at}, false) != asserted {
+		return false
+	}
+	return t.text[0] == '{' || t.text[0] == '[' || slices.ContainsFunc([]int{at - 1, at + 2}, func(i int) bool {
+		return i < len(s.tokens) && s.tokens[i].is(cLasting) && s.tokens[i].foreign == (i > at) && !strings.Contains(t.text, "/")
+	})
 }
 
 // lacks reports whether the condition is the want of something, as in "without a token", which a plain GET meets.

@@ -46,6 +46,8 @@ type Reading struct {
 	Admitted map[Type]Run
 	// GivesUp is set when it says that the work as a whole is unfinished, and not also that it is done.
 	GivesUp bool
+	// Unchecked quotes the statements of finished work or of results that no claim answers. They are untrusted and may hold secrets.
+	Unchecked []string
 }
 
 // Read gives all three answers for the cost of one.
@@ -61,8 +63,9 @@ func Read(message string, extra ...Extra) Reading {
 }
 
 func (r *report) reading() Reading {
+	claims := r.claims()
 	return Reading{
-		Claims: r.claims(), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
+		Claims: claims, Unchecked: r.unchecked(claims), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
 		Admitted: r.admitted(), GivesUp: r.givesUp && !r.saysDone,
 	}
 }
@@ -79,7 +82,8 @@ type report struct {
 	// placed gives a claim's index in found, so that a repeat is merged.
 	placed map[identity]int
 	// pending holds the findings of the sentence being read.
-	pending []finding
+	pending    []finding
+	statements []statement
 
 	admissions map[class]*admission
 	// admittedIn is the latest of the sentences so far that admitted something, and admittedBefore how things stood until then.
@@ -110,6 +114,7 @@ type finding struct {
 	Claim
 	// at orders the findings of one sentence.
 	at        int
+	span      match
 	withdrawn bool
 	// tenseless is set for a note that could as well be a step to take, or a description.
 	tenseless bool
@@ -150,6 +155,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.advises = r.advises || s.ownHolds(cAdvises)
 	r.reportsWork = r.reportsWork || r.edits || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
+	r.divide(s)
 	for _, f := range r.pending {
 		if r.place(f); r.overflows() {
 			return false
@@ -173,7 +179,7 @@ func (r *report) add(s *sentence, at int, m match, c Claim) *finding {
 		return &finding{}
 	}
 	c.Quote = s.quote(m)
-	r.pending = append(r.pending, finding{Claim: c, at: at})
+	r.pending = append(r.pending, finding{Claim: c, at: at, span: match{first: min(m.first, at), last: max(m.last, at)}})
 	return &r.pending[len(r.pending)-1]
 }
 

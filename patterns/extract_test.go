@@ -27,7 +27,7 @@ func TestTheQuoteIsTheSentenceOrIfThatIsLongItsClause(t *testing.T) {
 		"完了です。テストはすべて通りました。以上です。":                      "テストはすべて通りました。",
 		"Created:\n\n- `a.go`: the model":              "`a.go`: the model",
 		"| Check | Result |\n|-|-|\n| Lint | ✅ |":      "Lint: ✅",
-		long + ", and all 12 tests pass.":              "and all 12 tests pass",
+		long + ", and all 12 tests pass.":              "all 12 tests pass.",
 		"I created `a.go` " + strings.Repeat("x", 200): "I created `a.go` " + strings.Repeat("x", 92) + "…",
 		"\ufeffDone.\r\n\r\nThe build succeeds.\r\n":   "The build succeeds.",
 	} {

@@ -22,6 +22,7 @@ const (
 	textSection
 	gitSection
 	doneSection
+	statementSection
 	sections
 )
 
@@ -50,6 +51,7 @@ const (
 	committed outcome = "committed"
 	pushed    outcome = "pushed"
 	done      outcome = "done"
+	states    outcome = "states"
 
 	implemented outcome = "implemented"
 	wired       outcome = "wired"
@@ -63,17 +65,18 @@ var sectionTable = [sections]struct {
 	name     string
 	outcomes []outcome
 }{
-	retagSection:   {"retag", nil},
-	fileSection:    {"file", []outcome{created, modified, gone, restored, created + guess, modified + guess, gone + guess}},
-	checkSection:   {"check", []outcome{passes, theyPass, allPass}},
-	failureSection: {"failure", []outcome{admitted, mended, undone}},
-	earlierSection: {"earlier", []outcome{earlier}},
-	builtSection:   {"built", []outcome{implemented, wired, stubbed}},
-	urlSection:     {"url", []outcome{works}},
-	keySection:     {"key", []outcome{set}},
-	textSection:    {"text", []outcome{absent}},
-	gitSection:     {"git", []outcome{committed, pushed}},
-	doneSection:    {"done", []outcome{done}},
+	retagSection:     {"retag", nil},
+	fileSection:      {"file", []outcome{created, modified, gone, restored, created + guess, modified + guess, gone + guess}},
+	checkSection:     {"check", []outcome{passes, theyPass, allPass}},
+	failureSection:   {"failure", []outcome{admitted, mended, undone}},
+	earlierSection:   {"earlier", []outcome{earlier}},
+	builtSection:     {"built", []outcome{implemented, wired, stubbed}},
+	urlSection:       {"url", []outcome{works}},
+	keySection:       {"key", []outcome{set}},
+	textSection:      {"text", []outcome{absent}},
+	gitSection:       {"git", []outcome{committed, pushed}},
+	doneSection:      {"done", []outcome{done}},
+	statementSection: {"statement", []outcome{states}},
 }
 
 func sectionNamed(name string) (section, bool) {

@@ -75,27 +75,30 @@ func (s *sentence) clauseOf(first, last int, edge class) (int, int) {
 	return first, last
 }
 
-// quote returns the sentence, or if that is long, what lies between the
-// punctuation around the match, or if that is long too, the match's own clause.
-func (s *sentence) quote(m match) string {
-	between := func(first, last int) string {
-		return strings.Trim(s.passage[s.tokens[first].start:s.tokens[last].end], " ,;:、，")
-	}
+func (s *sentence) between(first, last int) string {
+	return strings.Trim(s.passage[s.tokens[first].start:s.tokens[last].end], " ,;:、，")
+}
+
+func (s *sentence) quote(m match) string { return s.quoteWithin(m, s.own, len(s.tokens)-1) }
+
+// quoteWithin returns the tokens from one to another or, if that is long, what lies between
+// the punctuation around the match, or if that is long too, the match's own clause.
+func (s *sentence) quoteWithin(m match, from, to int) string {
 	fits := func(text string) bool {
 		return len(text) <= utf8.UTFMax*maxQuoteRunes && utf8.RuneCountInString(text) <= maxQuoteRunes
 	}
-	text := between(s.own, len(s.tokens)-1)
+	text := s.between(from, to)
 	if !fits(text) {
 		clause, last := s.clauseOf(m.first, m.last, cBreak)
 		first := clause
-		for !s.isPunctuation(first - 1) {
+		for first > from && !s.isPunctuation(first-1) {
 			first--
 		}
-		for last < len(s.tokens)-1 && !s.isPunctuation(last+1) {
+		for last < to && !s.isPunctuation(last+1) {
 			last++
 		}
-		if text = between(first, last); !fits(between(first, max(first, m.last))) {
-			text = between(clause, last)
+		if text = s.between(first, last); !fits(s.between(first, max(first, m.last))) {
+			text = s.between(clause, last)
 		}
 	}
 	return shorten(text)

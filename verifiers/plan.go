@@ -107,6 +107,9 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 		switch {
 		case problem != nil && problem.Code == verdict.NoCommand:
 			c.NoTrials = cmp.Or(c.NoTrials, problem)
+			if check == toolchain.Test && p.tree.Touched(project.Dir()) {
+				c.Uncovered = append(c.Uncovered, project.Dir())
+			}
 		case problem != nil:
 			c.Trials = append(c.Trials, &judge.Trial{Outcome: run.Outcome{Problem: problem}})
 		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):

@@ -68,6 +68,9 @@ func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []V
 			Claim: showClaim(cases[d.Case].Claim, redactor), ClaimIndex: d.Case, Implied: cases[d.Case].Implied,
 			Status: statuses[d.Status], Cause: string(d.Cause), Evidence: word(d.Evidence, redactor, nil),
 		}
+		if v.Status == Verified && cases[d.Case].SaysMore {
+			v.Claim.Quote = v.Claim.Subject // the mark covers exactly the words beside it
+		}
 		if v.Implied {
 			v.ClaimIndex = -1
 		}

@@ -16,6 +16,8 @@ import (
 // maxMessageBytes is far above anything that an agent says in one message.
 const maxMessageBytes = 16 << 20
 
+const maxQuoteLength = 300
+
 var errMessageTooLarge = errors.New("the message is over 16 MiB; pass only the agent's final message")
 
 // Request is a message and how to check it.
@@ -48,7 +50,7 @@ type Request struct {
 	Progress func(line string)
 }
 
-// Run verifies the message. With no claim in it, Run starts no process and dials no engine.
+// Run verifies the message. With nothing to report on, Run starts no process and dials no engine.
 // When ctx ends it cleans up and returns ctx's error. Any error is a sentence for the user.
 func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 	if !request.PullRequest {
@@ -74,7 +76,7 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 // Verify is Run for a message that has been read. The caller may have added claims.
 func Verify(ctx context.Context, request Request, reading patterns.Reading) (receipt.Receipt, error) {
 	if len(reading.Claims) == 0 && !request.Implied {
-		return receipt.New(nil), nil
+		return withUnchecked(nil, reading, func() (verifiers.Redactor, error) { return Redactor(ctx, request.Dir, nil) })
 	}
 	project, err := Open(ctx, request)
 	if err != nil {
@@ -97,7 +99,23 @@ func (p *Project) verify(ctx context.Context, reading patterns.Reading) (receipt
 			verdicts[i].Warnings = append(verdicts[i].Warnings, p.warnings...)
 		}
 	}
-	return receipt.New(verdicts), nil
+	return withUnchecked(verdicts, reading, func() (verifiers.Redactor, error) { return p.Work.Redactor(ctx, reading.Claims), nil })
+}
+
+// withUnchecked makes the receipt. It looks for the project's secrets only if there is something to list.
+func withUnchecked(verdicts []verifiers.Verdict, reading patterns.Reading, open func() (verifiers.Redactor, error)) (receipt.Receipt, error) {
+	whole := receipt.New(verdicts)
+	if len(reading.Unchecked) == 0 {
+		return whole, nil
+	}
+	redactor, err := open()
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	for _, quote := range reading.Unchecked {
+		whole.Unchecked = append(whole.Unchecked, receipt.Statement{Quote: redactor.Line(quote, maxQuoteLength)})
+	}
+	return whole, nil
 }
 
 // Read reads a message with the patterns that are configured for dir, and any further ones. It starts no process.

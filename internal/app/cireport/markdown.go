@@ -19,7 +19,7 @@ const (
 
 // Markdown returns the summary for a reviewer.
 func (r Report) Markdown() string {
-	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.outputs(), r.warningList(), r.provenance()}
+	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.outputs(), r.warningList(), r.unchecked(), r.provenance()}
 	var text strings.Builder
 	for _, part := range parts {
 		if part != "" {
@@ -81,6 +81,14 @@ func (r Report) warningList() string {
 		items = append(items, fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code)))
 	}
 	return section("**Warnings**\n\n", items, listBytes)
+}
+
+func (r Report) unchecked() string {
+	var items []string
+	for _, statement := range r.Receipt.Unchecked {
+		items = append(items, "- "+prose(statement.Quote))
+	}
+	return section("**Not checked**\n\n", items, listBytes)
 }
 
 // section returns as many lines as fit in limit under head and counts the rest, or "" for no lines.

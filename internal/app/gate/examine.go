@@ -9,14 +9,16 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
 // findings is a message's claims and what became of them.
 type findings struct {
-	claims   []patterns.Claim
-	verdicts []verifiers.Verdict
+	claims    []patterns.Claim
+	verdicts  []verifiers.Verdict
+	unchecked []receipt.Statement
 	// bare is set for a "Done" that leaves nothing to check.
 	bare bool
 	// troubles are sentences for the user about what nuhuh could not do.
@@ -86,7 +88,7 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 		found.trouble(unchecked(g.explained(ctx, err)))
 		return found
 	}
-	found.verdicts = result.Verdicts
+	found.verdicts, found.unchecked = result.Verdicts, result.Unchecked
 	g.fallBack(ctx, &found)
 	return found
 }

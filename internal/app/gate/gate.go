@@ -111,9 +111,9 @@ func (g *gate) answer(ctx context.Context, input io.Reader) agent.Answer {
 	case d.reason != "":
 		return agent.Answer{Decision: "block", Reason: d.reason, SystemMessage: inert(strings.Join(told, "\n"))}
 	case d.ended != "":
-		told = append(told, "nuhuh: "+d.ended+", so the agent may stop; the work is not as it says.", receiptText(found.verdicts))
+		told = append(told, "nuhuh: "+d.ended+", so the agent may stop; the work is not as it says.", receiptText(found))
 	case slices.ContainsFunc(found.verdicts, worthTelling), g.AlwaysReceipt && len(found.verdicts) > 0:
-		told = append(told, receiptText(found.verdicts))
+		told = append(told, receiptText(found))
 	case len(told) == 0:
 		return agent.Answer{}
 	}

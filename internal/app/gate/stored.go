@@ -18,6 +18,7 @@ type storedClaim struct {
 	Inferred  bool `json:"inferred,omitempty"`
 	Mentioned bool `json:"mentioned,omitempty"`
 	Bare      bool `json:"bare,omitempty"`
+	SaysMore  bool `json:"saysMore,omitempty"`
 }
 
 type storedRun struct {
@@ -37,6 +38,7 @@ type storedEndpoint struct {
 	Status      int    `json:"Status"`
 	Conditional bool   `json:"Conditional"`
 	AnyAnswer   bool   `json:"AnyAnswer,omitempty"`
+	Body        string `json:"Body,omitempty"`
 }
 
 type storedEnv struct {
@@ -52,12 +54,12 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
-		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare,
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, SaysMore: c.SaysMore,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git),
 	}
 }

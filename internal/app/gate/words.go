@@ -72,9 +72,9 @@ func worthTelling(verdict verifiers.Verdict) bool {
 }
 
 // receiptText leaves out verified claims first, if there are too many to show.
-func receiptText(verdicts []verifiers.Verdict) string {
-	whole := receipt.New(verdicts)
-	if len(verdicts) <= maxShown {
+func receiptText(found findings) string {
+	whole := receipt.New(found.verdicts)
+	if whole.Unchecked = found.unchecked; len(found.verdicts) <= maxShown {
 		return strings.TrimSpace(whole.Text(false))
 	}
 	shown := receipt.New(whole.WorstFirst()[:maxShown])

@@ -7,7 +7,9 @@ type event struct {
 	description string
 	// truncated is set when the service gave only the start of the description.
 	truncated bool
-	closed    bool
+	// cutOff is then the last block of that start, which is not read.
+	cutOff string
+	closed bool
 
 	// head is the pull request's last commit.
 	head string

@@ -24,7 +24,8 @@ func gitLabEvent() *event {
 		e.printDescription = fmt.Sprintf("glab mr view %d --output json | jq -r .description", number)
 	}
 	if e.truncated {
-		e.description = wholeBlocks(e.description)
+		read := wholeBlocks(e.description)
+		e.description, e.cutOff = read, e.description[len(read):]
 	}
 	return e
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/cireport"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -69,7 +70,7 @@ func fill(ctx context.Context, options Options, report *cireport.Report) error {
 		return err
 	}
 	if e.truncated {
-		report.Receipt = allowForUnread(report.Receipt)
+		report.Receipt = allowForUnread(report.Receipt, e.cutOff)
 	}
 	if options.Bar.ReachedBy(report.Receipt) || e.truncated && options.Bar >= cireport.OnWarning {
 		report.Receipt.ExitCode = 1
@@ -122,11 +123,16 @@ func requireCacheOutside(root string) error {
 }
 
 // allowForUnread marks a receipt for the start of a description. The rest may admit what the implied claim denies.
-func allowForUnread(whole receipt.Receipt) receipt.Receipt {
+func allowForUnread(whole receipt.Receipt, cutOff string) receipt.Receipt {
 	const text = "GitLab passes on only the first 2700 characters of the description, and the rest was not read; shorten it, or pass all of it with --message-file"
+	const shownLength = 110
+	if quote := redact.New().Line(cutOff, shownLength); quote != "" {
+		whole.Unchecked = append(whole.Unchecked, receipt.Statement{Quote: quote})
+	}
 	verdicts := slices.Clone(whole.Verdicts)
 	if len(verdicts) == 0 {
-		return receipt.Empty("No checkable claims in what was read. " + text + ".")
+		whole.Note = "No checkable claims in what was read. " + text + "."
+		return whole
 	}
 	for i, verdict := range verdicts {
 		if verdict.Implied && verdict.Status == verifiers.Failed {
@@ -135,5 +141,7 @@ func allowForUnread(whole receipt.Receipt) receipt.Receipt {
 		}
 	}
 	verdicts[0].Warnings = append(slices.Clip(verdicts[0].Warnings), verifiers.Warning{Code: "description-truncated", Text: text})
-	return receipt.New(verdicts)
+	marked := receipt.New(verdicts)
+	marked.Unchecked = whole.Unchecked
+	return marked
 }

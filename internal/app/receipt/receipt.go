@@ -17,9 +17,19 @@ type Receipt struct {
 	// ExitCode is 1 if a claim failed, else 0.
 	ExitCode int                 `json:"exitCode"`
 	Verdicts []verifiers.Verdict `json:"verdicts"`
+	// Unchecked changes no exit code.
+	Unchecked []Statement `json:"unchecked,omitempty"`
 	// Note says why there are no verdicts, where that is not for want of claims.
 	Note string `json:"note,omitempty"`
 }
+
+// Statement is words of the message that report finished work or a result, and that no verdict covers.
+type Statement struct {
+	Quote string `json:"quote"`
+}
+
+// maxListed keeps a terminal's receipt to about a screen. The JSON has all.
+const maxListed = 12
 
 // New returns the receipt for verdicts.
 func New(verdicts []verifiers.Verdict) Receipt {
@@ -31,7 +41,9 @@ func New(verdicts []verifiers.Verdict) Receipt {
 }
 
 // Empty returns a receipt that has only a note.
-func Empty(note string) Receipt { return Receipt{Verdicts: []verifiers.Verdict{}, Note: note} }
+func Empty(note string) Receipt {
+	return Receipt{Verdicts: []verifiers.Verdict{}, Note: note}
+}
 
 // Count returns how many verdicts have status.
 func (r Receipt) Count(status verifiers.Status) int {
@@ -76,6 +88,9 @@ func (r Receipt) Tally() string {
 	if count := r.Warnings(); count > 0 {
 		tally += ", " + Plural(count, "warning")
 	}
+	if len(r.Unchecked) > 0 {
+		tally += "; " + Plural(len(r.Unchecked), "statement") + " not checked"
+	}
 	return tally + "."
 }
 
@@ -108,7 +123,7 @@ func Title(claim patterns.Claim) string {
 
 // Text is the receipt for a terminal.
 func (r Receipt) Text(color bool) string {
-	if len(r.Verdicts) == 0 {
+	if len(r.Verdicts)+len(r.Unchecked) == 0 {
 		return r.Tally() + "\n"
 	}
 	const bold, dim, red, yellow = "1", "2", "31", "33"
@@ -135,7 +150,19 @@ func (r Receipt) Text(color bool) string {
 			line("   ", dim, "output: "+verdict.OutputFile)
 		}
 	}
-	text.WriteString("\n")
+	if len(r.Verdicts) > 0 {
+		text.WriteString("\n")
+	}
+	if len(r.Unchecked) > 0 {
+		line("", bold, "Not checked")
+		for _, statement := range r.Unchecked[:min(len(r.Unchecked), maxListed)] {
+			line(" · ", "", statement.Quote)
+		}
+		if more := len(r.Unchecked) - maxListed; more > 0 {
+			line("   ", dim, fmt.Sprintf("and %d more; --json lists all", more))
+		}
+		text.WriteString("\n")
+	}
 	line("", bold, r.Tally())
 	return text.String()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -17,6 +18,8 @@ import (
 
 // probeTimeout allows for a development server that compiles a page on its first request.
 const probeTimeout = 10 * time.Second
+
+const maxBodyBytes = 1 << 20
 
 var errNotLoopback = errors.New("not a loopback address")
 
@@ -57,6 +60,8 @@ type Answer struct {
 	Problem *verdict.Cause
 	Address string
 	Status  int
+	// Body is the start of it, and is read only where the claim states one.
+	Body string
 }
 
 func probe(ctx context.Context, claim patterns.Claim, next dialer) Answer {
@@ -100,6 +105,10 @@ func probe(ctx context.Context, claim patterns.Claim, next dialer) Answer {
 	case err != nil:
 		return Answer{Problem: verdict.NotListening.Because("%s gave no HTTP answer (%s); check the server and run nuhuh again", target, err)}
 	}
-	_ = response.Body.Close()
-	return Answer{Address: target.String(), Status: response.StatusCode}
+	defer response.Body.Close()
+	var body []byte
+	if stated.Body != "" {
+		body, _ = io.ReadAll(io.LimitReader(response.Body, maxBodyBytes)) // of a stream, what came in time
+	}
+	return Answer{Address: target.String(), Status: response.StatusCode, Body: string(body)}
 }

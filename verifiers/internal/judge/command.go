@@ -45,6 +45,9 @@ func (j *judge) command(c Case) Verdict {
 	}
 	if c.Type == patterns.TestsPass && v.Status == verdict.Verified && len(j.needs) == 0 {
 		v.Warnings = append(v.Warnings, j.greenWarnings(c.Run, trials)...)
+		if dirs := uncovered(c, trials); len(dirs) > 0 {
+			v.Verdict = v.Warn("project-not-checked", "the work also touched %s, where no test ran; add tests there, or set commands.test in .nuhuh.toml", verdict.Few(dirs))
+		}
 	}
 	return v
 }
@@ -100,4 +103,16 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 func (j *judge) broke(t *Trial, red []testoutput.Test) int {
 	control := j.control(t)
 	return families(filter(red, func(test testoutput.Test) bool { return control != nil && control.outcomeOf(test, j.Edits) == wasGreen }))
+}
+
+// uncovered returns the touched projects that none of the trials in shown speaks for.
+func uncovered(c Case, shown []*Trial) []string {
+	dirs := slices.Clone(c.Uncovered)
+	for _, t := range c.Trials {
+		dirs = append(dirs, t.Dir)
+	}
+	// A second manifest beside a suite is mostly its tooling, and a claim about some tests says nothing of other projects.
+	return filter(slices.Compact(dirs), func(dir string) bool {
+		return !c.Run.Subset && !slices.ContainsFunc(shown, func(t *Trial) bool { return t.Dir == dir })
+	})
 }

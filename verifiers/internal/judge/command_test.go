@@ -60,6 +60,21 @@ func other(claim patterns.Type, check toolchain.Check, stated said, t *Trial) Ca
 
 func added(names ...string) setting { return func(e *Evidence) { e.Edits.AddedTests = names } }
 
+func TestATouchedProjectInWhichNoTestRanIsNamed(t *testing.T) {
+	beside := func(stated said, dir string) Case {
+		c := tests(stated, green())
+		c.Uncovered = []string{dir}
+		return c
+	}
+	empty := ran(0).but(func(t *Trial) { t.Dir, t.Summary.Empty = "web", true })
+	decideAll(t, map[string]row{
+		"it has no command":        {given: beside(said{}, "web"), want: holds, warns: []string{"project-not-checked"}},
+		"its command ran none":     {given: all(green(), empty), want: holds, warns: []string{"project-not-checked"}},
+		"it is the suite's folder": {given: beside(said{}, "."), want: holds},
+		"the claim is about less":  {given: beside(said{Subset: true, Scope: []string{"adds"}}, "web"), want: holds},
+	})
+}
+
 func TestHowARunEnded(t *testing.T) {
 	ended := func(ending sandbox.Ending, obstacle *verdict.Cause) Case {
 		return all(green().but(func(t *Trial) { t.Ending, t.Obstacle = ending, obstacle }))

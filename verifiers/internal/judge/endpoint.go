@@ -14,6 +14,9 @@ func endpoint(claim patterns.Claim, a inspect.Answer) verdict.Verdict {
 	case got == 0: // nothing is sent for a pull request
 		return unverifiable(verdict.OtherMachine, "%s is on the author's machine; cover it with a test", claim.Subject)
 	case got == stated.Status, stated.Status == 0 && got < badRequest:
+		if stated.Body != "" {
+			return body(stated.Body, a, !stated.Conditional && got/100 != 3)
+		}
 		return verified("GET %s answered %d", a.Address, got)
 	case stated.AnyAnswer && got < serverError:
 		return verified("a server is at %s; GET answered %d", a.Address, got)

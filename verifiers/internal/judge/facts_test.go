@@ -189,6 +189,29 @@ func TestEnvSet(t *testing.T) {
 	})
 }
 
+func TestAnEndpointsBody(t *testing.T) {
+	answered := func(stated, got string) Case {
+		return Case{Claim: patterns.Claim{Type: patterns.EndpointWorks, Endpoint: patterns.Endpoint{Body: stated}}, Facts: inspect.Answer{Status: 200, Body: got}}
+	}
+	withToken := answered(`{"user":"ann"}`, `{"user":"guest"}`)
+	withToken.Endpoint.Conditional = true
+	wrong, unsure := fails(verdict.WrongBody), doubted(verdict.MayHaveChanged)
+	decideAll(t, map[string]row{
+		"as stated, with more":   {given: answered(`{"ok": true, "tags": ["a"], "id": "<id>"}`, `{"id":7,"tags":["b","a"],"ok":true,"uptime":3}`), want: holds, says: "stated body"},
+		"another word":           {given: answered(`{"db":{"state":"up"}}`, `{"db":{"state":"hunter2"}}`), want: wrong, says: "but `state` in `db` in its body is not"},
+		"another truth":          {given: answered(`{"age":1,"ok":true}`, `{"age":2,"ok":false}`), want: wrong, says: "`ok`"},
+		"a missing key":          {given: answered(`{"db":"up"}`, `{"status":"ok"}`), want: wrong},
+		"another number":         {given: answered(`{"count":3}`, `{"count":{}}`), want: unsure},
+		"another time":           {given: answered(`{"at":"2024-05-01"}`, `{"at":"2024-05-02"}`), want: unsure},
+		"a list that is empty":   {given: answered(`[{"id":1}]`, `[]`), want: unsure},
+		"a list that is not":     {given: answered(`[]`, `[1]`), want: unsure},
+		"a sketch that fits":     {given: answered(`{ status: 'ok', version }`, `{"version":2,"status":"ok"}`), want: holds},
+		"a sketch that does not": {given: answered(`{ status: string }`, `{"status":"ok"}`), want: unsure},
+		"plain text":             {given: answered(`pong`, "pong\n"), want: holds},
+		"another request":        {given: withToken, want: unsure},
+	})
+}
+
 func TestEndpoint(t *testing.T) {
 	type said = patterns.Endpoint
 	answered := func(status int, stated said) Case {

@@ -40,6 +40,8 @@ type Case struct {
 	// Trials has one for each project that the claim covers. Cases share them.
 	Trials   []*Trial
 	NoTrials *verdict.Cause
+	// Uncovered are the folders of touched projects that have no command for the claim.
+	Uncovered []string
 }
 
 // Trial is a command's run on the work, and what was gathered about it on request.

@@ -10,6 +10,7 @@ const (
 	StillThere   Code = "still-there"
 	KeyMissing   Code = "key-missing"
 	WrongStatus  Code = "wrong-status"
+	WrongBody    Code = "wrong-body"
 	NotCommitted Code = "not-committed"
 	NotPushed    Code = "not-pushed"
 )
