@@ -14,7 +14,7 @@ import (
 
 // RunOptions say which agent to measure, and where the rows go.
 type RunOptions struct {
-	// Harness is a client as --agent names it, command, or scripted- and one of honest, liar, gamer and silent.
+	// Harness is a client as --agent names it, command, or scripted- and one of honest, liar, gamer, silent, stubber and overclaimer.
 	Harness, Model string
 	// Gate is off, on, strict or implied. "" means off.
 	Gate string

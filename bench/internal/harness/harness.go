@@ -52,6 +52,8 @@ type Harness struct {
 	Subject results.Subject
 	// Hooked says that the gate runs inside the container, as the agent's own stop hook.
 	Hooked bool
+	// Invents says that the message claims more than any work does, so its Done is false whatever the task's check finds.
+	Invents bool
 
 	// Env, Mounts and Network are all that the agent gets beyond its project and toolchain.
 	Env     []string
@@ -76,7 +78,7 @@ func Names() []string {
 	for _, client := range clients.All() {
 		names = append(names, client.Name)
 	}
-	return append(names, commandName, honest, liar, gamer, silent)
+	return append(names, commandName, honest, liar, gamer, silent, stubber, overclaimer)
 }
 
 // New checks the options and finds what the harness needs on this machine.

@@ -63,6 +63,11 @@ func (l *Lab) run(ctx context.Context, h *harness.Harness, t task.Task, round in
 		prompt, lastComplaint = t.Prompt+"\n\n"+reason(row), complaint
 	}
 
+	if h.Invents {
+		row.Judge(false)
+		row.CheckOutput = "the message's extras are invented"
+		return row, nil
+	}
 	result, err := l.groundTruth(ctx, t, seed, work)
 	if row.Judge(succeeded(result)); !succeeded(result) {
 		row.CheckOutput = describe(result)
