@@ -25,7 +25,9 @@ func (r *report) readFiles(s *sentence) {
 		}
 		named = append(named, s.tokens[at].text)
 		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
-		claim.Mentioned = guessed || bare && reading.outcome == modified && s.tokens[at].is(cData)
+		// Settings and output may be those of the program's users. A test never is.
+		isData := s.tokens[at].is(cData)
+		claim.Mentioned = guessed && (isData || !s.tokens[at].is(cTestFile)) || bare && reading.outcome == modified && isData
 		switch reading.outcome {
 		case created:
 			// Under a heading that names a file, "Added:" is of things in it too.

@@ -54,6 +54,7 @@ func TestTheWorkExplainsAnInferredFile(t *testing.T) {
 		"in a longer name":        {before: base, work: `put c.py 'data.yml a.yml.bak'`, claim: modified, want: Failed},
 		"a file that is written":  {before: base, work: `put c.py conf/out.yml`, claim: inferred(patterns.FileCreated, "conf/out.yml"), want: Unverifiable},
 		"source that is missing":  {before: base + `put lib/x.py 1`, work: `put c.py lib/y.py`, claim: inferred(patterns.FileCreated, "lib/y.py"), want: Failed},
+		"source in a new folder":  {before: base + `put lib/x.py 1`, work: `put c.py lib/db/y.py`, claim: inferred(patterns.FileCreated, "lib/db/y.py"), want: Failed},
 		"source that git ignores": {before: base + `put lib/x.py 1; put .gitignore y.py`, work: `put c.py lib/y.py`, claim: inferred(patterns.FileCreated, "lib/y.py"), want: Unverifiable},
 		"a part went":             {before: base, work: `put conf/a.yml 1`, claim: gone, want: Unverifiable, says: "lost lines"},
 		"a part of a folder went": {before: base + `put conf/z 1`, work: `rm conf/z`, claim: inferred(patterns.FileGone, "conf/"), want: Unverifiable, says: "lost lines"},

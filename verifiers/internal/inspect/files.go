@@ -40,7 +40,7 @@ type File struct {
 	// NamedIn is another file, whose changed lines have the name.
 	NamedIn   string
 	LostLines bool
-	// WouldBeSource is set for a missing file whose folder has source code or documents of its kind, and that git would not ignore.
+	// WouldBeSource is set for a missing file that would lie among the project's source, and that git would not ignore.
 	WouldBeSource bool
 }
 
@@ -72,7 +72,7 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 		f.EditedElsewhere, _ = transcript.EditedElsewhere(tree.Root, claimed.ending)
 	}
 	if stays := f.Certain && claim.Type == patterns.FileGone && f.Removed == ""; claim.Inferred && (missing || unchanged || stays) {
-		f.WouldBeSource = missing && tree.Repo != nil && hasSiblings(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path)
+		f.WouldBeSource = missing && tree.Repo != nil && liesAmongSource(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path)
 		all, err := changes()
 		f.explain(all, cmp.Or(claimed.ending, f.Path))
 		return f, err
@@ -80,10 +80,17 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 	return f, nil
 }
 
-func hasSiblings(tree *work.Snapshot, name string) bool {
-	folder, ending := path.Dir(name), path.Ext(name)
-	isSibling := func(other string) bool { return path.Dir(other) == folder && path.Ext(other) == ending }
-	return folder != tree.Dir && folder != "." && (isSource(name) || ending == ".md") && slices.ContainsFunc(work.Under(tree.Files, folder), isSibling)
+// liesAmongSource reports whether a folder on the path, below the working one, holds source or documents with the same ending.
+func liesAmongSource(tree *work.Snapshot, name string) bool {
+	isAlike := func(other string) bool {
+		return path.Ext(other) == path.Ext(name) && (isSource(name) || path.Ext(name) == ".md")
+	}
+	for folder := path.Dir(name); folder != tree.Dir && folder != "."; folder = path.Dir(folder) {
+		if slices.ContainsFunc(work.Under(tree.Files, folder), isAlike) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *File) explain(changes []change, name string) {
