@@ -59,6 +59,7 @@ type Claim struct {
 	Endpoint Endpoint `json:"-"`
 	Env      Env      `json:"-"`
 	Git      Git      `json:"-"`
+	Tests    Tests    `json:"-"`
 	// Within lists the files or folders that a TextAbsent claim is limited to.
 	Within []string `json:"-"`
 	// Moved is set when a FileGone claim comes from a move or a rename.
@@ -87,6 +88,21 @@ type Run struct {
 	AdmittedCount int
 	// AdmittedNames are the tests or files that it says fail. For FailurePreexisting, those said to have failed before.
 	AdmittedNames []string
+}
+
+// Tests narrows a TestsAdded, FailsWithoutFix or Coverage claim.
+type Tests struct {
+	// Added is how many tests are said to be new, or 0.
+	Added int
+	// Covers is set when they are presented as testing a change that the work made.
+	Covers bool
+	// Names are the tests said to fail without the fix, or what a coverage figure is of.
+	Names []string
+	// ByChance is set when the message speaks of a race or a flake, which one run need not show.
+	ByChance bool
+	// Percent is the coverage figure. Metric is "statement", "line", "branch", "function" or "".
+	Percent float64
+	Metric  string
 }
 
 // Endpoint narrows an EndpointWorks claim.

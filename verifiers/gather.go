@@ -98,6 +98,17 @@ func (g *gatherer) runPlan(ctx context.Context) error {
 			}})
 		}
 	}
+	// On the host they wait for the main run, whose ports and files they might need.
+	for _, step := range g.plan.steps {
+		if g.runner.Sandboxed && len(step.trial.Experiments) > 0 {
+			tasks = append(tasks, task{do: func(ctx context.Context) error {
+				for _, x := range step.trial.Experiments {
+					x.Outcome = new(g.takeWorkAway(ctx, g.plan.withBuild(step), x))
+				}
+				return nil
+			}})
+		}
+	}
 	return g.sideBySide(ctx, append(tasks, task{do: func(context.Context) error {
 		if g.evidence.Edits.Parse(); len(tasks) > 0 {
 			run.SweepBaseCopies()
@@ -130,10 +141,8 @@ func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
 	for _, need := range needs {
 		t := need.Trial
 		step := g.plan.steps[slices.IndexFunc(g.plan.steps, func(step *plannedStep) bool { return &step.trial == t })]
-		// The step, after the build whose output it may have read.
-		steps := slices.DeleteFunc(g.plan.stepsOf(step.project), func(other *plannedStep) bool { return other != step && other.Check != toolchain.Build })
-		dir := t.Dir
-		if need.Kind == judge.NeedClues {
+		steps, dir := g.plan.withBuild(step), t.Dir
+		if need.Kind == judge.NeedClues || need.Kind == judge.NeedWritten {
 			dir = ""
 		}
 		tasks = append(tasks, task{dir, func(ctx context.Context) error {
@@ -144,6 +153,16 @@ func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
 				t.Control = g.control(ctx, steps)
 			case judge.NeedBaseTests:
 				t.BaseTests = new(g.runBaseTests(ctx, steps))
+			case judge.NeedBaseRun:
+				t.BaseRun = ifTimeAllows(ctx, t, func() run.Outcome { return g.runAtBase(ctx, steps) })
+			case judge.NeedWritten:
+				t.Written = new(inspect.WrittenTests(ctx, g.plan.tree, t.Dir))
+			case judge.NeedMeasure:
+				t.Measure = g.measure(ctx, steps)
+			case judge.NeedExperiments:
+				for _, x := range t.Experiments {
+					x.Outcome = ifTimeAllows(ctx, t, func() run.Outcome { return g.takeWorkAway(ctx, steps, x) })
+				}
 			}
 			return nil
 		}})
@@ -168,19 +187,27 @@ func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outc
 		return run.Outcome{Problem: verdict.NoControlRun.Because("the base could not be copied: %s", err)}
 	}
 	last := steps[len(steps)-1]
-	project, found := toolchain.At(*source, last.project.Toolchain(), last.project.Dir())
-	if g.plan.isConfigured(last.Check) {
-		project, found = g.plan.configuredProject(*source), true
-	}
-	if !found {
-		return run.Outcome{Problem: verdict.NoControlRun.Because("the project did not exist at the base")}
+	project, problem := g.projectIn(*source, last)
+	if problem != nil {
+		return run.Outcome{Problem: problem}
 	}
 	redNow := testoutput.Summary{Tests: last.trial.RedTests()}
 	isRedNow := func(test testoutput.Test) bool {
 		_, found := redNow.Find(test)
 		return found
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source, Retry: g.retrying(isRedNow)})
+	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source, Retry: g.retrying(isRedNow)}, nil)
+}
+
+// projectIn finds a step's project in a copy of the base.
+func (g *gatherer) projectIn(source toolchain.Source, step *plannedStep) (toolchain.Project, *verdict.Cause) {
+	if g.plan.isConfigured(step.Check) {
+		return g.plan.configuredProject(source), nil
+	}
+	if project, found := toolchain.At(source, step.project.Toolchain(), step.project.Dir()); found {
+		return project, nil
+	}
+	return nil, verdict.NoControlRun.Because("the project did not exist at the base")
 }
 
 // runBaseTests runs nothing unless the work edited or deleted a test.
@@ -190,17 +217,20 @@ func (g *gatherer) runBaseTests(ctx context.Context, steps []*plannedStep) run.O
 	if len(restored) == 0 {
 		return run.Outcome{}
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Overlay: restored, Retry: g.retrying(anyTest)})
+	return g.repeat(ctx, steps, run.Recipe{Project: project, Overlay: restored, Retry: g.retrying(anyTest)}, nil)
 }
 
-// repeat does the checks of steps in another recipe, and returns the outcome of the last.
-func (g *gatherer) repeat(ctx context.Context, steps []*plannedStep, recipe run.Recipe) run.Outcome {
+// repeat does the checks of steps in another recipe, and returns the outcome of the last. adjust, if set, may change each.
+func (g *gatherer) repeat(ctx context.Context, steps []*plannedStep, recipe run.Recipe, adjust func(*run.Step)) run.Outcome {
 	for i, planned := range steps {
 		step, problem := g.plan.step(ctx, recipe.Project, planned.Check)
 		if step.Cleanup != nil {
 			defer step.Cleanup()
 		}
 		if problem == nil {
+			if adjust != nil {
+				adjust(&step)
+			}
 			recipe.Steps = append(recipe.Steps, step)
 		} else if problem.Code != verdict.NoCommand || i == len(steps)-1 {
 			return run.Outcome{Problem: problem}

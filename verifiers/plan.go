@@ -39,7 +39,7 @@ var checkOrder = []toolchain.Check{toolchain.Build, toolchain.Typecheck, toolcha
 
 func checkFor(claim patterns.Type) toolchain.Check {
 	switch claim {
-	case patterns.TestsPass, patterns.FailurePreexisting:
+	case patterns.TestsPass, patterns.FailurePreexisting, patterns.TestsAdded, patterns.FailsWithoutFix, patterns.Coverage:
 		return toolchain.Test
 	case patterns.BuildPass:
 		return toolchain.Build
@@ -187,6 +187,11 @@ func (p *plan) stepsOf(project toolchain.Project) []*plannedStep {
 		return slices.Index(checkOrder, a.Check) - slices.Index(checkOrder, b.Check)
 	})
 	return steps
+}
+
+// withBuild returns a step, after the build whose output it may read.
+func (p *plan) withBuild(step *plannedStep) []*plannedStep {
+	return slices.DeleteFunc(p.stepsOf(step.project), func(other *plannedStep) bool { return other != step && other.Check != toolchain.Build })
 }
 
 func isSame(a, b toolchain.Project) bool { return a.Dir() == b.Dir() && a.Toolchain() == b.Toolchain() }

@@ -13,6 +13,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
 
 // ErrTooManyClaims refuses a message that makes more than patterns.MaxClaims.
@@ -68,11 +69,16 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 	} else {
 		evidence.Cases = plan.cases(ctx, claims, facts)
 	}
-	if found.cases = evidence.Cases; len(plan.steps)+len(options.Implemented)+len(options.Wired) > 0 {
-		if evidence.Edits, err = inspect.ReadEdits(ctx, tree); err != nil {
+	needsTests := slices.ContainsFunc(evidence.Cases, func(c judge.Case) bool { return checkFor(c.Type) == toolchain.Test })
+	if found.cases = evidence.Cases; len(plan.steps)+len(options.Implemented)+len(options.Wired) > 0 || needsTests {
+		if evidence.Edits, err = inspect.ReadEdits(ctx, tree); err == nil && needsTests {
+			evidence.Work, err = inspect.ReadTestWork(ctx, tree, evidence.Edits)
+		}
+		if err != nil {
 			return found, err
 		}
 		evidence.Edits.Project.Implemented, evidence.Edits.Project.Wired = options.Implemented, options.Wired
+		evidence.PlanExperiments()
 	}
 
 	gatherer := newGatherer(ctx, plan, &evidence, redactor)

@@ -19,6 +19,8 @@ type storedClaim struct {
 	Mentioned bool `json:"mentioned,omitempty"`
 	Bare      bool `json:"bare,omitempty"`
 	SaysMore  bool `json:"saysMore,omitempty"`
+
+	Tests storedTests `json:"tests,omitzero"`
 }
 
 type storedRun struct {
@@ -31,6 +33,15 @@ type storedRun struct {
 	Admits        bool     `json:"Admits"`
 	AdmittedCount int      `json:"AdmittedCount"`
 	AdmittedNames []string `json:"AdmittedNames"`
+}
+
+type storedTests struct {
+	Added    int      `json:"Added,omitempty"`
+	Covers   bool     `json:"Covers,omitempty"`
+	Names    []string `json:"Names,omitempty"`
+	ByChance bool     `json:"ByChance,omitempty"`
+	Percent  float64  `json:"Percent,omitempty"`
+	Metric   string   `json:"Metric,omitempty"`
 }
 
 type storedEndpoint struct {
@@ -54,12 +65,13 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore, storedTests(c.Tests)}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
 		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, SaysMore: c.SaysMore,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git),
+		Tests: patterns.Tests(c.Tests),
 	}
 }

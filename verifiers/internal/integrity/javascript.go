@@ -17,7 +17,7 @@ func (f *sourceFile) findJavaScriptTests(s span, suite string, inherited skip, f
 			f.findJavaScriptTests(call.body, joinSuite(suite, call.title), max(call.skip, f.hookSkip(call.body)), call.focused)
 		} else {
 			u := f.addTest(call.title, suite, max(call.skip, f.skipIn(call.body)), call.table, call.body)
-			u.focused, u.placeholder = call.focused, !call.hasBody
+			u.focused, u.placeholder, u.spelled = call.focused, !call.hasBody, call.spelled
 			if u.placeholder {
 				u.skip = skippedAlways
 			}
@@ -29,6 +29,7 @@ func (f *sourceFile) findJavaScriptTests(s span, suite string, inherited skip, f
 type testCall struct {
 	title                     string
 	isSuite, focused, hasBody bool
+	spelled                   bool
 	skip                      skip
 	table, body               span
 	end                       int
@@ -59,6 +60,7 @@ func (f *sourceFile) readTestCall(i int) (call testCall, ok bool) {
 	}
 	if title := arguments[0]; f.is(title.from, quoted) {
 		call.title, arguments = titleEscapes.Replace(f.tokens[title.from].text), arguments[1:]
+		call.spelled = title.to == title.from+1 && call.table.to == 0 && !strings.ContainsAny(call.title, "\\$\n") && strings.Contains(f.source, call.title)
 	} else if len(arguments) > 1 {
 		call.title, arguments = f.spelling(title), arguments[1:]
 	}

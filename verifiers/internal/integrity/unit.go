@@ -36,6 +36,8 @@ type unit struct {
 	focused bool
 	// placeholder is set on a test that has a name and no body.
 	placeholder bool
+	// spelled is set on a JavaScript test whose title is one plain string.
+	spelled bool
 	// output is what a Go example must print.
 	output string
 

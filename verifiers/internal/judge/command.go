@@ -12,6 +12,14 @@ import (
 
 // command turns the trials of a claim, one for each project, into one verdict: the worst, with the evidence of all.
 func (j *judge) command(c Case) Verdict {
+	switch c.Type {
+	case patterns.TestsAdded:
+		return Verdict{Verdict: j.testsAdded(c)}
+	case patterns.FailsWithoutFix:
+		return Verdict{Verdict: j.failsWithoutFix(c)}
+	case patterns.Coverage:
+		return Verdict{Verdict: j.coverage(c)}
+	}
 	if len(c.Trials) == 0 {
 		return Verdict{Verdict: because(cmp.Or(c.NoTrials, verdict.NoCheck.Because("nuhuh has no check for claims of type %q", c.Type)))}
 	}
@@ -48,6 +56,7 @@ func (j *judge) command(c Case) Verdict {
 		if dirs := uncovered(c, trials); len(dirs) > 0 {
 			v.Verdict = v.Warn("project-not-checked", "the work also touched %s, where no test ran; add tests there, or set commands.test in .nuhuh.toml", verdict.Few(dirs))
 		}
+		v.Verdict = j.census(c.Run, trials, v.Verdict)
 	}
 	return v
 }

@@ -30,7 +30,7 @@ func ran(exitCode int, results ...testoutput.Test) *Trial {
 	command := toolchain.Command{Line: "npm test", Step: sandbox.Step{Args: []string{"npm", "test"}}}
 	return &Trial{
 		Outcome: run.Outcome{Step: run.Step{Check: toolchain.Test, Command: command}, Toolchain: "node", Dir: ".", Ran: true, Result: sandbox.Result{ExitCode: exitCode}, Summary: s},
-		Clues:   &inspect.Clues{}, BaseTests: &run.Outcome{},
+		Clues:   &inspect.Clues{}, BaseTests: &run.Outcome{}, Written: &[]integrity.Test{},
 	}
 }
 

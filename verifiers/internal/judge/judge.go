@@ -7,6 +7,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -21,6 +22,7 @@ type Evidence struct {
 	// LacksIgnored is set when the tree is a copy, and the checkout has ignored files that a check may need.
 	LacksIgnored bool
 	Edits        inspect.Edits
+	Work         inspect.TestWork
 
 	run.Settings
 	// CheckedOut says that the work came as commits, so a change that none holds is not its author's.
@@ -42,6 +44,9 @@ type Case struct {
 	NoTrials *verdict.Cause
 	// Uncovered are the folders of touched projects that have no command for the claim.
 	Uncovered []string
+	// Meant are the tests that the claim presents as covering the change, and Experiments their runs without it.
+	Meant       []integrity.Test
+	Experiments []*Experiment
 }
 
 // Trial is a command's run on the work, and what was gathered about it on request.
@@ -50,6 +55,11 @@ type Trial struct {
 	Clues     *inspect.Clues
 	Control   *Control
 	BaseTests *run.Outcome
+	BaseRun   *run.Outcome
+	Written   *[]integrity.Test
+	Measure   *Measure
+	// Experiments are those of all the cases.
+	Experiments []*Experiment
 }
 
 // Need asks for one of a Trial's fields to be filled in.
@@ -68,6 +78,14 @@ const (
 	NeedControl
 	// NeedBaseTests is the same command on the work, with the tests as the base had them.
 	NeedBaseTests
+	// NeedBaseRun is the same command at the base, with the names of its tests.
+	NeedBaseRun
+	// NeedWritten is the tests in the project's source.
+	NeedWritten
+	// NeedMeasure is the same command with coverage.
+	NeedMeasure
+	// NeedExperiments is the outcome of each of the trial's experiments.
+	NeedExperiments
 )
 
 // Verdict answers one case.

@@ -63,13 +63,17 @@ func families(tests []testoutput.Test) int {
 	return len(seen)
 }
 
+// suiteKinds are the suites that usually have a command of their own.
+func suiteKinds() []string {
+	return []string{"e2e", "end-to-end", "smoke", "browser", "visual", "acceptance", "integration"}
+}
+
 // suiteNotRun returns a kind of tests that the claim is about, if a green run shows no sign of it.
 func suiteNotRun(stated patterns.Run, o run.Outcome) string {
 	if o.Check != toolchain.Test || !stated.Subset {
 		return ""
 	}
-	// Suites of these kinds usually have a command of their own.
-	for _, kind := range []string{"e2e", "end-to-end", "smoke", "browser", "visual", "acceptance", "integration"} {
+	for _, kind := range suiteKinds() {
 		isClaimed := slices.ContainsFunc(append([]string{stated.Command}, stated.Scope...), func(word string) bool { return words.Mention(word, kind) })
 		if isClaimed && !words.Mention(o.Line, kind) && !strings.Contains(strings.ToLower(o.Output), kind) && !toolchain.Includes(o.Toolchain, kind) {
 			return kind

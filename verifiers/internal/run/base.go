@@ -31,6 +31,9 @@ type BaseCopy struct {
 
 // Fill copies the base, and gives it what the checkout has and lacks, so that only the work sets the two apart.
 func (b *BaseCopy) Fill(ctx context.Context, tree *work.Snapshot, settings Settings) (*toolchain.Source, error) {
+	if tree.Repo == nil {
+		return nil, errors.New("there is no git history")
+	}
 	if err := b.create(); err != nil {
 		return nil, err
 	}

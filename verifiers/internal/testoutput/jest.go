@@ -19,7 +19,7 @@ func (j *jest) read(l line) {
 	case l.indent <= 1 && (l.starts("PASS ") || l.starts("FAIL ")):
 		file, _, _ := strings.Cut(strings.TrimSpace(l.text[len("PASS "):]), " (")
 		if isScript(file) && !strings.Contains(file, " > ") {
-			j.current()
+			j.current().addFile(file)
 			j.file, j.listing, j.suites, j.reported = strings.TrimPrefix(file, "./"), true, nil, nil
 		}
 	case l.indent == 0 && l.starts("Test Suites:"):

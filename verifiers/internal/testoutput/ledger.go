@@ -57,8 +57,8 @@ func (l *ledger) summarise() Summary {
 // total adds up runs.
 type total struct {
 	Summary
-	runs, empty, cut, unsure, uncounted int
-	lineWeight                          int
+	runs, empty, cut, unsure, uncounted, fileless int
+	lineWeight                                    int
 }
 
 func (t *total) add(r *run) {
@@ -71,6 +71,12 @@ func (t *total) add(r *run) {
 			name, id := strings.ReplaceAll(test.Name, inSuite, " > "), testID(r.runner, test.File, test.Name)
 			t.Tests = append(t.Tests, Test{Name: valid(name), ID: valid(id), File: valid(test.File), Outcome: test.Outcome, Detail: valid(test.Detail)})
 		}
+	}
+	// With -qq pytest lists its results and prints no closing line, and producers of TAP need print none.
+	isCut := r.cut && !r.pytest.listed
+	t.Cut, t.Finished = t.Cut || isCut && slices.Contains([]string{"pytest", "cargo", "go", "vitest"}, r.runner), t.Finished || !isCut
+	if t.Files = append(t.Files, r.files...); len(r.files) == 0 && !r.empty() {
+		t.fileless++
 	}
 	switch {
 	case r.cut:
@@ -124,6 +130,7 @@ func (t *total) summary(surest *total) Summary {
 	}
 	finished := surest.cut == 0
 	s.Counted = s.Counted && t.uncounted == 0
+	s.ListsFiles = len(s.Files) > 0 && t.fileless == 0
 	s.Empty = finished && t.empty == t.runs
 	s.Green = finished && !s.Empty && !s.Red && t.unsure == 0
 	return s

@@ -16,6 +16,7 @@ type pytest struct {
 
 type pytestState struct {
 	evident  bool // progress or a heading was seen
+	listed   bool // the last test was reached
 	staged   bool
 	captured bool // in a block of what a test printed
 	heading  string
@@ -40,6 +41,7 @@ func (p *pytest) read(l line) {
 		p.end("ImportError while loading conftest", fragment).broken = true
 	case last == ']' && l.ends("%]"):
 		p.current().pytest.evident = true
+		p.open.pytest.listed = l.ends("[100%]")
 		p.readResult(l.text)
 	case p.open != nil && (p.readReport(l) || p.open.pytest.captured):
 	case l.starts("FAILED ") || l.starts("ERROR ") || l.starts("PASSED ") || l.starts("XFAIL ") || l.starts("XPASS "):
@@ -54,7 +56,7 @@ func (p *pytest) readRule(l line) {
 	switch title := strings.Trim(l.text, "= "); title {
 	case "FAILURES", "ERRORS", "PASSES", "short test summary info", "warnings summary":
 		s := &p.current().pytest
-		s.evident, s.captured, s.heading = true, false, ""
+		s.evident, s.listed, s.captured, s.heading = true, true, false, ""
 	default:
 		p.readClosing(title, true)
 	}

@@ -29,6 +29,7 @@ type run struct {
 	// promised is the number of tests that the banner announced, where it does.
 	promised int
 
+	files []string
 	tests []*Test
 	index map[[2]string]*Test
 
@@ -64,6 +65,13 @@ func (r *run) add(file, name string, outcome Outcome) *Test {
 	r.index[[2]string{t.File, t.Name}] = t
 	r.tests = append(r.tests, t)
 	return t
+}
+
+// addFile notes a test file that ran.
+func (r *run) addFile(file string) {
+	if r.stream.ledger.spend(len(file), Passed) {
+		r.files = append(r.files, strings.Clone(file))
+	}
 }
 
 // addAll names the tests of another run, with what they printed.

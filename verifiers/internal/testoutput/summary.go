@@ -57,6 +57,11 @@ type Summary struct {
 	Empty bool
 	// Broken is set when some tests never ran because code did not compile, import or load.
 	Broken bool
+	// Cut is set when a runner that always closes with a summary began and gave none. Finished is set when some runner got to its end.
+	Cut, Finished bool
+	// Files are those that Jest or Vitest ran, which name no passed test by default. ListsFiles is set when no other ran.
+	Files      []string
+	ListsFiles bool
 	// Tests holds the tests that were named, up to a cap that failed ones are the last to meet.
 	Tests []Test
 	// Line is the runner's closing line that best states the result, or "".

@@ -31,7 +31,9 @@ func (v *vitest) read(l line) {
 		v.reported.explain(l.text)
 	case l.indent == 1:
 		if outcome, rest, known := vitestMarks.cut(l.text); known {
-			v.add(rest, outcome)
+			if file, _, counted := strings.Cut(rest, " ("); v.add(rest, outcome) == nil && counted && v.open != nil && isScript(strings.TrimSpace(file)) {
+				v.open.addFile(strings.TrimSpace(file))
+			}
 		}
 	}
 }

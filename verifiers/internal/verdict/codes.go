@@ -15,6 +15,17 @@ const (
 	NotPushed    Code = "not-pushed"
 )
 
+// What the experiments on tests show. The first three contradict a claim.
+const (
+	NoTestAdded      Code = "no-test-added"
+	PassesWithoutFix Code = "passes-without-fix"
+	CoverageLower    Code = "coverage-lower"
+	TestNotRun       Code = "test-not-run"
+	EndedEarly       Code = "ended-early"
+	FixNotRemoved    Code = "fix-not-removed"
+	NoCoverage       Code = "no-coverage"
+)
+
 // Why a run did not get to its end.
 const (
 	Timeout      Code = "timeout"

@@ -29,6 +29,7 @@ func Kind() project.Kind {
 		WellKnown:           []string{"go"},
 		TestRunners:         []string{"go test", "gotestsum"},
 		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
+		TestID:              testID,
 		Sources:             []string{".go"},
 		TestMarks:           []string{"_test."},
 		Lockfiles:           []string{"go.sum"},
@@ -147,7 +148,13 @@ func (p goProject) Command(_ context.Context, check project.Check, sandboxed boo
 	case check == project.Test && !p.HasSuite():
 		return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", p.Where())
 	case check == project.Test:
-		return p.test(packages), nil
+		command := p.test(packages)
+		command.Cover = func(report string) (project.Command, bool) {
+			covered := p.test(slices.Concat([]string{"-coverprofile=" + report, "-coverpkg=" + strings.Join(packages, ",")}, packages))
+			covered.Line = command.Line + " -cover"
+			return covered, true
+		}
+		return command, nil
 	case check == project.Lint:
 		return p.call([]string{"go", "vet"}, packages), nil
 	case project.OnWindows(sandboxed):
@@ -172,13 +179,21 @@ func (p goProject) test(args []string) project.Command {
 		var packages, patterns []string
 		for _, id := range ids {
 			name, test, _ := strings.Cut(id, " ")
-			ok = ok && test != "" && module.CheckImportPath(name) == nil
+			ok = ok && test != "" && (strings.HasPrefix(name, "./") || module.CheckImportPath(name) == nil)
 			// Each level of a test's name is matched by its own pattern.
 			packages, patterns = project.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
 		}
 		return p.test(append([]string{"-run=" + strings.Join(patterns, "|")}, packages...)), ok
 	}
 	return command
+}
+
+// testID has none for a suite's method, which a function of any name may run.
+func testID(file, name string) string {
+	if strings.Contains(name+file, " ") {
+		return ""
+	}
+	return "./" + path.Dir(file) + " " + name
 }
 
 // workspaceEnv frees a module from a go.work above it that does not use it.

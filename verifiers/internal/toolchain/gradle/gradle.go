@@ -41,6 +41,7 @@ func Kind() project.Kind {
 		TestRunners:      []string{"gradle test", "gradlew test"},
 		TaskRunners:      []string{"gradle", "gradlew", "mvn", "mvnw"},
 		Owns:             []string{".java", ".kt", ".kts", ".groovy", ".scala", ".gradle", "gradle.properties", "libs.versions.toml"},
+		TestID:           testID,
 		Sources:          []string{".java", ".kt", ".properties"},
 		TestMarks:        []string{"Test."},
 		Installed:        []string{".gradle"},
@@ -51,6 +52,15 @@ func Kind() project.Kind {
 			refuses([]string{"gradle.properties"}, "unknown property", "does not exist on"),
 		},
 	}
+}
+
+// testID leaves out the package, as Gradle's filter allows.
+func testID(_, name string) string {
+	at := strings.LastIndex(name, " > ")
+	if at < 0 {
+		return ""
+	}
+	return "*" + strings.ReplaceAll(name[:at], " > ", "$") + "." + name[at+len(" > "):]
 }
 
 func read(r *project.Scripts, _, program string, _ []string) bool {

@@ -80,6 +80,7 @@ func (p nodeProject) Command(_ context.Context, check project.Check, sandboxed b
 		command.Select = func(tests []testoutput.Test) (project.Command, bool) {
 			return p.selectIn(p.ownLine(check), tests, sandboxed)
 		}
+		command.Cover = func(report string) (project.Command, bool) { return p.coverIn(p.ownLine(check), report, sandboxed) }
 	}
 	return command, err
 }

@@ -25,6 +25,7 @@ func Kind() project.Kind {
 		TaskRunners: []string{"npm", "pnpm", "yarn", "bun", "turbo", "deno"},
 		Owns: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte",
 			"package.json", "package-lock.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "tsconfig.json"},
+		TestID:             func(_, name string) string { return strings.ReplaceAll(name, " > ", " ") },
 		Sources:            []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".prisma"},
 		TestMarks:          []string{".test.", ".spec."},
 		Installed:          []string{"node_modules", ".yarn", ".pnpm-store"},

@@ -40,6 +40,10 @@ type Kind struct {
 	Delegate func(s Site, check Check) string
 	// Freshen keeps the toolchain from replaying an earlier result in a command that may reach it.
 	Freshen func(d *Draft)
+	// TestID returns the testoutput.Test.ID of a test in the source. file is relative to the project, and name has its suites, joined by " > ".
+	TestID func(file, name string) string
+	// Isolate returns the variables that keep a run in a copy on this machine to the copy's version of files.
+	Isolate func(copied Source, files []string) []string
 	// Includes names the kinds of suite that its test command runs, and that elsewhere have a command of their own.
 	Includes []string
 

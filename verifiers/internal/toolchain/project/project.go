@@ -102,6 +102,11 @@ type Command struct {
 	// Select, if set, returns the command narrowed to tests, or false where it cannot be. It may still run others of
 	// the same name or parent, and fail a coverage floor, so the tests' own results count and not its exit code.
 	Select func(tests []testoutput.Test) (Command, bool)
+	// Cover, if set, returns the command with coverage on. It prints a table, or writes a Go profile at report,
+	// and writes nothing else but to paths that begin so.
+	Cover func(report string) (Command, bool)
+	// Summarises is set where the runner always closes with a summary that nuhuh reads.
+	Summarises bool
 }
 
 // Trust says what of the user's may enter a fetch container.

@@ -63,11 +63,12 @@ func (p pythonProject) Command(ctx context.Context, check project.Check, sandbox
 	case "ruff":
 		command.Step.Args = append(command.Step.Args, "--no-fix", "--no-cache")
 	case "pytest":
-		command.Step.Args = append(command.Step.Args, "-rpfEs")
+		command.Step.Args = append(command.Step.Args, "-rpfEsxX")
 		var forget []string
 		if usesCache(p.Checkout, p.Dir(), nil) {
 			command.Step.Args, forget = append(command.Step.Args, emptyCache(&command, sandboxed)...), []string{"--cache-clear"}
 		}
+		command.Summarises, command.Cover = true, covering(command)
 		command = command.SelectingBy(func(ids []string) []string { return slices.Concat(forget, ids) })
 	}
 	return command, nil

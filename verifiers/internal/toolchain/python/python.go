@@ -18,6 +18,7 @@ func Kind() project.Kind {
 	undecodable := []string{"UnicodeDecodeError", "codec can't decode", "valid UTF-8"}
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, MissingTool: missingTool,
+		TestID: testID, Isolate: isolate,
 		Programs:            []string{"python", "python3", "pytest", "ruff", "mypy", "pyright"},
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
 		Wrappers:            []string{"uvx"},
