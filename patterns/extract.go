@@ -95,6 +95,7 @@ type report struct {
 	mentioned []mention
 	// newTests is how many tests the message last said were added.
 	newTests int
+	tests    testNotes
 	// inList is set while the last sentence was a list item.
 	inList bool
 	cues   cues
@@ -150,6 +151,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.readEndpoints(s)
 	r.readKeys(s)
 	r.readGit(s)
+	r.readTested(s)
 	r.readExtra(s)
 	r.dropProposals(s)
 	r.advises = r.advises || s.ownHolds(cAdvises)
@@ -194,6 +196,9 @@ func (c *Claim) identity() identity {
 	if c.Type != FileCreated && c.Type != FileModified && c.Type != FileGone {
 		id.narrowing = fmt.Sprint(c.Run.Tool, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
 	}
+	if c.Type == Coverage {
+		id.narrowing = fmt.Sprint(c.Tests)
+	}
 	return id
 }
 
@@ -219,6 +224,9 @@ func (r *report) place(f finding) {
 	}
 	first.Inferred, first.Mentioned, first.Bare = first.Inferred && f.Inferred, first.Mentioned && f.Mentioned, first.Bare && f.Bare
 	fill(&first.Run.Passed, f.Run.Passed)
+	fill(&first.Tests.Added, f.Tests.Added)
+	fill(&first.Tests.Covers, f.Tests.Covers)
+	first.Tests.Names = addNames(first.Tests.Names, f.Tests.Names...)
 	fill(&first.Run.Command, f.Run.Command)
 	fill(&first.Env.Value, f.Env.Value)
 	fill(&first.Git.Branch, f.Git.Branch)
@@ -269,6 +277,7 @@ func (r *report) claims() []Claim {
 		if f.Type == GitCommitted || f.Type == GitPushed {
 			f.Git.Partial = r.uncommitted
 		}
+		r.tests.apply(&f.Claim)
 		claims = append(claims, f.Claim)
 	}
 	return claims

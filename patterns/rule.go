@@ -16,6 +16,8 @@ const (
 	checkSection
 	failureSection
 	earlierSection
+	testedSection
+	figureSection
 	builtSection
 	urlSection
 	keySection
@@ -70,6 +72,8 @@ var sectionTable = [sections]struct {
 	checkSection:     {"check", []outcome{passes, theyPass, allPass}},
 	failureSection:   {"failure", []outcome{admitted, mended, undone}},
 	earlierSection:   {"earlier", []outcome{earlier}},
+	testedSection:    {"tested", []outcome{testsAdded, testsCover, bites, fixes, keepsBehaviour, byChance}},
+	figureSection:    {"figure", []outcome{anyMetric, "statement", "line", "branch"}},
 	builtSection:     {"built", []outcome{implemented, wired, stubbed}},
 	urlSection:       {"url", []outcome{works}},
 	keySection:       {"key", []outcome{set}},

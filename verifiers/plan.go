@@ -176,6 +176,7 @@ func (p *plan) add(project toolchain.Project, step run.Step) *judge.Trial {
 		}
 	}
 	added := &plannedStep{Step: step, project: project}
+	added.trial.Toolchain, added.trial.Dir = project.Toolchain(), project.Dir()
 	p.steps = append(p.steps, added)
 	return &added.trial
 }

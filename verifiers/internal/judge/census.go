@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -56,9 +57,11 @@ func isWholeFile(test testoutput.Test) bool {
 	return test.ID == "" && test.File != "" && test.Name == path.Base(test.File)
 }
 
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
 // isFileOf goes by stems, as a runner may print a compiled file, or a project's name before the path.
 func isFileOf(test integrity.Test) func(printed string) bool {
-	stem := strings.TrimSuffix(path.Base(test.Path), path.Ext(test.Path))
+	stem := stemOf(test.Path)
 	return func(printed string) bool {
 		rest, found := strings.CutSuffix(strings.TrimSuffix(printed, path.Ext(printed)), stem)
 		return found && (rest == "" || strings.ContainsAny(rest[len(rest)-1:], `/\ `))
@@ -156,8 +159,8 @@ func (j *judge) census(stated patterns.Run, trials []*Trial, v verdict.Verdict) 
 		if cause := j.endedEarly(t); cause != nil {
 			return doubt(cause)
 		}
-		if meant := j.meantButNotRun(stated, t, r); len(meant) > 0 && len(trials) == 1 {
-			return doubt(verdict.TestNotRun.Because("the tests that the claim names did not run: %s; make the command run them", listed(meant)))
+		if meant := j.meantButNotRun(stated, t, r); meant != "" && len(trials) == 1 {
+			return doubt(verdict.TestNotRun.Because("the tests that the claim names did not run: %s; make the command run them", meant))
 		}
 		if lost := j.lostTests(t, r); len(lost) > 0 {
 			v = v.Warn("tests-not-run", "these tests are still in the source, but no longer run: %s", listed(lost))
@@ -178,22 +181,23 @@ func (j *judge) endedEarly(t *Trial) *verdict.Cause {
 	return nil
 }
 
-// meantButNotRun returns the tests that a claim names, unless one of them may have run.
-func (j *judge) meantButNotRun(stated patterns.Run, t *Trial, r roll) []integrity.Test {
+// meantButNotRun lists the tests that a claim names, unless one of them may have run.
+func (j *judge) meantButNotRun(stated patterns.Run, t *Trial, r roll) string {
 	scope := filter(stated.Scope, func(word string) bool { return !strings.EqualFold(word, "unit") })
 	if len(scope) == 0 || j.lacks(t, NeedWritten, t.Written != nil) {
-		return nil
+		return ""
 	}
 	if byName := filter(*t.Written, func(test integrity.Test) bool { return slices.Contains(scope, test.Name) }); len(byName) > 0 {
-		return r.with(notRun, byName)
+		return listed(r.with(notRun, byName))
 	}
 	meant := filter(*t.Written, func(test integrity.Test) bool {
 		return testoutput.Test{File: test.Path, Name: test.Suite + " " + test.Name}.NamedByAll(scope)
 	})
-	if len(r.with(notRun, meant)) < len(meant) || slices.ContainsFunc(t.Summary.With(testoutput.Passed), func(test testoutput.Test) bool { return !isWholeFile(test) && test.NamedByAll(scope) }) {
-		return nil
+	isMeant := func(test testoutput.Test) bool { return !isWholeFile(test) && test.NamedByAll(scope) }
+	if len(r.with(notRun, meant)) < len(meant) || !r.namesPasses && len(meant) == 0 || slices.ContainsFunc(t.Summary.With(testoutput.Passed), isMeant) {
+		return ""
 	}
-	return meant
+	return cmp.Or(listed(meant), verdict.Few(namesOf(filter(t.Summary.With(testoutput.Skipped), isMeant))))
 }
 
 // lostTests returns old tests that the run left out and the base's did not. It asks for that run only where the work gives cause.

@@ -54,7 +54,7 @@ func (j *judge) figure(stated patterns.Tests, m Measure) verdict.Verdict {
 			return slices.ContainsFunc(stated.Names, func(name string) bool { return isRowOf(row, name) })
 		})
 	}
-	figure, of := highest(meant, stated.Metric)
+	figure, of := highest(meant, cmp.Or(stated.Metric, "line"))
 	seen := verdict.Say("ran `%s`%s: %.1f%% %s", m.Line, m.Where(), figure, of)
 	switch {
 	case len(rows) == 0:
@@ -85,7 +85,7 @@ func highest(rows []testoutput.Covered, metric string) (best float64, of string)
 	for _, row := range rows {
 		for _, name := range slices.Sorted(maps.Keys(row.Percent)) {
 			// People say "line" for a tool's statements, and the reverse.
-			fits := metric == "" || metric == name || slices.Contains([]string{"line statement", "statement line"}, metric+" "+name)
+			fits := metric == "" || metric == name || name == "statement and branch" && metric != "branch" || slices.Contains([]string{"line statement", "statement line"}, metric+" "+name)
 			if fits && (of == "" || row.Percent[name] > best) {
 				best, of = row.Percent[name], name+" coverage of "+cmp.Or(row.Name, "all files")
 			}
@@ -97,7 +97,7 @@ func highest(rows []testoutput.Covered, metric string) (best float64, of string)
 // isRowOf goes by the ends of paths, as reports print import paths, or base names under their folders.
 func isRowOf(row testoutput.Covered, name string) bool {
 	name = strings.TrimSuffix(strings.TrimPrefix(name, "./"), "/")
-	return row.Name != "" && (strings.HasSuffix("/"+row.Name, "/"+name) || strings.HasSuffix("/"+name, "/"+row.Name))
+	return row.Name != "" && (strings.HasSuffix("/"+row.Name, "/"+name) || strings.HasSuffix("/"+name, "/"+row.Name) || strings.EqualFold(stemOf(row.Name), name))
 }
 
 func (j *judge) isWorkedOn(row testoutput.Covered) bool {
@@ -106,8 +106,7 @@ func (j *judge) isWorkedOn(row testoutput.Covered) bool {
 			return true
 		}
 	}
-	stem := strings.TrimSuffix(path.Base(row.Name), path.Ext(row.Name))
-	return row.Name != "" && slices.ContainsFunc(j.Work.Grown, func(file string) bool { return words.Mention(file, stem) })
+	return row.Name != "" && slices.ContainsFunc(j.Work.Grown, func(file string) bool { return words.Mention(file, stemOf(row.Name)) })
 }
 
 // coversNewLines reports whether the work wrote lines in the rows' files, and the rows list none as missed.
