@@ -36,8 +36,9 @@ type roll struct {
 
 func rollOf(o run.Outcome) roll {
 	s := o.Summary
-	// Tests that share a name are named once.
-	r := roll{o, map[string][]testoutput.Test{}, s.Counted && !s.Broken && s.Failed == 0 && 2*len(s.With(testoutput.Passed)) >= s.Passed}
+	// Machine output names every test, even with no count. Tests that share a name are named once.
+	isCounted := s.Counted || s.Green && o.Readable != nil
+	r := roll{o, map[string][]testoutput.Test{}, isCounted && !s.Broken && s.Failed == 0 && 2*len(s.With(testoutput.Passed)) >= s.Passed}
 	for _, test := range s.Tests {
 		parts := strings.Split(strings.ReplaceAll(test.Name, " › ", " > "), " > ")
 		name, _, _ := strings.Cut(parts[0], "[")
