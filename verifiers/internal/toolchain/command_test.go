@@ -137,7 +137,7 @@ func TestAScriptGetsNoCachedGoResult(t *testing.T) {
 	p.Write("Makefile", "test:\n\tgo test ./...\n")
 	p.Run("make", "test")
 	src := sourceOf(t, p)
-	found := makefile.Kind().Find(project.NewCheckout(src, kinds()), ".")[0]
+	found := makefile.Kind().Find(project.NewCheckout(src, toolchains()), ".")[0]
 	performOn(t, sandbox.Host(), src, found, Test, nil).wantGreen(t, "ok")
 	if again := performOn(t, sandbox.Host(), src, found, Test, nil); strings.Contains(again.output, "(cached)") {
 		t.Error(again.output)

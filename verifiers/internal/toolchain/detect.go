@@ -29,7 +29,7 @@ func Affected(src Source, changed []string, workDir string) []Project {
 		return s.sorted()
 	}
 	here := folderOf(src.Root, workDir)
-	for dir := range project.Upward(here) {
+	for _, dir := range project.Upward(here) {
 		if s.choose(s.at(dir)...) {
 			return s.sorted()
 		}
@@ -49,38 +49,30 @@ func All(src Source) []Project {
 
 // At returns the project that a toolchain has in dir.
 func At(src Source, toolchain, dir string) (Project, bool) {
-	for _, p := range newSelection(src).at(dir) {
-		if p.Toolchain() == toolchain && p.Dir() == dir {
-			return p, true
-		}
-	}
-	return nil, false
+	found := project.Find(newSelection(src).at(dir), func(p Project) bool { return p.Toolchain() == toolchain && p.Dir() == dir })
+	return found, found != nil
 }
 
 type selection struct {
 	c       *project.Checkout
-	found   map[string][]Project
 	touched map[[2]string]bool
 	chosen  []Project
 }
 
 func newSelection(src Source) *selection {
-	return &selection{c: project.NewCheckout(src, kinds()), found: map[string][]Project{}, touched: map[[2]string]bool{}}
+	return &selection{c: project.NewCheckout(src, toolchains()), touched: map[[2]string]bool{}}
 }
 
 // at returns the projects that the manifests in dir belong to.
 func (s *selection) at(dir string) []Project {
-	found, known := s.found[dir]
-	if known {
-		return found
-	}
-	for _, k := range kinds() {
-		if !k.Fallback || !slices.ContainsFunc(found, s.hasSuite) {
-			found = append(found, k.Find(s.c, dir)...)
+	return project.Remember(s.c, "projects "+dir, func() (found []Project) {
+		for _, k := range s.c.Kinds {
+			if !k.Fallback || !slices.ContainsFunc(found, s.hasSuite) {
+				found = append(found, k.Find(s.c, dir)...)
+			}
 		}
-	}
-	s.found[dir] = found
-	return found
+		return found
+	})
 }
 
 // hasSuite asks each project once: the answer can take a look at all its files.
@@ -100,12 +92,9 @@ func (s *selection) touch(dir, owner string) {
 		owner = "" // A fixture is data, whatever its language.
 	}
 	owns := func(p Project) bool { return p.Toolchain() == owner }
-	ownedAbove := false
-	for above := range project.Upward(start) {
-		ownedAbove = ownedAbove || slices.ContainsFunc(s.at(above), func(p Project) bool { return owns(p) && s.hasSuite(p) })
-	}
+	ownedAbove := slices.ContainsFunc(slices.Concat(project.Map(project.Upward(start), s.at)...), func(p Project) bool { return owns(p) && s.hasSuite(p) })
 	tested := false
-	for above := range project.Upward(start) {
+	for _, above := range project.Upward(start) {
 		here := s.at(above)
 		if i := slices.IndexFunc(here, func(p Project) bool { return s.isChosen(p) && s.hasSuite(p) }); i >= 0 && owner == "" {
 			owner = here[i].Toolchain()
@@ -114,7 +103,7 @@ func (s *selection) touch(dir, owner string) {
 			return
 		}
 		if !tested {
-			tested = s.choose(project.Filter(here, func(p Project) bool { return !ownedAbove || !kinds()[rank(p)].Fallback })...)
+			tested = s.choose(project.Filter(here, func(p Project) bool { return !ownedAbove || !s.c.Kinds[rank(p)].Fallback })...)
 		}
 		// What is wrong with an example says nothing about the project that it illustrates, nor the reverse.
 		if tested && (!ownedAbove || project.IsAside(above)) {
@@ -125,11 +114,7 @@ func (s *selection) touch(dir, owner string) {
 
 // choose reports whether any of projects has a suite.
 func (s *selection) choose(projects ...Project) bool {
-	for _, p := range projects {
-		if !s.isChosen(p) {
-			s.chosen = append(s.chosen, p)
-		}
-	}
+	s.chosen = append(s.chosen, project.Filter(projects, func(p Project) bool { return !s.isChosen(p) })...)
 	return slices.ContainsFunc(projects, s.hasSuite)
 }
 
@@ -141,7 +126,7 @@ func (s *selection) chooseBelow(top string) bool {
 	tested := false
 	seen := map[string]bool{}
 	for _, file := range s.c.Under(top) {
-		for dir := range project.Upward(path.Dir(file)) {
+		for _, dir := range project.Upward(path.Dir(file)) {
 			if seen[dir] || !project.Within(dir, top) {
 				break
 			}
@@ -162,7 +147,7 @@ func (s *selection) sorted() []Project {
 
 // rank is the place of a project's toolchain in the list.
 func rank(p Project) int {
-	return slices.IndexFunc(kinds(), func(k project.Kind) bool { return k.Name == p.Toolchain() })
+	return slices.IndexFunc(toolchains().Kinds, func(k project.Kind) bool { return k.Name == p.Toolchain() })
 }
 
 // folderOf accepts an absolute folder or one relative to the root. One outside the checkout is the root.

@@ -8,71 +8,69 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
+func all() *project.Kind { return &toolchains().All }
+
 // IsInstalled reports whether a folder holds other people's code or a tool's cache.
 func IsInstalled(folder string) bool {
 	name := path.Base(folder)
-	return slices.Contains([]string{".git", ".cache", ".papercuts", ".nuhuh"}, name) ||
-		project.Lists(kinds(), func(k *project.Kind) []string { return k.Installed }, name)
+	return slices.Contains([]string{".git", ".cache", ".papercuts", ".nuhuh"}, name) || slices.Contains(all().Installed, name)
 }
 
 // IsOutput reports whether a build writes a folder.
 func IsOutput(folder string) bool {
-	return project.Lists(kinds(), func(k *project.Kind) []string { return k.Outputs }, path.Base(folder))
+	return slices.Contains(all().Outputs, path.Base(folder))
 }
 
 // IsLendable reports whether a copy of the base can borrow an installed folder through a link.
 func IsLendable(folder string) bool {
-	return project.Lists(kinds(), func(k *project.Kind) []string { return k.Lendable }, path.Base(folder))
+	return slices.Contains(all().Lendable, path.Base(folder))
 }
 
 // IsByproduct reports whether a check makes this ignored path for itself, or never reads it.
 func IsByproduct(name string) bool {
 	return slices.Contains([]string{".log", ".lock", ".DS_Store", ".idea", ".vscode", ".claude"}, path.Ext(name)) || strings.Contains(path.Base(name), "-lock.") ||
-		project.Lists(kinds(), func(k *project.Kind) []string { return k.Byproducts }, path.Ext(name), path.Base(name))
+		slices.Contains(all().Byproducts, path.Ext(name)) || slices.Contains(all().Byproducts, path.Base(name))
 }
 
 // IsLockfile reports whether a package manager writes a file.
 func IsLockfile(name string) bool {
 	name = path.Base(name)
-	return strings.HasSuffix(name, ".lock") || strings.Contains(name, "-lock.") ||
-		project.Lists(kinds(), func(k *project.Kind) []string { return k.Lockfiles }, name)
+	return strings.HasSuffix(name, ".lock") || strings.Contains(name, "-lock.") || slices.Contains(all().Lockfiles, name)
 }
 
 // IsTestFile reports whether a file is named as tests are.
 func IsTestFile(name string) bool {
-	return slices.ContainsFunc(kinds(), func(k project.Kind) bool { return project.HasAny(path.Base(name), k.TestMarks...) })
+	return project.HasAny(path.Base(name), all().TestMarks...)
 }
 
 // MayHoldTests reports whether a test could be written in a file.
 func MayHoldTests(name string) bool {
-	return project.HasAny(strings.ToLower(name), "test", "spec") ||
-		project.Lists(kinds(), func(k *project.Kind) []string { return k.InlineTests }, path.Ext(name))
+	return project.HasAny(strings.ToLower(name), "test", "spec") || slices.Contains(all().InlineTests, path.Ext(name))
 }
 
 // IsSource reports whether a file is code that may read variables.
 func IsSource(name string) bool {
-	return project.Lists(kinds(), func(k *project.Kind) []string { return k.Sources }, path.Ext(name))
+	return slices.Contains(all().Sources, path.Ext(name))
 }
 
 // IsDiagnosticVariable reports whether a variable only changes what a failure prints. Runners advertise those in every one.
 func IsDiagnosticVariable(name string) bool {
-	return name == "FORCE_COLOR" || name == "NO_COLOR" ||
-		project.Lists(kinds(), func(k *project.Kind) []string { return k.DiagnosticVariables }, name)
+	return name == "FORCE_COLOR" || name == "NO_COLOR" || slices.Contains(all().DiagnosticVariables, name)
 }
 
 // IsToolVariable reports whether a variable is a toolchain's setting.
 func IsToolVariable(name string) bool {
-	return slices.ContainsFunc(kinds(), func(k project.Kind) bool { return hasPrefix(name, k.VariablePrefixes...) })
+	return project.HasPrefix(name, all().VariablePrefixes...)
 }
 
 // Includes reports whether a toolchain's test command runs a kind of suite that elsewhere has a command of its own.
 func Includes(toolchain, suiteKind string) bool {
-	return slices.ContainsFunc(kinds(), func(k project.Kind) bool { return k.Name == toolchain && slices.Contains(k.Includes, suiteKind) })
+	return slices.ContainsFunc(toolchains().Kinds, func(k project.Kind) bool { return k.Name == toolchain && slices.Contains(k.Includes, suiteKind) })
 }
 
 // StartsTests reports whether a shell line is known to run tests, as `grep pytest` and `cat test.log` do not.
 func StartsTests(line string) bool {
-	r := project.Empty(kinds()).Read(".", line)
+	r := project.Empty(toolchains()).Read(".", line)
 	for _, call := range r.Calls {
 		// Any program may be given a shell to run, as in `docker exec app sh -c …`.
 		if i := slices.IndexFunc(call.Args, func(arg string) bool { return arg == "sh" || arg == "bash" }); i > 0 {
@@ -88,14 +86,14 @@ func StartsTests(line string) bool {
 
 // IsTestRunner reports whether a program, or a program and an argument joined by a space, always runs tests.
 func IsTestRunner(name string) bool {
-	return project.Lists(kinds(), func(k *project.Kind) []string { return k.TestRunners }, name)
+	return slices.Contains(all().TestRunners, name)
 }
 
 func runsTests(call project.Call) bool {
 	const maxTaskPosition = 5
 	args := call.Args[1:]
 	return IsTestRunner(call.Program) || slices.ContainsFunc(args, func(arg string) bool { return IsTestRunner(call.Program + " " + arg) }) ||
-		project.Lists(kinds(), func(k *project.Kind) []string { return k.TaskRunners }, call.Program) && !slices.Contains(args, "i") &&
+		slices.Contains(all().TaskRunners, call.Program) && !slices.Contains(args, "i") &&
 			slices.ContainsFunc(args[:min(len(args), maxTaskPosition)], isTestTask)
 }
 
@@ -105,8 +103,4 @@ func isTestTask(name string) bool {
 		word, _, _ := strings.Cut(strings.ReplaceAll(part, "_", "-"), "-")
 		return word == "test" || word == "tests" || IsTestRunner(word)
 	})
-}
-
-func hasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

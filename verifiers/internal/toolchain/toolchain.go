@@ -14,9 +14,9 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/python"
 )
 
-// kinds is the one list of toolchains. Where several share a folder the earlier wins, so the fallback is last.
-var kinds = sync.OnceValue(func() []project.Kind {
-	return []project.Kind{node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), makefile.Kind()}
+// toolchains is the one list of toolchains. Where several share a folder the earlier wins, so the fallback is last.
+var toolchains = sync.OnceValue(func() *project.Toolchains {
+	return project.Join(node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), makefile.Kind())
 })
 
 //nolint:revive // Package project describes them.

@@ -21,7 +21,7 @@ const noInstall = "RUSTUP_AUTO_INSTALL=0"
 func Kind() project.Kind {
 	invalid := []string{"valid utf-8", "valid UTF-8"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, RefusesFolder: refusesFolder,
+		Name: kindName, Find: find, Image: image, Host: host, Read: read,
 		Programs:            []string{"cargo", "rustc", "clippy"},
 		WellKnown:           []string{"cargo", "rustc"},
 		TestRunners:         []string{"cargo test", "nextest"},
@@ -35,6 +35,7 @@ func Kind() project.Kind {
 		VariablePrefixes:    []string{"CARGO_", "RUST"},
 		DiagnosticVariables: []string{"RUST_BACKTRACE", "RUST_LIB_BACKTRACE", "RUST_LOG"},
 		AuthorityVariables:  []string{"CARGO_HTTP_CAINFO"},
+		BadFolders:          []project.BadFolder{{Complaint: "failed to join paths from", Characters: ":", Sentence: "Cargo does not work under a folder with a colon in its name"}},
 		Encodings:           []project.Complaints{{Files: []string{"Cargo.toml", "rust-toolchain.toml"}, UTF16: invalid, NotUTF8: invalid}},
 	}
 }
@@ -45,18 +46,17 @@ func find(c *project.Checkout, dir string) []project.Project {
 	if !c.Has(path.Join(dir, "Cargo.toml")) {
 		return nil
 	}
-	for above := range project.Upward(dir) {
+	for _, above := range project.Upward(dir) {
 		workspace := cargoProject{c.Site(kindName, above)}
 		manifest := c.Settings(above, "Cargo.toml")
 		if manifest["workspace"] == nil {
 			continue
 		}
 		excluded := slices.ContainsFunc(manifest.Texts("workspace.exclude"), func(name string) bool { return project.Within(dir, path.Join(above, name)) })
-		if above == dir || project.MatchesGlobs(manifest.Texts("workspace.members"), project.Relative(above, dir)) {
-			if above == dir || !excluded {
-				return []project.Project{workspace}
-			}
-		} else if crates, _ := workspace.crates(); crates[dir] != nil && !excluded {
+		if above == dir || !excluded && project.MatchesGlobs(manifest.Texts("workspace.members"), project.Relative(above, dir)) {
+			return []project.Project{workspace}
+		}
+		if crates, _ := workspace.crates(); crates[dir] != nil && !excluded {
 			return []project.Project{workspace}
 		}
 		break
@@ -66,16 +66,10 @@ func find(c *project.Checkout, dir string) []project.Project {
 
 // crates returns the manifests of the workspace and of all that it reaches by path, by folder.
 func (p cargoProject) crates() (map[string]project.Table, error) {
-	root, err := p.Manifest(p.File("Cargo.toml"))
-	if err != nil {
-		return nil, err
-	}
-	queue := []string{p.Dir()}
-	if members := root.Texts("workspace.members"); members != nil {
-		for _, file := range p.Named(p.Dir(), "Cargo.toml") {
-			if project.MatchesGlobs(members, project.Relative(p.Dir(), path.Dir(file))) {
-				queue = project.AppendNew(queue, path.Dir(file))
-			}
+	queue, members := []string{p.Dir()}, p.Settings(p.Dir(), "Cargo.toml").Texts("workspace.members")
+	for _, dir := range project.Map(p.Named(p.Dir(), "Cargo.toml"), path.Dir) {
+		if project.MatchesGlobs(members, project.Relative(p.Dir(), dir)) {
+			queue = project.AppendNew(queue, dir)
 		}
 	}
 	crates := map[string]project.Table{}
@@ -95,10 +89,8 @@ func (p cargoProject) crates() (map[string]project.Table, error) {
 			}
 		}
 		// A crate outside this workspace may inherit from another.
-		if !project.Within(dir, p.Dir()) && dir != "." {
-			if above := p.Nearest(path.Dir(dir), "Cargo.toml"); above != "" {
-				queue = project.AppendNew(queue, path.Dir(above))
-			}
+		if above := p.Nearest(path.Dir(dir), "Cargo.toml"); above != "" && !project.Within(dir, p.Dir()) {
+			queue = project.AppendNew(queue, path.Dir(above))
 		}
 	}
 	return crates, nil
@@ -106,22 +98,9 @@ func (p cargoProject) crates() (map[string]project.Table, error) {
 
 // cargoDependencies returns every dependency and patch. One given as a bare version is an empty table.
 func cargoDependencies(manifest project.Table) []project.Table {
-	holders := []project.Table{manifest, manifest.Sub("workspace")}
-	for _, target := range manifest.Sub("target") {
-		holders = append(holders, project.AsTable(target))
-	}
-	var groups []project.Table
-	for _, holder := range holders {
-		groups = append(groups, holder.Sub("dependencies"), holder.Sub("dev-dependencies"), holder.Sub("build-dependencies"))
-	}
-	for _, patches := range manifest.Sub("patch") {
-		groups = append(groups, project.AsTable(patches))
-	}
-	var dependencies []project.Table
-	for _, group := range groups {
-		for _, dependency := range group {
-			dependencies = append(dependencies, project.AsTable(dependency))
-		}
+	dependencies := manifest.Tables("patch.*.*")
+	for _, holder := range append(manifest.Tables("workspace", "target.*"), manifest) {
+		dependencies = append(dependencies, holder.Tables("dependencies.*", "dev-dependencies.*", "build-dependencies.*")...)
 	}
 	return dependencies
 }
@@ -156,11 +135,14 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ver
 	if r.Shows(`^test result: FAILED`) {
 		return r.MissingProgram(nil)
 	}
+	if strings.Contains(rustChannel(p.Checkout, p.Dir()), "nightly") && r.Shows(`^error\[E0554\]`) {
+		return r.TooOld("nightly Rust", "a stable one")
+	}
 	clippy := verdict.MissingTool.Because("clippy is not installed; run `rustup component add clippy`")
 	if sandboxed {
 		clippy = verdict.MissingTool.Because("clippy is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it")
 	}
-	cause := cmp.Or(
+	return cmp.Or(
 		r.Explain("^error: no such (?:sub)?command: `clippy`|^error: 'cargo-clippy(?:.exe)?' is not installed", clippy),
 		r.Explain(`^error: rustc (\S+) is not supported by the following packages?:[\s\S]*?requires rustc (\S+)`, r.TooOld("Rust ${2}", "Rust ${1}")),
 		r.Explain(`requires rustc (\S+) or newer, while the currently active rustc version is (\S+)`, r.TooOld("Rust ${1}", "Rust ${2}")),
@@ -172,14 +154,9 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ver
 		r.Explain("The system library `(\\S+)` required by crate", r.Missing("${1}")),
 		r.Explain("^error: failed to run custom build command for `(\\S+ v[^\\s`]+)`", verdict.MissingDependency.Because("the build script of the dependency ${1} failed, most likely for want of a system library or the network; install what its output asks for")),
 		r.Explain(`attempting to make an HTTP request, but --offline was specified|you're using offline mode`, verdict.MissingDependency.Because("a crate that Cargo.toml requires is not downloaded; run `cargo fetch`")),
+		r.RegistryTrouble("^error: failed to (?:get `|download|fetch|query|load source|update)"),
+		r.MissingProgram(nil), r.MissingSystemLibrary(),
 	)
-	if strings.Contains(rustChannel(p.Checkout, p.Dir()), "nightly") && r.Shows(`^error\[E0554\]`) {
-		cause = r.TooOld("nightly Rust", "a stable one")
-	}
-	if cause == nil && r.Shows("^error: failed to (?:get `|download|fetch|query|load source|update)") {
-		cause = r.RegistryTrouble()
-	}
-	return cmp.Or(cause, r.MissingProgram(nil), r.MissingSystemLibrary())
 }
 
 func read(r *project.Scripts, _, program string, args []string) bool {
@@ -192,11 +169,4 @@ func read(r *project.Scripts, _, program string, args []string) bool {
 		r.AddTool("cargo " + verbs[0])
 	}
 	return true
-}
-
-func refusesFolder(output, folder string) *verdict.Cause {
-	if !strings.Contains(output, "failed to join paths from") || !strings.Contains(folder, ":") {
-		return nil
-	}
-	return verdict.UnreadableFile.Because("Cargo does not work under a folder with a colon in its name; rename the folder")
 }

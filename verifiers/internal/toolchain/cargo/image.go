@@ -62,14 +62,14 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 
 // installedRust reads the version from the manifest that rustup keeps, since "stable" does not tell it.
 func installedRust(root string) project.Version {
-	_, rest, _ := strings.Cut(project.HostText(filepath.Join(root, "lib", "rustlib", "multirust-channel-manifest.toml")), "[pkg.rustc]")
+	_, rest, _ := strings.Cut(project.HostText(root, "lib", "rustlib", "multirust-channel-manifest.toml"), "[pkg.rustc]")
 	return project.ParseVersion(rest)
 }
 
 // rustupToolchain returns the folder of channel if rustup has it, else of rustup's default, else "".
 func rustupToolchain(channel string) string {
 	home := project.UserPath("RUSTUP_HOME", ".rustup")
-	settings := project.ParseTOML(project.HostText(project.InFolder(home, "settings.toml")))
+	settings := project.HostSettings(home, "settings.toml")
 	installed, _ := os.ReadDir(project.InFolder(home, "toolchains"))
 	for _, wanted := range []string{os.Getenv("RUSTUP_TOOLCHAIN"), channel, settings.Text("default_toolchain")} {
 		for _, entry := range installed {

@@ -53,7 +53,8 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 		}
 	}
 	configs, settings := p.configs()
-	if remote && !isVendored(settings) {
+	vendored := settings.Values("source.*.directory") != nil
+	if remote && !vendored {
 		env.Layers = append(env.Layers, p.fetch(env, in.Clone(), settings, trust))
 	}
 	in.Include(append(configs, p.File("Cargo.lock"))...)
@@ -69,13 +70,13 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 	}
 	if remote {
 		layer := compile(in, "compiling the crates' dependencies", "", "clean")
-		if isVendored(settings) {
+		if vendored {
 			layer = p.OverWholeTree(layer)
 		}
 		env.Layers = append(env.Layers, layer)
 	}
 	// A build script or a macro of the project's could write anything into what later runs read.
-	if !runsOwnCode && settings.Sub("build").Only("rustc", "rustc-wrapper", "rustc-workspace-wrapper").Keys() == nil {
+	if !runsOwnCode && settings.Values("build.rustc", "build.rustc-wrapper", "build.rustc-workspace-wrapper") == nil {
 		clear(in.Added)
 		env.Layers = append(env.Layers, p.OverWholeTree(compile(in, "compiling the crates", p.Generation(), "keep-incremental")))
 	}
@@ -90,11 +91,11 @@ func (p cargoProject) emptyTargets(dir string, manifest project.Table) map[strin
 	roots := project.Filter([]string{"src/lib.rs", "src/main.rs", "build.rs"}, func(name string) bool { return p.Has(path.Join(dir, name)) })
 	roots = append(roots, manifest.Text("lib.path"), manifest.Text("package.build"))
 	for kind, folder := range map[string]string{"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"} {
-		for _, target := range manifest.List(kind) {
-			if name := project.AsTable(target).Text("path"); name != "" {
+		for _, target := range manifest.Tables(kind) {
+			if name := target.Text("path"); name != "" {
 				roots = append(roots, name)
-			} else if project.AsTable(target).Text("name") != manifest.Text("package.name") || !slices.Contains(roots, "src/main.rs") || kind != "bin" {
-				roots = append(roots, path.Join(folder, project.AsTable(target).Text("name")+".rs"))
+			} else if target.Text("name") != manifest.Text("package.name") || !slices.Contains(roots, "src/main.rs") || kind != "bin" {
+				roots = append(roots, path.Join(folder, target.Text("name")+".rs"))
 			}
 		}
 	}
@@ -113,7 +114,7 @@ func (p cargoProject) emptyTargets(dir string, manifest project.Table) map[strin
 // configs returns the project's configuration files and their settings, the nearest winning.
 func (p cargoProject) configs() (files []string, settings project.Table) {
 	settings = project.Table{}
-	for _, dir := range slices.Backward(slices.Collect(project.Upward(p.Dir()))) {
+	for _, dir := range slices.Backward(project.Upward(p.Dir())) {
 		file := p.First(dir, ".cargo/config", ".cargo/config.toml")
 		if parsed, err := p.Manifest(file); file != "" && err == nil {
 			files = append(files, file)
@@ -121,10 +122,6 @@ func (p cargoProject) configs() (files []string, settings project.Table) {
 		}
 	}
 	return files, settings
-}
-
-func isVendored(settings project.Table) bool {
-	return slices.ContainsFunc(settings.Sub("source").Keys(), func(name string) bool { return project.AsTable(settings.Sub("source")[name])["directory"] != nil })
 }
 
 // fetch leaves the project's configuration out but for its registries: the rest can name programs for cargo to run.
@@ -166,7 +163,7 @@ func cargoRegistries(settings project.Table) project.Table {
 func userCargoSettings(a *project.Access) project.Table {
 	home := project.UserPath("CARGO_HOME", ".cargo")
 	read := func(name string) project.Table {
-		return project.ParseTOML(project.HostText(project.InFolder(home, name+".toml")) + project.HostText(project.InFolder(home, name)))
+		return project.Parse(name, project.HostText(home, name+".toml")+project.HostText(home, name))
 	}
 	settings := read("config")
 	a.TrustFile(settings.Text("http.cainfo"))

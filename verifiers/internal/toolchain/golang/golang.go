@@ -4,6 +4,7 @@ package golang
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path"
 	"regexp"
@@ -24,7 +25,7 @@ const kindName = "go"
 func Kind() project.Kind {
 	unexpected := []string{"unexpected input character"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, RefusesFolder: refusesFolder,
+		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen,
 		Programs:            []string{"go"},
 		WellKnown:           []string{"go"},
 		TestRunners:         []string{"go test", "gotestsum"},
@@ -33,6 +34,7 @@ func Kind() project.Kind {
 		TestMarks:           []string{"_test."},
 		Lockfiles:           []string{"go.sum"},
 		DiagnosticVariables: []string{"GOTRACEBACK"},
+		BadFolders:          []project.BadFolder{{Complaint: "invalid package directory", Characters: "\r\n", Sentence: "Go does not work under a folder with a line break in its name"}},
 		Encodings:           []project.Complaints{{Files: []string{"go.mod", "go.work"}, UTF16: unexpected, ByteOrderMark: unexpected}},
 	}
 }
@@ -48,13 +50,9 @@ func find(c *project.Checkout, dir string) []project.Project {
 		return nil
 	}
 	workfile := c.Nearest(dir, "go.work")
-	if workfile == "" {
-		return []project.Project{goProject{Site: c.Site(kindName, dir)}}
-	}
 	workspace := goProject{c.Site(kindName, path.Dir(workfile)), workfile}
-	modules, err := workspace.modules()
-	switch {
-	case err == nil && dir != workspace.Dir() && !slices.Contains(modules, dir):
+	switch modules, err := workspace.modules(); {
+	case workfile == "", err == nil && dir != workspace.Dir() && !slices.Contains(modules, dir):
 		return []project.Project{goProject{Site: c.Site(kindName, dir)}}
 	case project.IsAside(project.Relative(workspace.Dir(), dir)):
 		return []project.Project{goProject{c.Site(kindName, dir), workfile}}
@@ -69,7 +67,7 @@ func (p goProject) modules() ([]string, error) {
 	}
 	work, err := modfile.ParseWork(p.workfile, []byte(p.Text(p.workfile)), nil)
 	if err != nil {
-		return nil, project.BrokenManifest(p.workfile, firstLine(err))
+		return nil, broken(p.workfile, err)
 	}
 	var modules []string
 	for _, use := range work.Use {
@@ -96,16 +94,17 @@ func goMod(c *project.Checkout, dir string) (*modfile.File, error) {
 		file, err = modfile.ParseLax(name, data, nil)
 	}
 	if err != nil {
-		return nil, project.BrokenManifest(name, firstLine(err))
+		return nil, broken(name, err)
 	}
 	return file, nil
 }
 
-func firstLine(err error) error {
-	if list, ok := err.(modfile.ErrorList); ok && len(list) > 0 { //nolint:errorlint // modfile returns the list itself.
-		return &list[0]
+// broken keeps the first of a file's errors.
+func broken(name string, err error) error {
+	if list, ok := errors.AsType[modfile.ErrorList](err); ok && len(list) > 0 {
+		err = &list[0]
 	}
-	return err
+	return project.BrokenManifest(name, err)
 }
 
 // packages returns the patterns for every package, as the go command takes them.
@@ -207,13 +206,14 @@ func (p goProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdic
 
 // missingModule explains a required module that could not be downloaded. An import that nothing requires is the project's fault.
 func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
-	if !r.Shows(`^go: downloading |^go: \S+@v\S+: |\S+@v\S+: (?:Get|reading|verifying)`) || r.Shows(`^go: finding module for package`) {
+	const downloading = `^go: downloading |^go: \S+@v\S+: |\S+@v\S+: (?:Get|reading|verifying)`
+	if !r.Shows(downloading) || r.Shows(`^go: finding module for package`) {
 		return nil
 	}
 	if r.Shows(`module lookup disabled by GOPROXY=off`) {
 		return verdict.MissingDependency.Because("a module that go.mod requires is not downloaded; run `go mod download`")
 	}
-	return r.RegistryTrouble()
+	return r.RegistryTrouble(downloading)
 }
 
 func read(r *project.Scripts, _, program string, args []string) bool {
@@ -228,7 +228,7 @@ func read(r *project.Scripts, _, program string, args []string) bool {
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {
 	if d.Origin == project.Configured || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
-		d.Extend("GOFLAGS", goSettings()("GOFLAGS"), "-count=1")
+		d.Extend("GOFLAGS", goSetting("GOFLAGS"), "-count=1")
 	}
 	if strings.Contains(d.Line, "GOFLAGS=") {
 		d.AddArgs(func(call project.Call) (first, last []string) {
@@ -238,11 +238,4 @@ func freshen(d *project.Draft) {
 			return nil, last
 		})
 	}
-}
-
-func refusesFolder(output, folder string) *verdict.Cause {
-	if !strings.Contains(output, "invalid package directory") || !strings.ContainsAny(folder, "\r\n") {
-		return nil
-	}
-	return verdict.UnreadableFile.Because("Go does not work under a folder with a line break in its name; rename the folder")
 }

@@ -37,9 +37,8 @@ func (p goProject) Environment(_ context.Context, _ []project.Check, trust proje
 	if remote && !p.Has(p.File("vendor/modules.txt")) {
 		a := p.Access(trust)
 		a.Unset("GOPROXY GOSUMDB")
-		setting := goSettings()
 		for _, name := range []string{"GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB", "GOINSECURE"} {
-			a.Export(name, a.Address(setting(name)))
+			a.Export(name, a.Address(goSetting(name)))
 		}
 		script := "go mod download"
 		if slices.Contains(keep, p.File("go.sum")) {

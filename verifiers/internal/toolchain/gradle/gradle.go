@@ -117,11 +117,8 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 	if project.OnWindows(sandboxed) {
 		return command, nil
 	}
-	return command.SelectingBy(func(ids []string) (args []string) {
-		for _, id := range ids {
-			args = append(args, "--tests="+id)
-		}
-		return append(args, "-Pnuhuh.selected")
+	return command.SelectingBy(func(ids []string) []string {
+		return append(project.Map(ids, func(id string) string { return "--tests=" + id }), "-Pnuhuh.selected")
 	}), nil
 }
 
@@ -184,7 +181,7 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 	if r.Shows(`There were failing tests`) {
 		return r.MissingProgram(nil)
 	}
-	cause := cmp.Or(
+	return cmp.Or(
 		r.Explain(`JAVA_HOME is (?:not set|set to an invalid directory)`, r.Missing("java")),
 		r.Explain(`org\.gradle\.wrapper\.GradleWrapperMain\s+Caused by: java\.lang\.ClassNotFound|Unable to access jarfile \S*gradle-wrapper\.jar`,
 			verdict.MissingTool.Because("gradle/wrapper/gradle-wrapper.jar is missing or ignored by git; run `gradle wrapper` and commit it")),
@@ -197,11 +194,9 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 		r.Explain(`(?:is not part of|which is part of) the dependency lock state`, project.StaleLockfile("gradle.lockfile", "the build scripts", "./gradlew dependencies --write-locks")),
 		r.Explain(`Task '(\w+)' (?:not found in root project|is ambiguous)`, verdict.WrongCommand.Because("the build has no `${1}` task; set the command in .nuhuh.toml")),
 		r.Explain(`Timeout waiting to lock|Gradle build daemon disappeared unexpectedly`, verdict.Machine.Because("Gradle's daemon was busy or died; run again")),
+		r.RegistryTrouble(`Could not (?:GET|HEAD|get resource) '`),
+		r.MissingProgram(nil),
 	)
-	if cause == nil && r.Shows(`Could not (?:GET|HEAD|get resource) '`) {
-		cause = r.RegistryTrouble()
-	}
-	return cmp.Or(cause, r.MissingProgram(nil))
 }
 
 // buildFiles returns the files that decide what the build depends on.
@@ -209,7 +204,7 @@ func (p gradleProject) buildFiles() []string {
 	return project.Filter(p.Under(p.Dir()), func(file string) bool {
 		name := "/" + project.Relative(p.Dir(), file)
 		return slices.ContainsFunc([]string{".gradle", ".gradle.kts", "/gradle.properties", ".lockfile", ".versions.toml"}, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
-			slices.ContainsFunc([]string{"/gradle/", "/buildSrc/", "/build-logic/"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+			project.HasPrefix(name, "/gradle/", "/buildSrc/", "/build-logic/")
 	})
 }
 

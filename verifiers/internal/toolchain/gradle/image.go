@@ -1,6 +1,7 @@
 package gradle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -64,15 +65,9 @@ func image(c *project.Checkout, dir string) string {
 }
 
 func host(_ context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
-	program, err := c.Host.Program("javac", "java")
-	homes := []string{os.Getenv("JAVA_HOME")}
-	if err == nil {
-		homes = append(homes, project.PrefixOf(program))
-	}
-	for _, folder := range []string{"/usr/lib/jvm", project.InFolder(project.UserPath("SDKMAN_DIR", ".sdkman"), "candidates", "java")} {
-		others := project.Glob(folder, "*")
-		homes = append(homes, others...)
-	}
+	onPath := project.PrefixOf(cmp.Or(c.Host.Program("javac"), c.Host.Program("java")))
+	homes := slices.Concat([]string{os.Getenv("JAVA_HOME"), onPath},
+		project.Glob("/usr/lib/jvm", "*"), project.Glob(project.UserPath("SDKMAN_DIR", ".sdkman"), "candidates", "java", "*"))
 	homes = project.Filter(homes, func(home string) bool {
 		return filepath.IsAbs(home) && project.Exists(filepath.Join(home, "release")) && !c.Host.Holds(home)
 	})
@@ -117,6 +112,6 @@ func host(_ context.Context, c *project.Checkout, dir string) (images.HostToolch
 }
 
 func installedJava(home string) project.Version {
-	release := manifest.ReadProperties(project.HostText(filepath.Join(home, "release")))["JAVA_VERSION"]
+	release := manifest.ReadProperties(project.HostText(home, "release"))["JAVA_VERSION"]
 	return project.ParseVersion(strings.TrimPrefix(release, `"1.`))
 }

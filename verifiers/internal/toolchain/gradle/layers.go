@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
@@ -82,8 +81,7 @@ func (p gradleProject) daemonSettings() []byte {
 
 // javaProxyOptions returns the user's proxies as Java takes them, from Gradle's settings or else the usual variables.
 func javaProxyOptions() string {
-	settings := manifest.ReadProperties(project.HostText(project.InFolder(project.UserPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties")))
-	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
+	settings := manifest.ReadProperties(project.HostText(project.UserPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties"))
 	var options []string
 	set := func(name, fallback string) {
 		if value := cmp.Or(settings["systemProp."+name], fallback); value != "" {
@@ -91,18 +89,15 @@ func javaProxyOptions() string {
 		}
 	}
 	for _, scheme := range []string{"http", "https"} {
-		host, port := "", ""
-		if proxy := proxyAddress(variable(scheme + "_proxy")); proxy != nil {
-			host, port = proxy.Hostname(), proxy.Port()
-		}
-		set(scheme+".proxyHost", host)
-		set(scheme+".proxyPort", port)
+		proxy := proxyAddress(project.Variable(scheme + "_proxy"))
+		set(scheme+".proxyHost", proxy.Hostname())
+		set(scheme+".proxyPort", proxy.Port())
 	}
-	set("http.nonProxyHosts", strings.TrimPrefix(strings.NewReplacer(",.", "|*.", ",", "|").Replace(","+variable("no_proxy")), "|"))
+	set("http.nonProxyHosts", strings.TrimPrefix(strings.NewReplacer(",.", "|*.", ",", "|").Replace(","+project.Variable("no_proxy")), "|"))
 	return strings.Join(options, " ")
 }
 
-// proxyAddress parses a proxy setting, whose scheme is optional.
+// proxyAddress parses a proxy setting, whose scheme is optional. It returns an empty address for one that names no host.
 func proxyAddress(setting string) *url.URL {
 	if !strings.Contains(setting, "://") {
 		setting = "http://" + setting
@@ -110,5 +105,5 @@ func proxyAddress(setting string) *url.URL {
 	if address, err := url.Parse(setting); err == nil && address.Hostname() != "" {
 		return address
 	}
-	return nil
+	return &url.URL{}
 }

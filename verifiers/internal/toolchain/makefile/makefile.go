@@ -35,6 +35,9 @@ func names() []string { return []string{"GNUmakefile", "makefile", "Makefile"} }
 
 type makeProject struct{ project.Site }
 
+// At returns dir as a project, whether it has a Makefile or not.
+func At(c *project.Checkout, dir string) project.Project { return makeProject{c.Site(kindName, dir)} }
+
 func find(c *project.Checkout, dir string) []project.Project {
 	p := makeProject{c.Site(kindName, dir)}
 	if c.First(dir, names()...) != "" && slices.ContainsFunc(project.AllChecks(), p.defines) {
@@ -110,16 +113,12 @@ func idled(output string) bool {
 	return strings.Contains(output, "Nothing to be done for")
 }
 
-func makefileIn(c *project.Checkout, dir string) *manifest.Makefile {
-	return project.Remember(c, "makefile "+dir, func() *manifest.Makefile {
-		parsed := manifest.ReadMakefile(c.Text(c.First(dir, names()...)), func(pattern string) (text string) {
-			globs := []string{path.Join(dir, pattern)}
-			for _, file := range project.Filter(c.Files, func(file string) bool { return project.MatchesGlobs(globs, file) }) {
-				text += c.Text(file) + "\n"
-			}
-			return text
+func makefileIn(c *project.Checkout, dir string) manifest.Makefile {
+	return project.Remember(c, "makefile "+dir, func() manifest.Makefile {
+		return manifest.ReadMakefile(c.Text(c.First(dir, names()...)), func(pattern string) string {
+			included := project.Filter(c.Files, func(file string) bool { return project.MatchesGlobs(project.In(dir, pattern), file) })
+			return strings.Join(project.Map(included, c.Text), "\n")
 		})
-		return &parsed
 	})
 }
 

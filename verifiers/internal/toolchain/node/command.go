@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -26,15 +27,8 @@ func scriptFor(c *project.Checkout, dir string, check project.Check) string {
 	}
 	scripts := packageJSON(c, dir).Sub("scripts")
 	names = project.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
-	for _, name := range names {
-		if !watches(readScript(c, dir, name)) {
-			return name
-		}
-	}
-	if len(names) > 0 {
-		return names[0]
-	}
-	return ""
+	ending := project.Find(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
+	return cmp.Or(ending, cmp.Or(names...))
 }
 
 // isPlaceholder reports whether a script only prints and exits, like the one that npm init writes.
@@ -157,9 +151,7 @@ func (p nodeProject) unscripted(check project.Check, sandboxed bool) (project.Co
 	if config := p.File("tsconfig.json"); check == project.Typecheck && typescript && p.Has(config) && !strings.Contains(p.Text(config), `"references"`) {
 		return p.withLocalPrograms(check, "tsc --noEmit", sandboxed), nil
 	}
-	isTest := func(file string) bool {
-		return p.Owner(file) == kindName && (strings.Contains(file, ".test.") || strings.Contains(file, ".spec."))
-	}
+	isTest := func(file string) bool { return p.Owner(file) == kindName && project.HasAny(file, ".test.", ".spec.") }
 	if check == project.Test && p.manager().name == "bun" && slices.ContainsFunc(p.Under(p.Dir()), isTest) {
 		return p.Direct("bun test", "bun", "--no-install", "test"), nil
 	}

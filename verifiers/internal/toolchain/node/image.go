@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func nodeConstraint(c *project.Checkout, dir string) string {
 	if v := project.ParseVersion(pin); v != nil {
 		return v.String()
 	}
-	for above := range project.Upward(dir) {
+	for _, above := range project.Upward(dir) {
 		manifest := packageJSON(c, above)
 		if v := project.ParseVersion(manifest.Text("volta.node")); v != nil {
 			return v.String()
@@ -41,8 +40,7 @@ func image(c *project.Checkout, dir string) string {
 	if pin := project.ParseVersion(constraint); len(pin) > 1 && pin.String() == constraint {
 		return "node:" + constraint
 	}
-	program, _ := c.Host.Program("node")
-	candidates := []project.Version{installedNode(program).Cut(1), {24}, {22}, {26}, {20}, {18}}
+	candidates := []project.Version{installedNode(c.Host.Program("node")).Cut(1), {24}, {22}, {26}, {20}, {18}}
 	candidates = project.Filter(candidates, startsManager(c, dir))
 	if named := project.ParseVersion(constraint); named != nil {
 		candidates = append(candidates, named.Cut(1))
@@ -69,7 +67,7 @@ func installedNode(program string) project.Version {
 	if program == "" {
 		return nil
 	}
-	header := project.HostText(filepath.Join(project.PrefixOf(program), "include", "node", "node_version.h"))
+	header := project.HostText(project.PrefixOf(program), "include", "node", "node_version.h")
 	var v project.Version
 	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
 		_, after, _ := strings.Cut(header, "#define NODE_"+part+"_VERSION")
@@ -79,14 +77,14 @@ func installedNode(program string) project.Version {
 }
 
 func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
-	program, err := c.Host.Program("node")
+	program := c.Host.Program("node")
 	// A shim switches versions by itself, and is unknown here. Any other is what the work was done with.
 	inShell := installedNode(program)
-	if err == nil && installedNode(program) == nil && !project.IsSystemFolder(program) {
-		program, err = c.Host.Ask(ctx, []string{"NODE_OPTIONS="}, "node", "--print", "process.execPath")
-	}
-	if err != nil {
-		return images.HostToolchain{}, err
+	if inShell == nil && !project.IsSystemFolder(program) {
+		var err error
+		if program, err = c.Host.Ask(ctx, []string{"NODE_OPTIONS="}, "node", "--print", "process.execPath"); err != nil {
+			return images.HostToolchain{}, err
+		}
 	}
 	constraint := nodeConstraint(c, dir)
 	if installedNode(program) != nil {
@@ -112,17 +110,13 @@ func bestNode(c *project.Checkout, dir string, programs []string) string {
 
 // managedNodes returns what nvm, fnm, Volta, asdf and mise have installed, newest first.
 func managedNodes() []string {
-	var programs []string
-	for _, prefixes := range []string{
-		project.InFolder(project.UserPath("NVM_DIR", ".nvm"), "versions", "node", "*"),
-		project.InFolder(project.UserPath("FNM_DIR", ".local", "share", "fnm"), "node-versions", "*", "installation"),
-		project.InFolder(project.UserPath("VOLTA_HOME", ".volta"), "tools", "image", "node", "*"),
-		project.InFolder(project.UserPath("ASDF_DATA_DIR", ".asdf"), "installs", "nodejs", "*"),
-		project.InFolder(project.UserPath("MISE_DATA_DIR", ".local", "share", "mise"), "installs", "node", "*"),
-	} {
-		found := project.Glob(prefixes, "bin", "node")
-		programs = append(programs, found...)
-	}
+	programs := slices.Concat(
+		project.Glob(project.UserPath("NVM_DIR", ".nvm"), "versions/node/*/bin/node"),
+		project.Glob(project.UserPath("FNM_DIR", ".local/share/fnm"), "node-versions/*/installation/bin/node"),
+		project.Glob(project.UserPath("VOLTA_HOME", ".volta"), "tools/image/node/*/bin/node"),
+		project.Glob(project.UserPath("ASDF_DATA_DIR", ".asdf"), "installs/nodejs/*/bin/node"),
+		project.Glob(project.UserPath("MISE_DATA_DIR", ".local/share/mise"), "installs/node/*/bin/node"),
+	)
 	slices.SortStableFunc(programs, func(a, b string) int { return slices.Compare(installedNode(b), installedNode(a)) })
 	return programs
 }

@@ -42,9 +42,9 @@ func (p nodeProject) install() (*nodeInstall, error) {
 			return nil, err
 		}
 		dependencies := dependenciesOf(manifest)
-		for _, group := range []project.Table{manifest.Sub("overrides"), manifest.Sub("resolutions"), manifest.Sub("pnpm.overrides")} {
+		for _, group := range manifest.Tables("overrides", "resolutions", "pnpm.overrides") {
 			for name, source := range group {
-				if source, ok := source.(string); ok && (strings.Contains(source, ":") || strings.Contains(source, "/")) {
+				if source, ok := source.(string); ok && strings.ContainsAny(source, ":/") {
 					dependencies["override of "+name] = source
 				}
 			}
@@ -83,10 +83,8 @@ func (p nodeProject) install() (*nodeInstall, error) {
 	}
 	if lockfile := in.manager.lockfile; lockfile != "" {
 		in.frozen = in.Lockfile(lockfile)
-		locked := p.Text(lockfile)
-		in.buildsSources = in.buildsSources || slices.ContainsFunc(
-			[]string{`"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`},
-			func(mark string) bool { return strings.Contains(locked, mark) })
+		in.buildsSources = in.buildsSources ||
+			project.HasAny(p.Text(lockfile), `"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`)
 	}
 	in.Include(path.Join(p.root, "pnpm-workspace.yaml"))
 	in.Include(project.Filter(p.Under(p.root), func(file string) bool { return in.manager.name != "npm" && path.Ext(file) == ".patch" })...)
@@ -105,11 +103,7 @@ func (in *nodeInstall) addManifest(dir string) {
 	}
 	in.Added[path.Join(dir, "package.json")], _ = json.Marshal(manifest)
 	// A program is linked only if its file exists. pnpm also reads its first line.
-	programs := manifest.Texts("bin")
-	for _, program := range manifest.Sub("bin") {
-		programs = append(programs, project.AsTexts(program)...)
-	}
-	for _, program := range programs {
+	for _, program := range manifest.Texts("bin", "bin.*") {
 		if name, inside := project.Resolve(dir, program); inside && name != dir {
 			line, _, _ := strings.Cut(in.Text(name), "\n")
 			if !in.Lists(name) || !strings.HasPrefix(line, "#!") {
@@ -125,7 +119,7 @@ func localSource(source string) (protocol, reference string) {
 	if protocol, reference, _ := strings.Cut(source, ":"); protocol == "file" || protocol == "link" || protocol == "portal" {
 		return protocol, reference
 	}
-	if strings.HasPrefix(source, ".") || strings.HasPrefix(source, "/") || strings.HasPrefix(source, "~/") {
+	if project.HasPrefix(source, ".", "/", "~/") {
 		return "file", source
 	}
 	return "", ""
@@ -142,23 +136,15 @@ func isBuiltFromSource(source string) bool {
 
 // installed returns the paths that an install writes.
 func (in *nodeInstall) installed() []string {
-	var paths []string
-	for _, dir := range in.packages {
-		paths = append(paths, path.Join(dir, "node_modules"))
-	}
+	paths := project.Map(in.packages, func(dir string) string { return path.Join(dir, "node_modules") })
 	if in.manager.isBerry() {
-		for _, name := range []string{".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz"} {
-			paths = append(paths, path.Join(in.packages[0], name))
-		}
+		paths = append(paths, project.In(in.packages[0], ".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz")...)
 	}
 	return paths
 }
 
 // hasInstallScripts is false only where the lockfile says so.
 func (in *nodeInstall) hasInstallScripts() bool {
-	locked := in.Text(path.Clean(in.manager.lockfile))
-	if in.manager.name == "npm" && in.frozen && strings.Contains(locked, `"packages"`) {
-		return strings.Contains(locked, `"hasInstallScript"`)
-	}
-	return true
+	locked := in.Text(in.manager.lockfile)
+	return in.manager.name != "npm" || !in.frozen || !strings.Contains(locked, `"packages"`) || strings.Contains(locked, `"hasInstallScript"`)
 }

@@ -29,17 +29,17 @@ func (p nodeProject) Environment(_ context.Context, _ []project.Check, trust pro
 	case in.manager.name == "yarn":
 		env.Env = append(env.Env, "YARN_IGNORE_ENGINES=true", "YARN_DISABLE_SELF_UPDATE_CHECK=true")
 	}
-	for _, name := range []string{"pnpm", "yarn", "bun"} {
-		// A project may install with one manager and run a script with another.
-		if name == in.manager.name {
+	// A project may install with one manager and run a script with another.
+	for _, m := range project.Filter(managers, func(m packageManager) bool { return m.name != "npm" }) {
+		if m.name == in.manager.name {
 			p.supply(&env, in.manager, trust)
-		} else if slices.Contains(scripts.Programs, name) {
-			p.supply(&env, packageManager{name: name, version: map[string]project.Version{"pnpm": {10}, "yarn": {1}, "bun": {1}}[name]}, trust)
+		} else if slices.Contains(scripts.Programs, m.name) {
+			p.supply(&env, m, trust)
 		}
 	}
 	if in.needed {
 		env.Layers = append(env.Layers, p.fetch(env, in, trust))
-		if in.manager.name == "pnpm" || in.manager.isBerry() || in.hasInstallScripts() {
+		if in.hasInstallScripts() {
 			env.Layers = append(env.Layers, p.finish(env, in))
 		}
 	}
@@ -92,7 +92,7 @@ func (p nodeProject) fetch(env project.Environment, in *nodeInstall, trust proje
 		script = either(fmt.Sprintf(yarnFrozen, script), script)
 	}
 	if keep == nil && !in.frozen {
-		keep = []string{path.Join(p.root, lockfilesOf(m.name)[0])}
+		keep = []string{path.Join(p.root, m.lockfiles[0])}
 	}
 	a := p.Access(trust)
 	if in.buildsSources {

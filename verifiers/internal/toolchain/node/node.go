@@ -54,8 +54,8 @@ func find(c *project.Checkout, dir string) []project.Project {
 	if !c.Has(path.Join(dir, "package.json")) && !c.Has(path.Join(dir, "pnpm-workspace.yaml")) {
 		return nil
 	}
-	for above := range project.Upward(dir) {
-		if above == dir || !project.MatchesGlobs(workspaceGlobs(c, above), project.Relative(above, dir)) {
+	for _, above := range project.Upward(dir)[1:] {
+		if !project.MatchesGlobs(workspaceGlobs(c, above), project.Relative(above, dir)) {
 			continue
 		}
 		workspace, member := nodeProject{c.Site(kindName, above), above}, nodeProject{c.Site(kindName, dir), above}
@@ -84,8 +84,7 @@ func workspaceGlobs(c *project.Checkout, dir string) []string {
 	if globs := c.Settings(dir, "pnpm-workspace.yaml").Texts("packages"); globs != nil {
 		return globs
 	}
-	manifest := packageJSON(c, dir)
-	return append(manifest.Texts("workspaces"), manifest.Texts("workspaces.packages")...)
+	return packageJSON(c, dir).Texts("workspaces", "workspaces.packages")
 }
 
 // membersOf returns the folders of a workspace's members.
@@ -94,13 +93,9 @@ func membersOf(c *project.Checkout, root string) []string {
 	if len(globs) == 0 {
 		return nil
 	}
-	var members []string
-	for _, file := range c.Named(root, "package.json") {
-		if dir := path.Dir(file); dir != root && !strings.Contains(file, "node_modules/") && project.MatchesGlobs(globs, project.Relative(root, dir)) {
-			members = append(members, dir)
-		}
-	}
-	return members
+	return project.Filter(project.Map(c.Named(root, "package.json"), path.Dir), func(dir string) bool {
+		return dir != root && !strings.Contains(dir+"/", "node_modules/") && project.MatchesGlobs(globs, project.Relative(root, dir))
+	})
 }
 
 // dependenciesOf maps the names of a package's dependencies to their ranges or sources.
@@ -114,67 +109,48 @@ func dependenciesOf(manifest project.Table) map[string]string {
 	return all
 }
 
-// packageManager is a package manager as one project uses it.
+// packageManager is a package manager, and how one project uses it.
 type packageManager struct {
-	// name is the program: npm, pnpm, yarn or bun.
-	name string
+	// name is the program, and settings the file that only it reads.
+	name, settings string
+	// lockfiles starts with the one that it writes.
+	lockfiles []string
 	// version is exact, a major version, or empty.
 	version project.Version
 	// lockfile is a path from the root. Git may ignore the file; with none on disk it is "".
 	lockfile string
 }
 
+// managers has the versions for a project that gives no sign of another. npm comes with Node.js.
+var managers = []packageManager{
+	{name: "pnpm", settings: "pnpm-workspace.yaml", lockfiles: []string{"pnpm-lock.yaml"}, version: project.Version{10}},
+	{name: "yarn", settings: ".yarnrc.yml", lockfiles: []string{"yarn.lock"}, version: project.Version{1}},
+	{name: "bun", settings: "bunfig.toml", lockfiles: []string{"bun.lock", "bun.lockb"}, version: project.Version{1}},
+	{name: "npm", lockfiles: []string{"package-lock.json", "npm-shrinkwrap.json"}},
+}
+
 func (m packageManager) isBerry() bool { return m.name == "yarn" && m.version.AtLeast(2) }
 
-// lockfilesOf lists a manager's lockfiles, the one that it writes first.
-func lockfilesOf(manager string) []string {
-	return map[string][]string{
-		"pnpm": {"pnpm-lock.yaml"},
-		"yarn": {"yarn.lock"},
-		"bun":  {"bun.lock", "bun.lockb"},
-		"npm":  {"package-lock.json", "npm-shrinkwrap.json"},
-	}[manager]
-}
-
-func (p nodeProject) manager() packageManager {
-	names := []string{"pnpm", "yarn", "bun", "npm"}
+// manager goes by the strongest sign that the project gives.
+func (p nodeProject) manager() (m packageManager) {
 	manifest := packageJSON(p.Checkout, p.root)
-	name, declared, _ := strings.Cut(manifest.Text("packageManager"), "@")
-	m := packageManager{name: name, version: project.ParseVersion(declared)}
-	if !slices.Contains(names, name) {
-		m = packageManager{name: p.impliedManager(names)}
-	}
-	for _, lockfile := range lockfilesOf(m.name) {
-		if file := path.Join(p.root, lockfile); m.lockfile == "" && p.OnDisk(file) {
-			m.lockfile = file
+	declared, release, _ := strings.Cut(manifest.Text("packageManager"), "@")
+	for _, sign := range []func(packageManager) bool{
+		func(m packageManager) bool { return m.name == declared },
+		func(m packageManager) bool { return m.name == manifest.Text("devEngines.packageManager.name") },
+		func(m packageManager) bool { return p.First(p.root, m.lockfiles...) != "" },
+		func(m packageManager) bool { return slices.ContainsFunc(project.In(p.root, m.lockfiles...), p.OnDisk) },
+		func(m packageManager) bool { return m.name == "npm" || p.First(p.root, m.settings) != "" },
+	} {
+		if m = project.Find(managers, sign); m.name != "" {
+			break
 		}
 	}
-	if m.version == nil {
-		m.version = p.impliedVersion(m)
+	m.lockfile = project.Find(project.In(p.root, m.lockfiles...), p.OnDisk)
+	if m.version = p.impliedVersion(m); m.name == declared && project.ParseVersion(release) != nil {
+		m.version = project.ParseVersion(release)
 	}
 	return m
-}
-
-func (p nodeProject) impliedManager(names []string) string {
-	if name := packageJSON(p.Checkout, p.root).Text("devEngines.packageManager.name"); slices.Contains(names, name) {
-		return name
-	}
-	for _, present := range []func(string) bool{p.Has, p.OnDisk} {
-		for _, name := range names {
-			if slices.ContainsFunc(lockfilesOf(name), func(lockfile string) bool { return present(path.Join(p.root, lockfile)) }) {
-				return name
-			}
-		}
-	}
-	switch path.Base(p.First(p.root, "pnpm-workspace.yaml", ".yarnrc.yml", "bunfig.toml")) {
-	case "pnpm-workspace.yaml":
-		return "pnpm"
-	case ".yarnrc.yml":
-		return "yarn"
-	case "bunfig.toml":
-		return "bun"
-	}
-	return "npm"
 }
 
 // impliedVersion returns the major version that writes the project's lockfile format.
@@ -188,7 +164,6 @@ func (p nodeProject) impliedVersion(m packageManager) project.Version {
 		if format := format("lockfileVersion:"); len(format) > 0 && format[0] < 7 {
 			return project.Version{format[0] + 2}
 		}
-		return project.Version{10}
 	case "yarn":
 		settings := p.Settings(p.root, ".yarnrc.yml")
 		if release := project.ParseVersion(path.Base(settings.Text("yarnPath"))); len(release) == 3 {
@@ -200,12 +175,10 @@ func (p nodeProject) impliedVersion(m packageManager) project.Version {
 		case format != nil:
 			return project.Version{3}
 		}
-		return project.Version{1}
 	case "bun":
 		if pin := project.ParseVersion(p.Pinned(p.root, []string{".bun-version"}, "bun")); pin != nil {
 			return pin
 		}
-		return project.Version{1}
 	}
-	return nil
+	return m.version
 }

@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func (p nodeProject) managerTrouble(r project.RedRun) *verdict.Cause {
 	cause := cmp.Or(
 		r.Explain(`can only install packages when your package\.json and package-lock\.json|ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)`+
 			`|Your lockfile needs to be updated|The lockfile would have been modified|lockfile had changes, but lockfile is frozen|doesn't seem to be present in your lockfile`,
-			project.StaleLockfile(path.Join(p.root, lockfilesOf(m.name)[0]), "package.json", install)),
+			project.StaleLockfile(path.Join(p.root, m.lockfiles[0]), "package.json", install)),
 		r.Explain(`Couldn't find the node_modules state file|doesn't seem to have been installed - running an install|Required package missing from disk`,
 			verdict.MissingDependency.Because("the dependencies are not installed; run `%s`", install)),
 		r.Explain(`npx canceled due to missing packages and no YES option: \["([^"]+)"`, verdict.MissingDependency.Because("`${1}` is not installed, and nuhuh does not let npx download it; add it to package.json and run `%s`", install)),
@@ -40,10 +41,10 @@ func (p nodeProject) managerTrouble(r project.RedRun) *verdict.Cause {
 		r.Explain(`ERR_PNPM_UNSUPPORTED_ENGINE|The engine "node" is incompatible|npm (?:error|ERR!) code EBAD(?:DEV)?ENGINES?`,
 			r.TooOld("another Node.js", "one that its manifests rule out")),
 	)
-	if cause == nil && r.Shows(`^npm (?:error|ERR!) code E[A-Z0-9_]{3,}$|^npm (?:error|ERR!) code (?:SELF|UNABLE)_|ERR_PNPM_\w*FETCH|^error .*https?://|YN00(?:01|35|41)|^error: (?:GET |\w+ downloading )`) && !r.Shows(`ELIFECYCLE|^> \S+ \S+$`) {
-		return r.RegistryTrouble()
+	if cause != nil || r.Shows(`ELIFECYCLE|^> \S+ \S+$`) {
+		return cause
 	}
-	return cause
+	return r.RegistryTrouble(`^npm (?:error|ERR!) code E[A-Z0-9_]{3,}$|^npm (?:error|ERR!) code (?:SELF|UNABLE)_|ERR_PNPM_\w*FETCH|^error .*https?://|YN00(?:01|35|41)|^error: (?:GET |\w+ downloading )`)
 }
 
 // missingPackage explains a package that is declared but not installed, or the reverse.
@@ -59,17 +60,11 @@ func (p nodeProject) missingPackage(r project.RedRun) *verdict.Cause {
 	}
 	installed := func(name string) bool {
 		// Read through the machine's own paths: a linked package may lead out of the checkout.
-		return slices.ContainsFunc(append(slices.Collect(project.Upward(p.Dir())), folders...), func(dir string) bool {
+		return slices.ContainsFunc(append(project.Upward(p.Dir()), folders...), func(dir string) bool {
 			return project.Exists(p.Absolute(path.Join(dir, "node_modules", name))) || p.OnDisk(path.Join(dir, ".pnp.cjs")) && declared[name]
 		})
 	}
-	var uninstalled []string
-	for name := range declared {
-		if !r.Sandboxed && !installed(name) {
-			uninstalled = append(uninstalled, name)
-		}
-	}
-	slices.Sort(uninstalled)
+	uninstalled := project.Filter(slices.Sorted(maps.Keys(declared)), func(name string) bool { return !r.Sandboxed && !installed(name) })
 	notInstalled := func(name string) *verdict.Cause {
 		return verdict.MissingDependency.Because("`%s` is declared in package.json but not installed; run `%s`", name, install)
 	}
@@ -137,8 +132,7 @@ func (p nodeProject) oldNode(r project.RedRun) *verdict.Cause {
 	if least == nil || !r.Shows(`bad option|SyntaxError|is not a function|is not defined|is not a constructor|ERR_(?:UNKNOWN_\w+|REQUIRE_ESM)|Could not find '.*\*`) {
 		return nil
 	}
-	program, _ := p.Host.Program("node")
-	running := installedNode(program)
+	running := installedNode(p.Host.Program("node"))
 	if printed := r.Matches(`^(?:# )?Node\.js v([\d.]+)$`); len(printed) > 0 {
 		running = project.ParseVersion(printed[0][1])
 	} else if r.Sandboxed && !r.Shows(`bad option`) {

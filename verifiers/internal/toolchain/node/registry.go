@@ -22,28 +22,18 @@ import (
 // npmrc holds settings in the format that npm, pnpm, yarn 1 and bun all read. A key that ends in [] may have several values.
 type npmrc map[string][]string
 
-func parseNpmrc(text string) npmrc {
+// parseNpmrc reads lines with separator after the key: "=", or " " in yarn 1's file.
+func parseNpmrc(text, separator string) npmrc {
 	settings := npmrc{}
 	for line := range strings.Lines(text) {
-		key, value, found := strings.Cut(strings.TrimSpace(line), "=")
-		if key = strings.TrimSpace(key); !found || key == "" || key[0] == '#' || key[0] == ';' {
+		key, value, found := strings.Cut(strings.TrimSpace(line), separator)
+		if key = strings.Trim(key, " \t\""); !found || key == "" || key[0] == '#' || key[0] == ';' {
 			continue
 		}
 		if !strings.HasSuffix(key, "[]") {
 			delete(settings, key)
 		}
 		settings[key] = append(settings[key], strings.Trim(strings.TrimSpace(value), `"'`))
-	}
-	return settings
-}
-
-// parseYarnrc reads yarn 1's file, which differs only in having no equals signs.
-func parseYarnrc(text string) npmrc {
-	settings := npmrc{}
-	for line := range strings.Lines(text) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			settings[strings.Trim(fields[0], `"`)] = []string{strings.Trim(fields[1], `"`)}
-		}
 	}
 	return settings
 }
@@ -81,14 +71,13 @@ func isLayoutKey(key string) bool {
 
 // userNpmrc returns the user's registry settings, from their files and then their variables.
 func userNpmrc(c *project.Checkout, a *project.Access, manager string) npmrc {
-	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
-	global := variable("npm_config_globalconfig")
-	if node, err := c.Host.Program("node"); err == nil && global == "" {
+	global := project.Variable("npm_config_globalconfig")
+	if node := c.Host.Program("node"); node != "" && global == "" {
 		global = filepath.Join(project.PrefixOf(node), "etc", "npmrc")
 	}
-	found := parseNpmrc(project.HostText(global) + "\n" + project.HostText(cmp.Or(variable("npm_config_userconfig"), project.UserPath("", ".npmrc"))))
+	found := parseNpmrc(project.HostText(global)+"\n"+project.HostText(cmp.Or(project.Variable("npm_config_userconfig"), project.UserPath("", ".npmrc"))), "=")
 	if manager == "yarn" {
-		maps.Copy(found, parseYarnrc(project.HostText(project.UserPath("", ".yarnrc"))))
+		maps.Copy(found, parseNpmrc(project.HostText(project.UserPath("", ".yarnrc")), " "))
 	}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
@@ -150,9 +139,9 @@ func (p nodeProject) settingsFile(name string, trust project.Trust) string {
 
 // npmrc lays the project's settings over the user's.
 func (p nodeProject) npmrc(a *project.Access, manager string) npmrc {
-	found := parseNpmrc(p.settingsFile(".npmrc", a.Trust))
+	found := parseNpmrc(p.settingsFile(".npmrc", a.Trust), "=")
 	if manager == "yarn" {
-		maps.Copy(found, parseYarnrc(p.settingsFile(".yarnrc", a.Trust)))
+		maps.Copy(found, parseNpmrc(p.settingsFile(".yarnrc", a.Trust), " "))
 	}
 	if name, inside := project.Resolve(p.root, found.get("cafile")); inside && p.Has(name) {
 		if info, err := fs.Lstat(p.FS, name); err == nil && info.Mode().IsRegular() {
@@ -175,7 +164,7 @@ func (p nodeProject) npmrc(a *project.Access, manager string) npmrc {
 
 // layoutNpmrc returns the settings that an offline install needs. They hold nothing of the user's.
 func (p nodeProject) layoutNpmrc() npmrc {
-	settings := parseNpmrc(p.settingsFile(".npmrc", project.Trust{}))
+	settings := parseNpmrc(p.settingsFile(".npmrc", project.Trust{}), "=")
 	maps.DeleteFunc(settings, func(key string, values []string) bool {
 		return !isLayoutKey(key) || strings.Contains(strings.Join(values, ""), "${")
 	})
@@ -203,9 +192,7 @@ func (p nodeProject) berrySettings(a *project.Access) string {
 	layout := []string{"nodeLinker", "compressionLevel", "enableGlobalCache", "cacheFolder", "packageExtensions", "supportedArchitectures",
 		"catalog", "catalogs", "checksumBehavior", "defaultProtocol", "enableTransparentWorkspaces"}
 	read := func(text string, trust project.Trust) project.Table {
-		var parsed map[string]any
-		_ = yaml.Unmarshal([]byte(text), &parsed) // yarn reports a broken file itself, in the offline layer.
-		expanded, _ := trust.ExpandAll(parsed)
+		expanded, _ := trust.ExpandAll(project.Parse(".yarnrc.yml", text))
 		return project.AsTable(expanded)
 	}
 	user := read(project.HostText(project.UserPath("", ".yarnrc.yml")), project.Trust{Credentials: true})
@@ -225,8 +212,8 @@ func (p nodeProject) berrySettings(a *project.Access) string {
 	a.Export("YARN_UNSAFE_HTTP_WHITELIST", os.Getenv("YARN_UNSAFE_HTTP_WHITELIST"))
 	a.ExportSecrets("YARN_NPM_AUTH_*", "YARN_NPM_ALWAYS_AUTH")
 	// Unlike every other manager, yarn 2 and later do not read the usual variables.
-	for key, name := range map[string]string{"httpProxy": "HTTP_PROXY", "httpsProxy": "HTTPS_PROXY"} {
-		if proxy := cmp.Or(os.Getenv("YARN_"+name), os.Getenv(strings.ToLower(name)), os.Getenv(name)); proxy != "" && settings[key] == nil {
+	for key, name := range map[string]string{"httpProxy": "http_proxy", "httpsProxy": "https_proxy"} {
+		if proxy := cmp.Or(os.Getenv("YARN_"+strings.ToUpper(name)), project.Variable(name)); proxy != "" && settings[key] == nil {
 			settings[key] = a.Proxy(proxy)
 		}
 	}
@@ -250,7 +237,7 @@ func withoutBerryLogins(settings project.Table) {
 func (p nodeProject) bunSettings(a *project.Access) string {
 	install := project.Table{}
 	read := func(text string, trust project.Trust) {
-		parsed := project.ParseTOML(regexp.MustCompile(`\$(\w+)`).ReplaceAllString(text, "$${$1}"))
+		parsed := project.Parse("bunfig.toml", regexp.MustCompile(`\$(\w+)`).ReplaceAllString(text, "$${$1}"))
 		expanded, _ := trust.ExpandAll(parsed.Sub("install").Only("registry", "scopes", "peer", "optional"))
 		maps.Copy(install, project.AsTable(expanded))
 	}

@@ -42,12 +42,8 @@ func (p nodeProject) selectIn(line string, tests []testoutput.Test, sandboxed bo
 }
 
 func anyOf(titles []string) string {
-	quoted := make([]string, len(titles))
-	for i, title := range titles {
-		quoted[i] = regexp.QuoteMeta(title)
-	}
 	// Early versions of Vitest start a name with a space.
-	return "^ ?(" + strings.Join(quoted, "|") + ")$"
+	return "^ ?(" + strings.Join(project.Map(titles, regexp.QuoteMeta), "|") + ")$"
 }
 
 // nodeTitles returns what node's runner must match. Before version 22 it sees only a test's own title,

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/pem"
 	"fmt"
@@ -11,8 +10,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+)
+
+var (
+	variableUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^}:?-]+)(\?|:?-([^}]*))?\}`) })
+	login       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://|^)[^/\s"']*@`) })
 )
 
 // Access is what a fetch needs of the user's settings in order to reach a registry.
@@ -20,20 +25,17 @@ import (
 type Access struct {
 	Trust
 	// prefix tells its files from those of another access in the same layer.
-	prefix  string
-	files   map[string][]byte
-	profile strings.Builder
-	// proxyLogin says whether a proxy's address keeps its password.
-	proxyLogin  bool
-	authorities []string
-	// bundleVariables name a CA bundle, here and in the fetch.
-	bundleVariables []string
+	prefix       string
+	files        map[string][]byte
+	profile      strings.Builder
+	certificates []string
 }
+
+const trusted, public = "trusted-", "public-"
 
 // Access is for a fetch that runs none of the project's code, nor its dependencies'.
 func (c *Checkout) Access(t Trust) *Access {
-	a := &Access{Trust: t, prefix: "trusted-", files: map[string][]byte{}, proxyLogin: true}
-	a.begin(c.Kinds)
+	a := c.access(trusted, t)
 	if netrc := cmp.Or(HostText(UserPath("NETRC", ".netrc")), HostText(UserPath("", "_netrc"))); t.Credentials && netrc != "" {
 		a.Place("$HOME/.netrc", netrc)
 	}
@@ -41,40 +43,40 @@ func (c *Checkout) Access(t Trust) *Access {
 }
 
 // PublicAccess is for a fetch that cannot help running such code. It holds no secret.
-func (c *Checkout) PublicAccess() *Access {
-	a := &Access{prefix: "public-", files: map[string][]byte{}}
-	a.begin(c.Kinds)
+func (c *Checkout) PublicAccess() *Access { return c.access(public, Trust{}) }
+
+// DropTrusted is the script that ends the trusted part of a layer.
+const DropTrusted = `rm -rf ` + sandbox.PrivateDir + `/` + trusted + `* "$HOME"/* "$HOME"/.[!.]*` + "\n"
+
+// access starts with the user's proxies and certificate authorities.
+func (c *Checkout) access(prefix string, t Trust) *Access {
+	a := &Access{Trust: t, prefix: prefix, files: map[string][]byte{}}
+	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy", "no_proxy"} {
+		a.Export(name, a.Proxy(Variable(name)))
+		a.Export(strings.ToUpper(name), a.Proxy(Variable(name)))
+	}
+	a.Export("GIT_TERMINAL_PROMPT", "0")
+	fmt.Fprintf(&a.profile, "cat /etc/ssl/certs/ca-certificates.crt %s >\"$HOME/authorities.pem\" 2>/dev/null || :\n", path.Join(sandbox.PrivateDir, prefix+"authorities"))
+	for _, name := range append([]string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"}, c.All.AuthorityVariables...) {
+		a.TrustFile(os.Getenv(name))
+		a.profile.WriteString("export " + name + "=\"$HOME/authorities.pem\"\n")
+	}
+	// The system's bundle holds what an administrator has added.
+	a.TrustFile(Find([]string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}, Exists))
 	return a
 }
 
-// DropTrusted is the script that ends the trusted part of a layer.
-const DropTrusted = `rm -rf ` + sandbox.PrivateDir + `/trusted-* "$HOME"/* "$HOME"/.[!.]*` + "\n"
-
-func (a *Access) begin(kinds []Kind) {
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"} {
-		value := cmp.Or(os.Getenv(strings.ToLower(name)), os.Getenv(name))
-		a.Export(name, a.Proxy(value))
-		a.Export(strings.ToLower(name), a.Proxy(value))
-	}
-	a.Export("GIT_TERMINAL_PROMPT", "0")
-	a.bundleVariables = []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"}
-	for _, k := range kinds {
-		a.bundleVariables = append(a.bundleVariables, k.AuthorityVariables...)
-	}
-	for _, name := range a.bundleVariables {
-		a.TrustFile(os.Getenv(name))
-	}
-	// The system's bundle holds what an administrator has added.
-	bundles := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}
-	if i := slices.IndexFunc(bundles, Exists); i >= 0 {
-		a.TrustFile(bundles[i])
-	}
-}
-
-// TrustFile adds the certificates in a file of this machine.
+// TrustFile adds the certificates in a file of this machine, and leaves behind any private key that shares the file.
 func (a *Access) TrustFile(name string) {
-	if name != "" {
-		a.authorities = AppendNew(a.authorities, name)
+	text := HostText(name)
+	if !strings.Contains(text, "PRIVATE KEY") {
+		a.certificates = AppendNew(a.certificates, text)
+		return
+	}
+	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			a.certificates = AppendNew(a.certificates, string(pem.EncodeToMemory(block)))
+		}
 	}
 }
 
@@ -115,32 +117,10 @@ func Private(accesses ...*Access) map[string][]byte {
 	files := map[string][]byte{}
 	for _, a := range accesses {
 		maps.Copy(files, a.files)
-		var bundle []byte
-		for _, name := range a.authorities {
-			bundle = append(bundle, certificatesIn(HostText(name))...)
-		}
-		files[a.prefix+"authorities"] = bundle
-		profile := fmt.Sprintf("cat /etc/ssl/certs/ca-certificates.crt %s >\"$HOME/authorities.pem\" 2>/dev/null || :\n", path.Join(sandbox.PrivateDir, a.prefix+"authorities"))
-		for _, name := range a.bundleVariables {
-			profile += "export " + name + "=\"$HOME/authorities.pem\"\n"
-		}
-		files[a.prefix+"profile"] = []byte(profile + a.profile.String())
+		files[a.prefix+"authorities"] = []byte(strings.Join(a.certificates, "\n") + "\n")
+		files[a.prefix+"profile"] = []byte(a.profile.String())
 	}
 	return files
-}
-
-// certificatesIn leaves behind any private key that shares the file.
-func certificatesIn(text string) []byte {
-	if !strings.Contains(text, "PRIVATE KEY") {
-		return []byte(text + "\n")
-	}
-	var kept bytes.Buffer
-	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == "CERTIFICATE" {
-			kept.Write(pem.EncodeToMemory(block))
-		}
-	}
-	return kept.Bytes()
 }
 
 func (t Trust) allows(variable string) bool {
@@ -150,13 +130,9 @@ func (t Trust) allows(variable string) bool {
 // Expand replaces ${NAME} and ${NAME:-default} with the host's values. It is
 // not ok if one without a default is unset, or is not the project's to read.
 func (t Trust) Expand(text string) (expanded string, ok bool) {
-	if !strings.Contains(text, "${") {
-		return text, true
-	}
 	ok = true
-	reference := regexp.MustCompile(`\$\{([^}:?-]+)(\?|:?-([^}]*))?\}`)
-	expanded = reference.ReplaceAllStringFunc(text, func(use string) string {
-		match := reference.FindStringSubmatch(use)
+	expanded = variableUse().ReplaceAllStringFunc(text, func(use string) string {
+		match := variableUse().FindStringSubmatch(use)
 		if value := os.Getenv(match[1]); value != "" && t.allows(match[1]) && !strings.ContainsAny(value, "\r\n") {
 			return value
 		}
@@ -166,7 +142,7 @@ func (t Trust) Expand(text string) (expanded string, ok bool) {
 	return expanded, ok
 }
 
-// ExpandAll applies expand to each string in a parsed document, and leaves out what cannot be expanded.
+// ExpandAll applies Expand to each string in a parsed document, and leaves out what cannot be expanded.
 func (t Trust) ExpandAll(value any) (any, bool) {
 	if text, isText := value.(string); isText {
 		return t.Expand(text)
@@ -202,16 +178,11 @@ func (a *Access) Address(setting string) string {
 
 // Proxy returns a proxy's address, with its login only in a trusted fetch.
 func (a *Access) Proxy(setting string) string {
-	if a.proxyLogin {
+	if a.prefix == trusted {
 		return setting
 	}
 	return WithoutLogins(setting)
 }
 
 // WithoutLogins removes the user and password from each URL in text.
-func WithoutLogins(text string) string {
-	if !strings.Contains(text, "@") {
-		return text
-	}
-	return regexp.MustCompile(`(://|^)[^/\s"']*@`).ReplaceAllString(text, "$1")
-}
+func WithoutLogins(text string) string { return login().ReplaceAllString(text, "$1") }

@@ -16,22 +16,21 @@ import (
 // Checkout answers questions about a Source's files without walking the disk.
 type Checkout struct {
 	Source
-	// Kinds lists the toolchains. Where several share a folder, the earlier wins.
-	Kinds []Kind
-	Host  Host
-	memo  sync.Map
+	*Toolchains
+	Host Host
+	memo sync.Map
 }
 
 // NewCheckout reads nothing yet.
-func NewCheckout(src Source, kinds []Kind) *Checkout {
+func NewCheckout(src Source, toolchains *Toolchains) *Checkout {
 	if src.Installed == nil {
 		src.Installed = src.FS
 	}
-	return &Checkout{Source: src, Kinds: kinds, Host: Host{src.Root}}
+	return &Checkout{Source: src, Toolchains: toolchains, Host: Host{src.Root}}
 }
 
 // Empty returns a checkout with no files, in which a shell line stands for itself.
-func Empty(kinds []Kind) *Checkout { return NewCheckout(Source{FS: embed.FS{}}, kinds) }
+func Empty(toolchains *Toolchains) *Checkout { return NewCheckout(Source{FS: embed.FS{}}, toolchains) }
 
 // Remember computes the answer for key once in a checkout.
 func Remember[T any](c *Checkout, key string, compute func() T) T {
@@ -68,18 +67,11 @@ func (c *Checkout) OnDisk(name string) bool {
 }
 
 // First returns the path of the first of names that dir has, or "".
-func (c *Checkout) First(dir string, names ...string) string {
-	for _, name := range names {
-		if file := path.Join(dir, name); c.Has(file) {
-			return file
-		}
-	}
-	return ""
-}
+func (c *Checkout) First(dir string, names ...string) string { return Find(In(dir, names...), c.Has) }
 
-// Nearest is first for dir and then each folder above it.
+// Nearest is First for dir and then each folder above it.
 func (c *Checkout) Nearest(dir string, names ...string) string {
-	for above := range Upward(dir) {
+	for _, above := range Upward(dir) {
 		if file := c.First(above, names...); file != "" {
 			return file
 		}
@@ -98,13 +90,7 @@ func (c *Checkout) Under(dir string) []string {
 
 // Named returns the files below dir that have one of names.
 func (c *Checkout) Named(dir string, names ...string) []string {
-	var found []string
-	for _, file := range c.Under(dir) {
-		if slices.Contains(names, path.Base(file)) && c.OnDisk(file) {
-			found = append(found, file)
-		}
-	}
-	return found
+	return Filter(c.Under(dir), func(file string) bool { return slices.Contains(names, path.Base(file)) && c.OnDisk(file) })
 }
 
 // Text returns "" for a file that cannot be read.

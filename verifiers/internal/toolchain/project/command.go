@@ -92,12 +92,9 @@ func (c Command) SelectingBy(args func(ids []string) []string) Command {
 	whole := c
 	c.Select = func(tests []testoutput.Test) (Command, bool) {
 		ids, ok := IDs(tests)
-		if !ok {
-			return Command{}, false
-		}
 		narrowed, added := whole, args(ids)
 		narrowed.Step.Args, narrowed.Line = slices.Concat(whole.Step.Args, added), whole.Line+" "+ShellLine(added...)
-		return narrowed, true
+		return narrowed, ok
 	}
 	return c
 }
@@ -128,7 +125,7 @@ func (d *Draft) AddArgs(add func(call Call) (first, last []string)) {
 // WithArgs adds arguments to each call of a tool that stands in line itself, wrapped or not: first after the program, and last at the end.
 func (s Site) WithArgs(line string, add func(call Call) (first, last []string)) string {
 	return manifest.Insert(line, func(args []string) map[int]string {
-		r, added := Empty(s.Kinds).Read("."), map[int]string{}
+		r, added := Empty(s.Toolchains).Read("."), map[int]string{}
 		r.AddCall(".", args)
 		for _, call := range r.Calls {
 			if at := len(args) - len(call.Args); call.Tool != "" && at >= 0 && slices.Equal(args[at:], call.Args) {

@@ -1,14 +1,18 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
@@ -20,7 +24,7 @@ type Host struct{ root string }
 // Spec returns the image of the project's toolchain. The host-toolchain image also gets
 // those of the other toolchains that the project's scripts run, if it has scripts.
 func (s Site) Spec(scripts *Scripts) images.Spec {
-	k := s.Kinds[slices.IndexFunc(s.Kinds, func(k Kind) bool { return k.Name == s.toolchain })]
+	k := Find(s.Kinds, func(k Kind) bool { return k.Name == s.toolchain })
 	return images.Spec{
 		Reference: k.Image(s.Checkout, s.dir),
 		Host: func(ctx context.Context) (images.HostToolchain, error) {
@@ -45,21 +49,17 @@ func (s Site) Spec(scripts *Scripts) images.Spec {
 	}
 }
 
-// Program finds a program on PATH and resolves its symlinks. It passes over
-// whatever is in the checkout, such as an activated virtual environment.
-func (h Host) Program(names ...string) (string, error) {
-	for _, name := range names {
-		for _, dir := range h.path() {
-			found, err := exec.LookPath(filepath.Join(dir, name))
-			if err != nil {
-				continue
-			}
-			if found, err = filepath.EvalSymlinks(found); err == nil && !h.Holds(found) {
-				return found, nil
-			}
+// Program finds a program on PATH and resolves its symlinks, or returns "".
+func (h Host) Program(name string) string { return RealPath(h.lookPath(name)) }
+
+// lookPath passes over whatever is in the checkout, such as an activated virtual environment.
+func (h Host) lookPath(name string) string {
+	for _, dir := range h.path() {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !h.Holds(program) {
+			return program
 		}
 	}
-	return "", fmt.Errorf("%s is not installed on this machine", names[0])
+	return ""
 }
 
 func (h Host) path() []string {
@@ -78,7 +78,7 @@ func contains(folder, name string) bool {
 
 // RealPath resolves the symlinks in name, if it exists.
 func RealPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil && name != "" {
 		return resolved
 	}
 	return name
@@ -87,24 +87,21 @@ func RealPath(name string) string {
 // Ask runs a version manager's shim, to learn what it stands for. It runs
 // outside the checkout, so that none of the project's files has a say. env keeps the user's options out too.
 func (h Host) Ask(ctx context.Context, env []string, name string, args ...string) (string, error) {
+	// The link is not resolved: a shim may tell by its own name what is wanted.
+	program := h.lookPath(name)
+	if program == "" {
+		return "", fmt.Errorf("%s is not installed on this machine", name)
+	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	for _, dir := range h.path() {
-		// The link is not resolved: a shim may tell by its own name what is wanted.
-		program, err := exec.LookPath(filepath.Join(dir, name))
-		if err != nil || h.Holds(program) {
-			continue
-		}
-		cmd := exec.CommandContext(ctx, program, args...)
-		cmd.Dir = string(filepath.Separator)
-		cmd.Env = append(slices.Concat(os.Environ(), env), "PATH="+strings.Join(h.path(), string(filepath.ListSeparator)))
-		out, err := cmd.Output()
-		if err != nil {
-			return "", fmt.Errorf("asking %s where it is installed: %w", program, err)
-		}
-		return strings.TrimSpace(string(out)), nil
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = string(filepath.Separator)
+	cmd.Env = append(slices.Concat(os.Environ(), env), "PATH="+strings.Join(h.path(), string(filepath.ListSeparator)))
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("asking %s where it is installed: %w", program, err)
 	}
-	return "", fmt.Errorf("%s is not installed on this machine", name)
+	return strings.TrimSpace(string(out)), nil
 }
 
 // Installation describes a toolchain whose main program is program and whose
@@ -149,23 +146,20 @@ func Exists(name string) bool {
 	return err == nil
 }
 
-// HostText returns a file of this machine, or "".
-func HostText(name string) string {
-	data, _ := os.ReadFile(name)
+// HostText returns a file of this machine, or "". Its path is joined as by InFolder.
+func HostText(first string, rest ...string) string {
+	data, _ := os.ReadFile(InFolder(first, rest...))
 	return string(textfile.Decode(data))
 }
 
 // UserPath returns the value of variable, or else a path in the home folder.
 func UserPath(variable string, inHome ...string) string {
-	if value := os.Getenv(variable); value != "" {
-		return value
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(append([]string{home}, inHome...)...)
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(variable), InFolder(home, inHome...))
 }
+
+// Variable returns a setting of the user's that may also be spelt in upper case.
+func Variable(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
 
 // InFolder joins names to a folder that may be unknown, and never gives a relative path for one.
 func InFolder(folder string, names ...string) string {
@@ -183,6 +177,9 @@ func OnPath(program string) bool {
 
 // Glob returns the paths of this machine that match a pattern below a folder, which may be unknown.
 func Glob(folder string, pattern ...string) []string {
-	found, _ := filepath.Glob(InFolder(folder, pattern...))
-	return found
+	if folder == "" {
+		return nil
+	}
+	found, _ := doublestar.Glob(os.DirFS(folder), path.Join(pattern...))
+	return Map(found, func(name string) string { return filepath.Join(folder, name) })
 }

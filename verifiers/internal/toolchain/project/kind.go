@@ -2,7 +2,7 @@ package project
 
 import (
 	"context"
-	"slices"
+	"reflect"
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -65,8 +65,8 @@ type Kind struct {
 
 	// MissingTool explains the want of one of its tools, whichever toolchain's script asked for it.
 	MissingTool func(r RedRun) *verdict.Cause
-	// RefusesFolder explains its complaint about the name of the folder that it ran in.
-	RefusesFolder func(output, folder string) *verdict.Cause
+	// BadFolders holds its complaints about the name of the folder that it ran in.
+	BadFolders []BadFolder
 	// Encodings holds its complaints about how a manifest was saved.
 	Encodings []Complaints
 	// Chatter starts the lines of its output, in lower case, that never name a cause.
@@ -80,12 +80,23 @@ type Kind struct {
 // Complaints are a tool's words for refusing one of Files in UTF-16, with other bytes that are not UTF-8, and with a byte-order mark.
 type Complaints struct{ Files, UTF16, NotUTF8, ByteOrderMark []string }
 
-// Lists reports whether the fact that list picks holds one of names, for any of kinds.
-func Lists(kinds []Kind, list func(*Kind) []string, names ...string) bool {
-	for i := range kinds {
-		if slices.ContainsFunc(list(&kinds[i]), func(entry string) bool { return slices.Contains(names, entry) }) {
-			return true
+// BadFolder is a tool's Complaint under a folder whose name has one of Characters, and the Sentence that explains it.
+type BadFolder struct{ Complaint, Characters, Sentence string }
+
+// Toolchains is a list of kinds. Where several share a folder, the earlier wins.
+type Toolchains struct {
+	Kinds []Kind
+	// All has each list of facts for the kinds together.
+	All Kind
+}
+
+// Join gathers the kinds' facts.
+func Join(kinds ...Kind) *Toolchains {
+	t := &Toolchains{Kinds: kinds}
+	for field, list := range reflect.ValueOf(&t.All).Elem().Fields() {
+		for i := 0; i < len(kinds) && list.Kind() == reflect.Slice; i++ {
+			list.Set(reflect.AppendSlice(list, reflect.ValueOf(&kinds[i]).Elem().FieldByIndex(field.Index)))
 		}
 	}
-	return false
+	return t
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -24,13 +25,7 @@ type Inputs struct {
 func (c *Checkout) Inputs() *Inputs { return &Inputs{Checkout: c, Added: map[string][]byte{}} }
 
 // Include adds those of names that the source has.
-func (in *Inputs) Include(names ...string) {
-	for _, name := range names {
-		if in.Has(name) {
-			in.files = append(in.files, name)
-		}
-	}
-}
+func (in *Inputs) Include(names ...string) { in.files = append(in.files, Filter(names, in.Has)...) }
 
 // Lockfile adds the file, even if git ignores it, and reports whether it binds: only a committed one must match its manifest.
 func (in *Inputs) Lockfile(name string) (binding bool) {
@@ -78,12 +73,7 @@ func (c *Checkout) OverWholeTree(l sandbox.Layer) sandbox.Layer {
 }
 
 // Generation changes when the project's own compiled code is due for renewal.
-func (c *Checkout) Generation() string {
-	if c.Revision != "" {
-		return c.Revision
-	}
-	return c.Root
-}
+func (c *Checkout) Generation() string { return cmp.Or(c.Revision, c.Root) }
 
 // Step runs a shell script with the environment's variables. It stops at the first command that fails.
 func (e Environment) Step(dir, script string, env ...string) sandbox.Step {

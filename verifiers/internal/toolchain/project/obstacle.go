@@ -47,6 +47,11 @@ func (r RedRun) Matches(pattern string) [][]string {
 	return found
 }
 
+// Names is Matches for a pattern of which each alternative has one group.
+func (r RedRun) Names(pattern string) []string {
+	return Map(r.Matches(pattern), func(match []string) string { return strings.Join(match[1:], "") })
+}
+
 // Explain returns cause if a tool's message shows. The sentence may use the pattern's groups, as ${1}.
 func (r RedRun) Explain(pattern string, cause *verdict.Cause) *verdict.Cause {
 	found := r.Matches(pattern)
@@ -83,25 +88,12 @@ func (r RedRun) spells(phrase string) bool {
 
 // NotFound returns the programs that a shell or make could not find.
 func (r RedRun) NotFound() []string {
-	var programs, installed []string
-	launchers := ""
-	for _, k := range r.Kinds {
-		for _, launcher := range k.Launchers {
-			launchers += `|\S*` + launcher
-		}
-		for _, folder := range k.Lendable {
-			installed = append(installed, folder+"/")
-		}
-	}
-	for _, match := range r.Matches(`(?:^|\s)(?:\S*sh|make(?:\[\d+\])?|\S*env` + launchers + `): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^\s:'’]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$` +
-		`|command not found: (\S+)$|^'([^']+)' is not recognized as an internal or external command`) {
-		// A path is a file of the project's own, unless it leads into installed dependencies.
-		program := strings.Join(match[1:], "")
-		if !strings.Contains(program, "/") || HasAny(program, installed...) {
-			programs = AppendNew(programs, program)
-		}
-	}
-	return programs
+	programs := r.Names(`(?:^|\s)(?:\S*(?:` + strings.Join(append([]string{"sh", "env"}, r.All.Launchers...), "|") + `)|make(?:\[\d+\])?): ` +
+		`(?:(?:line )?\d+: )?(?:exec: )?['‘]?([^\s:'’]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$` +
+		`|command not found: (\S+)$|^'([^']+)' is not recognized as an internal or external command`)
+	// A path is a file of the project's own, unless it leads into installed dependencies.
+	installed := Map(r.All.Lendable, func(folder string) string { return folder + "/" })
+	return Filter(programs, func(program string) bool { return !strings.Contains(program, "/") || HasAny(program, installed...) })
 }
 
 // MissingProgram explains a program that the scripts, or the tests themselves, could not start.
@@ -112,9 +104,9 @@ func (r RedRun) MissingProgram(scripts *Scripts) *verdict.Cause {
 			return r.Missing(program)
 		}
 	}
-	for _, match := range r.Matches(`exec: "([\w.+-]+)": executable file not found|spawn(?:Sync)? ([\w.+-]+) ENOENT` +
+	for _, program := range r.Names(`exec: "([\w.+-]+)": executable file not found|spawn(?:Sync)? ([\w.+-]+) ENOENT` +
 		`|FileNotFoundError: \[Errno 2\] No such file or directory: '([\w+-]+)'|Cannot run program "([\w.+-]+)"`) {
-		if program := strings.Join(match[1:], ""); r.isAbsentTool(program) {
+		if r.isAbsentTool(program) {
 			return r.Missing(program)
 		}
 	}
@@ -129,7 +121,7 @@ func (r RedRun) isAbsentTool(program string) bool {
 	if OnPath(program) {
 		return r.Sandboxed
 	}
-	return strings.Contains(known, " "+program+" ") || Lists(r.Kinds, func(k *Kind) []string { return k.WellKnown }, program)
+	return strings.Contains(known, " "+program+" ") || slices.Contains(r.All.WellKnown, program)
 }
 
 // Missing is the cause for a program or a library that is not there.
@@ -157,8 +149,11 @@ func StaleLockfile(lockfile, manifest, cure string) *verdict.Cause {
 	return verdict.StaleLockfile.Because("%s no longer matches %s; run `%s` and commit the result", lockfile, manifest, cure)
 }
 
-// RegistryTrouble explains a download that failed. Callers first make sure that a package manager is speaking, not a test.
-func (r RedRun) RegistryTrouble() *verdict.Cause {
+// RegistryTrouble explains a download that failed. The pattern shows that a package manager is speaking, not a test.
+func (r RedRun) RegistryTrouble(pattern string) *verdict.Cause {
+	if !r.Shows(pattern) {
+		return nil
+	}
 	return cmp.Or(
 		r.Explain(`\bE40[13]\b|ENEEDAUTH|FETCH_40[13]|40[13] \(?(?:Unauthorized|Forbidden)|Invalid authentication|(?:got|status code|HTTP error| -) 40[13]\b|no token found for|terminal prompts disabled`,
 			verdict.Registry.Because("the registry refused the download (${0}); check the credentials in your package manager's settings")),
@@ -181,8 +176,7 @@ func (r RedRun) MissingTool() (cause *verdict.Cause) {
 
 // MissingSystemLibrary explains a C compiler's or linker's want of something that is not the project's own.
 func (r RedRun) MissingSystemLibrary() *verdict.Cause {
-	for _, match := range r.Matches(`fatal error: (\S+): No such file or directory\n.*#\s*include <|cannot find -l(\S+?):?\s|Package '?(\S+?)'?,? (?:was not found in the pkg-config|required by .* not found)`) {
-		name := strings.Join(match[1:], "")
+	for _, name := range r.Names(`fatal error: (\S+): No such file or directory\n.*#\s*include <|cannot find -l(\S+?):?\s|Package '?(\S+?)'?,? (?:was not found in the pkg-config|required by .* not found)`) {
 		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
 		top, _, nested := strings.Cut(name, "/")
 		if !slices.ContainsFunc(r.Files, func(file string) bool {

@@ -2,7 +2,6 @@ package project
 
 import (
 	"io/fs"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -10,13 +9,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Upward yields dir and each folder above it, ending with ".".
-func Upward(dir string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(dir) && dir != "." && dir != "/" {
-			dir = path.Dir(dir)
-		}
+// Upward returns dir and each folder above it, ending with ".".
+func Upward(dir string) []string {
+	if dir == "." || dir == "/" {
+		return []string{dir}
 	}
+	return append([]string{dir}, Upward(path.Dir(dir))...)
+}
+
+// In returns the paths that names have in dir.
+func In(dir string, names ...string) []string {
+	return Map(names, func(name string) string { return path.Join(dir, name) })
 }
 
 // Within reports whether name is dir or below it.
@@ -26,11 +29,8 @@ func Within(name, dir string) bool {
 
 // Relative returns the path from dir to name, which is within it.
 func Relative(dir, name string) string {
-	switch dir {
-	case name:
+	if name == dir {
 		return "."
-	case ".":
-		return name
 	}
 	return strings.TrimPrefix(name, dir+"/")
 }
@@ -56,7 +56,7 @@ func MatchesGlobs(globs []string, name string) bool {
 // OutsideFixtures returns the folder around the outermost one that holds test data or others' code, or else dir.
 func OutsideFixtures(dir string) string {
 	outside := dir
-	for above := range Upward(dir) {
+	for _, above := range Upward(dir) {
 		name := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(path.Base(above)))
 		switch name {
 		case "testdata", "fixture", "fixtures", "testfixtures", "testprojects", "nodemodules", "vendor", "thirdparty", "sitepackages":
@@ -77,11 +77,7 @@ func IsTestFolder(dir string) bool {
 
 // IsAside reports whether dir is in an example or a fixture.
 func IsAside(dir string) bool {
-	for above := range Upward(dir) {
-		switch strings.Trim(strings.ToLower(path.Base(above)), "_") {
-		case "example", "examples", "sample", "samples", "demo", "demos", "templates", "playground", "playgrounds":
-			return true
-		}
-	}
-	return OutsideFixtures(dir) != dir
+	examples := []string{"example", "examples", "sample", "samples", "demo", "demos", "templates", "playground", "playgrounds"}
+	isExample := func(name string) bool { return slices.Contains(examples, strings.Trim(name, "_")) }
+	return slices.ContainsFunc(strings.Split(strings.ToLower(dir), "/"), isExample) || OutsideFixtures(dir) != dir
 }

@@ -68,7 +68,7 @@ func (r *Scripts) AddCall(dir string, args []string) {
 		case len(rest) == 0:
 		case slices.Contains(args, "-c") || slices.Contains(args, "-lc"):
 			r.AddLine(dir, rest[0])
-		case Lists(r.Kinds, func(k *Kind) []string { return k.Launchers }, ProgramName(rest[0])):
+		case slices.Contains(r.All.Launchers, ProgramName(rest[0])):
 			r.AddCall(dir, Wrapped(args[1:]))
 		default:
 			r.shellFile(dir, rest[0])
@@ -77,8 +77,7 @@ func (r *Scripts) AddCall(dir string, args []string) {
 		r.shellFile(dir, args[0])
 	case program == "timeout":
 		r.AddCall(dir, afterFirst(Wrapped(args[1:])))
-	case slices.Contains([]string{"env", "dotenv", "time", "exec", "nice", "xvfb-run", "xargs"}, program),
-		Lists(r.Kinds, func(k *Kind) []string { return k.Wrappers }, program):
+	case slices.Contains([]string{"env", "dotenv", "time", "exec", "nice", "xvfb-run", "xargs"}, program), slices.Contains(r.All.Wrappers, program):
 		r.AddCall(dir, Wrapped(args[1:]))
 	case !slices.ContainsFunc(r.Kinds, func(k Kind) bool { return k.Read != nil && k.Read(r, dir, program, args) }):
 		r.AddTool(program)
@@ -111,17 +110,15 @@ func ProgramName(program string) string {
 	return name
 }
 
-func isOption(arg string) bool { return strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") }
-
 // Operands returns the arguments that are not options.
 func Operands(args []string) []string {
-	return Filter(args, func(arg string) bool { return arg != "" && !isOption(arg) })
+	return Filter(args, func(arg string) bool { return arg != "" && !HasPrefix(arg, "-", "+") })
 }
 
 // Wrapped returns the command that a wrapper such as env runs.
 func Wrapped(args []string) []string {
 	valued := []string{"-e", "-p", "-r", "--package", "--reporter", "--with", "--extra", "--group", "--python", "--from"}
-	for len(args) > 0 && (isOption(args[0]) || strings.Contains(args[0], "=")) {
+	for len(args) > 0 && (HasPrefix(args[0], "-", "+") || strings.Contains(args[0], "=")) {
 		if slices.Contains(valued, args[0]) {
 			args = args[1:]
 		}
@@ -134,12 +131,10 @@ func afterFirst(args []string) []string { return args[min(1, len(args)):] }
 
 // ShellLine quotes args for a POSIX shell.
 func ShellLine(args ...string) string {
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	return strings.Join(Map(args, func(arg string) string {
 		if arg != "" && strings.Trim(strings.ToLower(arg), "abcdefghijklmnopqrstuvwxyz0123456789-_./:=@,") == "" {
-			quoted[i] = arg
+			return arg
 		}
-	}
-	return strings.Join(quoted, " ")
+		return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}), " ")
 }

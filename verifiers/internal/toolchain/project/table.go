@@ -69,14 +69,17 @@ func BrokenManifest(name string, err error) error {
 	return verdict.BrokenManifest.Because("%s cannot be read (%v); fix it and run again", name, err)
 }
 
-// ParseTOML returns an empty table for a broken text, which is its tool's to report.
-func ParseTOML(text string) Table {
-	parsed := Table{}
-	if toml.Unmarshal([]byte(text), &parsed) != nil {
-		return Table{}
+// Parse reads text as Manifest reads a file of that name. It returns nil for a broken text, which is its tool's to report.
+func Parse(name, text string) Table {
+	var parsed map[string]any
+	if unmarshal(name, []byte(text), &parsed) != nil {
+		return nil
 	}
 	return parsed
 }
+
+// HostSettings parses a file of this machine.
+func HostSettings(folder, name string) Table { return Parse(name, HostText(folder, name)) }
 
 // AsTable returns nil for a value that is no object.
 func AsTable(value any) Table {
@@ -107,24 +110,31 @@ func (t Table) Text(dotted string) string {
 	return text
 }
 
-// List is Get for a list.
-func (t Table) List(dotted string) []any {
-	list, _ := t.Get(dotted).([]any)
-	return list
+// Values returns what is at dotted paths, with a list's items in its place. A "*" stands for each key.
+func (t Table) Values(paths ...string) (found []any) {
+	for _, dotted := range paths {
+		first, rest, deeper := strings.Cut(dotted, ".")
+		for _, key := range Filter(t.Keys(), func(key string) bool { return first == key || first == "*" }) {
+			switch list, isList := t[key].([]any); {
+			case deeper:
+				found = append(found, AsTable(t[key]).Values(rest)...)
+			case isList:
+				found = append(found, list...)
+			default:
+				found = append(found, t[key])
+			}
+		}
+	}
+	return found
 }
 
-// Texts is Get and AsTexts.
-func (t Table) Texts(dotted string) []string { return AsTexts(t.Get(dotted)) }
+// Tables is Values for objects. Any other value gives an empty one.
+func (t Table) Tables(paths ...string) []Table { return Map(t.Values(paths...), AsTable) }
 
-// AsTexts returns a list's strings, or a lone string as a list.
-func AsTexts(value any) []string {
-	if text, ok := value.(string); ok {
-		return []string{text}
-	}
-	items, _ := value.([]any)
-	var texts []string
-	for _, item := range items {
-		if text, ok := item.(string); ok {
+// Texts is Values for strings.
+func (t Table) Texts(paths ...string) (texts []string) {
+	for _, value := range t.Values(paths...) {
+		if text, ok := value.(string); ok {
 			texts = append(texts, text)
 		}
 	}
@@ -134,13 +144,15 @@ func AsTexts(value any) []string {
 // Keys returns the keys, sorted.
 func (t Table) Keys() []string { return slices.Sorted(maps.Keys(t)) }
 
+// KeysAt returns the keys of the objects at dotted paths.
+func (t Table) KeysAt(paths ...string) []string {
+	return slices.Concat(Map(t.Tables(paths...), Table.Keys)...)
+}
+
 // Only returns a copy with nothing but keys.
 func (t Table) Only(keys ...string) Table {
 	kept := Table{}
-	for _, key := range keys {
-		if value, ok := t[key]; ok {
-			kept[key] = value
-		}
-	}
+	maps.Copy(kept, t)
+	maps.DeleteFunc(kept, func(key string, _ any) bool { return !slices.Contains(keys, key) })
 	return kept
 }

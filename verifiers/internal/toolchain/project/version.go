@@ -2,41 +2,31 @@ package project
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 // Version is a dotted number of any length. An empty one is unknown.
 type Version []int
 
+var dottedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)*`) })
+
 // ParseVersion reads the first dotted number in text.
-func ParseVersion(text string) Version {
-	start := strings.IndexAny(text, "0123456789")
-	if start < 0 {
-		return nil
-	}
-	var v Version
-	for part := range strings.SplitSeq(text[start:], ".") {
-		digits := part[:len(part)-len(strings.TrimLeft(part, "0123456789"))]
-		n, err := strconv.Atoi(digits)
-		if err != nil {
-			break
-		}
-		if v = append(v, n); digits != part {
-			break
+func ParseVersion(text string) (v Version) {
+	for part := range strings.SplitSeq(dottedNumber().FindString(text), ".") {
+		if n, err := strconv.Atoi(part); err == nil {
+			v = append(v, n)
 		}
 	}
 	return v
 }
 
-func (v Version) String() string {
-	parts := make([]string, len(v))
-	for i, n := range v {
-		parts[i] = strconv.Itoa(n)
-	}
-	return strings.Join(parts, ".")
-}
+func (v Version) String() string { return strings.Join(Map(v, strconv.Itoa), ".") }
 
 // Cut keeps the first n parts.
 func (v Version) Cut(n int) Version { return v[:min(n, len(v))] }
@@ -82,37 +72,23 @@ func Mismatch(toolchain, constraint string, installed Version) string {
 }
 
 func (v Version) meets(operator string, bound Version) bool {
-	if len(bound) == 0 {
+	// These allow any later version that starts with so many of the bound's parts.
+	fixed, isRange := map[string]int{"^": 1, "~": 2, "~=": len(bound) - 1}[operator]
+	switch order := v.Compare(bound); {
+	case len(bound) == 0:
 		return true
+	case order == 0:
+		return !slices.Contains([]string{"<", ">", "!="}, operator)
+	case order < 0:
+		return HasPrefix(operator, "<", "!")
 	}
-	order := v.Compare(bound)
-	switch operator {
-	case ">=":
-		return order >= 0
-	case ">":
-		return order > 0
-	case "<=":
-		return order <= 0
-	case "<":
-		return order < 0
-	case "!=":
-		return order != 0
-	case "^":
-		return order >= 0 && v.Compare(bound.Cut(1)) == 0
-	case "~":
-		return order >= 0 && v.Compare(bound.Cut(2)) == 0
-	case "~=":
-		return order >= 0 && v.Compare(bound.Cut(len(bound)-1)) == 0
-	}
-	return order == 0
+	return HasPrefix(operator, ">", "!") || isRange && v.Compare(bound.Cut(fixed)) == 0
 }
 
 // FirstSatisfying returns the first of candidates that is known and in range, or else the last.
 func FirstSatisfying(constraint string, candidates ...Version) Version {
-	for _, v := range candidates {
-		if v.IsKnownToSatisfy(constraint) {
-			return v
-		}
+	if i := slices.IndexFunc(candidates, func(v Version) bool { return v.IsKnownToSatisfy(constraint) }); i >= 0 {
+		return candidates[i]
 	}
 	return candidates[len(candidates)-1]
 }
@@ -120,26 +96,12 @@ func FirstSatisfying(constraint string, candidates ...Version) Version {
 // Pinned returns what a version manager's file at or above dir names: one of
 // files, which hold only a version, or the entry for one of tools in asdf's or mise's.
 func (c *Checkout) Pinned(dir string, files []string, tools ...string) string {
-	for above := range Upward(dir) {
-		if file := c.First(above, files...); file != "" {
-			for line := range strings.Lines(c.Text(file)) {
-				if fields := strings.Fields(line); len(fields) > 0 && fields[0][0] != '#' {
-					return fields[0]
-				}
-			}
-		}
-		if file := c.First(above, ".tool-versions"); file != "" {
-			for line := range strings.Lines(c.Text(file)) {
-				if fields := strings.Fields(line); len(fields) > 1 && slices.Contains(tools, fields[0]) {
-					return fields[1]
-				}
-			}
-		}
-		mise := c.Settings("", c.First(above, "mise.toml", ".mise.toml"))
-		for _, tool := range tools {
-			if versions := mise.Texts("tools." + tool); len(versions) > 0 {
-				return versions[0]
-			}
+	for _, above := range Upward(dir) {
+		pins := Filter(strings.Split(c.Text(c.First(above, files...)), "\n"), func(line string) bool { return !HasPrefix(strings.TrimSpace(line), "#") })
+		asdf, mise := manifest.ReadProperties(c.Text(c.First(above, ".tool-versions"))), c.Settings("", c.First(above, "mise.toml", ".mise.toml"))
+		pins = slices.Concat(pins, Map(tools, func(tool string) string { return asdf[tool] }), mise.Sub("tools").Texts(tools...))
+		if words := strings.Fields(strings.Join(pins, " ")); len(words) > 0 {
+			return words[0]
 		}
 	}
 	return ""

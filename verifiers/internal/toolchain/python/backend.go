@@ -18,13 +18,11 @@ var installEditable string
 // needsBackend reports whether the package in dir could tell editableInstall's sketch from a real
 // install. Only then is its build backend run, which adds up to a second to each check.
 func needsBackend(c *project.Checkout, dir string) bool {
-	d, settings := distributionOf(c, dir), pyproject(c, dir)
 	scripted := c.Text(path.Join(dir, "setup.py")) + c.Text(path.Join(dir, "setup.cfg"))
-	if d.name == "" && !strings.Contains(scripted, "setup(") {
+	if declared(c, dir, "name") == "" && !strings.Contains(scripted, "setup(") {
 		return false
 	}
-	generates := slices.ContainsFunc([]string{"tool.hatch.build.hooks.custom", "tool.pdm.version.write_to", "tool.versioningit.write"},
-		func(key string) bool { return settings.Get(key) != nil })
+	generates := pyproject(c, dir).Values("tool.hatch.build.hooks.custom", "tool.pdm.version.write_to", "tool.versioningit.write") != nil
 	if generates || project.HasAny(scripted, "entry_points", "package_dir", "write_to", "version_file") {
 		return true
 	}
@@ -35,7 +33,7 @@ func needsBackend(c *project.Checkout, dir string) bool {
 	return slices.ContainsFunc(sources[:min(len(sources), maxFilesRead)], func(file string) bool {
 		source := c.Text(file)
 		return project.HasAny(source, "importlib.metadata", "importlib_metadata", "import metadata", "pkg_resources", "version_option") &&
-			(project.ParseVersion(d.version) == nil || project.HasAny(source, "metadata(", "requires(", "distribution("))
+			(project.ParseVersion(declared(c, dir, "version")) == nil || project.HasAny(source, "metadata(", "requires(", "distribution("))
 	})
 }
 
@@ -53,9 +51,7 @@ func (p pythonProject) runBackend(env *project.Environment, dir string, trust pr
 	a, home := p.Access(trust), project.CachePath("backends", fmt.Sprint(len(env.Setup)))
 	pipSettings(a)
 	// A requirement that is a link or a folder would be built, beside the credentials.
-	named := project.Filter(needs, func(need string) bool {
-		return !strings.ContainsAny(need, "@/") && !strings.HasPrefix(need, "-") && !strings.HasPrefix(need, ".")
-	})
+	named := project.Filter(needs, func(need string) bool { return !strings.ContainsAny(need, "@/") && !project.HasPrefix(need, "-", ".") })
 	install := project.ShellLine(append([]string{home + "/bin/python", "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"}, named...)...)
 	env.Layers = append(env.Layers, p.Inputs().Layer(sandbox.Layer{
 		Purpose: "fetching the build backend", Network: true, Private: project.Private(a), Optional: true,

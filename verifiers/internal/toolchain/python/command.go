@@ -117,18 +117,6 @@ func (p pythonProject) mypyTargets() []string {
 	return packages
 }
 
-// localEnvironment returns the virtual environment in the project's folder, or "".
-func (p pythonProject) localEnvironment() string {
-	for dir := range project.Upward(p.Dir()) {
-		for _, name := range []string{".venv", "venv", "env"} {
-			if environment := p.Absolute(path.Join(dir, name)); project.Exists(filepath.Join(environment, "pyvenv.cfg")) {
-				return environment
-			}
-		}
-	}
-	return ""
-}
-
 // environmentPath returns the folder with the programs of the project's environment on this machine, if it has one.
 // It never goes through `uv run` or `poetry run`, which create and fill an environment that is missing.
 func (p pythonProject) environmentPath(ctx context.Context) []string {
@@ -146,7 +134,7 @@ func (p pythonProject) environmentPath(ctx context.Context) []string {
 		}
 	}
 	environment = cmp.Or(environment, os.Getenv("VIRTUAL_ENV"))
-	if !project.Exists(project.InFolder(environment, "pyvenv.cfg")) {
+	if !isEnvironment(environment) {
 		return nil
 	}
 	if project.HostOS == "windows" {
@@ -168,27 +156,20 @@ func hostPythonTool(environment []string, tool string) []string {
 		project.Exists(filepath.Join(environment[0], tool)) || project.Exists(filepath.Join(environment[0], tool+".exe"))) {
 		return []string{filepath.Join(environment[0], strings.TrimSuffix(names[0], "3")), "-m", tool}
 	}
-	if err == nil {
-		for _, name := range names {
-			if beside := filepath.Join(filepath.Dir(installed), name); tool == "pytest" && project.Exists(beside) {
-				return []string{beside, "-m", tool}
-			}
-		}
-		if python := interpreterOf(installed); tool == "pytest" && python != "" {
-			return []string{python, "-m", tool}
-		}
-		return []string{tool}
+	if err != nil {
+		return []string{cmp.Or(project.Find(names, project.OnPath), names[0]), "-m", tool}
 	}
-	if i := slices.IndexFunc(names, project.OnPath); i > 0 {
-		return []string{names[i], "-m", tool}
+	beside := project.Map(names, func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
+	if python := project.Find(append(beside, interpreterOf(installed)), project.Exists); tool == "pytest" && python != "" {
+		return []string{python, "-m", tool}
 	}
-	return []string{names[0], "-m", tool}
+	return []string{tool}
 }
 
 // interpreterOf returns the Python that a script's first line names, or "".
 func interpreterOf(script string) string {
 	line, _, _ := strings.Cut(project.HostText(script), "\n")
-	if fields := strings.Fields(strings.TrimPrefix(line, "#!")); len(fields) > 0 && strings.HasPrefix(filepath.Base(fields[0]), "python") && project.Exists(fields[0]) {
+	if fields := strings.Fields(strings.TrimPrefix(line, "#!")); len(fields) > 0 && strings.HasPrefix(filepath.Base(fields[0]), "python") {
 		return fields[0]
 	}
 	return ""
@@ -230,13 +211,9 @@ func freshen(d *project.Draft) {
 
 // usesCache is false where pytest's cache is turned off, and the options for it are errors.
 func usesCache(c *project.Checkout, dir string, args []string) bool {
-	const off = "no:cacheprovider"
-	for _, name := range []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
-		if strings.Contains(c.Text(c.Nearest(dir, name)), off) {
-			return false
-		}
-	}
-	return !strings.Contains(strings.Join(args, " ")+os.Getenv("PYTEST_ADDOPTS"), off)
+	files := []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
+	settings := project.Map(files, func(name string) string { return c.Text(c.Nearest(dir, name)) })
+	return !strings.Contains(strings.Join(append(settings, args...), " ")+os.Getenv("PYTEST_ADDOPTS"), "no:cacheprovider")
 }
 
 // emptyCache returns the options with which a configured --last-failed or --stepwise leaves nothing out.

@@ -16,13 +16,13 @@ import (
 // from the tree, under site/ and bin/. Writing them here runs no build backend
 // and copies no code, so no stale copy of the project can be imported.
 func editableInstall(c *project.Checkout, dir string) map[string][]byte {
-	d := distributionOf(c, dir)
-	if d.name == "" {
+	distribution, version := declared(c, dir, "name"), declared(c, dir, "version")
+	if distribution == "" {
 		return nil
 	}
-	name := strings.ReplaceAll(canonicalName(d.name), "-", "_")
-	if project.ParseVersion(d.version) == nil || strings.ContainsAny(d.version, " /:") {
-		d.version = "0.0.0"
+	name := strings.ReplaceAll(canonicalName(distribution), "-", "_")
+	if project.ParseVersion(version) == nil || strings.ContainsAny(version, " /:") {
+		version = "0.0.0"
 	}
 	var roots, points strings.Builder
 	for _, root := range importRoots(c, dir) {
@@ -42,9 +42,9 @@ func editableInstall(c *project.Checkout, dir string) map[string][]byte {
 			}
 		}
 	}
-	info := fmt.Sprintf("site/%s-%s.dist-info/", path.Base(name), d.version)
+	info := fmt.Sprintf("site/%s-%s.dist-info/", path.Base(name), version)
 	files["site/"+path.Base(name)+".pth"] = []byte(roots.String())
-	files[info+"METADATA"] = fmt.Appendf(nil, "Metadata-Version: 2.1\nName: %s\nVersion: %s\n", d.name, d.version)
+	files[info+"METADATA"] = fmt.Appendf(nil, "Metadata-Version: 2.1\nName: %s\nVersion: %s\n", distribution, version)
 	files[info+"entry_points.txt"], files[info+"RECORD"] = []byte(points.String()), nil
 	return files
 }
@@ -52,8 +52,7 @@ func editableInstall(c *project.Checkout, dir string) map[string][]byte {
 // importRoots returns the folders that hold the package's top-level modules.
 func importRoots(c *project.Checkout, dir string) []string {
 	tool := pyproject(c, dir).Sub("tool")
-	references := tool.Texts("setuptools.packages.find.where")
-	references = append(references, tool.Text("pdm.build.package-dir"), tool.Text("uv.build-backend.module-root"))
+	references := tool.Texts("setuptools.packages.find.where", "pdm.build.package-dir", "uv.build-backend.module-root")
 	for name, folder := range tool.Sub("setuptools.package-dir") {
 		if folder, _ := folder.(string); name == "" {
 			references = append(references, folder)
@@ -61,11 +60,9 @@ func importRoots(c *project.Checkout, dir string) []string {
 			references = append(references, path.Dir(folder))
 		}
 	}
-	for _, folder := range tool.Texts("hatch.build.targets.wheel.packages") {
-		references = append(references, path.Dir(folder))
-	}
-	for _, include := range tool.List("poetry.packages") {
-		references = append(references, cmp.Or(project.AsTable(include).Text("from"), "."))
+	references = append(references, project.Map(tool.Texts("hatch.build.targets.wheel.packages"), path.Dir)...)
+	for _, include := range tool.Tables("poetry.packages") {
+		references = append(references, cmp.Or(include.Text("from"), "."))
 	}
 	references = append(references, setupCfg(c, dir)["options.packages.find"]["where"])
 	var roots []string
@@ -108,8 +105,7 @@ func entryPoints(c *project.Checkout, dir string) project.Table {
 
 // addVersionFile supplies the module that an install would write from the repository's tags.
 func addVersionFile(c *project.Checkout, dir string, added map[string][]byte) {
-	tool := pyproject(c, dir).Sub("tool")
-	reference := cmp.Or(tool.Text("setuptools_scm.version_file"), tool.Text("setuptools_scm.write_to"), tool.Text("hatch.build.hooks.vcs.version-file"))
+	reference := cmp.Or(pyproject(c, dir).Texts("tool.setuptools_scm.version_file", "tool.setuptools_scm.write_to", "tool.hatch.build.hooks.vcs.version-file")...)
 	if name, inside := project.Resolve(dir, reference); inside && reference != "" && !c.Has(name) {
 		added[name] = []byte(cmp.Or(c.Text(name), "__version__ = version = \"0.0.0\"\n__version_tuple__ = version_tuple = (0, 0, 0)\n"))
 	}

@@ -46,12 +46,12 @@ func versionOfPython(program string) project.Version {
 
 // defaultPython returns python3, or "". It sees through pyenv's shims, which take a tenth of a second to run.
 func defaultPython(c *project.Checkout) string {
-	program, _ := c.Host.Program("python3")
+	program := c.Host.Program("python3")
 	if filepath.Base(filepath.Dir(program)) != "shims" {
 		return program
 	}
 	root := project.PrefixOf(program)
-	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(filepath.Join(root, "version"))), func(r rune) bool { return r == ':' || r <= ' ' })
+	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(root, "version")), func(r rune) bool { return r == ':' || r <= ' ' })
 	if len(selected) > 0 {
 		if python := filepath.Join(root, "versions", selected[0], "bin", "python3"); project.Exists(python) {
 			return project.RealPath(python)
@@ -71,12 +71,11 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 	}
 	constraint := pythonConstraint(c, dir)
 	if !versionOfPython(program).Satisfies(constraint) {
-		for _, versions := range []string{project.InFolder(project.UserPath("PYENV_ROOT", ".pyenv"), "versions"), project.UserPath("UV_PYTHON_INSTALL_DIR", ".local", "share", "uv", "python")} {
-			others := project.Glob(versions, "*", "bin", "python3")
-			for _, other := range others {
-				if versionOfPython(project.RealPath(other)).IsKnownToSatisfy(constraint) {
-					program = project.RealPath(other)
-				}
+		managed := append(project.Glob(project.UserPath("PYENV_ROOT", ".pyenv"), "versions/*/bin/python3"),
+			project.Glob(project.UserPath("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"), "*/bin/python3")...)
+		for _, other := range project.Map(managed, project.RealPath) {
+			if versionOfPython(other).IsKnownToSatisfy(constraint) {
+				program = other
 			}
 		}
 	}

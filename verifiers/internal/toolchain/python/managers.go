@@ -8,6 +8,9 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
+// poetryGroups are the paths of Poetry's tables of dependencies.
+var poetryGroups = []string{"tool.poetry.dependencies", "tool.poetry.dev-dependencies", "tool.poetry.group.*.dependencies"}
+
 // localPackages returns the folders that uv or Poetry would install from the tree.
 func (p pythonProject) localPackages() *requirements {
 	r := &requirements{local: project.AppendNew(nil, p.Dir(), p.root)}
@@ -17,23 +20,10 @@ func (p pythonProject) localPackages() *requirements {
 		}
 	}
 	for next := 0; next < len(r.local); next++ {
-		settings := pyproject(p.Checkout, r.local[next])
-		groups := []project.Table{settings.Sub("tool.uv.sources"), settings.Sub("tool.poetry.dependencies"), settings.Sub("tool.poetry.dev-dependencies")}
-		for _, group := range settings.Sub("tool.poetry.group").Keys() {
-			groups = append(groups, project.AsTable(settings.Sub("tool.poetry.group")[group]).Sub("dependencies"))
-		}
-		for _, group := range groups {
-			for _, dependency := range group.Keys() {
-				reference := project.AsTable(group[dependency]).Text("path")
-				switch name, inside := project.Resolve(r.local[next], reference); {
-				case reference == "":
-				case !inside:
-					r.outside = append(r.outside, reference)
-				case p.Has(name):
-					r.wheels = project.AppendNew(r.wheels, name)
-				default:
-					r.local = project.AppendNew(r.local, name)
-				}
+		dir := r.local[next]
+		for _, group := range pyproject(p.Checkout, dir).Tables(append([]string{"tool.uv.sources"}, poetryGroups...)...) {
+			for _, reference := range group.Texts("*.path") {
+				r.addPath(p.Checkout, dir, reference, func(folder string) { r.local = project.AppendNew(r.local, folder) })
 			}
 		}
 	}
@@ -42,10 +32,9 @@ func (p pythonProject) localPackages() *requirements {
 
 func (p pythonProject) includeManifests(in *project.Inputs, r *requirements) {
 	for _, dir := range r.local {
-		in.Include(path.Join(dir, "pyproject.toml"), path.Join(dir, "setup.py"), path.Join(dir, "setup.cfg"))
+		in.Include(project.In(dir, "pyproject.toml", "setup.py", "setup.cfg")...)
 		// Poetry wants the files that the manifest names to exist.
-		settings := pyproject(p.Checkout, dir)
-		for _, reference := range slices.Concat(settings.Texts("project.readme"), settings.Texts("tool.poetry.readme"), settings.Texts("project.license.file")) {
+		for _, reference := range pyproject(p.Checkout, dir).Texts("project.readme", "tool.poetry.readme", "project.license.file") {
 			if name, inside := project.Resolve(dir, reference); inside && name != dir {
 				in.Added[name] = nil
 			}
@@ -61,37 +50,31 @@ func (p pythonProject) uvOptions(in *project.Inputs, r *requirements) []string {
 		options = append(options, "--locked")
 	}
 	for _, dir := range r.local {
-		settings := pyproject(p.Checkout, dir)
-		if name := distributionOf(p.Checkout, dir).name; name != "" {
+		if name := declared(p.Checkout, dir, "name"); name != "" {
 			options = append(options, "--no-install-package="+name)
 		}
-		if dir != p.root && !p.isMember(dir) {
-			continue
-		}
-		for option, holder := range map[string]string{"--extra=": "project.optional-dependencies", "--group=": "dependency-groups"} {
-			for _, name := range project.Filter(settings.Sub(holder).Keys(), isForChecks) {
-				options = project.AppendNew(options, option+name)
-			}
+		if settings := pyproject(p.Checkout, dir); dir == p.root || p.isMember(dir) {
+			options = slices.Concat(options, choose("--extra=", settings.KeysAt("project.optional-dependencies")), choose("--group=", settings.KeysAt("dependency-groups")))
 		}
 	}
 	slices.Sort(options)
-	return options
+	return slices.Compact(options)
+}
+
+// choose gives option to each of the extras or groups that the checks need.
+func choose(option string, names []string) []string {
+	return project.Map(project.Filter(project.AppendNew(nil, names...), isForChecks), func(name string) string { return option + name })
 }
 
 func (p pythonProject) poetryOptions(in *project.Inputs, r *requirements) []string {
 	p.includeManifests(in, r)
 	settings, lockfile := pyproject(p.Checkout, p.root), path.Join(p.root, "poetry.lock")
-	var options []string
-	for _, extra := range project.Filter(append(settings.Sub("project.optional-dependencies").Keys(), settings.Sub("tool.poetry.extras").Keys()...), isForChecks) {
-		options = append(options, "--extras="+extra)
-	}
-	for _, group := range project.Filter(append(settings.Sub("dependency-groups").Keys(), settings.Sub("tool.poetry.group").Keys()...), isForChecks) {
-		options = project.AppendNew(options, "--with="+group)
-	}
+	options := append(choose("--extras=", settings.KeysAt("project.optional-dependencies", "tool.poetry.extras")),
+		choose("--with=", settings.KeysAt("dependency-groups", "tool.poetry.group"))...)
 	lock := "free"
-	if locked := p.Text(lockfile); in.Lockfile(lockfile) {
+	if in.Lockfile(lockfile) {
 		lock = "wheels"
-		if slices.ContainsFunc([]string{"git", "url", "file"}, func(source string) bool { return strings.Contains(locked, `type = "`+source+`"`) }) {
+		if project.HasAny(p.Text(lockfile), `type = "git"`, `type = "url"`, `type = "file"`) {
 			lock = "sources"
 		}
 	}
@@ -101,16 +84,10 @@ func (p pythonProject) poetryOptions(in *project.Inputs, r *requirements) []stri
 // installedByManager returns names that uv or Poetry is sure to install: the dependencies, and those of the groups for checks.
 func (p pythonProject) installedByManager() []string {
 	settings := pyproject(p.Checkout, p.root)
-	lines := append(settings.Texts("project.dependencies"), settings.Sub("tool.poetry.dev-dependencies").Keys()...)
-	for _, group := range project.Filter(settings.Sub("dependency-groups").Keys(), isForChecks) {
-		lines = append(lines, project.AsTexts(settings.Sub("dependency-groups")[group])...)
+	forChecks := func(holder string) project.Table {
+		return settings.Sub(holder).Only(project.Filter(settings.KeysAt(holder), isForChecks)...)
 	}
-	for _, group := range project.Filter(settings.Sub("tool.poetry.group").Keys(), isForChecks) {
-		lines = append(lines, project.AsTable(settings.Sub("tool.poetry.group")[group]).Sub("dependencies").Keys()...)
-	}
-	var names []string
-	for _, line := range project.Filter(lines, func(line string) bool { return !strings.Contains(line, ";") }) {
-		names = append(names, canonicalName(line))
-	}
-	return names
+	lines := slices.Concat(settings.Texts("project.dependencies"), forChecks("dependency-groups").Texts("*"),
+		settings.KeysAt("tool.poetry.dev-dependencies"), forChecks("tool.poetry.group").KeysAt("*.dependencies"))
+	return project.Map(project.Filter(lines, func(line string) bool { return !strings.Contains(line, ";") }), canonicalName)
 }

@@ -25,8 +25,8 @@ func (p pythonProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 
 // missingTool explains a failed `python -m`.
 func missingTool(r project.RedRun) *verdict.Cause {
-	for _, match := range r.Matches(`^\S.*python[\d.]*(?:\.exe)?: No module named (pytest|ruff|flake8|mypy|pyright|coverage|pip|venv)$|^pyenv: (\S+): command not found`) {
-		return r.Missing(match[1] + match[2])
+	for _, tool := range r.Names(`^\S.*python[\d.]*(?:\.exe)?: No module named (pytest|ruff|flake8|mypy|pyright|coverage|pip|venv)$|^pyenv: (\S+): command not found`) {
+		return r.Missing(tool)
 	}
 	return r.Explain("^pyenv: version `(\\S+)' is not installed", verdict.ToolchainVersion.Because("Python ${1} is not installed; run `pyenv install ${1}`"))
 }
@@ -35,33 +35,19 @@ func (p pythonProject) managerTrouble(r project.RedRun) *verdict.Cause {
 	if r.Shows(`test session starts|short test summary info`) {
 		return nil
 	}
-	cause := cmp.Or(
+	return cmp.Or(
 		r.Explain("The lockfile at `uv.lock` needs to be updated", project.StaleLockfile(path.Join(p.root, "uv.lock"), "pyproject.toml", "uv lock")),
 		r.Explain(`pyproject\.toml changed significantly since poetry\.lock`, project.StaleLockfile(path.Join(p.root, "poetry.lock"), "pyproject.toml", "poetry lock")),
 		r.Explain(`ensurepip is not\s+available`, verdict.MissingTool.Because("this machine's Python cannot make virtual environments; install its venv package, such as python3-venv")),
 		r.Explain(`requires a different Python|incompatible with the project's Python requirement|is not supported by the project|Current Python version \S+ is not allowed`,
 			r.TooOld("Python "+pythonConstraint(p.Checkout, p.Dir()), "another")),
+		r.RegistryTrouble(`^ERROR: (?:Could not|No matching|HTTP error)|Failed to (?:fetch|download)|No solution found|All attempts to connect|Authorization error`),
 	)
-	if cause == nil && r.Shows(`^ERROR: (?:Could not|No matching|HTTP error)|Failed to (?:fetch|download)|No solution found|All attempts to connect|Authorization error`) {
-		return r.RegistryTrouble()
-	}
-	return cause
-}
-
-func (p pythonProject) installLine() string {
-	switch p.manager() {
-	case "uv":
-		return "run `uv sync`"
-	case "poetry":
-		return "run `poetry install`"
-	}
-	return "install the project's requirements"
 }
 
 // missingModule tells a dependency that is not installed from a module that the project never wrote.
 func (p pythonProject) missingModule(r project.RedRun) *verdict.Cause {
-	for _, match := range r.Matches(`No module named '([\w.]+)'|Cannot find implementation or library stub for module named "([\w.]+)"|Library stubs not installed for "([\w.]+)"|Import "([\w.]+)" could not be resolved`) {
-		module := strings.Join(match[1:], "")
+	for _, module := range r.Names(`No module named '([\w.]+)'|Cannot find implementation or library stub for module named "([\w.]+)"|Library stubs not installed for "([\w.]+)"|Import "([\w.]+)" could not be resolved`) {
 		top, _, nested := strings.Cut(module, ".")
 		switch home := p.homeOf(top); {
 		case home != "":
@@ -73,7 +59,8 @@ func (p pythonProject) missingModule(r project.RedRun) *verdict.Cause {
 			if r.Sandboxed {
 				return verdict.MissingDependency.Because("`%s` is declared only where the sandbox does not install from; add it to the project's test or dev dependencies", top)
 			}
-			return verdict.MissingDependency.Because("`%s` is a declared dependency but is not installed; %s", top, p.installLine())
+			cure := map[string]string{"uv": "run `uv sync`", "poetry": "run `poetry install`", "pip": "install the project's requirements"}[p.manager()]
+			return verdict.MissingDependency.Because("`%s` is a declared dependency but is not installed; %s", top, cure)
 		case r.Sandboxed && !nested && p.isInstalled(top):
 			return verdict.MissingDependency.Because("`%s` is installed on this machine but the project does not declare it, so the sandbox lacks it; add it to the requirements", top)
 		}
@@ -83,12 +70,9 @@ func (p pythonProject) missingModule(r project.RedRun) *verdict.Cause {
 
 // homeOf returns the folder in which the project has a top-level module or package, or "".
 func (p pythonProject) homeOf(module string) string {
-	for _, dir := range []string{p.Dir(), p.File("src"), p.File("lib"), p.File("tests")} {
-		if p.Lists(path.Join(dir, module+".py")) || slices.ContainsFunc(p.Under(path.Join(dir, module)), func(file string) bool { return path.Ext(file) == ".py" }) {
-			return dir
-		}
-	}
-	return ""
+	return project.Find(project.In(p.Dir(), ".", "src", "lib", "tests"), func(dir string) bool {
+		return p.Lists(path.Join(dir, module+".py")) || slices.ContainsFunc(p.Under(path.Join(dir, module)), func(file string) bool { return path.Ext(file) == ".py" })
+	})
 }
 
 // declares reports whether a manifest or lockfile names a distribution that may provide module.
@@ -112,16 +96,9 @@ func (p pythonProject) isInstalled(module string) bool {
 	if python := defaultPython(p.Checkout); python != "" {
 		prefixes = append(prefixes, project.PrefixOf(python))
 	}
-	for _, prefix := range prefixes {
-		for _, folder := range []string{"lib/python3*/*-packages", "Lib/site-packages"} {
-			for _, suffix := range []string{"", ".*"} {
-				if found := project.Glob(prefix, folder, module+suffix); len(found) > 0 {
-					return true
-				}
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return project.Glob(prefix, "{lib/python3*/*-packages,Lib/site-packages}", module+"{,.*}") != nil
+	})
 }
 
 // missingPlugin explains an option, fixture or coroutine that only a pytest plugin understands.

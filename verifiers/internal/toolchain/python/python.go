@@ -2,7 +2,6 @@
 package python
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -45,12 +44,12 @@ type pythonProject struct {
 }
 
 func find(c *project.Checkout, dir string) []project.Project {
-	if !hasManifest(c, dir) && !looseRoots(c)[dir] {
+	if !hasManifest(c, dir) && !slices.Contains(looseRoots(c), dir) {
 		return nil
 	}
 	p := pythonProject{c.Site(kindName, dir), dir}
-	for above := range project.Upward(dir) {
-		if above == dir || !hasManifest(c, above) {
+	for _, above := range project.Upward(dir)[1:] {
+		if !hasManifest(c, above) {
 			continue
 		}
 		outer := pythonProject{c.Site(kindName, above), above}
@@ -85,32 +84,21 @@ func isTest(file string) bool {
 }
 
 // looseRoots returns the folders from which to run the test files that have no manifest above them.
-func looseRoots(c *project.Checkout) map[string]bool {
-	return project.Remember(c, "python roots", func() map[string]bool { return findLooseRoots(c) })
-}
-
-func findLooseRoots(c *project.Checkout) map[string]bool {
-	roots, seen := map[string]bool{}, map[string]bool{}
-	for _, file := range c.Files {
-		if !isTest(file) {
-			continue
+func looseRoots(c *project.Checkout) []string {
+	return project.Remember(c, "python roots", func() (roots []string) {
+		for _, dir := range slices.Compact(project.Map(project.Filter(c.Files, isTest), path.Dir)) {
+			if project.OutsideFixtures(dir) == dir && !slices.ContainsFunc(project.Upward(dir), func(above string) bool { return hasManifest(c, above) }) {
+				roots = project.AppendNew(roots, importRoot(c, dir))
+			}
 		}
-		dir := path.Dir(file)
-		if seen[dir] || project.OutsideFixtures(dir) != dir {
-			continue
-		}
-		seen[dir] = true
-		if !slices.ContainsFunc(slices.Collect(project.Upward(dir)), func(above string) bool { return hasManifest(c, above) }) {
-			roots[importRoot(c, dir)] = true
-		}
-	}
-	return roots
+		return roots
+	})
 }
 
 // importRoot guesses the folder from which the tests in dir import the code.
 func importRoot(c *project.Checkout, dir string) string {
 	root, inTests := ".", false
-	for above := range project.Upward(dir) {
+	for _, above := range project.Upward(dir) {
 		switch {
 		case project.IsTestFolder(above):
 			root, inTests = path.Dir(above), true
@@ -144,8 +132,7 @@ func (p pythonProject) isMember(dir string) bool {
 
 // collects reports whether the project's pytest run is meant to cover another manifest's folder.
 func (p pythonProject) collects(dir string) bool {
-	settings := pyproject(p.Checkout, p.Dir())
-	testpaths := slices.Concat(settings.Texts("tool.pytest.ini_options.testpaths"), settings.Texts("tool.pytest.testpaths"))
+	testpaths := pyproject(p.Checkout, p.Dir()).Texts("tool.pytest.ini_options.testpaths", "tool.pytest.testpaths")
 	for _, file := range []string{"pytest.ini", "tox.ini", "setup.cfg"} {
 		sections := manifest.ReadINI(p.Text(p.File(file)))
 		testpaths = append(testpaths, strings.Fields(sections["pytest"]["testpaths"]+" "+sections["tool:pytest"]["testpaths"])...)
@@ -160,7 +147,7 @@ func (p pythonProject) collects(dir string) bool {
 
 // nested returns the folders below the project's that are projects of their own.
 func (p pythonProject) nested() []string {
-	folders := slices.Collect(maps.Keys(looseRoots(p.Checkout)))
+	folders := slices.Clone(looseRoots(p.Checkout))
 	for _, file := range p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini") {
 		if dir := path.Dir(file); hasManifest(p.Checkout, dir) && (!project.IsTestFolder(dir) || path.Dir(dir) != p.Dir()) {
 			folders = append(folders, dir)

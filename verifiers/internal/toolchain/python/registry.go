@@ -45,7 +45,7 @@ func pipSettings(a *project.Access) {
 }
 
 func uvSettings(a *project.Access) {
-	if settings := project.ParseTOML(a.Address(project.HostText(project.InFolder(configHome(), "uv", "uv.toml")))); len(settings) > 0 {
+	if settings := project.Parse("uv.toml", a.Address(project.HostText(configHome(), "uv", "uv.toml"))); len(settings) > 0 {
 		text, _ := toml.Marshal(settings.Only("index", "index-url", "extra-index-url", "index-strategy", "allow-insecure-host"))
 		a.Place("$HOME/.config/uv/uv.toml", string(text))
 	}
@@ -58,7 +58,7 @@ func uvSettings(a *project.Access) {
 func poetrySettings(a *project.Access) {
 	native, _ := os.UserConfigDir()
 	folder := cmp.Or(os.Getenv("POETRY_CONFIG_DIR"), project.InFolder(native, "pypoetry"))
-	if logins := project.ParseTOML(project.HostText(project.InFolder(folder, "auth.toml"))); a.Credentials && logins["http-basic"] != nil {
+	if logins := project.HostSettings(folder, "auth.toml"); a.Credentials && logins["http-basic"] != nil {
 		text, _ := toml.Marshal(logins.Only("http-basic"))
 		a.Place("$HOME/.config/pypoetry/auth.toml", string(text))
 	}

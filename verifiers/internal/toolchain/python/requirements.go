@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -104,18 +105,23 @@ func (r *requirements) add(c *project.Checkout, dir, line string) {
 	case strings.Contains(line, "://") && !strings.HasPrefix(line, "file:"):
 		r.linked = project.AppendNew(r.linked, line)
 	case strings.HasPrefix(target, ".") || strings.Contains(strings.Fields(target + " .")[0], "/") || strings.HasSuffix(target, ".whl"):
-		switch name, inside := project.Resolve(dir, target); {
-		case !inside:
-			r.outside = append(r.outside, target)
-		case c.Has(name):
-			r.wheels = project.AppendNew(r.wheels, name)
-		default:
-			r.addProject(c, name, namedIn(extras))
-		}
-	case canonicalName(line) == canonicalName(distributionOf(c, dir).name):
+		r.addPath(c, dir, target, func(folder string) { r.addProject(c, folder, namedIn(extras)) })
+	case canonicalName(line) == canonicalName(declared(c, dir, "name")):
 		r.addProject(c, dir, namedIn(extras))
 	default:
 		r.named = project.AppendNew(r.named, line)
+	}
+}
+
+// addPath records a dependency that is a path, and leaves a folder of the checkout to addFolder.
+func (r *requirements) addPath(c *project.Checkout, dir, reference string, addFolder func(string)) {
+	switch name, inside := project.Resolve(dir, reference); {
+	case !inside:
+		r.outside = append(r.outside, reference)
+	case c.Has(name):
+		r.wheels = project.AppendNew(r.wheels, name)
+	default:
+		addFolder(name)
 	}
 }
 
@@ -131,11 +137,10 @@ func namedIn(list string) func(string) bool {
 func (r *requirements) addProject(c *project.Checkout, dir string, wanted func(string) bool) {
 	r.local = project.AppendNew(r.local, dir)
 	groups := dependencyGroups(c, dir)
-	for _, group := range groups.Keys() {
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		if key := dir + "[" + group + "]"; (group == "" || wanted(group)) && !slices.Contains(r.read, key) {
 			r.read = append(r.read, key)
-			items, _ := groups[group].([]any)
-			for _, item := range items {
+			for _, item := range groups[group] {
 				if line, ok := item.(string); ok && strings.TrimSpace(line) != "" {
 					r.add(c, dir, strings.TrimSpace(line))
 				} else if included := project.AsTable(item).Text("include-group"); included != "" {
@@ -147,31 +152,28 @@ func (r *requirements) addProject(c *project.Checkout, dir string, wanted func(s
 }
 
 // dependencyGroups maps each extra and group to its list; the package's own dependencies are under "".
-func dependencyGroups(c *project.Checkout, dir string) project.Table {
-	groups := project.Table{}
-	add := func(group string, items ...any) {
-		known, _ := groups[group].([]any)
-		groups[group] = append(known, items...)
+func dependencyGroups(c *project.Checkout, dir string) map[string][]any {
+	settings, ini := pyproject(c, dir), setupCfg(c, dir)
+	groups := map[string][]any{
+		"":     settings.Values("project.dependencies"),
+		"dev":  settings.Values("tool.uv.dev-dependencies"),
+		"test": settings.Values("tool.hatch.envs.default.dependencies", "tool.hatch.envs.test.dependencies"),
 	}
-	settings := pyproject(c, dir)
-	add("", settings.List("project.dependencies")...)
-	add("dev", settings.List("tool.uv.dev-dependencies")...)
-	add("test", slices.Concat(settings.List("tool.hatch.envs.default.dependencies"), settings.List("tool.hatch.envs.test.dependencies"))...)
-	for _, holder := range []string{"project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies"} {
-		for group, items := range settings.Sub(holder) {
+	for _, holder := range settings.Tables("project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies") {
+		for group, items := range holder {
 			list, _ := items.([]any)
-			add(group, list...)
+			groups[group] = append(groups[group], list...)
 		}
 	}
-	ini := setupCfg(c, dir)
-	lists := map[string]string{"": ini["options"]["install_requires"], "test": ini["options"]["tests_require"]}
-	for extra, list := range ini["options.extras_require"] {
-		lists[extra] += "\n" + list
-	}
-	for group, list := range lists {
+	add := func(group, list string) {
 		for _, line := range requirementLines(list) {
-			add(group, line)
+			groups[group] = append(groups[group], line)
 		}
+	}
+	add("", ini["options"]["install_requires"])
+	add("test", ini["options"]["tests_require"])
+	for extra, list := range ini["options.extras_require"] {
+		add(extra, list)
 	}
 	// setup.py is a program, so only the lists that it spells out are seen.
 	if script := c.Text(path.Join(dir, "setup.py")); script != "" {
@@ -195,21 +197,13 @@ func (p pythonProject) declaredNames() []string {
 		all.addFile(p.Checkout, p.Dir(), file)
 	}
 	all.addProject(p.Checkout, p.Dir(), func(string) bool { return true })
-	names := slices.Concat(all.named, all.linked, p.requirements().named)
-	poetry := pyproject(p.Checkout, p.root).Sub("tool.poetry")
-	names = slices.Concat(names, poetry.Sub("dependencies").Keys(), poetry.Sub("dev-dependencies").Keys())
-	for _, group := range poetry.Sub("group") {
-		names = append(names, project.AsTable(group).Sub("dependencies").Keys()...)
-	}
+	names := slices.Concat(all.named, all.linked, p.requirements().named, pyproject(p.Checkout, p.root).KeysAt(poetryGroups...))
 	for line := range strings.Lines(p.Text(path.Join(p.root, p.manager()+".lock"))) {
 		if name, ok := strings.CutPrefix(line, `name = "`); ok {
 			names = append(names, name)
 		}
 	}
-	for i, name := range names {
-		names[i] = canonicalName(name)
-	}
-	return names
+	return project.Map(names, canonicalName)
 }
 
 // canonicalName returns the name at the start of a requirement, normalised as package indexes do.
@@ -220,20 +214,13 @@ func canonicalName(requirement string) string {
 	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(requirement))
 }
 
-// distribution is what installing a folder's package declares.
-type distribution struct{ name, version string }
-
-func distributionOf(c *project.Checkout, dir string) distribution {
-	settings, ini := pyproject(c, dir), setupCfg(c, dir)["metadata"]
-	script := c.Text(path.Join(dir, "setup.py"))
-	field := func(name string) string {
-		value := cmp.Or(settings.Text("project."+name), settings.Text("tool.poetry."+name), ini[name])
-		if value == "" && script != "" {
-			if match := regexp.MustCompile(`\b` + name + `\s*=\s*["']([\w.-]+)["']`).FindStringSubmatch(script); match != nil {
-				return match[1]
-			}
+// declared returns the "name" or the "version" of the package in dir, or "".
+func declared(c *project.Checkout, dir, field string) string {
+	value := cmp.Or(cmp.Or(pyproject(c, dir).Texts("project."+field, "tool.poetry."+field)...), setupCfg(c, dir)["metadata"][field])
+	if script := c.Text(path.Join(dir, "setup.py")); value == "" && script != "" {
+		if match := regexp.MustCompile(`\b` + field + `\s*=\s*["']([\w.-]+)["']`).FindStringSubmatch(script); match != nil {
+			return match[1]
 		}
-		return value
 	}
-	return distribution{field("name"), field("version")}
+	return value
 }
