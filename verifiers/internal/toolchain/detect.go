@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -51,6 +52,19 @@ func All(src Source) []Project {
 func At(src Source, toolchain, dir string) (Project, bool) {
 	found := project.Find(newSelection(src).at(dir), func(p Project) bool { return p.Toolchain() == toolchain && p.Dir() == dir })
 	return found, found != nil
+}
+
+// Bare returns the root of a source that has no project, so that configured commands can run in it. It has make's image.
+func Bare(src Source) Project {
+	return bareProject{makefile.At(project.NewCheckout(src, toolchains()), ".")}
+}
+
+type bareProject struct{ Project }
+
+func (bareProject) Toolchain() string { return "" }
+
+func (bareProject) Command(_ context.Context, check Check, _ bool) (Command, error) {
+	return Command{}, verdict.NoCommand.Because("no %s command was found; set one in .nuhuh.toml", check)
 }
 
 type selection struct {

@@ -21,8 +21,10 @@ const noInstall = "RUSTUP_AUTO_INSTALL=0"
 func Kind() project.Kind {
 	invalid := []string{"valid utf-8", "valid UTF-8"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read,
+		Name: kindName, Find: find, Image: image, Host: host,
 		Programs:            []string{"cargo", "rustc", "clippy"},
+		Drivers: []string{"cargo"},
+		Aliases: [][2]string{{"cargo clippy", "clippy"}, {"cargo nextest", "nextest"}},
 		WellKnown:           []string{"cargo", "rustc"},
 		TestRunners:         []string{"cargo test", "nextest"},
 		TaskRunners:         []string{"cargo"},
@@ -159,14 +161,3 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ver
 	)
 }
 
-func read(r *project.Scripts, _, program string, args []string) bool {
-	switch verbs := project.Operands(args[1:]); {
-	case program != "cargo" || len(verbs) == 0:
-		return false
-	case verbs[0] == "clippy" || verbs[0] == "nextest":
-		r.AddTool(verbs[0])
-	default:
-		r.AddTool("cargo " + verbs[0])
-	}
-	return true
-}

@@ -26,18 +26,13 @@ func rustChannel(c *project.Checkout, dir string) string {
 
 func image(c *project.Checkout, dir string) string {
 	channel := rustChannel(c, dir)
-	switch v := project.ParseVersion(channel); {
-	case strings.HasPrefix(channel, "nightly"):
+	if strings.HasPrefix(channel, "nightly") {
 		return "rustlang/rust:nightly"
-	case len(v) < 2:
-		return "rust:1-trixie"
-	case v.AtLeast(1, 90):
-		return fmt.Sprintf("rust:%s-trixie", v)
-	case v.AtLeast(1, 71):
-		return fmt.Sprintf("rust:%s-bookworm", v)
-	default:
-		return fmt.Sprintf("rust:%s", v)
 	}
+	if v := project.ParseVersion(channel); len(v) > 1 {
+		return v.Image("rust", ">=1.90", ">=1.71")
+	}
+	return "rust:1-trixie"
 }
 
 // host mounts one toolchain, not rustup's proxies: those live in CARGO_HOME, beside the registry tokens.
@@ -69,7 +64,7 @@ func installedRust(root string) project.Version {
 // rustupToolchain returns the folder of channel if rustup has it, else of rustup's default, else "".
 func rustupToolchain(channel string) string {
 	home := project.UserPath("RUSTUP_HOME", ".rustup")
-	settings := project.HostSettings(home, "settings.toml")
+	settings := project.Parse("settings.toml", project.HostText(home, "settings.toml"))
 	installed, _ := os.ReadDir(project.InFolder(home, "toolchains"))
 	for _, wanted := range []string{os.Getenv("RUSTUP_TOOLCHAIN"), channel, settings.Text("default_toolchain")} {
 		for _, entry := range installed {

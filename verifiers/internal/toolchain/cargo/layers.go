@@ -136,12 +136,10 @@ func (p cargoProject) fetch(env project.Environment, in *project.Inputs, setting
 	// Later steps must name the same registries to find what was fetched, so the user's are kept.
 	in.Added[p.File(".cargo/user.toml")], _ = toml.Marshal(user)
 	script = `mkdir -p "$CARGO_HOME"; mv .cargo/user.toml "$CARGO_HOME/config.toml"` + "\n" + script
-	return in.Layer(sandbox.Layer{
-		Purpose: "fetching crates", Network: true, Private: project.Private(a), Keep: keep,
-		Steps: []sandbox.Step{env.Step(p.Dir(), a.Load()+script, "CARGO_NET_OFFLINE=false", "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")},
-	})
+	step := env.Step(p.Dir(), a.Load()+script, "CARGO_NET_OFFLINE=false", "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")
+	return in.Layer(a.Fetch("fetching crates", keep, step))
 }
-
+ 
 // cargoRegistries returns the addresses in settings, with no token, login or credential provider.
 func cargoRegistries(settings project.Table) project.Table {
 	kept := project.Table{}

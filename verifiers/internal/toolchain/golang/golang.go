@@ -25,8 +25,9 @@ const kindName = "go"
 func Kind() project.Kind {
 	unexpected := []string{"unexpected input character"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen,
+		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen,
 		Programs:            []string{"go"},
+		Drivers: []string{"go"},
 		WellKnown:           []string{"go"},
 		TestRunners:         []string{"go test", "gotestsum"},
 		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
@@ -216,14 +217,6 @@ func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
 	return r.RegistryTrouble(downloading)
 }
 
-func read(r *project.Scripts, _, program string, args []string) bool {
-	verbs := project.Operands(args[1:])
-	if program != "go" || len(verbs) == 0 {
-		return false
-	}
-	r.AddTool("go " + verbs[0])
-	return true
-}
 
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {

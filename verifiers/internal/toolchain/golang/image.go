@@ -39,12 +39,9 @@ func image(c *project.Checkout, dir string) string {
 	if len(v) > 2 && v[2] == 0 {
 		v = v.Cut(2)
 	}
-	if v.AtLeast(1, 25) {
-		return fmt.Sprintf("golang:%s-trixie", v)
-	}
-	return fmt.Sprintf("golang:%s-bookworm", v)
+	return v.Image("golang", ">=1.25", "*")
 }
-
+ 
 func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
 	root := project.PrefixOf(c.Host.Program("go"))
 	if !filepath.IsAbs(root) || !project.Exists(filepath.Join(root, "pkg", "tool")) {

@@ -46,10 +46,7 @@ func (p goProject) Environment(_ context.Context, _ []project.Check, trust proje
 		}
 		// Clones of repositories remember the address that they came from, login and all.
 		script += "\n" + `rm -rf "$GOPATH/pkg/mod/cache/vcs"`
-		env.Layers = append(env.Layers, in.Layer(sandbox.Layer{
-			Purpose: "fetching Go modules", Network: true, Private: project.Private(a), Keep: keep,
-			Steps: []sandbox.Step{env.Step(p.Dir(), a.Load()+script)},
-		}))
+		env.Layers = append(env.Layers, in.Layer(a.Fetch("fetching Go modules", keep, env.Step(p.Dir(), a.Load()+script))))
 		for _, name := range keep {
 			delete(in.Added, name)
 		}
@@ -81,11 +78,8 @@ func (p goProject) standardLibrary(env project.Environment) sandbox.Layer {
 func (p goProject) manifests() (in *project.Inputs, keep []string, remote bool, err error) {
 	in = p.Inputs()
 	modules, err := p.modules()
-	if err != nil {
-		return nil, nil, false, err
-	}
 	local := map[string]bool{}
-	var required []string
+	var required []*modfile.Require
 	follow := func(manifest string, replacements []*modfile.Replace) {
 		for _, replacement := range replacements {
 			if modfile.IsDirectoryPath(replacement.New.Path) {
@@ -96,14 +90,15 @@ func (p goProject) manifests() (in *project.Inputs, keep []string, remote bool, 
 			}
 		}
 	}
-	if p.workfile != "" {
-		in.Include(p.workfile)
-		if !in.Lockfile(p.workfile + ".sum") {
-			keep = append(keep, p.workfile+".sum")
+	include := func(manifest, sums string) {
+		in.Include(manifest)
+		if !in.Lockfile(sums) {
+			keep = append(keep, sums)
 		}
-		if work, err := modfile.ParseWork(p.workfile, []byte(p.Text(p.workfile)), nil); err == nil {
-			follow(p.workfile, work.Replace)
-		}
+	}
+	if work, err := modfile.ParseWork(p.workfile, []byte(p.Text(p.workfile)), nil); err == nil && p.workfile != "" {
+		include(p.workfile, p.workfile+".sum")
+		follow(p.workfile, work.Replace)
 	}
 	main := slices.Clone(modules)
 	for next := 0; next < len(modules) && err == nil; next++ {
@@ -115,19 +110,14 @@ func (p goProject) manifests() (in *project.Inputs, keep []string, remote bool, 
 		if err != nil {
 			return nil, nil, false, err
 		}
-		in.Include(path.Join(dir, "go.mod"))
-		if sums := path.Join(dir, "go.sum"); !in.Lockfile(sums) {
-			keep = append(keep, sums)
-		}
+		include(path.Join(dir, "go.mod"), path.Join(dir, "go.sum"))
 		if file.Module != nil {
 			local[file.Module.Mod.Path] = true
 		}
-		for _, requirement := range file.Require {
-			required = append(required, requirement.Mod.Path)
-		}
+		required = append(required, file.Require...)
 		if slices.Contains(main, dir) {
 			follow(path.Join(dir, "go.mod"), file.Replace)
 		}
 	}
-	return in, keep, slices.ContainsFunc(required, func(module string) bool { return !local[module] }), err
+	return in, keep, slices.ContainsFunc(required, func(r *modfile.Require) bool { return !local[r.Mod.Path] }), err
 }

@@ -34,8 +34,9 @@ func Kind() project.Kind {
 		return project.Complaints{Files: files, UTF16: words, ByteOrderMark: words}
 	}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, Report: report, SlimImage: true,
+		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen, Report: report, SlimImage: true,
 		Programs:         []string{"gradlew", "java", "javac"},
+		Aliases: [][2]string{{"gradlew", "gradle"}},
 		WellKnown:        []string{"java", "mvn"},
 		Launchers:        []string{"gradlew"},
 		TestRunners:      []string{"gradle test", "gradlew test"},
@@ -53,12 +54,6 @@ func Kind() project.Kind {
 	}
 }
 
-func read(r *project.Scripts, _, program string, _ []string) bool {
-	if program == "gradlew" {
-		r.AddTool("gradle")
-	}
-	return program == "gradlew"
-}
 
 type gradleProject struct{ project.Site }
 
@@ -102,19 +97,16 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 	} else if !p.daemonIsRunning() {
 		command.Step.Args = append(command.Step.Args, "--no-daemon")
 	}
-	if check != project.Test {
-		return command, nil
-	}
 	// A container has the init script among its own.
-	if !sandboxed {
+	if check == project.Test && !sandboxed {
 		script, err := writeFreshTests()
 		if err != nil {
 			return project.Command{}, verdict.Machine.Because("writing Gradle's init script: %v; set NUHUH_CACHE_DIR to a folder that you can write", err)
 		}
 		command.Step.Args = append(command.Step.Args, "--init-script", script)
 	}
-	// cmd.exe, which runs gradlew.bat, would read a name's special characters.
-	if project.OnWindows(sandboxed) {
+	// cmd.exe, which runs gradlew.bat, would read the special characters in a test's name.
+	if check != project.Test || project.OnWindows(sandboxed) {
 		return command, nil
 	}
 	return command.SelectingBy(func(ids []string) []string {
@@ -124,11 +116,8 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 
 // freshen has nothing to do in a container, which starts with no results.
 func freshen(d *project.Draft) {
-	if d.Sandboxed || d.Check != project.Test {
-		return
-	}
 	d.AddArgs(func(call project.Call) (first, last []string) {
-		if call.Tool != "gradle" {
+		if call.Tool != "gradle" || d.Sandboxed || d.Check != project.Test {
 			return nil, nil
 		}
 		// cmd.exe would not read the path's quotes.
@@ -161,12 +150,9 @@ func gradleVersion(c *project.Checkout, dir string) project.Version {
 func (p gradleProject) daemonIsRunning() bool {
 	logs := project.Glob(project.UserPath("GRADLE_USER_HOME", ".gradle"), "daemon", gradleVersion(p.Checkout, p.Dir()).String(), "daemon-*.out.log")
 	return slices.ContainsFunc(logs, func(log string) bool {
-		id := project.ParseVersion(filepath.Base(log))
-		if id == nil {
-			return false
-		}
-		process, err := os.FindProcess(id[0])
-		if err != nil {
+		id := project.ParseVersion(filepath.Base(log)).Major()
+		process, err := os.FindProcess(id)
+		if id == 0 || err != nil {
 			return false
 		}
 		defer process.Release() //nolint:errcheck // Nothing was started.

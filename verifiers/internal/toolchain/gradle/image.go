@@ -23,20 +23,14 @@ func javaVersions(c *project.Checkout, dir string) (toolchain, least int) {
 	for _, file := range (gradleProject{c.Site(kindName, dir)}).buildFiles() {
 		if strings.Contains(path.Base(file), ".gradle") {
 			for _, match := range pattern.FindAllStringSubmatch(c.Text(file), -1) {
-				if n := project.ParseVersion(match[1] + match[2])[0]; match[1] != "" {
-					toolchain = max(toolchain, n)
-				} else {
-					least = max(least, n)
-				}
+				toolchain, least = max(toolchain, project.ParseVersion(match[1]).Major()), max(least, project.ParseVersion(match[2]).Major())
 			}
 		}
 	}
-	if pin := project.ParseVersion(strings.TrimPrefix(c.Pinned(dir, []string{".java-version"}, "java"), "1.")); toolchain == 0 && pin != nil {
-		toolchain = pin[0]
-	}
-	return toolchain, least
+	pin := project.ParseVersion(strings.TrimPrefix(c.Pinned(dir, []string{".java-version"}, "java"), "1."))
+	return cmp.Or(toolchain, pin.Major()), least
 }
-
+ 
 // gradleRunsOn reports whether a Gradle starts on a Java. A build may well compile with one that it does not.
 func gradleRunsOn(gradle project.Version, java int) bool {
 	switch {
@@ -55,8 +49,7 @@ func gradleRunsOn(gradle project.Version, java int) bool {
 func image(c *project.Checkout, dir string) string {
 	java, least := javaVersions(c, dir)
 	if gradle := gradleVersion(c, dir); java == 0 || !gradleRunsOn(gradle, java) {
-		longTerm := project.Filter([]int{21, 17, 11}, func(release int) bool { return gradleRunsOn(gradle, release) })
-		java = max(least, longTerm[0])
+		java = max(least, project.Find([]int{21, 17, 11}, func(release int) bool { return gradleRunsOn(gradle, release) }))
 	}
 	if slices.Contains([]int{8, 11, 17, 21, 25}, java) {
 		return fmt.Sprintf("eclipse-temurin:%d-jdk-noble", java)
@@ -76,10 +69,8 @@ func host(_ context.Context, c *project.Checkout, dir string) (images.HostToolch
 	}
 	toolchain, least := javaVersions(c, dir)
 	first := func(fits func(java int) bool) string {
-		return project.RealPath(homes[max(0, slices.IndexFunc(homes, func(home string) bool {
-			v := installedJava(home)
-			return len(v) > 0 && fits(v[0])
-		}))])
+		fitting := project.Find(homes, func(home string) bool { return installedJava(home) != nil && fits(installedJava(home).Major()) })
+		return project.RealPath(cmp.Or(fitting, homes[0]))
 	}
 	gradle := gradleVersion(c, dir)
 	compiler := first(func(java int) bool {

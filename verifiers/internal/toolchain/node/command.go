@@ -16,15 +16,11 @@ import (
 
 // scriptFor names the script with which the package in dir does check, or "".
 func scriptFor(c *project.Checkout, dir string, check project.Check) string {
-	names := []string{string(check)}
-	switch check {
-	case project.Test:
-		names = append(names, "test:ci", "test:run", "test:once", "test:unit")
-	case project.Typecheck:
-		names = append(names, "type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc")
-	case project.Lint:
-		names = append(names, "lint:check", "lint:ci")
-	}
+	names := append([]string{string(check)}, map[project.Check][]string{
+		project.Test:      {"test:ci", "test:run", "test:once", "test:unit"},
+		project.Typecheck: {"type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc"},
+		project.Lint:      {"lint:check", "lint:ci"},
+	}[check]...)
 	scripts := packageJSON(c, dir).Sub("scripts")
 	names = project.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
 	ending := project.Find(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
@@ -93,24 +89,25 @@ func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.
 	}
 	scripts.Programs = project.AppendNew(scripts.Programs, m.name)
 	if watches(scripts) {
-		return p.unwatched(check, scripts, sandboxed)
+		if line := p.ownLine(check); line != "" && !watches(p.Read(p.Dir(), line)) {
+			return p.withLocalPrograms(check, line, sandboxed), nil
+		}
+		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
+			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
 	}
 	script := scriptFor(p.Checkout, folders[0], check)
 	oneName := !slices.ContainsFunc(folders, func(dir string) bool { return scriptFor(p.Checkout, dir, check) != script })
 	args := m.run(script)
+	members := func(option string) []string {
+		return project.Map(folders, func(member string) string { return option + project.Relative(p.Dir(), member) })
+	}
 	switch {
 	case folders[0] == p.Dir():
 	case oneName && m.name == "npm":
-		for _, member := range folders {
-			args = append(args, "--workspace="+project.Relative(p.Dir(), member))
-		}
+		args = append(args, members("--workspace=")...)
 	case oneName && m.name == "pnpm":
 		// One at a time, pnpm leaves the runners' output as it is.
-		args = []string{"pnpm", "--workspace-concurrency=1", "--no-bail"}
-		for _, member := range folders {
-			args = append(args, "--filter=./"+project.Relative(p.Dir(), member))
-		}
-		args = append(args, "run", script)
+		args = slices.Concat([]string{"pnpm", "--workspace-concurrency=1", "--no-bail"}, members("--filter=./"), []string{"run", script})
 	default:
 		return p.inEachMember(m, folders, check, sandboxed), nil
 	}
@@ -181,14 +178,6 @@ func (p nodeProject) ownLine(check project.Check) string {
 	return line
 }
 
-func (p nodeProject) unwatched(check project.Check, scripts *project.Scripts, sandboxed bool) (project.Command, error) {
-	line := p.ownLine(check)
-	if line == "" || watches(p.Read(p.Dir(), line)) {
-		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
-			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
-	}
-	return p.withLocalPrograms(check, line, sandboxed), nil
-}
 
 func watches(r *project.Scripts) bool {
 	return slices.ContainsFunc(r.Calls, func(call project.Call) bool {

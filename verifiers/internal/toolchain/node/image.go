@@ -15,10 +15,7 @@ import (
 func nodeConstraint(c *project.Checkout, dir string) string {
 	pin := strings.ToLower(c.Pinned(dir, []string{".nvmrc", ".node-version"}, "nodejs", "node"))
 	codenames := map[string]string{"lts/fermium": "14", "lts/gallium": "16", "lts/hydrogen": "18", "lts/iron": "20", "lts/jod": "22", "lts/krypton": "24"}
-	if major, ok := codenames[pin]; ok {
-		return major
-	}
-	if v := project.ParseVersion(pin); v != nil {
+	if v := project.ParseVersion(cmp.Or(codenames[pin], pin)); v != nil {
 		return v.String()
 	}
 	for _, above := range project.Upward(dir) {
@@ -45,16 +42,9 @@ func image(c *project.Checkout, dir string) string {
 	if named := project.ParseVersion(constraint); named != nil {
 		candidates = append(candidates, named.Cut(1))
 	}
-	switch major := project.FirstSatisfying(constraint, candidates...)[0]; {
-	case major >= 24, major == 22, major == 20:
-		return fmt.Sprintf("node:%d-trixie", major)
-	case major >= 18:
-		return fmt.Sprintf("node:%d-bookworm", major)
-	default:
-		return fmt.Sprintf("node:%d", major)
-	}
+	return project.FirstSatisfying(constraint, candidates...).Image("node", "20 || 22 || >=24", ">=18")
 }
-
+ 
 // startsManager returns the test for "does the project's package manager run on this Node.js?".
 func startsManager(c *project.Checkout, dir string) func(node project.Version) bool {
 	manager, release, _ := strings.Cut(packageJSON(c, dir).Text("packageManager"), "@")

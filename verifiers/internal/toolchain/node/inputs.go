@@ -42,16 +42,14 @@ func (p nodeProject) install() (*nodeInstall, error) {
 			return nil, err
 		}
 		dependencies := dependenciesOf(manifest)
-		for _, group := range manifest.Tables("overrides", "resolutions", "pnpm.overrides") {
-			for name, source := range group {
-				if source, ok := source.(string); ok && strings.ContainsAny(source, ":/") {
-					dependencies["override of "+name] = source
-				}
+		for i, source := range manifest.Texts("overrides.*", "resolutions.*", "pnpm.overrides.*") {
+			if strings.ContainsAny(source, ":/") {
+				dependencies[fmt.Sprint("override ", i)] = source
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+		for _, name := range dependencies.Keys() {
 			in.needed = true
-			source := dependencies[name]
+			source, _ := dependencies[name].(string)
 			protocol, reference := localSource(source)
 			target, inside := project.Resolve(dir, reference)
 			switch member, isMember := members[name]; {
@@ -98,9 +96,7 @@ func (in *nodeInstall) addManifest(dir string) {
 	if manifest == nil {
 		return
 	}
-	for _, key := range []string{"scripts", "packageManager", "engines"} {
-		delete(manifest, key)
-	}
+	maps.DeleteFunc(manifest, func(key string, _ any) bool { return key == "scripts" || key == "packageManager" || key == "engines" })
 	in.Added[path.Join(dir, "package.json")], _ = json.Marshal(manifest)
 	// A program is linked only if its file exists. pnpm also reads its first line.
 	for _, program := range manifest.Texts("bin", "bin.*") {

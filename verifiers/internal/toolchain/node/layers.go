@@ -57,16 +57,12 @@ func (p nodeProject) supply(env *project.Environment, m packageManager, trust pr
 	a.Place("$HOME/.npmrc", userNpmrc(p.Checkout, a, "npm").String())
 	quiet := project.Environment{Env: []string{"npm_config_update_notifier=false"}}
 	env.Path = append(env.Path, path.Join(prefix, "node_modules/.bin"))
-	env.Layers = append(env.Layers, p.Inputs().Layer(sandbox.Layer{
-		Purpose: "fetching " + m.name, Network: true, Private: project.Private(a),
-		Steps: []sandbox.Step{
-			quiet.Step(".", a.Load()+project.ShellLine("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", name+"@"+m.version.String())),
-			// bun's package puts its program in place with an install script.
-			quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix)),
-		},
-	}))
+	install := quiet.Step(".", a.Load()+project.ShellLine("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", name+"@"+m.version.String()))
+	// bun's package puts its program in place with an install script.
+	rebuild := quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix))
+	env.Layers = append(env.Layers, p.Inputs().Layer(a.Fetch("fetching "+m.name, nil, install, rebuild)))
 }
-
+ 
 // fetch is the layer with the network. npm, yarn 1 and bun unpack into
 // node_modules there; pnpm and later yarns only fill their stores, because
 // their installs depend on hooks and plugins, which are the project's code.

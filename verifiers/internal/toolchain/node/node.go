@@ -99,14 +99,8 @@ func membersOf(c *project.Checkout, root string) []string {
 }
 
 // dependenciesOf maps the names of a package's dependencies to their ranges or sources.
-func dependenciesOf(manifest project.Table) map[string]string {
-	all := map[string]string{}
-	for _, group := range []string{"peerDependencies", "optionalDependencies", "devDependencies", "dependencies"} {
-		for name, source := range manifest.Sub(group) {
-			all[name], _ = source.(string)
-		}
-	}
-	return all
+func dependenciesOf(manifest project.Table) project.Table {
+	return manifest.Merged("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 }
 
 // packageManager is a package manager, and how one project uses it.
@@ -155,24 +149,23 @@ func (p nodeProject) manager() (m packageManager) {
 
 // impliedVersion returns the major version that writes the project's lockfile format.
 func (p nodeProject) impliedVersion(m packageManager) project.Version {
-	format := func(key string) project.Version {
+	format := func(key string) int {
 		_, after, _ := strings.Cut(p.Text(m.lockfile), key)
-		return project.ParseVersion(after[:min(len(after), 20)]).Cut(1)
+		return project.ParseVersion(after[:min(len(after), 20)]).Major()
 	}
 	switch m.name {
 	case "pnpm":
-		if format := format("lockfileVersion:"); len(format) > 0 && format[0] < 7 {
-			return project.Version{format[0] + 2}
+		if format := format("lockfileVersion:"); format > 0 && format < 7 {
+			return project.Version{format + 2}
 		}
 	case "yarn":
 		settings := p.Settings(p.root, ".yarnrc.yml")
-		if release := project.ParseVersion(path.Base(settings.Text("yarnPath"))); len(release) == 3 {
+		switch release, format := project.ParseVersion(path.Base(settings.Text("yarnPath"))), format("__metadata:"); {
+		case len(release) == 3:
 			return release
-		}
-		switch format := format("__metadata:"); {
-		case format.AtLeast(7), format == nil && settings != nil && m.lockfile == "":
+		case format >= 7, settings != nil && m.lockfile == "":
 			return project.Version{4}
-		case format != nil:
+		case format > 0:
 			return project.Version{3}
 		}
 	case "bun":

@@ -50,21 +50,19 @@ func (p nodeProject) managerTrouble(r project.RedRun) *verdict.Cause {
 // missingPackage explains a package that is declared but not installed, or the reverse.
 func (p nodeProject) missingPackage(r project.RedRun) *verdict.Cause {
 	install := p.manager().name + " install"
-	declared, own := map[string]bool{}, map[string]bool{}
+	declared, own := project.Table{}, map[string]bool{}
 	folders := append(membersOf(p.Checkout, p.root), p.root)
 	for _, dir := range folders {
 		own[packageJSON(p.Checkout, dir).Text("name")] = true
-		for name := range dependenciesOf(packageJSON(p.Checkout, dir)) {
-			declared[name] = true
-		}
+		maps.Copy(declared, dependenciesOf(packageJSON(p.Checkout, dir)))
 	}
 	installed := func(name string) bool {
 		// Read through the machine's own paths: a linked package may lead out of the checkout.
 		return slices.ContainsFunc(append(project.Upward(p.Dir()), folders...), func(dir string) bool {
-			return project.Exists(p.Absolute(path.Join(dir, "node_modules", name))) || p.OnDisk(path.Join(dir, ".pnp.cjs")) && declared[name]
+			return project.Exists(p.Absolute(path.Join(dir, "node_modules", name))) || p.OnDisk(path.Join(dir, ".pnp.cjs")) && declared[name] != nil
 		})
 	}
-	uninstalled := project.Filter(slices.Sorted(maps.Keys(declared)), func(name string) bool { return !r.Sandboxed && !installed(name) })
+	uninstalled := project.Filter(declared.Keys(), func(name string) bool { return !r.Sandboxed && !installed(name) })
 	notInstalled := func(name string) *verdict.Cause {
 		return verdict.MissingDependency.Because("`%s` is declared in package.json but not installed; run `%s`", name, install)
 	}
@@ -79,9 +77,9 @@ func (p nodeProject) missingPackage(r project.RedRun) *verdict.Cause {
 		case name == "":
 		case slices.Contains(uninstalled, name), slices.Contains(uninstalled, "@types/"+name):
 			return notInstalled(name)
-		case r.Sandboxed && declared[name] && !own[name] && name == match[1] && !r.Shows(`error TS\d`):
+		case r.Sandboxed && declared[name] != nil && !own[name] && name == match[1] && !r.Shows(`error TS\d`):
 			return notWhole(name)
-		case r.Sandboxed && !declared[name] && !own[name] && installed(name):
+		case r.Sandboxed && declared[name] == nil && !own[name] && installed(name):
 			return verdict.MissingDependency.Because("`%s` is installed on this machine but package.json does not declare it, so the sandbox lacks it; add it there", name)
 		}
 	}

@@ -179,8 +179,7 @@ func (p nodeProject) settingsWithoutVariables() map[string][]byte {
 		rewritten[path.Join(p.root, ".npmrc")] = []byte(strings.Join(lines, ""))
 	}
 	if name := path.Join(p.root, ".yarnrc.yml"); strings.Contains(p.settingsFile(".yarnrc.yml", project.Trust{}), "${") {
-		settings, _ := project.Trust{}.ExpandAll(p.Settings("", name))
-		rewritten[name], _ = yaml.Marshal(settings)
+		rewritten[name], _ = yaml.Marshal(project.Trust{}.ExpandAll(p.Settings("", name)))
 	}
 	return rewritten
 }
@@ -191,17 +190,13 @@ func (p nodeProject) berrySettings(a *project.Access) string {
 		"unsafeHttpWhitelist", "enableStrictSsl", "httpProxy", "httpsProxy"}
 	layout := []string{"nodeLinker", "compressionLevel", "enableGlobalCache", "cacheFolder", "packageExtensions", "supportedArchitectures",
 		"catalog", "catalogs", "checksumBehavior", "defaultProtocol", "enableTransparentWorkspaces"}
-	read := func(text string, trust project.Trust) project.Table {
-		expanded, _ := trust.ExpandAll(project.Parse(".yarnrc.yml", text))
-		return project.AsTable(expanded)
-	}
-	user := read(project.HostText(project.UserPath("", ".yarnrc.yml")), project.Trust{Credentials: true})
+	user := project.Trust{Credentials: true}.ExpandAll(project.Parse(".yarnrc.yml", project.HostText(project.UserPath("", ".yarnrc.yml"))))
 	a.TrustFile(cmp.Or(os.Getenv("YARN_HTTPS_CA_FILE_PATH"), user.Text("httpsCaFilePath"), user.Text("caFilePath")))
 	settings := user.Only(routes...)
 	if !a.Credentials {
 		withoutBerryLogins(settings)
 	}
-	for key, value := range read(p.settingsFile(".yarnrc.yml", a.Trust), a.Trust).Only(append(routes, layout...)...) {
+	for key, value := range a.ExpandAll(project.Parse(".yarnrc.yml", p.settingsFile(".yarnrc.yml", a.Trust))).Only(append(routes, layout...)...) {
 		if known := settings.Sub(key); known != nil {
 			maps.Copy(known, project.AsTable(value))
 		} else {
@@ -238,8 +233,7 @@ func (p nodeProject) bunSettings(a *project.Access) string {
 	install := project.Table{}
 	read := func(text string, trust project.Trust) {
 		parsed := project.Parse("bunfig.toml", regexp.MustCompile(`\$(\w+)`).ReplaceAllString(text, "$${$1}"))
-		expanded, _ := trust.ExpandAll(parsed.Sub("install").Only("registry", "scopes", "peer", "optional"))
-		maps.Copy(install, project.AsTable(expanded))
+		maps.Copy(install, trust.ExpandAll(parsed.Sub("install").Only("registry", "scopes", "peer", "optional")))
 	}
 	read(project.HostText(project.UserPath("", ".bunfig.toml")), project.Trust{Credentials: true})
 	if !a.Credentials {

@@ -14,14 +14,9 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 	case "npm", "pnpm", "yarn", "bun":
 		readManager(r, dir, program, args[1:])
 	case "npm-run-all", "npm-run-all2", "run-s", "run-p":
-		for _, pattern := range rest {
-			addScripts(r, dir, pattern)
-		}
+		addScripts(r, dir, rest...)
 	case "turbo", "nx", "lerna", "wsrun", "lage", "rush", "moon":
-		r.FansOut = true
-		for _, script := range rest {
-			addMemberScripts(r, dir, script)
-		}
+		addMemberScripts(r, dir, rest...)
 	case "concurrently":
 		for _, line := range rest {
 			if script, short := strings.CutPrefix(line, "npm:"); short {
@@ -37,7 +32,7 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 		case len(rest) > 0 && strings.Contains(rest[0], "node_modules/"):
 			r.AddTool(strings.TrimSuffix(project.ProgramName(rest[0]), ".js"))
 		default:
-			r.AddTool(program)
+			return false
 		}
 	default:
 		return false
@@ -51,22 +46,18 @@ func readManager(r *project.Scripts, dir, manager string, args []string) {
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		option, value, joined := strings.Cut(args[i], "=")
-		takeValue := func() {
-			if !joined && i+1 < len(args) {
-				i++
-				value = args[i]
-			}
+		movesDir := slices.Contains([]string{"--prefix", "--cwd", "--dir", "-C"}, option)
+		picksMembers := slices.Contains([]string{"--filter", "-F", "--workspace", "-w", "workspace"}, option)
+		if (movesDir || picksMembers) && !joined && i+1 < len(args) {
+			i++
+			value = args[i]
 		}
-		switch option {
-		case "--prefix", "--cwd", "--dir", "-C":
-			takeValue()
+		switch {
+		case movesDir:
 			dir = path.Join(dir, value)
-		case "--filter", "-F", "--workspace", "-w", "workspace":
-			takeValue()
+		case picksMembers, slices.Contains([]string{"--workspaces", "-ws", "--ws", "--recursive", "-r", "workspaces", "foreach"}, option):
 			members = true
-		case "--workspaces", "-ws", "--ws", "--recursive", "-r", "workspaces", "foreach":
-			members = true
-		case "exec", "dlx", "x":
+		case option == "exec", option == "dlx", option == "x":
 			r.AddCall(dir, project.Wrapped(args[i+1:]))
 			return
 		default:
@@ -81,7 +72,6 @@ func readManager(r *project.Scripts, dir, manager string, args []string) {
 	switch {
 	case len(words) == 0:
 	case members:
-		r.FansOut = true
 		addMemberScripts(r, dir, words[0])
 	case manager == "bun" && !explicit && (words[0] == "test" || words[0] == "build"):
 		r.AddTool("bun")
@@ -92,16 +82,14 @@ func readManager(r *project.Scripts, dir, manager string, args []string) {
 	}
 }
 
-// addScripts reads the scripts that match a name or a pattern such as "lint:*", with their hooks.
-func addScripts(r *project.Scripts, dir, pattern string) {
-	if !r.Once("script " + dir + " " + pattern) {
-		return
-	}
+// addScripts reads the scripts that match names or patterns such as "lint:*", with their hooks.
+func addScripts(r *project.Scripts, dir string, patterns ...string) {
 	scripts := packageJSON(r.Checkout, dir).Sub("scripts")
-	for _, name := range scripts.Keys() {
-		if matched, _ := path.Match(pattern, name); matched {
-			for _, hook := range []string{"pre" + name, name, "post" + name} {
-				if line, ok := scripts[hook].(string); ok {
+	for _, pattern := range patterns {
+		for _, name := range scripts.Keys() {
+			if matched, _ := path.Match(pattern, name); matched && r.Once("script "+dir+" "+name) {
+				for _, hook := range []string{"pre" + name, name, "post" + name} {
+					line, _ := scripts[hook].(string)
 					r.AddLine(dir, line)
 				}
 			}
@@ -109,10 +97,11 @@ func addScripts(r *project.Scripts, dir, pattern string) {
 	}
 }
 
-func addMemberScripts(r *project.Scripts, dir, script string) {
-	if r.Once("members " + dir + " " + script) {
+func addMemberScripts(r *project.Scripts, dir string, names ...string) {
+	r.FansOut = true
+	for _, name := range project.Filter(names, func(name string) bool { return r.Once("members " + dir + " " + name) }) {
 		for _, member := range membersOf(r.Checkout, dir) {
-			addScripts(r, member, script)
+			addScripts(r, member, name)
 		}
 	}
 }

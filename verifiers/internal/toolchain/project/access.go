@@ -112,6 +112,11 @@ func (a *Access) Load() string {
 	return ". " + path.Join(sandbox.PrivateDir, a.prefix+"profile") + "\n"
 }
 
+// Fetch returns a layer that has the network and the settings, which one of its steps must Load.
+func (a *Access) Fetch(purpose string, keep []string, steps ...sandbox.Step) sandbox.Layer {
+	return sandbox.Layer{Purpose: purpose, Network: true, Private: Private(a), Keep: keep, Steps: steps}
+}
+
 // Private returns the files of one or more accesses, for Layer.Private.
 func Private(accesses ...*Access) map[string][]byte {
 	files := map[string][]byte{}
@@ -142,30 +147,31 @@ func (t Trust) Expand(text string) (expanded string, ok bool) {
 	return expanded, ok
 }
 
-// ExpandAll applies Expand to each string in a parsed document, and leaves out what cannot be expanded.
-func (t Trust) ExpandAll(value any) (any, bool) {
-	if text, isText := value.(string); isText {
-		return t.Expand(text)
-	}
-	if items, isList := value.([]any); isList {
-		kept := []any{}
-		for _, item := range items {
-			if item, ok := t.ExpandAll(item); ok {
-				kept = append(kept, item)
-			}
+// ExpandAll applies Expand to each string in parsed settings, and leaves out what cannot be expanded.
+func (t Trust) ExpandAll(settings Table) Table {
+	kept := Table{}
+	for key, value := range settings {
+		if expanded := t.expandValue(value); len(expanded) > 0 && !strings.Contains(key, "${") {
+			kept[key] = expanded[0]
 		}
-		return kept, true
 	}
-	if entries := AsTable(value); entries != nil {
-		kept := map[string]any{}
-		for key, entry := range entries {
-			if entry, ok := t.ExpandAll(entry); ok && !strings.Contains(key, "${") {
-				kept[key] = entry
-			}
+	return kept
+}
+
+// expandValue returns the value, or none.
+func (t Trust) expandValue(value any) []any {
+	switch value := value.(type) {
+	case string:
+		if text, ok := t.Expand(value); ok {
+			return []any{text}
 		}
-		return kept, true
+		return nil
+	case []any:
+		return []any{slices.Concat(Map(value, t.expandValue)...)}
+	case map[string]any:
+		return []any{t.ExpandAll(value)}
 	}
-	return value, true
+	return []any{value}
 }
 
 // Address returns one of the user's registry settings, without the logins in its URLs unless credentials are allowed.

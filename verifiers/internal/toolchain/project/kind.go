@@ -34,7 +34,10 @@ type Kind struct {
 	Wrappers []string
 	// TestRunners always run tests, and TaskRunners do when given a task that is named so.
 	TestRunners, TaskRunners []string
-	// Read follows a call of one of the toolchain's programs, and reports whether it was one.
+	// Drivers are named together with their first operand, as "go vet" is. Aliases pairs a name with that of the tool behind it.
+	Drivers []string
+	Aliases [][2]string
+	// Read follows a call of a program that runs scripts or other programs, and reports whether it was one.
 	Read func(r *Scripts, dir, program string, args []string) bool
 	// Delegate returns the script in s's folder that leaves check wholly to s's toolchain, or "".
 	Delegate func(s Site, check Check) string

@@ -80,7 +80,10 @@ func (r *Scripts) AddCall(dir string, args []string) {
 	case slices.Contains([]string{"env", "dotenv", "time", "exec", "nice", "xvfb-run", "xargs"}, program), slices.Contains(r.All.Wrappers, program):
 		r.AddCall(dir, Wrapped(args[1:]))
 	case !slices.ContainsFunc(r.Kinds, func(k Kind) bool { return k.Read != nil && k.Read(r, dir, program, args) }):
-		r.AddTool(program)
+		if slices.Contains(r.All.Drivers, program) && len(rest) > 0 {
+			program += " " + rest[0]
+		}
+		r.AddTool(cmp.Or(Find(r.All.Aliases, func(alias [2]string) bool { return alias[0] == program })[1], program))
 	}
 }
 

@@ -78,8 +78,6 @@ func Parse(name, text string) Table {
 	return parsed
 }
 
-// HostSettings parses a file of this machine.
-func HostSettings(folder, name string) Table { return Parse(name, HostText(folder, name)) }
 
 // AsTable returns nil for a value that is no object.
 func AsTable(value any) Table {
@@ -144,9 +142,14 @@ func (t Table) Texts(paths ...string) (texts []string) {
 // Keys returns the keys, sorted.
 func (t Table) Keys() []string { return slices.Sorted(maps.Keys(t)) }
 
-// KeysAt returns the keys of the objects at dotted paths.
-func (t Table) KeysAt(paths ...string) []string {
-	return slices.Concat(Map(t.Tables(paths...), Table.Keys)...)
+
+// Merged lays the objects at dotted paths over each other, in a new one.
+func (t Table) Merged(paths ...string) Table {
+	merged := Table{}
+	for _, table := range t.Tables(paths...) {
+		maps.Copy(merged, table)
+	}
+	return merged
 }
 
 // Only returns a copy with nothing but keys.

@@ -31,6 +31,9 @@ func (v Version) String() string { return strings.Join(Map(v, strconv.Itoa), "."
 // Cut keeps the first n parts.
 func (v Version) Cut(n int) Version { return v[:min(n, len(v))] }
 
+// Major is 0 for an unknown version.
+func (v Version) Major() int { return cmp.Or(v.Cut(1)...) }
+
 // Compare looks only at the parts that both have, so 22 equals 22.4.
 func (v Version) Compare(w Version) int { return slices.Compare(v.Cut(len(w)), w.Cut(len(v))) }
 
@@ -83,6 +86,17 @@ func (v Version) meets(operator string, bound Version) bool {
 		return HasPrefix(operator, "<", "!")
 	}
 	return HasPrefix(operator, ">", "!") || isRange && v.Compare(bound.Cut(fixed)) == 0
+}
+
+// Image names the official image of this version, on Debian 13 or 12 where it is in the range that was built on them.
+func (v Version) Image(name, trixie, bookworm string) string {
+	tag := name + ":" + v.String()
+	if v.Satisfies(trixie) {
+		return tag + "-trixie"
+	} else if v.Satisfies(bookworm) {
+		return tag + "-bookworm"
+	}
+	return tag
 }
 
 // FirstSatisfying returns the first of candidates that is known and in range, or else the last.

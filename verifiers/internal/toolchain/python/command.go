@@ -183,8 +183,6 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 		r.AddCall(dir, args[module+1:])
 	case isPython:
 		r.AddTool("python")
-	case program == "py.test":
-		r.AddTool("pytest")
 	case !slices.Contains([]string{"uv", "poetry", "pdm", "pipenv", "hatch", "coverage"}, program):
 		return false
 	case run > 0:

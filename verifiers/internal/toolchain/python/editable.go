@@ -24,10 +24,8 @@ func editableInstall(c *project.Checkout, dir string) map[string][]byte {
 	if project.ParseVersion(version) == nil || strings.ContainsAny(version, " /:") {
 		version = "0.0.0"
 	}
-	var roots, points strings.Builder
-	for _, root := range importRoots(c, dir) {
-		roots.WriteString(c.Located(root, true) + "\n")
-	}
+	roots := project.Map(importRoots(c, dir), func(root string) string { return c.Located(root, true) + "\n" })
+	var points strings.Builder
 	files := map[string][]byte{}
 	groups := entryPoints(c, dir)
 	for _, group := range groups.Keys() {
@@ -43,7 +41,7 @@ func editableInstall(c *project.Checkout, dir string) map[string][]byte {
 		}
 	}
 	info := fmt.Sprintf("site/%s-%s.dist-info/", path.Base(name), version)
-	files["site/"+path.Base(name)+".pth"] = []byte(roots.String())
+	files["site/"+path.Base(name)+".pth"] = []byte(strings.Join(roots, ""))
 	files[info+"METADATA"] = fmt.Appendf(nil, "Metadata-Version: 2.1\nName: %s\nVersion: %s\n", distribution, version)
 	files[info+"entry_points.txt"], files[info+"RECORD"] = []byte(points.String()), nil
 	return files
@@ -71,24 +69,19 @@ func importRoots(c *project.Checkout, dir string) []string {
 			roots = project.AppendNew(roots, root)
 		}
 	}
-	if src := path.Join(dir, "src"); roots == nil && len(c.Under(src)) > 0 && !c.Has(path.Join(src, "__init__.py")) {
-		roots = append(roots, src)
+	if roots != nil {
+		return slices.Sorted(slices.Values(roots))
 	}
-	if roots == nil {
-		return []string{dir}
+	if src := path.Join(dir, "src"); len(c.Under(src)) > 0 && !c.Has(path.Join(src, "__init__.py")) {
+		return []string{src}
 	}
-	slices.Sort(roots)
-	return roots
+	return []string{dir}
 }
 
 // entryPoints maps each group to its entries.
 func entryPoints(c *project.Checkout, dir string) project.Table {
-	settings, groups := pyproject(c, dir), project.Table{}
-	maps.Copy(groups, settings.Sub("tool.poetry.plugins"))
-	maps.Copy(groups, settings.Sub("project.entry-points"))
-	scripts := project.Table{}
-	maps.Copy(scripts, settings.Sub("tool.poetry.scripts"))
-	maps.Copy(scripts, settings.Sub("project.scripts"))
+	settings := pyproject(c, dir)
+	groups, scripts := settings.Merged("tool.poetry.plugins", "project.entry-points"), settings.Merged("tool.poetry.scripts", "project.scripts")
 	lines := requirementLines(setupCfg(c, dir)["options.entry_points"]["console_scripts"])
 	if _, after, found := strings.Cut(c.Text(path.Join(dir, "setup.py")), "console_scripts"); found {
 		list, _, _ := strings.Cut(after, "]")
@@ -123,4 +116,48 @@ func nativeBuildRequirements(c *project.Checkout, dir string) []string {
 		return append(needs, "wheel")
 	}
 	return []string{"setuptools>=64", "wheel"}
+}
+
+// needsBackend reports whether the package in dir could tell editableInstall's sketch from a real
+// install. Only then is its build backend run, which adds up to a second to each check.
+func needsBackend(c *project.Checkout, dir string) bool {
+	scripted := c.Text(path.Join(dir, "setup.py")) + c.Text(path.Join(dir, "setup.cfg"))
+	if declared(c, dir, "name") == "" && !strings.Contains(scripted, "setup(") {
+		return false
+	}
+	generates := pyproject(c, dir).Values("tool.hatch.build.hooks.custom", "tool.pdm.version.write_to", "tool.versioningit.write") != nil
+	if generates || project.HasAny(scripted, "entry_points", "package_dir", "write_to", "version_file") {
+		return true
+	}
+	const maxFilesRead = 2000
+	sources := project.Filter(c.Under(dir), func(file string) bool {
+		return path.Ext(file) == ".py" && !strings.HasSuffix(file, "/conf.py") && !project.IsAside(project.Relative(dir, path.Dir(file)))
+	})
+	return slices.ContainsFunc(sources[:min(len(sources), maxFilesRead)], func(file string) bool {
+		source := c.Text(file)
+		return project.HasAny(source, "importlib.metadata", "importlib_metadata", "import metadata", "pkg_resources", "version_option") &&
+			(project.ParseVersion(declared(c, dir, "version")) == nil || project.HasAny(source, "metadata(", "requires(", "distribution("))
+	})
+}
+
+// runBackend fetches the backend of the package in dir, apart from the tests' environment, and has each job
+// run it. That is the project's code, so no layer keeps what it writes.
+func (p pythonProject) runBackend(env *project.Environment, dir string, trust project.Trust) {
+	system := pyproject(p.Checkout, dir).Sub("build-system")
+	backend, needs := cmp.Or(system.Text("build-backend"), "setuptools.build_meta:__legacy__"), system.Texts("requires")
+	switch {
+	case needs == nil:
+		needs = []string{"setuptools>=64", "wheel"}
+	case strings.HasPrefix(backend, "hatchling"):
+		needs = append(needs, "editables") // which it would ask for as it builds
+	}
+	home := project.CachePath("backends", fmt.Sprint(len(env.Setup)))
+	// A requirement that is a link or a folder would be built, beside the credentials.
+	named := project.Filter(needs, func(need string) bool { return !strings.ContainsAny(need, "@/") && !project.HasPrefix(need, "-", ".") })
+	install := project.ShellLine(append([]string{home + "/bin/python", "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"}, named...)...)
+	layer := p.fetchTools("fetching the build backend", trust, "new_venv "+home+"\n"+install)
+	layer.Optional = true
+	env.Layers = append(env.Layers, layer)
+	args := append([]string{home + "/bin/python", "-I", "-c", script("install-editable.py"), backend}, system.Texts("backend-path")...)
+	env.Setup = append(env.Setup, sandbox.Step{Dir: dir, Args: append([]string{"sh", "-c", `"$@" || :`, "sh"}, args...)})
 }

@@ -29,13 +29,9 @@ func image(c *project.Checkout, dir string) string {
 	if named := project.ParseVersion(constraint); len(named) > 1 {
 		candidates = append(candidates, named.Cut(2))
 	}
-	v := project.FirstSatisfying(constraint, candidates...)
-	if v.AtLeast(3, 9) {
-		return fmt.Sprintf("python:%s-trixie", v)
-	}
-	return fmt.Sprintf("python:%s", v)
+	return project.FirstSatisfying(constraint, candidates...).Image("python", ">=3.9", ">=3.9")
 }
-
+ 
 // versionOfPython reads the minor version from a name such as python3.12. A shim's is unknown.
 func versionOfPython(program string) project.Version {
 	if v := project.ParseVersion(filepath.Base(program)); len(v) == 2 {

@@ -2,7 +2,7 @@ package python
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"fmt"
 	"maps"
 	"path"
@@ -13,22 +13,14 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
-// A wheel installs without running anything, and a source package does not.
-// So each manager's script runs twice: for wheels with the user's credentials,
-// then, with those gone, for whatever is left.
-var (
-	//go:embed scripts/venv.sh
-	venvScript string
-	//go:embed scripts/pip.sh
-	pipScript string
-	//go:embed scripts/uv.sh
-	uvScript string
-	//go:embed scripts/poetry.sh
-	poetryScript string
-	//go:embed scripts/borrow-pytest.py
-	borrowPytest string
-)
+//go:embed scripts
+var scripts embed.FS
 
+func script(name string) string {
+	text, _ := scripts.ReadFile("scripts/" + name)
+	return string(text)
+}
+ 
 func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust project.Trust) (project.Environment, error) {
 	if _, err := p.Manifest(p.File("pyproject.toml")); err != nil {
 		return project.Environment{}, err
@@ -49,11 +41,9 @@ func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust p
 		return project.Environment{}, project.OutsideError("the Python project in "+p.Where(), r.outside[0])
 	}
 	editable := p.Inputs()
-	supplied := project.Filter([]string{"pytest", p.toolFor(project.Lint), p.toolFor(project.Typecheck)}, func(tool string) bool { return tool != "" })
-	if i := slices.Index(supplied, "pyright"); i >= 0 {
-		supplied[i] = "pyright[nodejs]" // The extra brings Node.js as a wheel.
-	}
-	var sketched []string
+	// The extra brings Node.js as a wheel.
+	checker := strings.Replace(p.toolFor(project.Typecheck), "pyright", "pyright[nodejs]", 1)
+	supplied := project.Filter([]string{"pytest", p.toolFor(project.Lint), checker}, func(tool string) bool { return tool != "" })
 	for _, dir := range r.local {
 		addVersionFile(p.Checkout, dir, env.Added)
 		if needs := nativeBuildRequirements(p.Checkout, dir); needs != nil {
@@ -63,7 +53,6 @@ func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust p
 				Args: []string{"python", "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--use-pep517", "--no-build-isolation", "--editable", "."}})
 		} else {
 			maps.Copy(editable.Added, editableInstall(p.Checkout, dir))
-			sketched = append(sketched, dir)
 		}
 	}
 	if manager != "pip" {
@@ -71,7 +60,7 @@ func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust p
 		env.Path = append(env.Path, project.CachePath("tools", "bin"))
 	}
 	env.Layers = append(env.Layers, p.fetch(env, r, supplied, trust))
-	editable.Added["borrow-pytest.py"] = []byte(borrowPytest)
+	editable.Added["borrow-pytest.py"] = []byte(script("borrow-pytest.py"))
 	env.Layers = append(env.Layers, editable.Layer(sandbox.Layer{
 		Purpose: "setting up the Python environment",
 		Steps: []sandbox.Step{env.Step(".", `
@@ -79,8 +68,8 @@ if [ ! -d "$VIRTUAL_ENV" ]; then python3 -I borrow-pytest.py "$VIRTUAL_ENV"; fi
 if [ -d site ]; then cp -R site/. "$VIRTUAL_ENV"/lib/python3*/site-packages; fi
 if [ -d bin ]; then cp -R bin "$VIRTUAL_ENV"; fi`)},
 	}))
-	for _, dir := range sketched {
-		if needsBackend(p.Checkout, dir) {
+	for _, dir := range r.local {
+		if nativeBuildRequirements(p.Checkout, dir) == nil && needsBackend(p.Checkout, dir) {
 			p.runBackend(&env, dir, trust)
 		}
 	}
@@ -89,31 +78,34 @@ if [ -d bin ]; then cp -R bin "$VIRTUAL_ENV"; fi`)},
 
 // supply installs uv or Poetry apart from the project's environment.
 func (p pythonProject) supply(manager string, trust project.Trust) sandbox.Layer {
-	a := p.Access(trust)
-	pipSettings(a)
-	script := venvScript + fmt.Sprintf(`new_venv %[1]s
+	return p.fetchTools("fetching "+manager, trust, fmt.Sprintf(`new_venv %[1]s
 %[1]s/bin/python -I -m pip install --quiet --no-compile --disable-pip-version-check --only-binary=:all: '%[2]s'
-mkdir -p %[3]s; ln -s %[1]s/bin/%[4]s %[3]s`, project.CachePath("tools", manager), map[string]string{"uv": "uv>=0.9,<1", "poetry": "poetry>=1.8,<3"}[manager], project.CachePath("tools", "bin"), manager)
-	return p.Inputs().Layer(sandbox.Layer{
-		Purpose: "fetching " + manager, Network: true, Private: project.Private(a),
-		Steps: []sandbox.Step{project.Environment{}.Step(".", a.Load()+script)},
-	})
+mkdir -p %[3]s; ln -s %[1]s/bin/%[4]s %[3]s`, project.CachePath("tools", manager), map[string]string{"uv": "uv>=0.9,<1", "poetry": "poetry>=1.8,<3"}[manager], project.CachePath("tools", "bin"), manager))
 }
 
+// fetchTools runs lines that install wheels in an environment of their own, with pip's settings.
+func (p pythonProject) fetchTools(purpose string, trust project.Trust, lines string) sandbox.Layer {
+	a := p.Access(trust)
+	pipSettings(a)
+	return p.Inputs().Layer(a.Fetch(purpose, nil, project.Environment{}.Step(".", a.Load()+script("venv.sh")+lines)))
+}
+
+// fetch runs the manager's script twice, since a wheel installs without running anything and a source package
+// does not: for wheels with the user's credentials, then, with those gone, for whatever is left.
 func (p pythonProject) fetch(env project.Environment, r *requirements, supplied []string, trust project.Trust) sandbox.Layer {
 	manager, in := p.manager(), p.Inputs()
 	trusted, public := p.Access(trust), p.PublicAccess()
 	layer := sandbox.Layer{Purpose: "fetching Python packages", Network: true}
 	in.Include(r.wheels...)
 	named, linked := slices.Clone(r.named), slices.Clone(r.linked)
-	script := "set -f\n" + venvScript + `[ -d "$VIRTUAL_ENV" ] || new_venv "$VIRTUAL_ENV"` + "\n"
+	lines := "set -f\n" + script("venv.sh") + `[ -d "$VIRTUAL_ENV" ] || new_venv "$VIRTUAL_ENV"` + "\n"
 	var options, preferred []string
-	switch manager {
-	case "uv":
-		script, options = script+uvScript, []string{"OPTIONS=" + strings.Join(p.uvOptions(in, r), " ")}
-	case "poetry":
-		script, options = script+poetryScript, p.poetryOptions(in, r)
-	default:
+	dir := "."
+	if manager != "pip" {
+		installed := p.installedByManager()
+		supplied = project.Filter(supplied, func(tool string) bool { return !slices.Contains(installed, tool) })
+		dir, lines, options = p.root, lines+script(manager+".sh"), p.managerOptions(in, r)
+	} else {
 		for _, file := range r.wheels {
 			if strings.HasSuffix(file, ".whl") {
 				named = append(named, p.Located(file, true))
@@ -126,12 +118,8 @@ func (p pythonProject) fetch(env project.Environment, r *requirements, supplied 
 		}
 		// With nothing declared, the pytest of the host-toolchain image will do.
 		if layer.Optional = len(named)+len(linked) == 0 && len(env.Setup) == 0; layer.Optional && len(supplied) == 1 {
-			script = `if [ ! -d "$VIRTUAL_ENV" ] && python3 -I -c 'import pytest' 2>/dev/null; then exit; fi` + "\n" + script
+			lines = `if [ ! -d "$VIRTUAL_ENV" ] && python3 -I -c 'import pytest' 2>/dev/null; then exit; fi` + "\n" + lines
 		}
-	}
-	if manager != "pip" {
-		installed := p.installedByManager()
-		supplied = project.Filter(supplied, func(tool string) bool { return !slices.Contains(installed, tool) })
 	}
 	named = append(named, supplied...)
 	for _, a := range []*project.Access{trusted, public} {
@@ -146,13 +134,9 @@ func (p pythonProject) fetch(env project.Environment, r *requirements, supplied 
 			a.Place("$HOME/pip/"+name, requirementsFile(a, lines))
 		}
 	}
-	dir := "."
-	if manager != "pip" {
-		dir = p.root
-	}
 	layer.Steps = []sandbox.Step{
-		env.Step(dir, trusted.Load()+"phase=wheels\n"+script+pipScript, options...),
-		env.Step(dir, project.DropTrusted+public.Load()+"phase=sources\n"+script+pipScript, options...),
+		env.Step(dir, trusted.Load()+"phase=wheels\n"+lines+script("pip.sh"), options...),
+		env.Step(dir, project.DropTrusted+public.Load()+"phase=sources\n"+lines+script("pip.sh"), options...),
 	}
 	layer.Key = fmt.Sprintf("%q", [][]string{r.options, named, linked, r.constraints, preferred})
 	layer.Private = project.Private(trusted, public)

@@ -30,7 +30,8 @@ func (p pythonProject) localPackages() *requirements {
 	return r
 }
 
-func (p pythonProject) includeManifests(in *project.Inputs, r *requirements) {
+// managerOptions adds what uv or Poetry reads to in, and returns the variables of its script.
+func (p pythonProject) managerOptions(in *project.Inputs, r *requirements) []string {
 	for _, dir := range r.local {
 		in.Include(project.In(dir, "pyproject.toml", "setup.py", "setup.cfg")...)
 		// Poetry wants the files that the manifest names to exist.
@@ -40,10 +41,13 @@ func (p pythonProject) includeManifests(in *project.Inputs, r *requirements) {
 			}
 		}
 	}
+	if p.manager() == "uv" {
+		return []string{"OPTIONS=" + strings.Join(p.uvOptions(in, r), " ")}
+	}
+	return p.poetryOptions(in)
 }
 
 func (p pythonProject) uvOptions(in *project.Inputs, r *requirements) []string {
-	p.includeManifests(in, r)
 	in.Include(path.Join(p.root, "uv.toml"))
 	options := []string{"--all-packages"}
 	if in.Lockfile(path.Join(p.root, "uv.lock")) {
@@ -54,7 +58,7 @@ func (p pythonProject) uvOptions(in *project.Inputs, r *requirements) []string {
 			options = append(options, "--no-install-package="+name)
 		}
 		if settings := pyproject(p.Checkout, dir); dir == p.root || p.isMember(dir) {
-			options = slices.Concat(options, choose("--extra=", settings.KeysAt("project.optional-dependencies")), choose("--group=", settings.KeysAt("dependency-groups")))
+			options = slices.Concat(options, choose("--extra=", settings.Merged("project.optional-dependencies").Keys()), choose("--group=", settings.Merged("dependency-groups").Keys()))
 		}
 	}
 	slices.Sort(options)
@@ -63,14 +67,13 @@ func (p pythonProject) uvOptions(in *project.Inputs, r *requirements) []string {
 
 // choose gives option to each of the extras or groups that the checks need.
 func choose(option string, names []string) []string {
-	return project.Map(project.Filter(project.AppendNew(nil, names...), isForChecks), func(name string) string { return option + name })
+	return project.Map(project.Filter(names, isForChecks), func(name string) string { return option + name })
 }
 
-func (p pythonProject) poetryOptions(in *project.Inputs, r *requirements) []string {
-	p.includeManifests(in, r)
+func (p pythonProject) poetryOptions(in *project.Inputs) []string {
 	settings, lockfile := pyproject(p.Checkout, p.root), path.Join(p.root, "poetry.lock")
-	options := append(choose("--extras=", settings.KeysAt("project.optional-dependencies", "tool.poetry.extras")),
-		choose("--with=", settings.KeysAt("dependency-groups", "tool.poetry.group"))...)
+	options := append(choose("--extras=", settings.Merged("project.optional-dependencies", "tool.poetry.extras").Keys()),
+		choose("--with=", settings.Merged("dependency-groups", "tool.poetry.group").Keys())...)
 	lock := "free"
 	if in.Lockfile(lockfile) {
 		lock = "wheels"
@@ -85,9 +88,9 @@ func (p pythonProject) poetryOptions(in *project.Inputs, r *requirements) []stri
 func (p pythonProject) installedByManager() []string {
 	settings := pyproject(p.Checkout, p.root)
 	forChecks := func(holder string) project.Table {
-		return settings.Sub(holder).Only(project.Filter(settings.KeysAt(holder), isForChecks)...)
+		return settings.Sub(holder).Only(project.Filter(settings.Merged(holder).Keys(), isForChecks)...)
 	}
 	lines := slices.Concat(settings.Texts("project.dependencies"), forChecks("dependency-groups").Texts("*"),
-		settings.KeysAt("tool.poetry.dev-dependencies"), forChecks("tool.poetry.group").KeysAt("*.dependencies"))
+		settings.Merged("tool.poetry.dev-dependencies").Keys(), forChecks("tool.poetry.group").Merged("*.dependencies").Keys())
 	return project.Map(project.Filter(lines, func(line string) bool { return !strings.Contains(line, ";") }), canonicalName)
 }

@@ -18,6 +18,7 @@ func Kind() project.Kind {
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, MissingTool: missingTool,
 		Programs:            []string{"python", "python3", "pytest", "ruff", "mypy", "pyright"},
+		Aliases: [][2]string{{"py.test", "pytest"}},
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
 		Wrappers:            []string{"uvx"},
 		TestRunners:         []string{"pytest", "py.test", "unittest", "tox", "nox"},

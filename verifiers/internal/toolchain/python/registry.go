@@ -58,7 +58,7 @@ func uvSettings(a *project.Access) {
 func poetrySettings(a *project.Access) {
 	native, _ := os.UserConfigDir()
 	folder := cmp.Or(os.Getenv("POETRY_CONFIG_DIR"), project.InFolder(native, "pypoetry"))
-	if logins := project.HostSettings(folder, "auth.toml"); a.Credentials && logins["http-basic"] != nil {
+	if logins := project.Parse("auth.toml", project.HostText(folder, "auth.toml")); a.Credentials && logins["http-basic"] != nil {
 		text, _ := toml.Marshal(logins.Only("http-basic"))
 		a.Place("$HOME/.config/pypoetry/auth.toml", string(text))
 	}

@@ -197,7 +197,7 @@ func (p pythonProject) declaredNames() []string {
 		all.addFile(p.Checkout, p.Dir(), file)
 	}
 	all.addProject(p.Checkout, p.Dir(), func(string) bool { return true })
-	names := slices.Concat(all.named, all.linked, p.requirements().named, pyproject(p.Checkout, p.root).KeysAt(poetryGroups...))
+	names := slices.Concat(all.named, all.linked, p.requirements().named, pyproject(p.Checkout, p.root).Merged(poetryGroups...).Keys())
 	for line := range strings.Lines(p.Text(path.Join(p.root, p.manager()+".lock"))) {
 		if name, ok := strings.CutPrefix(line, `name = "`); ok {
 			names = append(names, name)
