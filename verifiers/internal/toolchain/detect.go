@@ -2,12 +2,14 @@ package toolchain
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // Affected returns the projects that the changed paths touch. With none

@@ -23,8 +23,8 @@ func Kind() project.Kind {
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host,
 		Programs:            []string{"cargo", "rustc", "clippy"},
-		Drivers: []string{"cargo"},
-		Aliases: [][2]string{{"cargo clippy", "clippy"}, {"cargo nextest", "nextest"}},
+		Drivers:             []string{"cargo"},
+		Aliases:             [][2]string{{"cargo clippy", "clippy"}, {"cargo nextest", "nextest"}},
 		WellKnown:           []string{"cargo", "rustc"},
 		TestRunners:         []string{"cargo test", "nextest"},
 		TaskRunners:         []string{"cargo"},
@@ -160,4 +160,3 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ver
 		r.MissingProgram(nil), r.MissingSystemLibrary(),
 	)
 }
-

@@ -2,7 +2,6 @@ package cargo
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"

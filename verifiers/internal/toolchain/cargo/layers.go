@@ -139,7 +139,7 @@ func (p cargoProject) fetch(env project.Environment, in *project.Inputs, setting
 	step := env.Step(p.Dir(), a.Load()+script, "CARGO_NET_OFFLINE=false", "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")
 	return in.Layer(a.Fetch("fetching crates", keep, step))
 }
- 
+
 // cargoRegistries returns the addresses in settings, with no token, login or credential provider.
 func cargoRegistries(settings project.Table) project.Table {
 	kept := project.Table{}

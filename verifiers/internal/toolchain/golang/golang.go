@@ -27,7 +27,7 @@ func Kind() project.Kind {
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen,
 		Programs:            []string{"go"},
-		Drivers: []string{"go"},
+		Drivers:             []string{"go"},
 		WellKnown:           []string{"go"},
 		TestRunners:         []string{"go test", "gotestsum"},
 		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
@@ -217,10 +217,9 @@ func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
 	return r.RegistryTrouble(downloading)
 }
 
-
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {
-	if d.Origin == project.Configured || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
+	if d.ByUser || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
 		d.Extend("GOFLAGS", goSetting("GOFLAGS"), "-count=1")
 	}
 	if strings.Contains(d.Line, "GOFLAGS=") {

@@ -41,10 +41,10 @@ func image(c *project.Checkout, dir string) string {
 	}
 	return v.Image("golang", ">=1.25", "*")
 }
- 
+
 func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
 	root := project.PrefixOf(c.Host.Program("go"))
-	if !filepath.IsAbs(root) || !project.Exists(filepath.Join(root, "pkg", "tool")) {
+	if !project.Exists(project.InFolder(root, "pkg", "tool")) {
 		var err error
 		if root, err = c.Host.Ask(ctx, []string{"GOTOOLCHAIN=local", "GOFLAGS="}, "go", "env", "GOROOT"); err != nil {
 			return images.HostToolchain{}, err

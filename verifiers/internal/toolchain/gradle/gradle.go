@@ -36,7 +36,7 @@ func Kind() project.Kind {
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen, Report: report, SlimImage: true,
 		Programs:         []string{"gradlew", "java", "javac"},
-		Aliases: [][2]string{{"gradlew", "gradle"}},
+		Aliases:          [][2]string{{"gradlew", "gradle"}},
 		WellKnown:        []string{"java", "mvn"},
 		Launchers:        []string{"gradlew"},
 		TestRunners:      []string{"gradle test", "gradlew test"},
@@ -53,7 +53,6 @@ func Kind() project.Kind {
 		},
 	}
 }
-
 
 type gradleProject struct{ project.Site }
 

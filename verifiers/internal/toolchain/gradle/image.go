@@ -30,7 +30,7 @@ func javaVersions(c *project.Checkout, dir string) (toolchain, least int) {
 	pin := project.ParseVersion(strings.TrimPrefix(c.Pinned(dir, []string{".java-version"}, "java"), "1."))
 	return cmp.Or(toolchain, pin.Major()), least
 }
- 
+
 // gradleRunsOn reports whether a Gradle starts on a Java. A build may well compile with one that it does not.
 func gradleRunsOn(gradle project.Version, java int) bool {
 	switch {

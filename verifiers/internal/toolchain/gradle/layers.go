@@ -46,22 +46,17 @@ fi
 	build.Added[p.File("nuhuh.properties")] = p.daemonSettings()
 	// A step of its own: a daemon still writes after --stop has returned, until the end of that step kills it.
 	forgetDaemon := env.Step(p.Dir(), `rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`)
-	env.Layers = []sandbox.Layer{
-		distribution.Layer(sandbox.Layer{
-			Purpose: "fetching Gradle", Network: true, Private: project.Private(a),
-			Steps: []sandbox.Step{env.Step(p.Dir(), prelude+wrapper+` --version
+	fetchGradle := a.Fetch("fetching Gradle", nil, env.Step(p.Dir(), prelude+wrapper+` --version
 mkdir -p "$GRADLE_USER_HOME/init.d"; cp fresh-tests.gradle "$GRADLE_USER_HOME/init.d"
-find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`)},
-		}),
-		// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
-		p.OverWholeTree(build.Layer(sandbox.Layer{
-			Purpose: "fetching Gradle dependencies", Network: true, Private: project.Private(a), Key: resolveAll,
-			Steps: []sandbox.Step{env.Step(p.Dir(), prelude+emptyRepository+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
+find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`))
+	// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
+	resolve := env.Step(p.Dir(), prelude+emptyRepository+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
 %[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
 %[1]s --console=plain --no-configuration-cache --no-build-cache --continue testClasses || :
-%[1]s --stop`, wrapper)), forgetDaemon},
-		})),
-	}
+%[1]s --stop`, wrapper))
+	fetchDependencies := a.Fetch("fetching Gradle dependencies", nil, resolve, forgetDaemon)
+	fetchDependencies.Key = resolveAll
+	env.Layers = []sandbox.Layer{distribution.Layer(fetchGradle), p.OverWholeTree(build.Layer(fetchDependencies))}
 	return env, nil
 }
 

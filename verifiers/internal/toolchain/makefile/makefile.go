@@ -81,7 +81,7 @@ func isShadowed(c *project.Checkout, dir, target string) bool {
 func freshen(d *project.Draft) {
 	for _, call := range d.Scripts.Calls {
 		dir, targets, _ := targetsOf(call)
-		if d.Origin == project.Configured && slices.ContainsFunc(targets, func(target string) bool {
+		if d.ByUser && slices.ContainsFunc(targets, func(target string) bool {
 			return (target == string(d.Check) || len(d.Under(path.Join(dir, target))) > 0) && isShadowed(d.Checkout, dir, target)
 		}) {
 			d.Extend("MAKEFLAGS", os.Getenv("MAKEFLAGS"), "--always-make")

@@ -178,7 +178,6 @@ func (p nodeProject) ownLine(check project.Check) string {
 	return line
 }
 
-
 func watches(r *project.Scripts) bool {
 	return slices.ContainsFunc(r.Calls, func(call project.Call) bool {
 		return call.Tool == "nodemon" || call.Tool != "" && slices.ContainsFunc(call.Args[1:], func(arg string) bool { return isWatchOption(call.Tool, arg) })

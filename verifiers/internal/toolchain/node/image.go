@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func image(c *project.Checkout, dir string) string {
 	}
 	return project.FirstSatisfying(constraint, candidates...).Image("node", "20 || 22 || >=24", ">=18")
 }
- 
+
 // startsManager returns the test for "does the project's package manager run on this Node.js?".
 func startsManager(c *project.Checkout, dir string) func(node project.Version) bool {
 	manager, release, _ := strings.Cut(packageJSON(c, dir).Text("packageManager"), "@")
@@ -54,9 +53,6 @@ func startsManager(c *project.Checkout, dir string) func(node project.Version) b
 
 // installedNode reads the version from the headers beside program. It is unknown for a shim.
 func installedNode(program string) project.Version {
-	if program == "" {
-		return nil
-	}
 	header := project.HostText(project.PrefixOf(program), "include", "node", "node_version.h")
 	var v project.Version
 	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {

@@ -62,7 +62,7 @@ func (p nodeProject) supply(env *project.Environment, m packageManager, trust pr
 	rebuild := quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix))
 	env.Layers = append(env.Layers, p.Inputs().Layer(a.Fetch("fetching "+m.name, nil, install, rebuild)))
 }
- 
+
 // fetch is the layer with the network. npm, yarn 1 and bun unpack into
 // node_modules there; pnpm and later yarns only fill their stores, because
 // their installs depend on hooks and plugins, which are the project's code.

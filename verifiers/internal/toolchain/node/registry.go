@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,10 +70,7 @@ func isLayoutKey(key string) bool {
 
 // userNpmrc returns the user's registry settings, from their files and then their variables.
 func userNpmrc(c *project.Checkout, a *project.Access, manager string) npmrc {
-	global := project.Variable("npm_config_globalconfig")
-	if node := c.Host.Program("node"); node != "" && global == "" {
-		global = filepath.Join(project.PrefixOf(node), "etc", "npmrc")
-	}
+	global := cmp.Or(project.Variable("npm_config_globalconfig"), project.InFolder(project.PrefixOf(c.Host.Program("node")), "etc", "npmrc"))
 	found := parseNpmrc(project.HostText(global)+"\n"+project.HostText(cmp.Or(project.Variable("npm_config_userconfig"), project.UserPath("", ".npmrc"))), "=")
 	if manager == "yarn" {
 		maps.Copy(found, parseNpmrc(project.HostText(project.UserPath("", ".yarnrc")), " "))

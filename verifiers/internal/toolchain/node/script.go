@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -87,7 +89,7 @@ func addScripts(r *project.Scripts, dir string, patterns ...string) {
 	scripts := packageJSON(r.Checkout, dir).Sub("scripts")
 	for _, pattern := range patterns {
 		for _, name := range scripts.Keys() {
-			if matched, _ := path.Match(pattern, name); matched && r.Once("script "+dir+" "+name) {
+			if matched, _ := doublestar.Match(pattern, name); matched && r.Once("script "+dir+" "+name) {
 				for _, hook := range []string{"pre" + name, name, "post" + name} {
 					line, _ := scripts[hook].(string)
 					r.AddLine(dir, line)
@@ -137,7 +139,7 @@ func delegatedTo(c *project.Checkout, dir string, check project.Check) string {
 
 func freshen(d *project.Draft) {
 	d.Set("TURBO_FORCE=true", "NX_SKIP_NX_CACHE=true", "NX_DAEMON=false", "WIREIT_CACHE=none")
-	if d.Origin == project.Configured {
+	if d.ByUser {
 		return
 	}
 	// Package managers would install what is missing.

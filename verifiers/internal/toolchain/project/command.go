@@ -13,22 +13,13 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 )
 
-// Origin says who wrote a command.
-type Origin int
-
-// A command is nuhuh's own call of a tool, a script of the project's, or a line of the user's.
-const (
-	Direct Origin = iota
-	Scripted
-	Configured
-)
-
 // Draft is a command that the toolchains may still add to.
 type Draft struct {
 	Site
 	Command
-	Check     Check
-	Origin    Origin
+	Check Check
+	// ByUser is set for a configured line, and unset for a script of the project's.
+	ByUser    bool
 	Sandboxed bool
 	// Scripts is what the command ends up running.
 	Scripts *Scripts
@@ -36,27 +27,28 @@ type Draft struct {
 
 // Direct calls a tool in the project's folder, with the caller's options alone. line is how a person would type it.
 func (s Site) Direct(line string, args ...string) Command {
-	return s.command(Draft{Scripts: s.Read(s.dir, line)}, line, args)
+	return Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: s.Read(s.dir, line).Tools}
 }
 
 // Scripted starts a script of the project's, which may run anything. With no args a shell runs line.
 func (s Site) Scripted(check Check, sandboxed bool, scripts *Scripts, line string, args ...string) Command {
-	return s.command(Draft{Check: check, Origin: Scripted, Sandboxed: sandboxed, Scripts: scripts}, line, args)
+	return Draft{Site: s, Check: check, Sandboxed: sandboxed, Scripts: scripts}.finish(line, args)
 }
 
 // Configured implements Project.
 func (s Site) Configured(check Check, line, dir string, sandboxed bool) Command {
 	s.dir = dir
-	return s.command(Draft{Check: check, Origin: Configured, Sandboxed: sandboxed, Scripts: s.Read(dir, line)}, line, nil)
+	return Draft{Site: s, Check: check, ByUser: true, Sandboxed: sandboxed, Scripts: s.Read(dir, line)}.finish(line, nil)
 }
 
-func (s Site) command(d Draft, line string, args []string) Command {
+// finish lets each toolchain add what keeps the command fresh.
+func (d Draft) finish(line string, args []string) Command {
 	if args == nil {
 		args = ShellArgs(line, d.Sandboxed)
 	}
-	d.Site, d.Command = s, Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: d.Scripts.Tools}
-	for _, k := range s.Kinds {
-		if k.Freshen != nil && d.Origin != Direct {
+	d.Command = Command{Step: sandbox.Step{Args: args, Dir: d.dir}, Line: line, Tools: d.Scripts.Tools}
+	for _, k := range d.Kinds {
+		if k.Freshen != nil {
 			k.Freshen(&d)
 		}
 	}
@@ -107,7 +99,7 @@ func (d *Draft) Extend(name, onHost, options string) {
 	switch {
 	case !d.Sandboxed:
 		d.Set(name + "=" + strings.TrimSpace(onHost+" "+options))
-	case d.Origin == Configured:
+	case d.ByUser:
 		// Only the container's shell knows whether the user passed the variable in.
 		d.Step.Args[2] = fmt.Sprintf(`export %s="$%[1]s "%s; %s`, name, ShellLine(options), d.Step.Args[2])
 	default:
@@ -117,7 +109,7 @@ func (d *Draft) Extend(name, onHost, options string) {
 
 // AddArgs is WithArgs for what the shell runs for a configured line. The receipt still shows the user's.
 func (d *Draft) AddArgs(add func(call Call) (first, last []string)) {
-	if line := len(d.Step.Args) - 1; d.Origin == Configured {
+	if line := len(d.Step.Args) - 1; d.ByUser {
 		d.Step.Args[line] = d.WithArgs(d.Step.Args[line], add)
 	}
 }

@@ -32,10 +32,7 @@ func (s Site) Spec(scripts *Scripts) images.Spec {
 			if err != nil || scripts == nil {
 				return found, err
 			}
-			for _, other := range s.Kinds {
-				if other.Name == k.Name || !scripts.Uses(other.Programs) {
-					continue
-				}
+			for _, other := range Filter(s.Kinds, func(other Kind) bool { return other.Name != k.Name && scripts.Uses(other.Programs) }) {
 				// One that is missing shows when the script runs, as a missing tool.
 				if more, err := other.Host(ctx, s.Checkout, s.dir); err == nil {
 					found.Folders = AppendNew(found.Folders, more.Folders...)
@@ -137,8 +134,8 @@ func IsSystemFolder(folder string) bool {
 	return slices.ContainsFunc([]string{"/usr", "/bin", "/lib", "/lib64"}, func(system string) bool { return contains(system, folder) })
 }
 
-// PrefixOf returns the folder above a program's bin.
-func PrefixOf(program string) string { return filepath.Dir(filepath.Dir(program)) }
+// PrefixOf returns the folder above a program's bin, or "" for no program.
+func PrefixOf(program string) string { return InFolder(program, "..", "..") }
 
 // Exists reports whether this machine has a path.
 func Exists(name string) bool {

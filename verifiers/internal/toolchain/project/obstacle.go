@@ -35,16 +35,13 @@ func (r RedRun) Shows(pattern string) bool {
 
 // Matches returns the groups of each distinct match that the project's own code does not spell out.
 func (r RedRun) Matches(pattern string) [][]string {
-	var found [][]string
-	var seen []string
+	var distinct [][]string
 	for _, match := range regexp.MustCompile("(?m)"+pattern).FindAllStringSubmatch(r.output, 200) {
-		if len(seen) < 20 && !slices.Contains(seen, match[0]) {
-			if seen = append(seen, match[0]); !r.spells(strings.TrimSpace(match[0])) {
-				found = append(found, match)
-			}
+		if len(distinct) < 20 && !slices.ContainsFunc(distinct, func(seen []string) bool { return seen[0] == match[0] }) {
+			distinct = append(distinct, match)
 		}
 	}
-	return found
+	return Filter(distinct, func(match []string) bool { return !r.spells(strings.TrimSpace(match[0])) })
 }
 
 // Names is Matches for a pattern of which each alternative has one group.

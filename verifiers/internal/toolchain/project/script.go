@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -61,18 +62,15 @@ func (r *Scripts) AddCall(dir string, args []string) {
 	program, rest := ProgramName(args[0]), Operands(args[1:])
 	r.Programs, r.Calls = AppendNew(r.Programs, args[0]), append(r.Calls, Call{Dir: dir, Program: program, Args: args})
 	const everyday = " : . [ cat cd chmod cp cut date echo exit export false find grep head ls mkdir mv printf rimraf rm sed set sleep sort source tail tee test touch tr true wc "
-	switch {
+	switch isShell := slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program); {
 	case strings.Contains(everyday, " "+program+" "):
-	case slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program):
-		switch {
-		case len(rest) == 0:
-		case slices.Contains(args, "-c") || slices.Contains(args, "-lc"):
-			r.AddLine(dir, rest[0])
-		case slices.Contains(r.All.Launchers, ProgramName(rest[0])):
-			r.AddCall(dir, Wrapped(args[1:]))
-		default:
-			r.shellFile(dir, rest[0])
-		}
+	case isShell && len(rest) == 0:
+	case isShell && (slices.Contains(args, "-c") || slices.Contains(args, "-lc")):
+		r.AddLine(dir, rest[0])
+	case isShell && slices.Contains(r.All.Launchers, ProgramName(rest[0])):
+		r.AddCall(dir, Wrapped(args[1:]))
+	case isShell:
+		r.shellFile(dir, rest[0])
 	case strings.HasSuffix(args[0], ".sh"):
 		r.shellFile(dir, args[0])
 	case program == "timeout":

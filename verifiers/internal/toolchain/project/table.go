@@ -78,7 +78,6 @@ func Parse(name, text string) Table {
 	return parsed
 }
 
-
 // AsTable returns nil for a value that is no object.
 func AsTable(value any) Table {
 	switch value := value.(type) {
@@ -141,7 +140,6 @@ func (t Table) Texts(paths ...string) (texts []string) {
 
 // Keys returns the keys, sorted.
 func (t Table) Keys() []string { return slices.Sorted(maps.Keys(t)) }
-
 
 // Merged lays the objects at dotted paths over each other, in a new one.
 func (t Table) Merged(paths ...string) Table {

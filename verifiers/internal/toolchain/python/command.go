@@ -84,13 +84,8 @@ func (p pythonProject) argumentsOf(tool string) []string {
 	case "mypy":
 		return p.mypyTargets()
 	case "pytest":
-		var ignored []string
-		for _, dir := range p.nested() {
-			if slices.ContainsFunc(p.Under(dir), isTest) {
-				ignored = append(ignored, "--ignore="+project.Relative(p.Dir(), dir))
-			}
-		}
-		return ignored
+		tested := project.Filter(p.nested(), func(dir string) bool { return slices.ContainsFunc(p.Under(dir), isTest) })
+		return project.Map(tested, func(dir string) string { return "--ignore=" + project.Relative(p.Dir(), dir) })
 	}
 	return nil
 }
@@ -195,7 +190,7 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
 
 func freshen(d *project.Draft) {
-	if d.Origin != project.Configured {
+	if !d.ByUser {
 		d.Set("UV_NO_SYNC=1")
 	}
 	if d.Scripts.Uses(Kind().Programs) {

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,7 +30,7 @@ func image(c *project.Checkout, dir string) string {
 	}
 	return project.FirstSatisfying(constraint, candidates...).Image("python", ">=3.9", ">=3.9")
 }
- 
+
 // versionOfPython reads the minor version from a name such as python3.12. A shim's is unknown.
 func versionOfPython(program string) project.Version {
 	if v := project.ParseVersion(filepath.Base(program)); len(v) == 2 {
@@ -48,10 +47,8 @@ func defaultPython(c *project.Checkout) string {
 	}
 	root := project.PrefixOf(program)
 	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(root, "version")), func(r rune) bool { return r == ':' || r <= ' ' })
-	if len(selected) > 0 {
-		if python := filepath.Join(root, "versions", selected[0], "bin", "python3"); project.Exists(python) {
-			return project.RealPath(python)
-		}
+	if python := filepath.Join(root, "versions", cmp.Or(selected...), "bin", "python3"); project.Exists(python) {
+		return project.RealPath(python)
 	}
 	return program
 }

@@ -20,7 +20,7 @@ func script(name string) string {
 	text, _ := scripts.ReadFile("scripts/" + name)
 	return string(text)
 }
- 
+
 func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust project.Trust) (project.Environment, error) {
 	if _, err := p.Manifest(p.File("pyproject.toml")); err != nil {
 		return project.Environment{}, err

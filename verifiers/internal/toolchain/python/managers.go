@@ -13,12 +13,8 @@ var poetryGroups = []string{"tool.poetry.dependencies", "tool.poetry.dev-depende
 
 // localPackages returns the folders that uv or Poetry would install from the tree.
 func (p pythonProject) localPackages() *requirements {
-	r := &requirements{local: project.AppendNew(nil, p.Dir(), p.root)}
-	for _, file := range p.Named(p.root, "pyproject.toml") {
-		if p.isMember(path.Dir(file)) {
-			r.local = project.AppendNew(r.local, path.Dir(file))
-		}
-	}
+	members := project.Filter(project.Map(p.Named(p.root, "pyproject.toml"), path.Dir), p.isMember)
+	r := &requirements{local: project.AppendNew([]string{p.Dir()}, append([]string{p.root}, members...)...)}
 	for next := 0; next < len(r.local); next++ {
 		dir := r.local[next]
 		for _, group := range pyproject(p.Checkout, dir).Tables(append([]string{"tool.uv.sources"}, poetryGroups...)...) {

@@ -92,10 +92,7 @@ func (p pythonProject) declares(module string) bool {
 
 // isInstalled looks in the project's environment and in this machine's Python, without running either.
 func (p pythonProject) isInstalled(module string) bool {
-	prefixes := []string{p.localEnvironment(), project.UserPath("VIRTUAL_ENV", ".local")}
-	if python := defaultPython(p.Checkout); python != "" {
-		prefixes = append(prefixes, project.PrefixOf(python))
-	}
+	prefixes := []string{p.localEnvironment(), project.UserPath("VIRTUAL_ENV", ".local"), project.PrefixOf(defaultPython(p.Checkout))}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool {
 		return project.Glob(prefix, "{lib/python3*/*-packages,Lib/site-packages}", module+"{,.*}") != nil
 	})

@@ -18,7 +18,7 @@ func Kind() project.Kind {
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, MissingTool: missingTool,
 		Programs:            []string{"python", "python3", "pytest", "ruff", "mypy", "pyright"},
-		Aliases: [][2]string{{"py.test", "pytest"}},
+		Aliases:             [][2]string{{"py.test", "pytest"}},
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
 		Wrappers:            []string{"uvx"},
 		TestRunners:         []string{"pytest", "py.test", "unittest", "tox", "nox"},
@@ -148,12 +148,10 @@ func (p pythonProject) collects(dir string) bool {
 
 // nested returns the folders below the project's that are projects of their own.
 func (p pythonProject) nested() []string {
-	folders := slices.Clone(looseRoots(p.Checkout))
-	for _, file := range p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini") {
-		if dir := path.Dir(file); hasManifest(p.Checkout, dir) && (!project.IsTestFolder(dir) || path.Dir(dir) != p.Dir()) {
-			folders = append(folders, dir)
-		}
-	}
+	manifests := project.Map(p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"), path.Dir)
+	folders := slices.Concat(looseRoots(p.Checkout), project.Filter(manifests, func(dir string) bool {
+		return hasManifest(p.Checkout, dir) && (!project.IsTestFolder(dir) || path.Dir(dir) != p.Dir())
+	}))
 	slices.Sort(folders)
 	return project.Filter(slices.Compact(folders), func(dir string) bool { return dir != p.Dir() && project.Within(dir, p.Dir()) && !p.collects(dir) })
 }

@@ -35,11 +35,8 @@ func isForChecks(name string) bool {
 // requirementFiles returns every requirements file of the project, whatever it is for.
 func (p pythonProject) requirementFiles() []string {
 	return project.Filter(p.Under(p.Dir()), func(file string) bool {
-		if !strings.HasSuffix(file, ".txt") {
-			return false
-		}
 		folder, name := path.Split(project.Relative(p.Dir(), file))
-		return (folder == "requirements/" || strings.Contains(name, "requirements") && (folder == "" || project.IsTestFolder(folder))) && p.OnDisk(file)
+		return path.Ext(name) == ".txt" && (folder == "requirements/" || strings.Contains(name, "requirements") && (folder == "" || project.IsTestFolder(folder))) && p.OnDisk(file)
 	})
 }
 
@@ -66,10 +63,6 @@ func (r *requirements) addFile(c *project.Checkout, dir, file string) {
 	}
 	r.read = append(r.read, file)
 	for _, line := range requirementLines(c.Text(file)) {
-		if !strings.HasPrefix(line, "-") {
-			r.add(c, dir, line)
-			continue
-		}
 		option, value, _ := strings.Cut(strings.Replace(line, "=", " ", strings.Count(strings.Fields(line)[0], "=")), " ")
 		value = strings.TrimSpace(value)
 		switch option {
@@ -81,6 +74,8 @@ func (r *requirements) addFile(c *project.Checkout, dir, file string) {
 			r.add(c, dir, value)
 		case "-i", "--index-url", "--extra-index-url", "--trusted-host", "--pre", "-f", "--find-links":
 			r.options = project.AppendNew(r.options, line)
+		default:
+			r.add(c, dir, line)
 		}
 	}
 }
