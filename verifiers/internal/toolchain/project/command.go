@@ -27,7 +27,11 @@ type Draft struct {
 
 // Direct calls a tool in the project's folder, with the caller's options alone. line is how a person would type it.
 func (s Site) Direct(line string, args ...string) Command {
-	return Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: s.Read(s.dir, line).Tools}
+	return s.command(s.Read(s.dir, line), line, args)
+}
+
+func (s Site) command(scripts *Scripts, line string, args []string) Command {
+	return Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: scripts.Tools}
 }
 
 // Scripted starts a script of the project's, which may run anything. With no args a shell runs line.
@@ -46,7 +50,7 @@ func (d Draft) finish(line string, args []string) Command {
 	if args == nil {
 		args = ShellArgs(line, d.Sandboxed)
 	}
-	d.Command = Command{Step: sandbox.Step{Args: args, Dir: d.dir}, Line: line, Tools: d.Scripts.Tools}
+	d.Command = d.command(d.Scripts, line, args)
 	for _, k := range d.Kinds {
 		if k.Freshen != nil {
 			k.Freshen(&d)
