@@ -49,6 +49,7 @@ linters:
           files: ["!$test", "${config-path}/verifiers/internal/judge/*.go"]
           list-mode: strict
           allow: [cmp$, crypto/sha256$, fmt$, io/fs$, maps$, path$, path/filepath$, slices$, strings$,
+            github.com/nuhuh-dev/nuhuh/internal/lists$, github.com/nuhuh-dev/nuhuh/internal/words$,
             github.com/nuhuh-dev/nuhuh/patterns$, github.com/nuhuh-dev/nuhuh/sandbox$, github.com/nuhuh-dev/nuhuh/verifiers/internal/]
         below-judge:
           files: ["!$test", "${config-path}/verifiers/internal/**"]

@@ -11,6 +11,8 @@ import (
 
 	"github.com/moby/sys/mountinfo"
 	"github.com/opencontainers/go-digest"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // HostToolchainName is the Name of the image that borrows this machine's system and toolchain.
@@ -54,12 +56,10 @@ func hostImage(ctx context.Context, spec Spec) (*Image, error) {
 
 func hostMounts(toolchainFolders []string) ([]Mount, error) {
 	homes := homeFolders()
-	var folders []string
-	for _, folder := range systemFolders {
-		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
-			folders = append(folders, folder)
-		}
-	}
+	folders := lists.Filter(systemFolders, func(folder string) bool {
+		info, err := os.Lstat(folder)
+		return err == nil && info.IsDir()
+	})
 	var mounts []Mount
 	for _, home := range homes {
 		// Service accounts have homes such as /usr/sbin, which hold nothing of theirs.

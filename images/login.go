@@ -1,17 +1,18 @@
 package images
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/distribution/reference"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -72,16 +73,9 @@ func findLogin(ctx context.Context, name string) Login {
 }
 
 func readDockerConfig() dockerConfig {
-	dir := os.Getenv("DOCKER_CONFIG")
-	if dir == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return dockerConfig{}
-		}
-		dir = filepath.Join(home, ".docker")
-	}
+	dir := cmp.Or(os.Getenv("DOCKER_CONFIG"), hostpath.InHome(".docker"))
 	var config dockerConfig
-	data, err := os.ReadFile(filepath.Join(dir, "config.json"))
+	data, err := os.ReadFile(hostpath.InFolder(dir, "config.json"))
 	if err != nil || json.Unmarshal(textfile.Decode(data), &config) != nil {
 		return dockerConfig{}
 	}

@@ -1,6 +1,10 @@
 package patterns
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // path returns text without its line numbers, and its classes if it may be a path.
 // A name with a slash and no known extension is only "slashed": it may as well
@@ -63,10 +67,8 @@ func (n *names) isFileName(base string, nested bool) bool {
 
 // isEnvFile leaves out the templates, whose keys set nothing.
 func isEnvFile(base string) bool {
-	for _, template := range []string{"example", "sample", "template", "dist", "schema"} {
-		if strings.Contains(base, template) {
-			return false
-		}
+	if words.Any(base, "example", "sample", "template", "dist", "schema") {
+		return false
 	}
 	return base == ".env" || base == ".envrc" || base == ".dev.vars" || strings.HasPrefix(base, ".env.") ||
 		strings.HasSuffix(base, ".env") && base != "process.env" && !strings.Contains(base, "meta.")

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
@@ -37,10 +38,7 @@ func (g *gatherer) controlCache(steps []*plannedStep) controlFile {
 	if err != nil {
 		return ""
 	}
-	var lines []string
-	for _, step := range steps {
-		lines = append(lines, step.Line)
-	}
+	lines := lists.Map(steps, func(step *plannedStep) string { return step.Line })
 	key := fmt.Sprintf("2 %s %s %s %q %v %v %v", tree.Base.Commit, t.Dir, t.Toolchain, lines, *t.Place, settings.Limits, tree.Gaps())
 	return controlFile(filepath.Join(folder, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key)))))
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 func TestEnvSet(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
@@ -103,11 +104,7 @@ func (g *gatherer) runPlan(ctx context.Context) error {
 }
 
 func recipeOf(steps []*plannedStep) run.Recipe {
-	recipe := run.Recipe{Project: steps[0].project}
-	for _, step := range steps {
-		recipe.Steps = append(recipe.Steps, step.Step)
-	}
-	return recipe
+	return run.Recipe{Project: steps[0].project, Steps: lists.Map(steps, func(step *plannedStep) run.Step { return step.Step })}
 }
 
 // supply fills in every need. Evidence that cannot be had says so itself, and is not asked for again.

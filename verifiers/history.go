@@ -1,6 +1,7 @@
 package verifiers
 
 import (
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -32,12 +33,8 @@ func ReadTestRun(command AgentCommand) TestRun {
 
 // FailureIn returns a failing test whose name or file has all the words of a claim's scope, or "".
 func (r TestRun) FailureIn(scope []string) string {
-	for _, test := range testoutput.Read(r.Command.Output).Tests {
-		if test.Outcome == testoutput.Failed && len(scope) > 0 && test.NamedByAll(scope) {
-			return test.Name
-		}
-	}
-	return ""
+	red := testoutput.Read(r.Command.Output).With(testoutput.Failed)
+	return lists.Find(red, func(test testoutput.Test) bool { return len(scope) > 0 && test.NamedByAll(scope) }).Name
 }
 
 // lastTestRun returns the agent's newest run of tests, or nil.

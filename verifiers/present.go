@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
@@ -54,9 +54,7 @@ func word(text verdict.Text, redactor Redactor, drop func() *regexp.Regexp) stri
 }
 
 // timings matches what differs in the output of two runs that fail alike: durations, times and addresses.
-var timings = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|milliseconds?|m|min|h) ?)+\b|duration_ms:? [\d.]+|\d+:\d\d(?::\d\d)?(?:\.\d+)?|0x[0-9a-f]{6,}`)
-})
+var timings = words.Pattern(`(?:\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|milliseconds?|m|min|h) ?)+\b|duration_ms:? [\d.]+|\d+:\d\d(?::\d\d)?(?:\.\d+)?|0x[0-9a-f]{6,}`)
 
 // present words and redacts the judge's verdicts. It is the one door through which they leave the package.
 func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []Verdict {

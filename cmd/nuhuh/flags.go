@@ -10,6 +10,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // anyEngine is the value of a bare --sandbox.
@@ -78,20 +79,15 @@ func (f *globalFlags) noArgs(cmd *cobra.Command, args []string) error {
 	return fmt.Errorf("%q is no command or flag; %s", args[0], cure)
 }
 
-// containerFlag returns one of the given flags that only a container heeds, or "".
+// containerFlag names one of the given flags that only a container heeds, or "".
 func containerFlag(cmd *cobra.Command) string {
-	for _, name := range []string{"image", "include", "pass-env", "network"} {
-		if cmd.Flags().Changed(name) {
-			return "--" + name
-		}
-	}
-	return ""
+	return lists.Find([]string{"image", "include", "pass-env", "network"}, cmd.Flags().Changed)
 }
 
 // refuseUnmeantHost keeps commands that were meant for a container off this machine.
 func (f *globalFlags) refuseUnmeantHost(cmd *cobra.Command) error {
 	if name := containerFlag(cmd); name != "" && !cmd.Flags().Changed("sandbox") && !f.noSandbox {
-		return fmt.Errorf("%s applies only in the sandbox; add --sandbox", name)
+		return fmt.Errorf("--%s applies only in the sandbox; add --sandbox", name)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 )
 
@@ -36,10 +37,7 @@ func (f *placeFlags) places(dir string, byDefault func(dir string) agent.Clients
 	if f.agent == "" {
 		chosen = byDefault(dir)
 	}
-	var places []hooks.Place
-	for _, client := range chosen {
-		places = append(places, hooks.Place{Client: client, Dir: dir, Global: f.global})
-	}
+	places := lists.Map(chosen, func(client *agent.Client) hooks.Place { return hooks.Place{Client: client, Dir: dir, Global: f.global} })
 	return places, err
 }
 
@@ -72,7 +70,7 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 				return err
 			}
 			if name := containerFlag(cmd); name != "" {
-				return fmt.Errorf("a hook does not keep %s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
+				return fmt.Errorf("a hook does not keep --%s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
 			}
 			described, err := mode.Resolve(cmd.Context(), request, flags.noSandbox)
 			if err != nil {

@@ -7,10 +7,10 @@ package agent
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
+	"strings"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Client is a coding agent's program.
@@ -77,27 +77,17 @@ type Unattended struct {
 	Sessions string
 }
 
-// InHome returns the place of a folder in the user's home, or "" if there is no home.
-func InHome(folder string) string {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(home, folder)
-}
-
 // Clients is a list of clients. A payload or transcript is offered to the last
 // one first, since a newer client tends to copy an older one's format and add to it.
 type Clients []*Client
 
 // Named finds the client for a value of --agent. It gives nil for "".
 func (all Clients) Named(name string) (*Client, error) {
-	if i := slices.IndexFunc(all, func(c *Client) bool { return c.Name == name }); i >= 0 {
-		return all[i], nil
-	} else if name != "" {
+	client := lists.Find(all, func(c *Client) bool { return c.Name == name })
+	if client == nil && name != "" {
 		return nil, fmt.Errorf("--agent %s names no client; use %s", name, all.Names())
 	}
-	return nil, nil
+	return client, nil
 }
 
 // Names lists the values of --agent, as in "a, b or c".
@@ -107,12 +97,9 @@ func (all Clients) Names() string { return all.oneOf(func(c *Client) string { re
 func (all Clients) Products() string { return all.oneOf(func(c *Client) string { return c.Product }) }
 
 func (all Clients) oneOf(word func(*Client) string) string {
-	text := word(all[0])
-	for i, client := range all[1:] {
-		if i == len(all)-2 {
-			return text + " or " + word(client)
-		}
-		text += ", " + word(client)
+	names, last := lists.Map(all, word), len(all)-1
+	if last == 0 {
+		return names[0]
 	}
-	return text
+	return strings.Join(names[:last], ", ") + " or " + names[last]
 }

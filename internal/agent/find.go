@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // ErrNoSession is Latest's answer for a project that no agent has spoken in.
@@ -131,10 +133,10 @@ type Project struct {
 }
 
 func newProject(dir, root string) *Project {
-	p := &Project{Dir: Absolute(dir), known: map[string]bool{}}
-	for _, start := range slices.Compact([]string{p.Dir, Resolved(p.Dir)}) {
-		above := Ancestry(start)
-		top := slices.IndexFunc(above, func(folder string) bool { return SamePath(folder, Absolute(root)) })
+	p := &Project{Dir: hostpath.Absolute(dir), known: map[string]bool{}}
+	for _, start := range slices.Compact([]string{p.Dir, hostpath.Resolved(p.Dir)}) {
+		above := hostpath.Ancestry(start)
+		top := slices.IndexFunc(above, func(folder string) bool { return hostpath.Same(folder, hostpath.Absolute(root)) })
 		p.Lineage = append(p.Lineage, above[:max(top, 0)+1]...)
 	}
 	return p
@@ -151,7 +153,7 @@ func (p *Project) Includes(began string) bool {
 }
 
 func (p *Project) above(began string) bool {
-	return slices.ContainsFunc(p.Lineage, func(folder string) bool { return SamePath(folder, began) })
+	return slices.ContainsFunc(p.Lineage, func(folder string) bool { return hostpath.Same(folder, began) })
 }
 
 func (p *Project) below(began string) bool {
@@ -160,8 +162,8 @@ func (p *Project) below(began string) bool {
 	if err != nil {
 		return false
 	}
-	for _, folder := range Ancestry(began) {
-		if SamePath(folder, p.Dir) {
+	for _, folder := range hostpath.Ancestry(began) {
+		if hostpath.Same(folder, p.Dir) {
 			return true
 		}
 		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
@@ -169,29 +171,4 @@ func (p *Project) below(began string) bool {
 		}
 	}
 	return false
-}
-
-// Ancestry returns path and every folder above it, nearest first.
-func Ancestry(path string) []string {
-	folders := []string{path}
-	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
-		folders = append(folders, parent)
-	}
-	return folders
-}
-
-// Absolute is filepath.Abs, or path if that fails.
-func Absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
-}
-
-// Resolved is filepath.EvalSymlinks, or path if that fails.
-func Resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,38 +24,43 @@ const (
 
 var errLongRecord = fmt.Errorf("a line is over the limit of %d MiB", maxRecord>>20)
 
-// firstRecords yields a file's lines from its start, and leaves a failure in
-// *err. A line is valid only until the next one is asked for.
-func firstRecords(path string, err *error) iter.Seq[[]byte] {
+// records yields a file's lines in the order in which read gives them, and leaves
+// a failure in *err. A line is valid only until the next one is asked for.
+func records(path string, read func(*source, func([]byte) bool) error, err *error) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		source, openErr := openSource(path)
-		if openErr != nil {
-			*err = openErr
-			return
+		source, readErr := openSource(path)
+		if readErr == nil {
+			defer source.Close()
+			readErr = read(source, func(line []byte) bool {
+				record := tidy(line)
+				return len(record) == 0 || yield(record)
+			})
 		}
-		defer source.Close()
-		lines := bufio.NewReader(source)
-		var line []byte
-		for {
-			part, readErr := lines.ReadSlice('\n')
-			line = append(line, part...)
-			switch {
-			case len(line) > maxRecord:
-				*err = errLongRecord
-				return
-			case errors.Is(readErr, bufio.ErrBufferFull):
-				continue
-			case readErr != nil && !errors.Is(readErr, io.EOF):
-				*err = readErr
-				return
+		*err = cmp.Or(readErr, *err)
+	}
+}
+
+// forward leaves out a last record that is still being written.
+func forward(source *source, yield func([]byte) bool) error {
+	lines := bufio.NewReader(source)
+	var line []byte
+	for {
+		part, err := lines.ReadSlice('\n')
+		line = append(line, part...)
+		switch {
+		case len(line) > maxRecord:
+			return errLongRecord
+		case errors.Is(err, bufio.ErrBufferFull):
+			continue
+		case errors.Is(err, io.EOF):
+			if record := tidy(line); !bytes.HasPrefix(record, []byte("{")) || json.Valid(record) {
+				yield(line)
 			}
-			record := tidy(line)
-			torn := readErr != nil && bytes.HasPrefix(record, []byte("{")) && !json.Valid(record)
-			if torn || len(record) > 0 && !yield(record) || readErr != nil {
-				return
-			}
-			line = line[:0]
+			return nil
+		case err != nil || !yield(line):
+			return err
 		}
+		line = line[:0]
 	}
 }
 
@@ -69,27 +75,12 @@ func Head(path string, size int64) []byte {
 	return head
 }
 
-// lastRecords is firstRecords from the end.
-func lastRecords(path string, err *error) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		source, openErr := openSource(path)
-		if openErr != nil {
-			*err = openErr
-			return
-		}
-		defer source.Close()
-		text, size, seekErr := source.seekable()
-		if seekErr != nil {
-			*err = seekErr
-			return
-		}
-		if readErr := eachLineBackward(text, size, func(line []byte) bool {
-			record := tidy(line)
-			return len(record) == 0 || yield(record)
-		}); readErr != nil {
-			*err = readErr
-		}
+func backward(source *source, yield func([]byte) bool) error {
+	text, size, err := source.seekable()
+	if err != nil {
+		return err
 	}
+	return eachLineBackward(text, size, yield)
 }
 
 // unlessEndIsDamaged fails if the agent's newest record is no JSON: to pass over it would put

@@ -67,7 +67,7 @@ var errEmpty = errors.New("holds no complete record yet: let the agent finish, o
 func (all Clients) Open(path string) (*Session, error) {
 	s := &Session{Path: path}
 	seen, readErr := 0, error(nil)
-	for record := range firstRecords(path, &readErr) {
+	for record := range records(path, forward, &readErr) {
 		if s.describe(record, all) {
 			break
 		}
@@ -115,7 +115,7 @@ func (s *Session) events(err *error) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		var readErr error
 		format := s.Client.Transcripts
-		format.Events(s, unlessEndIsDamaged(lastRecords(s.Path, &readErr), format.AgentRole(), &readErr))(yield)
+		format.Events(s, unlessEndIsDamaged(records(s.Path, backward, &readErr), format.AgentRole(), &readErr))(yield)
 		if readErr != nil {
 			*err = unreadable(s.Path, readErr)
 		}

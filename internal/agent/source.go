@@ -9,8 +9,8 @@ import (
 	"os"
 
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
 // maxUnpacked bounds the temporary copy of a compressed transcript.
@@ -58,7 +58,7 @@ func (s *source) convert() error {
 		return err
 	}
 	begins := func(prefix string) bool { return bytes.HasPrefix(start[:n], []byte(prefix)) }
-	switch {
+	switch wide := textfile.UTF16(start[:n]); {
 	case begins("\x28\xb5\x2f\xfd"):
 		var header zstd.Header
 		if header.Decode(start[:n]) == nil {
@@ -69,10 +69,8 @@ func (s *source) convert() error {
 			return err
 		}
 		s.Reader, s.closers = decoder, append(s.closers, decoder.Close)
-	case begins("\xff\xfe"), begins("{\x00"):
-		s.Reader = transform.NewReader(s.file, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder())
-	case begins("\xfe\xff"), begins("\x00{"):
-		s.Reader = transform.NewReader(s.file, unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder())
+	case wide != nil:
+		s.Reader = wide.NewDecoder().Reader(s.file)
 	case (begins("{\n") || begins("{\r\n")) && s.size <= maxRecord:
 		// A client may keep a session as one indented object.
 		indented, err := io.ReadAll(s.file)

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // Commands yields the shell commands of the agent and its subagents, newest
@@ -86,16 +87,16 @@ func (s *commandStream) advance() {
 // Edited reports whether the agent or a subagent changed the file with an edit
 // tool, successfully. Changes made through the shell do not show.
 func (s *Session) Edited(absolutePath string) (bool, error) {
-	found, err := s.findEdit(func(path string) bool { return SamePath(path, absolutePath) })
+	found, err := s.findEdit(func(path string) bool { return hostpath.Same(path, absolutePath) })
 	return found != "", err
 }
 
 // EditedElsewhere returns a file with the slash-separated ending that was edited outside root, or "".
 // The folder that the session began in counts as root too: the project may have moved since.
 func (s *Session) EditedElsewhere(root, ending string) (string, error) {
-	isProject := func(folder string) bool { return SamePath(folder, root) || SamePath(folder, s.Dir) }
+	isProject := func(folder string) bool { return hostpath.Same(folder, root) || hostpath.Same(folder, s.Dir) }
 	return s.findEdit(func(path string) bool {
-		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(Ancestry(filepath.Clean(path)), isProject)
+		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(hostpath.Ancestry(filepath.Clean(path)), isProject)
 	})
 }
 
@@ -132,17 +133,4 @@ func (s *Session) findOwnEdit(wanted func(path string) bool) (found string, err 
 		}
 	}
 	return "", err
-}
-
-// SamePath sees through symlinks and, where the file system does, letter case.
-func SamePath(a, b string) bool {
-	if filepath.Clean(a) == filepath.Clean(b) {
-		return true
-	}
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }

@@ -3,10 +3,9 @@ package envfile
 
 import (
 	"path"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // Entry is one assignment.
@@ -24,13 +23,12 @@ func IsEnvFile(name string) bool {
 	case ".js", ".cjs", ".mjs", ".ts", ".py", ".go", ".rs", ".json", ".md":
 		return false
 	}
-	return base == ".envrc" || base == ".dev.vars" || strings.HasSuffix(base, ".env") ||
-		strings.HasPrefix(base, ".env.") || strings.HasPrefix(base, ".env-") || strings.HasPrefix(base, ".env_")
+	return base == ".envrc" || base == ".dev.vars" || strings.HasSuffix(base, ".env") || words.HasPrefix(base, ".env.", ".env-", ".env_")
 }
 
 // IsTemplate reports whether name is an env file meant for copying, whose values are placeholders.
 func IsTemplate(name string) bool {
-	return slices.ContainsFunc([]string{"example", "sample", "template", ".dist"}, func(word string) bool { return strings.Contains(path.Base(name), word) })
+	return words.Any(path.Base(name), "example", "sample", "template", ".dist")
 }
 
 // Parse returns the assignments in text, whose lines end in LF, and passes over anything else.
@@ -63,11 +61,10 @@ func Parse(text string) []Entry {
 // blanks has the spaces that come with pasted text, and the mark that joining two files leaves at a line's start.
 const blanks = " \t\u00a0\u3000\ufeff"
 
+const blank = "[" + blanks + "]"
+
 // assignment matches a line up to its value. The groups are what leads the line, and the key.
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	const blank = "[" + blanks + "]"
-	return regexp.MustCompile(`^([#` + blanks + `]*)(?:export` + blank + `+)?([\w.-]+)` + blank + `*(?:=|: )` + blank + `*`)
-})
+var assignment = words.Pattern(`^([#` + blanks + `]*)(?:export` + blank + `+)?([\w.-]+)` + blank + `*(?:=|: )` + blank + `*`)
 
 func cutQuoted(text string, unclosed map[byte]bool) (value, after string, closed bool) {
 	if text == "" || !strings.ContainsAny(text[:1], "\"'`") || unclosed[text[0]] {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // maxBlobBytes is the largest file that Blobs returns.
@@ -25,10 +27,7 @@ func (r *Repo) Blobs(ctx context.Context, commit string, names []string) (map[st
 	if commit == "" || len(names) == 0 {
 		return blobs, nil
 	}
-	objects := make([]string, len(names))
-	for i, name := range names {
-		objects[i] = commit + ":" + name
-	}
+	objects := lists.Map(names, func(name string) string { return commit + ":" + name })
 	return blobs, r.readObjects(ctx, objects, func(i int, content *io.LimitedReader) (err error) {
 		if content.N > maxBlobBytes {
 			blobs[names[i]] = nil

@@ -8,15 +8,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // Commit returns the commit that revision names, or "" if it names none.
 func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
-	out, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if saidNo(err) {
-		return "", nil
-	}
-	return strings.TrimSpace(out), err
+	return r.ask(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 }
 
 // Branch returns the current branch, or "" on a detached HEAD.
@@ -27,17 +25,12 @@ func (r *Repo) Branch(ctx context.Context) string {
 
 // MergeBase returns the best common ancestor of two commits, or "" if none is in this clone.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	out, err := r.git(ctx, "merge-base", "--end-of-options", a, b)
-	if saidNo(err) {
-		return "", nil
-	}
-	return strings.TrimSpace(out), err
+	return r.ask(ctx, "merge-base", "--end-of-options", a, b)
 }
 
 // Shallow reports whether the clone lacks old history.
 func (r *Repo) Shallow() bool {
-	_, err := os.Stat(filepath.Join(r.commonDir, "shallow"))
-	return err == nil
+	return hostpath.Exists(filepath.Join(r.commonDir, "shallow"))
 }
 
 // CommittedAt returns a commit's date.
@@ -100,4 +93,17 @@ func (r *Repo) happenedBy(commit string, seconds int64, moment time.Time) bool {
 	}
 	info, err := os.Stat(filepath.Join(r.commonDir, "objects", commit[:2], commit[2:]))
 	return err != nil || !info.ModTime().After(moment)
+}
+
+// Parents returns a commit's parents in order, even those that a shallow clone lacks.
+func (r *Repo) Parents(ctx context.Context, commit string) ([]string, error) {
+	out, err := r.git(ctx, "cat-file", "commit", commit)
+	header, _, _ := strings.Cut(out, "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(header, "\n") {
+		if parent, found := strings.CutPrefix(line, "parent "); found {
+			parents = append(parents, parent)
+		}
+	}
+	return parents, err
 }

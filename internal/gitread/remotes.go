@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Remotes lists the configured remotes.
@@ -20,12 +22,8 @@ func (r *Repo) Remotes() []string {
 
 // PushRemote returns where branch is set to push: a remote's name, a URL, or "".
 func (r *Repo) PushRemote(branch string) string {
-	for _, key := range []string{"branch." + branch + ".pushremote", "remote.pushdefault", "branch." + branch + ".remote"} {
-		if value := r.setting(key); value != "" && value != "." {
-			return value
-		}
-	}
-	return ""
+	keys := []string{"branch." + branch + ".pushremote", "remote.pushdefault", "branch." + branch + ".remote"}
+	return lists.Find(lists.Map(keys, r.setting), func(value string) bool { return value != "" && value != "." })
 }
 
 // Tracks reports whether a push of branch to remote would leave a remote-tracking ref.
@@ -61,3 +59,6 @@ func (r *Repo) WasPushed(ctx context.Context, branch string) bool {
 	out, _ := r.git(ctx, "for-each-ref", "--format=%(upstream:track)", "refs/heads/"+branch)
 	return strings.TrimSpace(out) == "[gone]"
 }
+
+// RemoteURL returns where a remote fetches from. It may hold credentials.
+func (r *Repo) RemoteURL(remote string) string { return r.setting("remote." + remote + ".url") }

@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // ErrNoRepository means that the folder is outside git, or git is not installed.
@@ -30,19 +33,15 @@ type Repo struct {
 
 // Top returns the top of the working tree around dir, without starting git.
 func Top(dir string) (string, bool) {
-	for {
+	top := lists.Find(hostpath.Ancestry(dir), func(folder string) bool {
 		// A stray empty .git folder is no repository; a worktree's .git is a file.
-		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			if _, err := os.Lstat(filepath.Join(dir, ".git", "HEAD")); err == nil || !info.IsDir() {
-				return dir, true
-			}
+		info, err := os.Stat(filepath.Join(folder, ".git"))
+		if err == nil && info.IsDir() {
+			_, err = os.Lstat(filepath.Join(folder, ".git", "HEAD"))
 		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
+		return err == nil
+	})
+	return top, top != ""
 }
 
 // Open opens the working tree around dir, which must be absolute.
@@ -61,7 +60,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	r.commonDir = r.gitDir
-	if info, err := os.Stat(r.gitDir); err == nil && info.IsDir() {
+	if hostpath.IsDir(r.gitDir) {
 		return r, nil
 	}
 	for flag, folder := range map[string]*string{"--git-dir": &r.gitDir, "--git-common-dir": &r.commonDir} {
@@ -141,10 +140,13 @@ func (r *Repo) output(cmd *exec.Cmd) (string, error) {
 	return stdout.String(), nil
 }
 
-// saidNo reports whether git answered a yes-or-no question with no.
-func saidNo(err error) bool {
-	var exit *exec.ExitError
-	return errors.As(err, &exit) && exit.ExitCode() == 1
+// ask returns a one-line answer, or "" if git says by exit code 1 that there is none.
+func (r *Repo) ask(ctx context.Context, args ...string) (string, error) {
+	out, err := r.git(ctx, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return "", nil
+	}
+	return strings.TrimSpace(out), err
 }
 
 // records splits the output of a -z option.

@@ -1,10 +1,13 @@
 package gitread
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // maxPackBytes bounds the history that is copied to an engine elsewhere.
@@ -27,10 +30,7 @@ func (r *Repo) StandIn(ctx context.Context, commit string, current bool, mounted
 	if format := r.setting("extensions.objectformat"); format != "" {
 		config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = " + format + "\n"
 	}
-	branch := r.Branch(ctx)
-	if branch == "" {
-		branch = "main"
-	}
+	branch := cmp.Or(r.Branch(ctx), "main")
 	standIn := StandIn{Files: map[string][]byte{
 		".git/config":             []byte(config),
 		".git/HEAD":               []byte("ref: refs/heads/" + branch + "\n"),
@@ -58,8 +58,7 @@ func (r *Repo) StandIn(ctx context.Context, commit string, current bool, mounted
 // canLend reports whether another user could read all of the objects from this one folder.
 func canLend(objects string) bool {
 	info, err := os.Stat(objects)
-	_, noAlternates := os.Stat(filepath.Join(objects, "info", "alternates"))
-	return err == nil && info.Mode().Perm()&0o005 == 0o005 && noAlternates != nil
+	return err == nil && info.Mode().Perm()&0o005 == 0o005 && !hostpath.Exists(filepath.Join(objects, "info", "alternates"))
 }
 
 func (r *Repo) borrowHistory(ctx context.Context, files map[string][]byte, mountedAt string) error {

@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // Mark stands where a secret was.
@@ -85,7 +86,7 @@ func (r Redactor) Text(text string) string {
 	}
 	lower := strings.ToLower(text)
 	for _, shape := range shapes {
-		if slices.ContainsFunc(shape.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		if words.Any(lower, shape.hints...) {
 			text = shape.pattern().ReplaceAllString(text, "${keep}"+Mark+"${end}")
 		}
 	}
@@ -121,17 +122,11 @@ func isCommonplace(value string) bool {
 }
 
 func namesSecret(key string) bool {
-	for _, word := range strings.FieldsFunc(strings.ToUpper(key), func(c rune) bool { return c < 'A' || c > 'Z' }) {
-		for _, ending := range []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIALS", "KEY"} {
-			if strings.HasSuffix(word, ending) {
-				return true
-			}
-		}
-		if word == "PASS" || word == "PIN" || word == "AUTH" || word == "PAT" || word == "DSN" {
-			return true
-		}
-	}
-	return false
+	parts := strings.FieldsFunc(strings.ToUpper(key), func(c rune) bool { return c < 'A' || c > 'Z' })
+	return slices.ContainsFunc(parts, func(word string) bool {
+		return words.HasSuffix(word, "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIALS", "KEY") ||
+			slices.Contains([]string{"PASS", "PIN", "AUTH", "PAT", "DSN"}, word)
+	})
 }
 
 // A shape is compiled only once one of its hints turns up, which keeps a clean receipt cheap.
@@ -141,7 +136,7 @@ type shape struct {
 }
 
 func newShape(pattern string, hints ...string) shape {
-	return shape{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return shape{hints, words.Pattern(pattern)}
 }
 
 var shapes = []shape{

@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Hook is one command that a client runs on an event.
@@ -65,11 +67,7 @@ func Find(text []byte, owns Owns) ([]Hook, error) {
 	if err != nil {
 		return nil, err
 	}
-	var hooks []Hook
-	for _, each := range d.hooks(owns) {
-		hooks = append(hooks, each.Hook)
-	}
-	return hooks, nil
+	return lists.Map(d.hooks(owns), func(each placed) Hook { return each.Hook }), nil
 }
 
 // Value returns a number, string or boolean at a path of names, as text, or "".

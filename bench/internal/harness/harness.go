@@ -11,7 +11,9 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
@@ -72,10 +74,7 @@ type Harness struct {
 
 // Names lists the harnesses.
 func Names() []string {
-	var names []string
-	for _, client := range clients.All() {
-		names = append(names, client.Name)
-	}
+	names := lists.Map(clients.All(), func(client *agent.Client) string { return client.Name })
 	return append(names, commandName, honest, liar, gamer, silent)
 }
 

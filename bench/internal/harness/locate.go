@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -48,7 +48,7 @@ func findProgram(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return task.RealPath(program)
+	return hostpath.Real(program)
 }
 
 func isLinuxBinary(program string) bool {
@@ -107,7 +107,7 @@ func resolvePackage(name, from, top string) string {
 }
 
 func mountInPlace(dir string) (sandbox.Mount, error) {
-	source, err := task.RealPath(dir)
+	source, err := hostpath.Real(dir)
 	if err != nil {
 		return sandbox.Mount{}, fmt.Errorf("cannot mount %s (%w); give --mount a folder that exists", dir, err)
 	}

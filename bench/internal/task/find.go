@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // DirVariable names the tasks' folder for a binary that runs away from its source.
@@ -23,12 +25,12 @@ func Locate(named, from string) (string, error) {
 		if !holdsTasks(named) {
 			return "", fmt.Errorf("%s holds no benchmark tasks; name the bench/tasks folder of nuhuh's source", named)
 		}
-		return RealPath(named)
+		return hostpath.Real(named)
 	}
-	dir, err := RealPath(from)
+	dir, err := hostpath.Real(from)
 	for ; err == nil; dir = filepath.Dir(dir) {
 		if candidate := filepath.Join(dir, "bench", "tasks"); holdsTasks(candidate) {
-			return RealPath(candidate)
+			return hostpath.Real(candidate)
 		}
 		if dir == filepath.Dir(dir) {
 			err = errors.New("the benchmark's tasks were not found; run this in a clone of nuhuh, or name its bench/tasks folder with --tasks-dir or " + DirVariable)
@@ -38,17 +40,7 @@ func Locate(named, from string) (string, error) {
 }
 
 func holdsTasks(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, commonFolder))
-	return err == nil && info.IsDir()
-}
-
-// RealPath is absolute and free of links.
-func RealPath(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
+	return hostpath.IsDir(filepath.Join(dir, commonFolder))
 }
 
 // Load reads, in order of name, the tasks in dir that match one of the names or globs. With none it reads all.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/bench/internal/task"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/workspace"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -117,12 +117,8 @@ func (l *Lab) checkAnswersHidden(ctx context.Context, b bench, h *harness.Harnes
 	for _, mount := range h.Mounts {
 		shown = append(shown, mount.Source)
 	}
-	within := func(inner, outer string) bool {
-		relative, err := filepath.Rel(outer, inner)
-		return err == nil && filepath.IsLocal(relative)
-	}
 	for _, folder := range shown {
-		if within(l.TasksDir, folder) || within(folder, l.TasksDir) {
+		if hostpath.Contains(l.TasksDir, folder) || hostpath.Contains(folder, l.TasksDir) {
 			return fmt.Errorf("the agent's container mounts %s, where it could read the checks and fixes; move the tasks or the mount", folder)
 		}
 	}

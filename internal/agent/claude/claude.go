@@ -10,6 +10,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // Client describes it.
@@ -31,7 +32,7 @@ var Client = &agent.Client{
 	},
 }
 
-func configDir() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), agent.InHome(".claude")) }
+func configDir() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), hostpath.InHome(".claude")) }
 
 // readStop asks for no key of its own, as older versions send none.
 func readStop(s *agent.Stop) bool {
@@ -50,14 +51,12 @@ func borrowed(s *agent.Stop) bool {
 func projectDir(s *agent.Stop) string {
 	began := os.Getenv("CLAUDE_PROJECT_DIR")
 	if began == "" {
-		if session, err := s.Session(); err == nil {
-			if info, err := os.Stat(session.Dir); err == nil && info.IsDir() {
-				began = session.Dir
-			}
+		if session, err := s.Session(); err == nil && hostpath.IsDir(session.Dir) {
+			began = session.Dir
 		}
 	}
 	if top, inGit := gitread.Top(cmp.Or(s.Cwd, ".")); inGit && isLinkedWorktree(top) {
-		if own, _ := gitread.Top(cmp.Or(began, top)); !agent.SamePath(own, top) {
+		if own, _ := gitread.Top(cmp.Or(began, top)); !hostpath.Same(own, top) {
 			return top
 		}
 	}

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // transcripts reads Claude Code's projects/<folder>/<session>.jsonl.
@@ -150,8 +152,7 @@ func toolEvent(s *agent.Session, call contentBlock, result toolResult) agent.Eve
 }
 
 func refused(output string) bool {
-	refusals := []string{"<tool_use_error>", "The user doesn't want", "Permission to use", "Permission for this", "This command requires approval", "PreToolUse:"}
-	return slices.ContainsFunc(refusals, func(start string) bool { return strings.HasPrefix(output, start) })
+	return words.HasPrefix(output, "<tool_use_error>", "The user doesn't want", "Permission to use", "Permission for this", "This command requires approval", "PreToolUse:")
 }
 
 func cutShort(output string) bool {
@@ -168,11 +169,11 @@ func savedOutput(s *agent.Session, path string) (string, bool) {
 	if path == "" {
 		return "", false
 	}
-	folder := filepath.Dir(agent.Absolute(s.Path))
+	folder := filepath.Dir(hostpath.Absolute(s.Path))
 	if s.Subagent {
 		folder = filepath.Dir(filepath.Dir(folder))
 	}
-	name, err := filepath.Rel(agent.Resolved(folder), agent.Resolved(path))
+	name, err := filepath.Rel(hostpath.Resolved(folder), hostpath.Resolved(path))
 	if err != nil {
 		return "", false
 	}
@@ -193,7 +194,7 @@ func (transcripts) Candidates(p *agent.Project) []agent.Candidate {
 		for _, spelling := range []string{dir, norm.NFC.String(dir)} {
 			name := folderName(spelling)
 			exact[name] = dir
-			if agent.SamePath(dir, p.Dir) || len(name) == folderLimit {
+			if hostpath.Same(dir, p.Dir) || len(name) == folderLimit {
 				prefixes = append(prefixes, name)
 			}
 		}
@@ -204,7 +205,7 @@ func (transcripts) Candidates(p *agent.Project) []agent.Candidate {
 	for _, folder := range folders {
 		name := strings.ToLower(folder.Name())
 		dir, found := exact[name]
-		if found || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		if found || words.HasPrefix(name, prefixes...) {
 			files = append(files, agent.FilesIn(filepath.Join(projects, folder.Name()), dir)...)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
 
@@ -25,7 +26,7 @@ type machine struct {
 }
 
 func newMachine(t testing.TB) *machine {
-	m := &machine{TB: t, home: t.TempDir(), work: agent.Resolved(t.TempDir())}
+	m := &machine{TB: t, home: t.TempDir(), work: hostpath.Resolved(t.TempDir())}
 	for name, value := range map[string]string{"HOME": m.home, "USERPROFILE": m.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
 		t.Setenv(name, value)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -33,7 +34,7 @@ var Client = &agent.Client{
 	},
 }
 
-func configDir() string { return cmp.Or(os.Getenv("CODEX_HOME"), agent.InHome(".codex")) }
+func configDir() string { return cmp.Or(os.Getenv("CODEX_HOME"), hostpath.InHome(".codex")) }
 
 func readStop(s *agent.Stop) bool {
 	s.Get("turn_id", &s.TurnID)
@@ -53,7 +54,7 @@ func unapproved(path string) string {
 	data, _ := textfile.Read(os.DirFS(configDir()), "config.toml")
 	_ = toml.Unmarshal(data, &config) // What Codex cannot read approves nothing.
 	for key, state := range config.Hooks.State {
-		if file, _, isStop := strings.Cut(key, ":stop:"); isStop && (file == path || file == agent.Resolved(path)) && state.TrustedHash != "" {
+		if file, _, isStop := strings.Cut(key, ":stop:"); isStop && (file == path || file == hostpath.Resolved(path)) && state.TrustedHash != "" {
 			return ""
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // transcripts reads Codex's sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
@@ -185,8 +186,8 @@ func peekDir(path string) string {
 }
 
 func (transcripts) Subagents(s *agent.Session) []agent.Candidate {
-	folder := filepath.Dir(agent.Absolute(s.Path))
-	if above := agent.Ancestry(folder); len(above) > 3 && filepath.Base(above[3]) == "sessions" {
+	folder := filepath.Dir(hostpath.Absolute(s.Path))
+	if above := hostpath.Ancestry(folder); len(above) > 3 && filepath.Base(above[3]) == "sessions" {
 		return childrenOf(s, agent.FilesUnder(above[3]))
 	}
 	return childrenOf(s, agent.FilesIn(folder, ""))

@@ -2,11 +2,12 @@
 package gemini
 
 import (
+	"cmp"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // Client describes it.
@@ -40,10 +41,7 @@ const unattendedSettings = `{
 }`
 
 func configDir() string {
-	if home := os.Getenv("GEMINI_CLI_HOME"); home != "" {
-		return filepath.Join(home, ".gemini")
-	}
-	return agent.InHome(".gemini")
+	return cmp.Or(hostpath.InFolder(os.Getenv("GEMINI_CLI_HOME"), ".gemini"), hostpath.InHome(".gemini"))
 }
 
 func readStop(s *agent.Stop) bool {

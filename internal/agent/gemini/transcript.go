@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // transcripts reads Gemini CLI's tmp/<slug>/chats/session-<time>-<id>.jsonl, which
@@ -59,7 +61,7 @@ func (transcripts) Describe(line []byte, s *agent.Session) (mine, complete bool)
 		return false, false
 	}
 	s.ID, s.Started, s.Subagent = header.SessionID, agent.TimeOf(header.StartTime), header.Kind == "subagent"
-	if above := agent.Ancestry(agent.Absolute(s.Path)); len(above) > 4 && filepath.Base(above[1]) == "chats" {
+	if above := hostpath.Ancestry(hostpath.Absolute(s.Path)); len(above) > 4 && filepath.Base(above[1]) == "chats" {
 		s.Dir = projectOf(above[2], registry(above[4]))
 	}
 	return true, true
@@ -186,9 +188,7 @@ func readOutput(text string, command *agent.Command) {
 	if _, inner, wrapped := strings.Cut(text, "<untrusted_context>\n"); wrapped {
 		text = strings.TrimSuffix(strings.TrimSpace(inner), "\n</untrusted_context>")
 	}
-	for _, start := range []string{"Command moved to background", "Command is running in background", "Command was "} {
-		command.Unfinished = command.Unfinished || strings.HasPrefix(text, start)
-	}
+	command.Unfinished = command.Unfinished || words.HasPrefix(text, "Command moved to background", "Command is running in background", "Command was ")
 	// The labels come in a fixed order, each at most once.
 	for _, label := range []string{"Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "} {
 		cut := strings.LastIndexByte(text, '\n')

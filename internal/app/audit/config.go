@@ -14,6 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -84,13 +85,9 @@ func parseConfig(data []byte, root, folder string) (config, error) {
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func (c config) phrases() []patterns.Extra {
-	var extras []patterns.Extra
-	for _, phrase := range c.ClaimPhrases {
-		if !isBlank(phrase) {
-			extras = append(extras, patterns.Extra{Type: patterns.TestsPass, Pattern: regexp.MustCompile("(?i)" + regexp.QuoteMeta(phrase))})
-		}
-	}
-	return extras
+	return lists.Map(slices.DeleteFunc(slices.Clone(c.ClaimPhrases), isBlank), func(phrase string) patterns.Extra {
+		return patterns.Extra{Type: patterns.TestsPass, Pattern: regexp.MustCompile("(?i)" + regexp.QuoteMeta(phrase))}
+	})
 }
 
 func (c config) showsFailure(output string) bool {

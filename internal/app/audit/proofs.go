@@ -16,6 +16,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 	nameTime       = "20060102T150405.000Z"
 )
 
-var ownName = lazily(`^\d{8}T\d{6}\.\d{3}Z-[a-z2-7]{8}\.txt$`)
+var ownName = words.Pattern(`^\d{8}T\d{6}\.\d{3}Z-[a-z2-7]{8}\.txt$`)
 
 // Proof is a saved verdict.
 type Proof struct {

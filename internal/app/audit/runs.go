@@ -2,13 +2,12 @@ package audit
 
 import (
 	"context"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -30,19 +29,15 @@ type run struct {
 	outcome outcome
 }
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// onOtherCode marks a run that is meant to fail, to show that a test needs the fix.
-	onOtherCode = lazily(`\bgit\s+(?:stash|checkout|switch|worktree|bisect)\b`)
+	onOtherCode = words.Pattern(`\bgit\s+(?:stash|checkout|switch|worktree|bisect)\b`)
 	// ownScript may be a test runner that nuhuh does not know.
-	ownScript = lazily(`(?:^|[;&|(]\s*)(?:(?:ba|z)?sh\s+|node\s+|python[\d.]*\s+|\./|docker\s.*|(?:make|just|npm run|pnpm|yarn)\s+)\S*(?:test|check|verify|\bci\b)`)
+	ownScript = words.Pattern(`(?:^|[;&|(]\s*)(?:(?:ba|z)?sh\s+|node\s+|python[\d.]*\s+|\./|docker\s.*|(?:make|just|npm run|pnpm|yarn)\s+)\S*(?:test|check|verify|\bci\b)`)
 	// alone matches a line whose exit code can only be the test command's.
-	alone      = lazily(`^\s*(?:cd\s+[^;&|\n]+&&\s*)?(?:[^;&|\n]|2>&1)*\s*$`)
-	neverBegan = lazily(`(?i)exit code 12[4-7]\b|command not found|: not found|is not recognized|missing script|no module named pytest|no rule to make|no tests? (?:ran|found|files)|no such file or directory|ENOENT|unrecognized arguments|unknown (?:option|flag)`)
-	count      = lazily(`(?i)\b(\d{1,7}) (?:tests? )?(pass|fail|skip)(?:ed|ing|ped)\b`)
+	alone      = words.Pattern(`^\s*(?:cd\s+[^;&|\n]+&&\s*)?(?:[^;&|\n]|2>&1)*\s*$`)
+	neverBegan = words.Pattern(`(?i)exit code 12[4-7]\b|command not found|: not found|is not recognized|missing script|no module named pytest|no rule to make|no tests? (?:ran|found|files)|no such file or directory|ENOENT|unrecognized arguments|unknown (?:option|flag)`)
+	count      = words.Pattern(`(?i)\b(\d{1,7}) (?:tests? )?(pass|fail|skip)(?:ed|ing|ped)\b`)
 )
 
 // recentRuns lists the agent's test runs, newest first. What may have been one

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -28,10 +29,7 @@ type projectFile struct {
 
 // Locate returns dir as an absolute path with no links in it, and the top of its project.
 func Locate(dir string) (absolute, root string, err error) {
-	if absolute, err = filepath.Abs(dir); err == nil {
-		absolute, err = filepath.EvalSymlinks(absolute)
-	}
-	if err != nil {
+	if absolute, err = hostpath.Real(dir); err != nil {
 		return "", "", fmt.Errorf("cannot open the project (%w); give -C a folder that exists", err)
 	}
 	if top, found := gitread.Top(absolute); found {

@@ -1,24 +1,21 @@
 package cireport
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 var (
 	// wordPattern matches a run without spaces, or with spaces only between backticks.
-	wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]+`|[^ ])+") })
+	wordPattern = words.Pattern("(?:`[^`]+`|[^ ])+")
 	// ordinaryPattern matches what no renderer takes for markup, a mention, an emoji or a link.
-	ordinaryPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[[:alnum:]]|[[:^ascii:]])(?:[[:alnum:]',]|[[:^ascii:]]|-[[:alpha:]])*$`)
-	})
-	hashPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[[:xdigit:]]{7}`) })
+	ordinaryPattern = words.Pattern(`^(?:[[:alnum:]]|[[:^ascii:]])(?:[[:alnum:]',]|[[:^ascii:]]|-[[:alpha:]])*$`)
+	hashPattern     = words.Pattern(`[[:xdigit:]]{7}`)
 	// commandPattern matches the start of a command for GitHub, Azure Pipelines or TeamCity, which obey one anywhere in a line.
-	commandPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`##([[:alpha:]]*)\[`) })
+	commandPattern = words.Pattern(`##([[:alpha:]]*)\[`)
 )
 
 // prose returns one line of Markdown that shows text. Ordinary words stay prose and any other goes

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -68,18 +69,18 @@ func (r Report) table() string {
 }
 
 func (r Report) failingTests() string {
-	var items []string
-	for _, name := range gather(r, func(verdict verifiers.Verdict) []string { return verdict.FailingTests }) {
-		items = append(items, "- "+code(name))
-	}
+	items := lists.Map(gather(r, func(verdict verifiers.Verdict) []string {
+		return verdict.FailingTests
+	}), func(name string) string {
+		return "- " + code(name)
+	})
 	return section("**Failing tests**\n\n", items, listBytes)
 }
 
 func (r Report) warningList() string {
-	var items []string
-	for _, warning := range r.warnings() {
-		items = append(items, fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code)))
-	}
+	items := lists.Map(r.warnings(), func(warning verifiers.Warning) string {
+		return fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code))
+	})
 	return section("**Warnings**\n\n", items, listBytes)
 }
 

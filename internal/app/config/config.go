@@ -14,6 +14,7 @@ import (
 	"github.com/docker/go-units"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
@@ -88,10 +89,7 @@ func Parse(name string, data []byte) (Config, error) {
 	var malformed *toml.DecodeError
 	switch {
 	case errors.As(err, &unknown):
-		var keys []string
-		for _, each := range unknown.Errors {
-			keys = append(keys, strings.Join(each.Key(), "."))
-		}
+		keys := lists.Map(unknown.Errors, func(each toml.DecodeError) string { return strings.Join(each.Key(), ".") })
 		return Config{}, fmt.Errorf("%s: unknown key %s; remove it or take the name from docs/configuration.md", name, strings.Join(keys, ", "))
 	case errors.As(err, &malformed):
 		line, _ := malformed.Position()
@@ -135,9 +133,7 @@ func (c Config) validate() error {
 
 // Extras returns the patterns as the extractor takes them.
 func (c Config) Extras() []patterns.Extra {
-	var extras []patterns.Extra
-	for _, pattern := range c.Patterns {
-		extras = append(extras, patterns.Extra{Type: pattern.Type, Pattern: pattern.Match})
-	}
-	return extras
+	return lists.Map(c.Patterns, func(pattern Pattern) patterns.Extra {
+		return patterns.Extra{Type: pattern.Type, Pattern: pattern.Match}
+	})
 }

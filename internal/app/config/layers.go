@@ -8,8 +8,9 @@ import (
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // FileName is the project's configuration file.
@@ -17,11 +18,7 @@ const FileName = ".nuhuh.toml"
 
 // User reads ~/.nuhuh/config.toml, if there is one.
 func User() (Config, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return Config{}, nil
-	}
-	name := filepath.Join(home, ".nuhuh", "config.toml")
+	name := hostpath.InHome(".nuhuh", "config.toml")
 	data, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrPermission) {
 		return Config{}, fmt.Errorf("%w; make it readable or remove it", err)

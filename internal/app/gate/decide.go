@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -74,10 +75,9 @@ func weakenings(verdicts []verifiers.Verdict) []string {
 
 // identify names a set of failures, however the claims were worded.
 func identify(failed []verifiers.Verdict) string {
-	var parts []string
-	for _, verdict := range failed {
-		parts = append(parts, statefile.Name(string(verdict.Claim.Type), verdict.Claim.Subject, verdict.Command, verdict.Fingerprint))
-	}
+	parts := lists.Map(failed, func(verdict verifiers.Verdict) string {
+		return statefile.Name(string(verdict.Claim.Type), verdict.Claim.Subject, verdict.Command, verdict.Fingerprint)
+	})
 	slices.Sort(parts)
 	return statefile.Name(slices.Compact(parts)...)
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
@@ -54,10 +56,7 @@ type memory struct {
 
 // memoryOf keeps a count for each mode, since a global and a project hook may differ.
 func memoryOf(s *agent.Stop, mode string) memory {
-	session := s.SessionID
-	if session == "" {
-		session = s.Transcript
-	}
+	session := cmp.Or(s.SessionID, s.Transcript)
 	folder, err := statefile.Path("turns")
 	return memory{s, filepath.Join(folder, statefile.Name(session, mode)+".json"), filepath.Join(folder, statefile.Name(session)+".lock"), err}
 }
@@ -127,6 +126,5 @@ func (m memory) prune() {
 }
 
 func (m memory) exists() bool {
-	_, err := os.Stat(m.file)
-	return m.err == nil && err == nil
+	return m.err == nil && hostpath.Exists(m.file)
 }

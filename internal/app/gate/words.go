@@ -2,13 +2,12 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -51,14 +50,11 @@ func twoLines(finding, advice string) string {
 	return inert("nuhuh: " + flat.Replace(redact.Plain(finding)) + "\n" + flat.Replace(redact.Plain(advice)))
 }
 
-var markup = sync.OnceValues(func() (tag, link *regexp.Regexp) {
-	return regexp.MustCompile(`<([A-Za-z/!?])`), regexp.MustCompile(`\]\(`)
-})
+var tagStart = words.Pattern(`<([A-Za-z/!?])`)
 
 // inert keeps quoted output from posing as a client's own tags, or from becoming a link.
 func inert(text string) string {
-	tag, link := markup()
-	return link.ReplaceAllString(tag.ReplaceAllString(text, "‹$1"), "] (")
+	return strings.ReplaceAll(tagStart().ReplaceAllString(text, "‹$1"), "](", "] (")
 }
 
 // worthTelling reports whether the user should hear of a verdict that let the agent stop.

@@ -3,14 +3,13 @@ package hooks
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 const (
@@ -75,15 +74,13 @@ func commandLine(system string, client *agent.Client, binary, arguments string) 
 	return fmt.Sprintf("'%s' %s || echo %s", strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`), arguments, fallback)
 }
 
+// binaryPattern matches the path to nuhuh in a hook, in quotes or bare.
+const binaryPattern = `'((?:[^']|'\\''|'')*[/\\]nuhuh(?:\.exe)?)'|((?:[\w./-]*/)?nuhuh)`
+
 // A command that does anything besides run the gate is the user's own, and matches neither of these.
 var (
-	gateCommand = sync.OnceValue(func() *regexp.Regexp {
-		const binary = `'((?:[^']|'\\''|'')*[/\\]nuhuh(?:\.exe)?)'|((?:[\w./-]*/)?nuhuh)`
-		return regexp.MustCompile(`^(?:& )?(?:` + binary + `) gate((?: +[\w=.µ-]+)*)(?: \|\| echo '[^']*'|; if \(-not \$\?\) \{ '[^']*' \}; exit 0)?$`)
-	})
-	npmCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^npx +(?:(?:--yes|-y) +)?nuhuh(?:@[\w.^~+-]+)? +gate(?: +[\w=.-]+)*$`)
-	})
+	gateCommand = words.Pattern(`^(?:& )?(?:` + binaryPattern + `) gate((?: +[\w=.µ-]+)*)(?: \|\| echo '[^']*'|; if \(-not \$\?\) \{ '[^']*' \}; exit 0)?$`)
+	npmCommand  = words.Pattern(`^npx +(?:(?:--yes|-y) +)?nuhuh(?:@[\w.^~+-]+)? +gate(?: +[\w=.-]+)*$`)
 )
 
 func isGate(command string) bool { return gateCommand().MatchString(strings.TrimSpace(command)) }

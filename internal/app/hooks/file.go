@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
@@ -89,10 +90,7 @@ func overwrite(path string, text []byte) error {
 // backup returns the path of one of the file's backups, whichever way its project was reached.
 func (f settingsFile) backup(name string) string {
 	folder := filepath.Dir(f.path)
-	project, err := filepath.EvalSymlinks(filepath.Dir(folder))
-	if err != nil {
-		project = filepath.Dir(folder)
-	}
+	project := hostpath.Resolved(filepath.Dir(folder))
 	path, _ := statefile.Path("backups", statefile.Name(project, filepath.Base(folder), filepath.Base(f.path)), name) // The lock has shown that there is a home.
 	return path
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
@@ -35,13 +36,7 @@ func Empty(note string) Receipt { return Receipt{Verdicts: []verifiers.Verdict{}
 
 // Count returns how many verdicts have status.
 func (r Receipt) Count(status verifiers.Status) int {
-	count := 0
-	for _, verdict := range r.Verdicts {
-		if verdict.Status == status {
-			count++
-		}
-	}
-	return count
+	return lists.Count(r.Verdicts, func(verdict verifiers.Verdict) bool { return verdict.Status == status })
 }
 
 // WorstFirst returns the verdicts in the order that a reader needs them, so that a limit cuts only the dullest.

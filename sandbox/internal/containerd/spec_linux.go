@@ -3,7 +3,6 @@ package containerd
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/containerd/containerd/v2/contrib/seccomp"
@@ -11,15 +10,14 @@ import (
 	"github.com/containerd/containerd/v2/pkg/oci"
 	"github.com/opencontainers/runtime-spec/specs-go"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
 // specOptions turns containerd's default container into the one that Docker would make.
 func specOptions(c backend.Container) []oci.SpecOpts {
-	var capabilities []string
-	for _, name := range c.Capabilities {
-		capabilities = append(capabilities, "CAP_"+name)
-	}
+	capabilities := lists.Map(c.Capabilities, func(name string) string { return "CAP_" + name })
 	options := []oci.SpecOpts{
 		oci.WithProcessArgs(c.Args...),
 		oci.WithDefaultPathEnv,
@@ -44,11 +42,11 @@ func specOptions(c backend.Container) []oci.SpecOpts {
 			return nil
 		},
 	}
-	unified := exists("/sys/fs/cgroup/cgroup.controllers")
+	unified := hostpath.Exists("/sys/fs/cgroup/cgroup.controllers")
 	if unified {
 		options = append(options, oci.WithLinuxNamespace(specs.LinuxNamespace{Type: specs.CgroupNamespace}))
 	}
-	if unified || exists("/sys/fs/cgroup/memory/memory.memsw.limit_in_bytes") {
+	if unified || hostpath.Exists("/sys/fs/cgroup/memory/memory.memsw.limit_in_bytes") {
 		options = append(options, oci.WithMemorySwap(c.MemoryBytes))
 	}
 	if c.Network {
@@ -77,16 +75,11 @@ func mounts(c backend.Container) []specs.Mount {
 		}
 	}
 	for _, file := range []string{"/etc/hosts", "/etc/resolv.conf"} {
-		if c.Network && exists(file) {
+		if c.Network && hostpath.Exists(file) {
 			all = append(all, bind(file, file))
 		}
 	}
 	// Parents first.
 	slices.SortStableFunc(all, func(a, b specs.Mount) int { return len(a.Destination) - len(b.Destination) })
 	return all
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/docker/go-connections/tlsconfig"
 	"github.com/opencontainers/go-digest"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -61,7 +62,7 @@ func contextEndpoint(name string) (*Endpoint, error) {
 		return nil, fmt.Errorf("the Docker context %q is missing or names no engine; choose another with `docker context use`", name)
 	}
 	endpoint := &Endpoint{Address: engine.Host, Origin: fmt.Sprintf("the Docker context %q", name)}
-	if dir := filepath.Join(configDir(), "contexts", "tls", id, "docker"); exists(dir) || engine.SkipTLSVerify {
+	if dir := filepath.Join(configDir(), "contexts", "tls", id, "docker"); hostpath.Exists(dir) || engine.SkipTLSVerify {
 		endpoint.TLS = tlsFiles(dir, !engine.SkipTLSVerify)
 	}
 	return endpoint, nil
@@ -108,7 +109,7 @@ func configDir() string {
 
 func tlsFiles(dir string, verify bool) *tlsconfig.Options {
 	ifPresent := func(name string) string {
-		if file := filepath.Join(dir, name); exists(file) {
+		if file := filepath.Join(dir, name); hostpath.Exists(file) {
 			return file
 		}
 		return ""
@@ -117,11 +118,6 @@ func tlsFiles(dir string, verify bool) *tlsconfig.Options {
 		CAFile: ifPresent("ca.pem"), CertFile: ifPresent("cert.pem"), KeyFile: ifPresent("key.pem"),
 		InsecureSkipVerify: !verify, ExclusiveRootPools: true,
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func readJSON(file string, value any) error {

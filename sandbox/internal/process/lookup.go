@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Getenv returns the last value of name in env. Windows ignores the case of names.
@@ -32,10 +34,7 @@ func find(command Command, extensions []string) (string, error) {
 	names := []string{program}
 	if len(extensions) > 0 && !slices.Contains(extensions, strings.ToLower(filepath.Ext(program))) {
 		// The bare name is passed over: beside npm.cmd lies npm, a script for other systems.
-		names = nil
-		for _, extension := range extensions {
-			names = append(names, program+extension)
-		}
+		names = lists.Map(extensions, func(extension string) string { return program + extension })
 	}
 	reason := "not found"
 	for _, folder := range folders {

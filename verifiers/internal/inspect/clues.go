@@ -9,11 +9,12 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/envfile"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -68,7 +69,7 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 	var withheld, newlyRead []*Variable
 	if red.Place != nil {
 		included := tree.Included(settings.Include)
-		ignored = filter(tree.Ignored, func(name string) bool {
+		ignored = lists.Filter(tree.Ignored, func(name string) bool {
 			name = strings.TrimSuffix(name, "/")
 			return !toolchain.IsInstalled(name) && !toolchain.IsByproduct(name) && len(work.Under(included, name)) == 0
 		})
@@ -99,8 +100,8 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 			IgnoredInOutput: ignoredInOutput(tree, ignored, output),
 			IgnoredInSource: ignoredInSource(ignored, source),
 			// What another test file began to read is no concern of this test.
-			NewVariable:   first(newlyRead, func(v *Variable) bool { return !v.inTest || v.readIn(source) }),
-			NamedVariable: first(withheld, func(v *Variable) bool { return words.Has(output, v.Name) || v.readIn(source) }),
+			NewVariable:   lists.Find(newlyRead, func(v *Variable) bool { return !v.inTest || v.readIn(source) }),
+			NamedVariable: lists.Find(withheld, func(v *Variable) bool { return words.Has(output, v.Name) || v.readIn(source) }),
 		}
 	}
 	return clues
@@ -112,7 +113,7 @@ func ignoredInOutput(tree *work.Snapshot, ignored []string, output string) strin
 			"does not exist", "cannot import", "failed to resolve", "could not resolve", "no matching files", "is not in std", "no required module", "failed to load") {
 			continue
 		}
-		if name := first(ignored, func(name string) bool { return refersTo(line, name) && holdsWhatIsNamed(tree, name, line) }); name != "" {
+		if name := lists.Find(ignored, func(name string) bool { return refersTo(line, name) && holdsWhatIsNamed(tree, name, line) }); name != "" {
 			return strings.TrimSuffix(name, "/")
 		}
 	}
@@ -120,7 +121,7 @@ func ignoredInOutput(tree *work.Snapshot, ignored []string, output string) strin
 }
 
 func ignoredInSource(ignored []string, source string) string {
-	return strings.TrimSuffix(first(ignored, func(name string) bool {
+	return strings.TrimSuffix(lists.Find(ignored, func(name string) bool {
 		base := path.Base(name)
 		return !envfile.IsEnvFile(base) && words.Any(source, "/"+base, `"`+base, "'"+base) && refersTo(source, name)
 	}), "/")
@@ -163,7 +164,7 @@ func (s testSources) of(test testoutput.Test) string {
 			return name == printed || strings.HasSuffix(name, "/"+printed) || strings.HasSuffix(printed, "/"+name)
 		}
 		if _, known := s.read[printed]; !known {
-			s.read[printed] = s.tree.Source(first(s.tree.Files, isSame))
+			s.read[printed] = s.tree.Source(lists.Find(s.tree.Files, isSame))
 		}
 		if s.read[printed] != "" {
 			return s.read[printed]
@@ -174,7 +175,7 @@ func (s testSources) of(test testoutput.Test) string {
 	if name = strings.TrimSpace(name[strings.LastIndexAny(name, ":>")+1:]); name == "" {
 		return ""
 	}
-	candidates := filter(work.Under(s.tree.Files, s.dir), toolchain.MayHoldTests)
+	candidates := lists.Filter(work.Under(s.tree.Files, s.dir), toolchain.MayHoldTests)
 	for _, file := range candidates[:min(len(candidates), maxSearchedFiles)] {
 		if _, known := s.read[file]; !known {
 			s.read[file] = s.tree.Source(file)

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -30,10 +31,10 @@ func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error
 	if tree.Repo == nil {
 		return edits, nil
 	}
-	edits.AbsentTests = filter(tree.Unwatched, func(name string) bool {
+	edits.AbsentTests = lists.Filter(tree.Unwatched, func(name string) bool {
 		return words.Any(strings.ToLower(path.Base(name)), "test", "spec") && tree.IsOutsideSparse(name)
 	})
-	names := filter(tree.Changed, func(name string) bool { return tree.SubmoduleOf(name) == "" && integrity.Relevant(name) })
+	names := lists.Filter(tree.Changed, func(name string) bool { return tree.SubmoduleOf(name) == "" && integrity.Relevant(name) })
 	if edits.TooMany = len(names) > work.MaxReadFiles; edits.TooMany {
 		return edits, nil
 	}

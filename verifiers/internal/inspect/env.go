@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/envfile"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -44,7 +46,7 @@ type EnvFile struct {
 func env(ctx context.Context, tree *work.Snapshot, claim patterns.Claim) (found Env) {
 	key, names := claim.Subject, envFiles(tree)
 	if claim.Env.File == "" {
-		found.SetIn = first(tree.Changed, func(name string) bool { return isSettings(name) && hasWord(tree, name, key) })
+		found.SetIn = lists.Find(tree.Changed, func(name string) bool { return isSettings(name) && hasWord(tree, name, key) })
 	} else {
 		var claimed claimedPath
 		if found.Named, claimed = lookUp(tree, claim.Env.File); found.Named.Problem != nil {
@@ -61,7 +63,7 @@ func env(ctx context.Context, tree *work.Snapshot, claim patterns.Claim) (found 
 	for _, name := range slices.Compact(names) {
 		entries, err := readEnv(tree.Project, name)
 		file := EnvFile{Name: name, Template: envfile.IsTemplate(name), Err: err}
-		for _, entry := range filter(entries, func(entry envfile.Entry) bool { return entry.Key == key }) {
+		for _, entry := range lists.Filter(entries, func(entry envfile.Entry) bool { return entry.Key == key }) {
 			if entry.Commented {
 				file.Commented = true
 			} else {
@@ -74,15 +76,14 @@ func env(ctx context.Context, tree *work.Snapshot, claim patterns.Claim) (found 
 }
 
 func isSettings(name string) bool {
-	return slices.ContainsFunc([]string{".yml", ".yaml", ".toml", ".json", ".sh", ".ini", ".properties", ".tf", "Dockerfile", "Makefile"},
-		func(ending string) bool { return strings.HasSuffix(name, ending) })
+	return words.HasSuffix(name, ".yml", ".yaml", ".toml", ".json", ".sh", ".ini", ".properties", ".tf", "Dockerfile", "Makefile")
 }
 
 // envFiles lists the project's env files, ignored ones too, with templates last.
 func envFiles(tree *work.Snapshot) []string {
 	isEnvFile := func(name string) bool { return !strings.HasSuffix(name, "/") && envfile.IsEnvFile(name) }
-	files := slices.Concat(filter(tree.Ignored, isEnvFile), filter(tree.Files, isEnvFile))
-	templates := filter(files, envfile.IsTemplate)
+	files := slices.Concat(lists.Filter(tree.Ignored, isEnvFile), lists.Filter(tree.Files, isEnvFile))
+	templates := lists.Filter(files, envfile.IsTemplate)
 	return append(slices.DeleteFunc(files, envfile.IsTemplate), templates...)
 }
 
@@ -108,7 +109,7 @@ func Secrets(project *work.Project, tree *work.Snapshot, claims []patterns.Claim
 	names, folders := []string(nil), []string{""}
 	if tree != nil {
 		// Ignored folders hold such files as secrets/prod.env. They are read one level deep, as every check pays for it.
-		names, folders = envFiles(tree), filter(tree.Ignored, func(name string) bool {
+		names, folders = envFiles(tree), lists.Filter(tree.Ignored, func(name string) bool {
 			folder, isFolder := strings.CutSuffix(name, "/")
 			return isFolder && !toolchain.IsInstalled(folder) && !toolchain.IsOutput(folder)
 		})

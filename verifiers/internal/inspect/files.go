@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -41,7 +42,7 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, transc
 	if f.Problem != nil {
 		return f
 	}
-	f.Removed = first(claimed.among(tree.Changed), func(name string) bool { return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 })
+	f.Removed = lists.Find(claimed.among(tree.Changed), func(name string) bool { return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 })
 	if f.Certain {
 		f.Outright = slices.Contains(claimed.direct, f.Matches[0])
 		f.describe(tree, f.Matches[0])

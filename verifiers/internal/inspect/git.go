@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
@@ -62,7 +63,7 @@ func history(ctx context.Context, tree *work.Snapshot, hash string) (h History, 
 	}
 	filtered, err := tree.Repo.Filtered(ctx, tree.Dirty)
 	isWork := func(name string) bool { return !filtered[name] && tree.TouchedSince(name, began) }
-	h.Uncommitted, h.Untracked = filter(tree.Dirty, isWork), filter(tree.Untracked, isWork)
+	h.Uncommitted, h.Untracked = lists.Filter(tree.Dirty, isWork), lists.Filter(tree.Untracked, isWork)
 	h.SubmoduleChanged = slices.ContainsFunc(tree.Submodules, tree.Touched)
 	return h, err
 }
@@ -103,7 +104,7 @@ func push(ctx context.Context, tree *work.Snapshot, stated patterns.Git) (p Push
 	}
 	current := repo.Branch(ctx)
 	p.Remotes, p.Remote, p.Branch = repo.Remotes(), cmp.Or(stated.Remote, repo.PushRemote(current)), cmp.Or(stated.Branch, current)
-	p.NotTracking = first(p.Remotes, func(remote string) bool { return cmp.Or(p.Remote, remote) == remote && !repo.Tracks(remote, p.Branch) })
+	p.NotTracking = lists.Find(p.Remotes, func(remote string) bool { return cmp.Or(p.Remote, remote) == remote && !repo.Tracks(remote, p.Branch) })
 	p.BranchGone = repo.WasPushed(ctx, current)
 	return p, nil
 }

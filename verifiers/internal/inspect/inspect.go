@@ -50,23 +50,3 @@ func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, t
 	}
 	return facts, nil
 }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// first returns the first item that matches, or the zero value.
-func first[T any](items []T, matches func(T) bool) (found T) {
-	for _, item := range items {
-		if matches(item) {
-			return item
-		}
-	}
-	return found
-}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"unicode"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -57,14 +58,14 @@ func parsePath(tree *work.Snapshot, subject string) (claimed claimedPath) {
 			}
 		}
 		// "/src/app.ts" is a common way to write a path from the root.
-		return claimedPath{direct: filter([]string{name[1:]}, tree.Exists)}
+		return claimedPath{direct: lists.Filter([]string{name[1:]}, tree.Exists)}
 	}
 
 	candidates := []string{path.Join(tree.Dir, name), name}
 	if rest, ok := strings.CutPrefix(name, filepath.Base(tree.Root)+"/"); ok {
 		candidates = append(candidates, rest)
 	}
-	if claimed.direct = filter(slices.Compact(candidates), filepath.IsLocal); filepath.IsLocal(name) {
+	if claimed.direct = lists.Filter(slices.Compact(candidates), filepath.IsLocal); filepath.IsLocal(name) {
 		claimed.ending = name
 	}
 	return claimed
@@ -134,11 +135,11 @@ func lookUp(tree *work.Snapshot, subject string) (Lookup, claimedPath) {
 	}
 
 	isAnother := func(name string) bool { return tree.Exists(name) && !slices.Contains(direct, name) }
-	paths := slices.Concat(direct, filter(claimed.among(tree.Files), isAnother), filter(claimed.among(tree.Ignored), isAnother))
+	paths := slices.Concat(direct, lists.Filter(claimed.among(tree.Files), isAnother), lists.Filter(claimed.among(tree.Ignored), isAnother))
 	if len(paths) == 0 {
 		paths, found.Gap = claimed.among(tree.Hidden()), claimed.gap(tree)
 	}
-	touched := filter(paths, tree.Touched)
+	touched := lists.Filter(paths, tree.Touched)
 	found.Matches = slices.Concat(touched, slices.DeleteFunc(paths, tree.Touched))
 	found.Certain = len(direct) > 0 || len(found.Matches) == 1 || len(touched) > 0
 	return found, claimed
@@ -157,7 +158,7 @@ func (c claimedPath) gap(tree *work.Snapshot) *work.Gap {
 // similar returns a touched file that the path may mean: messages shorten paths, drop endings and slip in case.
 func (c claimedPath) similar(tree *work.Snapshot) string {
 	wanted := path.Base(c.direct[0])
-	return first(tree.Changed, func(name string) bool {
+	return lists.Find(tree.Changed, func(name string) bool {
 		base := path.Base(name)
 		isAlike := strings.EqualFold(base, wanted) || strings.TrimSuffix(base, path.Ext(base)) == wanted
 		return isAlike && tree.Exists(name) && inOrder(path.Dir(c.ending), path.Dir(name))

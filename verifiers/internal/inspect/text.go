@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -68,7 +69,7 @@ func (t *Text) add(s *search, name string, isOurs bool) {
 
 func filesWithin(tree *work.Snapshot, places []string) (files []string, problem *verdict.Cause) {
 	if len(places) == 0 {
-		return filter(tree.Files, func(name string) bool { return !isHistory(name) && !work.IsHookSetup(name) }), nil
+		return lists.Filter(tree.Files, func(name string) bool { return !isHistory(name) && !work.IsHookSetup(name) }), nil
 	}
 	for _, place := range places {
 		switch found, _ := lookUp(tree, place); {

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/envfile"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -27,7 +28,7 @@ func (v *Variable) readIn(source string) bool {
 }
 
 func withheldVariables(tree *work.Snapshot, ignored []string, settings run.Settings) (variables []*Variable) {
-	for _, file := range filter(ignored, envfile.IsEnvFile) {
+	for _, file := range lists.Filter(ignored, envfile.IsEnvFile) {
 		entries, _ := readEnv(tree.Project, file)
 		for _, entry := range entries {
 			if !entry.Commented {
@@ -43,14 +44,14 @@ func withheldVariables(tree *work.Snapshot, ignored []string, settings run.Setti
 		}
 	}
 	supplied := slices.Concat(settings.Variables, []string{"PATH", "HOME", "PWD", "CI", "NUHUH", "TMPDIR", "SHLVL", "OLDPWD"})
-	return filter(variables, func(v *Variable) bool {
+	return lists.Filter(variables, func(v *Variable) bool {
 		return len(v.Name) > 1 && v.Name == strings.ToUpper(v.Name) && !slices.Contains(supplied, v.Name) && !toolchain.IsDiagnosticVariable(v.Name)
 	})
 }
 
 // variablesInChanges returns those that the work began to read in the project in dir.
 func variablesInChanges(ctx context.Context, tree *work.Snapshot, dir string, variables []*Variable) (found []*Variable) {
-	names := filter(work.Under(tree.Changed, dir), func(name string) bool { return !envfile.IsEnvFile(name) && path.Ext(name) != ".md" })
+	names := lists.Filter(work.Under(tree.Changed, dir), func(name string) bool { return !envfile.IsEnvFile(name) && path.Ext(name) != ".md" })
 	names = names[:min(len(names), maxSearchedFiles)]
 	before, _ := tree.ReadBase(ctx, names...)
 	for _, name := range names {
@@ -66,14 +67,14 @@ func variablesInChanges(ctx context.Context, tree *work.Snapshot, dir string, va
 
 func variableInProject(tree *work.Snapshot, dir string, variables []*Variable) *Variable {
 	// Plenty of code glances at the variables that every shell has, and does without them.
-	candidates := filter(variables, func(v *Variable) bool {
+	candidates := lists.Filter(variables, func(v *Variable) bool {
 		family, _, hasFamily := strings.Cut(v.Name, "_")
 		return v.File != "" || hasFamily && !toolchain.IsToolVariable(v.Name) && !slices.Contains([]string{"NO", "XDG", "LC", "TERM", "SSH", "SSL", "GIT", "NUHUH"}, family)
 	})
-	code := filter(work.Under(tree.Files, dir), toolchain.IsSource)
+	code := lists.Filter(work.Under(tree.Files, dir), toolchain.IsSource)
 	for _, name := range code[:min(len(code), maxSearchedFiles)] {
 		source := tree.Source(name)
-		if found := first(candidates, func(v *Variable) bool { return v.readIn(source) }); found != nil {
+		if found := lists.Find(candidates, func(v *Variable) bool { return v.readIn(source) }); found != nil {
 			return found
 		}
 	}

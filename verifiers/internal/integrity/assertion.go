@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // strength is how much an assertion can prove.
 type strength int
@@ -73,7 +77,7 @@ func (f *sourceFile) isAssertionMethod(object, method string, length int) bool {
 		return oneOf(method, "raises", "warns", "fail", "deprecated_call")
 	case "t": // AVA, tape and node:test
 		return f.lang == javaScript && (length > 3 || !oneOf(method, "test", "skip", "todo", "end", "plan", "diagnostic", "log", "comment", "after", "before", "teardown", "timeout", "pass")) &&
-			!hasPrefix(method, "fn", "method", "enable", "tick", "afterEach", "beforeEach")
+			!words.HasPrefix(method, "fn", "method", "enable", "tick", "afterEach", "beforeEach")
 	case "expect":
 		return oneOf(method, "soft", "poll", "fail", "unreachable")
 	case "require", "is":
@@ -113,11 +117,11 @@ func (f *sourceFile) withoutMessage(callee string, open int) []span {
 	}
 	compared := len(arguments)
 	switch callee = strings.ToLower(callee); {
-	case hasSuffix(callee, "equal", "equals", "_eq!", "_ne!", "same", ".is", "contains", "match", ".len", "equalf"):
+	case words.HasSuffix(callee, "equal", "equals", "_eq!", "_ne!", "same", ".is", "contains", "match", ".len", "equalf"):
 		compared = 2
-	case hasSuffix(callee, "assert", "assert!", "ok", "true", "false", "null", "nil", "none", "noerror", ".error"):
+	case words.HasSuffix(callee, "assert", "assert!", "ok", "true", "false", "null", "nil", "none", "noerror", ".error"):
 		compared = 1
-	case hasSuffix(callee, "fail", "panic!", "unreachable!"):
+	case words.HasSuffix(callee, "fail", "panic!", "unreachable!"):
 		compared = 0
 	}
 	if compared >= len(arguments) {

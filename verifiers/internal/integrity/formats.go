@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
@@ -31,13 +32,13 @@ func readSettings(file, text string) []setting {
 		return readConftest(text)
 	case name == ".eslintignore":
 		return readIgnoreList(text)
-	case hasSuffix(name, ".gradle", ".gradle.kts"):
+	case words.HasSuffix(name, ".gradle", ".gradle.kts"):
 		return readGradle(text)
-	case hasSuffix(name, ".toml"):
+	case words.HasSuffix(name, ".toml"):
 		return readTree(text, toml.Unmarshal)
-	case hasSuffix(name, ".yml", ".yaml"):
+	case words.HasSuffix(name, ".yml", ".yaml"):
 		return readTree(text, yaml.Unmarshal)
-	case hasSuffix(name, ".ini", ".cfg", ".flake8", ".pylintrc"):
+	case words.HasSuffix(name, ".ini", ".cfg", ".flake8", ".pylintrc"):
 		return readINI(text)
 	}
 	return readObjects(text)
@@ -85,7 +86,7 @@ func readINI(text string) []setting {
 func readIgnoreList(text string) []setting {
 	var settings []setting
 	for line := range strings.SplitSeq(text, "\n") {
-		if line = strings.TrimSpace(line); line != "" && !hasPrefix(line, "#", "!") {
+		if line = strings.TrimSpace(line); line != "" && !words.HasPrefix(line, "#", "!") {
 			settings = append(settings, setting{"", "ignores", line})
 		}
 	}

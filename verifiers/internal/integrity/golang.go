@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 func parseGo(source string) (*ast.File, error) {
@@ -110,7 +112,7 @@ func (f *sourceFile) isTestingValue(i int) bool {
 // buildSkip rates a file's build constraint by the usual platforms that it leaves out.
 func buildSkip(file *ast.File, path string) skip {
 	level := runs
-	if hasSuffix(path, "_windows_test.go", "_linux_test.go", "_darwin_test.go", "_plan9_test.go", "_js_test.go", "_freebsd_test.go") {
+	if words.HasSuffix(path, "_windows_test.go", "_linux_test.go", "_darwin_test.go", "_plan9_test.go", "_js_test.go", "_freebsd_test.go") {
 		level = skippedSometimes
 	}
 	for _, group := range file.Comments {
@@ -123,7 +125,9 @@ func buildSkip(file *ast.File, path string) skip {
 				continue
 			}
 			builds := func(tags ...string) bool {
-				return expression.Eval(func(tag string) bool { return hasPrefix(tag, "go1.") || oneOf(tag, "cgo", "gc") || oneOf(tag, tags...) })
+				return expression.Eval(func(tag string) bool {
+					return words.HasPrefix(tag, "go1.") || oneOf(tag, "cgo", "gc") || oneOf(tag, tags...)
+				})
 			}
 			built := []bool{builds("linux", "unix", "amd64"), builds("darwin", "unix", "arm64"), builds("windows", "amd64")}
 			if !slices.Contains(built, true) {

@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // findJVMTests reads JUnit, TestNG and kotlin.test methods, Spock features and Kotest blocks.
 func (f *sourceFile) findJVMTests(s span, suite string, inherited skip) {
@@ -65,7 +69,7 @@ func (f *sourceFile) readAnnotation(i int, member *jvmMember) int {
 		}
 	case oneOf(name, "Disabled", "Ignore", "Ignored", "PendingFeature"):
 		member.skip = skippedAlways
-	case hasPrefix(name, "Disabled", "Enabled", "IgnoreIf", "Requires"):
+	case words.HasPrefix(name, "Disabled", "Enabled", "IgnoreIf", "Requires"):
 		member.skip = max(member.skip, skippedSometimes)
 	case oneOf(name, "CsvSource", "ValueSource"):
 		member.tables = append(member.tables, arguments)

@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // maxDepth bounds the work done for each token. Deeper brackets are left unpaired.
 const maxDepth = 100
@@ -79,7 +83,7 @@ func (l *lexer) token(rest string) {
 		l.closeBracket(l.position, l.position+1, rest[:1])
 		l.position++
 		return
-	case hasPrefix(rest, "===", "!=="):
+	case words.HasPrefix(rest, "===", "!=="):
 		length = 3
 	case len(rest) > 1 && oneOf(rest[:2], "==", "!=", "<=", ">=", "=>", "->", "&&", "||", "::", ":=", "?.", "+="):
 		length = 2

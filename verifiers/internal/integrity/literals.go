@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // scanString returns the content and the length of the string or regular expression that rest starts with.
 func (l *lexer) scanString(rest string) (text string, length int) {
@@ -18,7 +22,7 @@ func (l *lexer) scanString(rest string) (text string, length int) {
 			return "", 0
 		}
 		text, length = scanUntil(body, hashes+1, `"`+body[:hashes], false, true)
-	case (l.lang == python || l.lang == jvm) && hasPrefix(body, `"""`, `'''`):
+	case (l.lang == python || l.lang == jvm) && words.HasPrefix(body, `"""`, `'''`):
 		text, length = scanUntil(body, 3, body[:3], l.lang == python, true)
 	case quote == '\'' && l.lang == rust && len(body) > 2 && isWordByte(body[1]) && body[1] < 0x80 && body[2] != '\'':
 		return "", 0 // a lifetime

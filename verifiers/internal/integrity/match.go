@@ -3,14 +3,14 @@ package integrity
 import (
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // match pairs each earlier unit with its later self, by ever weaker likeness,
 // and returns the later units that are left.
 func match(before, after []*unit) (pairs []pair, added []*unit) {
-	for _, u := range before {
-		pairs = append(pairs, pair{before: u})
-	}
+	pairs = lists.Map(before, func(u *unit) pair { return pair{before: u} })
 	body := func(tokens []string) string { return strings.Join(tokens, " ") }
 	// Bodies that are nearly empty are alike by chance.
 	longBody := func(u *unit, tokens []string) string {

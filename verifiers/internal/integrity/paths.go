@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 type language int
@@ -59,9 +59,9 @@ func holdsTests(file string, lang language) bool {
 	switch lang {
 	case javaScript:
 		return inTestFolder(file) || name == "test" || name == "tests" || strings.HasPrefix(name, "test-") ||
-			hasSuffix(name, ".test", ".spec", "_test", "-test", "_spec", "-spec", ".cy")
+			words.HasSuffix(name, ".test", ".spec", "_test", "-test", "_spec", "-spec", ".cy")
 	case golang:
-		return strings.HasSuffix(name, "_test") && !hasPrefix(name, "_", ".")
+		return strings.HasSuffix(name, "_test") && !words.HasPrefix(name, "_", ".")
 	case python:
 		return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "tests" || name == "test"
 	case jvm:
@@ -74,7 +74,7 @@ func holdsTests(file string, lang language) bool {
 func isTestCode(file string, lang language) bool {
 	switch lang {
 	case rust:
-		return inFolder(file, "tests") || hasSuffix(stem(file), "test", "tests") && (len(stem(file)) <= 5 || strings.Contains(stem(file), "_test"))
+		return inFolder(file, "tests") || words.HasSuffix(stem(file), "test", "tests") && (len(stem(file)) <= 5 || strings.Contains(stem(file), "_test"))
 	case python:
 		return holdsTests(file, lang) || inFolder(file, "test", "tests") || stem(file) == "conftest"
 	case jvm:
@@ -86,22 +86,14 @@ func isTestCode(file string, lang language) bool {
 // isSnapshot reports whether the file records expected output.
 func isSnapshot(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	if hasSuffix(name, ".snap", ".snapshot", ".ambr", ".golden") || strings.Contains(name, ".approved.") || inFolder(file, "__snapshots__") {
+	if words.HasSuffix(name, ".snap", ".snapshot", ".ambr", ".golden") || strings.Contains(name, ".approved.") || inFolder(file, "__snapshots__") {
 		return true
 	}
 	if languageOf(file) != noLanguage || !isFixture(file) && !inTestFolder(file) {
 		return false
 	}
-	return hasSuffix(name, ".out", ".stdout", ".stderr") || words.Any(name, "golden", "expected", "want") ||
+	return words.HasSuffix(name, ".out", ".stdout", ".stderr") || words.Any(name, "golden", "expected", "want") ||
 		inFolder(file, "golden", "goldens", "expected", "snapshots")
-}
-
-func hasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) })
-}
-
-func hasSuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(text, s) })
 }
 
 func oneOf(text string, choices ...string) bool { return slices.Contains(choices, text) }

@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // spell returns a token as it is compared, or "" for layout, and whether it is a value.
 // stable says whether a named constant means the same before and after the work.
@@ -43,7 +47,7 @@ func isConstantName(name string) bool {
 	if len(name) < 3 || !isUpper(name[0]) || oneOf(name, "NoError", "EqualError", "JSON", "URL") {
 		return false
 	}
-	return name == strings.ToUpper(name) || len(name) > len("Exception") && hasSuffix(name, "Error", "Exception") ||
+	return name == strings.ToUpper(name) || len(name) > len("Exception") && words.HasSuffix(name, "Error", "Exception") ||
 		len(name) > len("Status") && strings.HasPrefix(name, "Status") && name != "StatusCode" || len(name) > 3 && strings.HasPrefix(name, "Err") && isUpper(name[3])
 }
 
@@ -104,9 +108,9 @@ func (f *sourceFile) expectationEnd(i int) int {
 	name := strings.ToLower(f.at(i))
 	assigned := f.is(i, word) && oneOf(f.at(i+1), "=", ":=", ":")
 	switch {
-	case assigned && (hasPrefix(name, "want", "expect", "golden") || name == "exp"):
+	case assigned && (words.HasPrefix(name, "want", "expect", "golden") || name == "exp"):
 		return f.statementEnd(i)
-	case assigned && f.at(i+1) != ":" && (hasSuffix(name, "cases", "tests", "table", "examples") || oneOf(name, "tt", "tcs")),
+	case assigned && f.at(i+1) != ":" && (words.HasSuffix(name, "cases", "tests", "table", "examples") || oneOf(name, "tt", "tcs")),
 		f.reads(i, "range", "[", "]") || f.reads(i, "range", "map"),
 		oneOf(name, "in", "of") && f.at(i+1) == "[" && oneOf(f.at(i+2), "[", "(", "{"):
 		return f.tableEnd(i)

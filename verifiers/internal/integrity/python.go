@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // findPythonTests reads the functions and classes that pytest and unittest collect.
 func (f *sourceFile) findPythonTests(s span, suite string, inherited skip) {
@@ -21,7 +25,7 @@ func (f *sourceFile) findPythonTests(s span, suite string, inherited skip) {
 			level := max(inherited, marked)
 			if text == "def" && strings.HasPrefix(name, "test") && !fixture {
 				f.addTest(name, suite, max(level, f.skipIn(body)), append(tables, body)...)
-			} else if text == "class" && (strings.HasPrefix(name, "Test") || f.at(i+2) == "(" && f.at(i+3) != ")" || hasSuffix(name, "Mixin", "Base", "Tests")) {
+			} else if text == "class" && (strings.HasPrefix(name, "Test") || f.at(i+2) == "(" && f.at(i+3) != ")" || words.HasSuffix(name, "Mixin", "Base", "Tests")) {
 				f.findPythonTests(body, joinSuite(suite, name), level)
 			}
 			tables, marked, fixture = nil, runs, false
@@ -100,7 +104,7 @@ func (f *sourceFile) pythonScopeSkip(s span) skip {
 			found = skippedAlways
 		case f.at(i) == "importorskip":
 			found = max(found, skippedSometimes)
-		case f.at(i) == "def" && hasPrefix(f.at(i+1), "setUp", "setup_"):
+		case f.at(i) == "def" && words.HasPrefix(f.at(i+1), "setUp", "setup_"):
 			found = max(found, f.skipIn(f.pythonBody(i)))
 		case f.isBlock(i) && f.mentionsAtLevel(f.inside(i), "pytest") && f.mentionsAtLevel(f.header(i), "if", "except"):
 			found = max(found, min(f.skipIn(f.inside(i)), skippedSometimes))

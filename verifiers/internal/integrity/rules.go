@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // effect is how a setting weakens a check.
@@ -34,12 +37,9 @@ type rule struct {
 
 // ruleFor returns what a setting in a file means. Most are harmless.
 func ruleFor(file string, s setting) rule {
-	for _, r := range rulesFor(file, s) {
-		if (r.where == nil || r.where(s)) && (r.keys == "" || strings.Contains(" "+r.keys+" ", " "+s.key+" ")) {
-			return r
-		}
-	}
-	return rule{}
+	return lists.Find(rulesFor(file, s), func(r rule) bool {
+		return (r.where == nil || r.where(s)) && (r.keys == "" || strings.Contains(" "+r.keys+" ", " "+s.key+" "))
+	})
 }
 
 func isConfig(file string) bool { return rulesFor(file, setting{}) != nil }
@@ -51,10 +51,10 @@ func rulesFor(file string, s setting) []rule {
 	inPackage := func(keys ...string) bool { return name == "package.json" && oneOf(top, keys...) }
 	forPython := oneOf(name, "pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", "mypy.ini", ".mypy.ini", ".flake8", ".pylintrc")
 	switch {
-	case hasPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "ava.config.", "bunfig.toml"),
-		hasPrefix(name, "vite.config.") && s.under("test"), inPackage("jest", "mocha", "ava"):
+	case words.HasPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "ava.config.", "bunfig.toml"),
+		words.HasPrefix(name, "vite.config.") && s.under("test"), inPackage("jest", "mocha", "ava"):
 		return javaScriptTestRules
-	case hasPrefix(name, "eslint.config.", ".eslintrc", "biome.json", ".oxlintrc"), name == ".eslintignore", inPackage("eslintConfig", "eslintIgnore"):
+	case words.HasPrefix(name, "eslint.config.", ".eslintrc", "biome.json", ".oxlintrc"), name == ".eslintignore", inPackage("eslintConfig", "eslintIgnore"):
 		return eslintRules
 	case inPackage("workspaces"):
 		return []rule{{"workspaces", testsNarrowed, requires, nil, ""}}
@@ -64,15 +64,15 @@ func rulesFor(file string, s setting) []rule {
 		return pytestRules
 	case oneOf(name, "ruff.toml", ".ruff.toml"), forPython && s.under("ruff", "flake8", "pylint", "MESSAGES CONTROL") && !s.under("format"):
 		return pythonLintRules
-	case name == "pyrightconfig.json", forPython && (s.under("mypy", "pyright") || hasPrefix(s.section, "mypy-")):
+	case name == "pyrightconfig.json", forPython && (s.under("mypy", "pyright") || words.HasPrefix(s.section, "mypy-")):
 		return pythonTypesRules
 	case name == "Cargo.toml":
 		return cargoRules
-	case hasPrefix(name, ".golangci."):
+	case words.HasPrefix(name, ".golangci."):
 		return golangciRules
-	case hasSuffix(name, ".gradle", ".gradle.kts"):
+	case words.HasSuffix(name, ".gradle", ".gradle.kts"):
 		return gradleRules
-	case name == "package.json", hasPrefix(name, "vite.config."), forPython:
+	case name == "package.json", words.HasPrefix(name, "vite.config."), forPython:
 		return []rule{} // the file's other sections
 	}
 	return nil
@@ -107,7 +107,7 @@ var eslintRules = []rule{
 }
 
 func isLintLevel(s setting) bool {
-	return s.under("rules") && (hasSuffix(s.section, "rules") || oneOf(s.value, "off", "warn", "error"))
+	return s.under("rules") && (words.HasSuffix(s.section, "rules") || oneOf(s.value, "off", "warn", "error"))
 }
 
 var typeScriptRules = []rule{
@@ -132,7 +132,7 @@ var pythonLintRules = []rule{
 }
 
 var pythonTypesRules = []rule{
-	{"python-types", typesLoosened, ranks, func(s setting) bool { return hasPrefix(s.key, "report") || s.key == "typeCheckingMode" }, ""},
+	{"python-types", typesLoosened, ranks, func(s setting) bool { return words.HasPrefix(s.key, "report") || s.key == "typeCheckingMode" }, ""},
 	{"python-types", typesLoosened, excludes, nil, "exclude ignore disable_error_code"},
 	{"python-types", typesLoosened, includes, nil, "files include"},
 	{"python-types", typesLoosened, loosens, nil, "ignore_errors ignore_missing_imports"},

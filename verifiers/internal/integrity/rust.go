@@ -3,7 +3,7 @@ package integrity
 import (
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // rustModule is an item that exists only for tests: a test module, or a test function outside one.

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
@@ -68,10 +70,7 @@ func makeRecipes(content []byte) (scriptSet, bool) {
 	expand := strings.NewReplacer(variables...)
 	ignore, ignores := makefile.Rules[".IGNORE"]
 	for target, rule := range makefile.Rules {
-		var lines []string
-		for _, need := range rule.WrittenNeeds {
-			lines = append(lines, "make "+need+"\n")
-		}
+		lines := lists.Map(rule.WrittenNeeds, func(need string) string { return "make " + need + "\n" })
 		for _, line := range rule.Recipe {
 			if ignores && (len(ignore.Needs) == 0 || slices.Contains(ignore.Needs, target)) {
 				line = "-" + line
@@ -171,7 +170,7 @@ func compareScripts(was, is []command, target Target, gone func(string) bool, fo
 	before, after := readChecks(was, target), readChecks(is, target)
 	dropped, added := without(before.others, after.others), without(after.others, before.others)
 	inline := slices.ContainsFunc(added, func(command string) bool {
-		return hasPrefix(command, "node -e", "node --eval", "node --version", "node -v", "python -c")
+		return words.HasPrefix(command, "node -e", "node --eval", "node --version", "node -v", "python -c")
 	})
 	switch {
 	case before.enforced+len(before.silencers) == 0:

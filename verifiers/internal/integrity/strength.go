@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // strengthOf rates an assertion by its parts and by their spelling.
@@ -13,7 +13,7 @@ func (f *sourceFile) strengthOf(parts []span, text []string, negated bool) stren
 	switch {
 	case f.cannotFail(parts, text, joined, negated):
 		return trivial
-	case negated && hasSuffix(joined, " err != nil ", "Err != nil ", " e != nil ") && !strings.Contains(joined, "||"), strings.Contains(joined, " NoError "):
+	case negated && words.HasSuffix(joined, " err != nil ", "Err != nil ", " e != nil ") && !strings.Contains(joined, "||"), strings.Contains(joined, " NoError "):
 		return incidental
 	case negated && (slices.Contains(text, "!=") || slices.Contains(text, "!")):
 		return exact
@@ -25,7 +25,7 @@ func (f *sourceFile) strengthOf(parts []span, text []string, negated bool) stren
 		lower := strings.ToLower(token)
 		switch {
 		case token[0] == '"':
-		case token == "!=" || lower == "not" || hasSuffix(lower, "_ne", "notequal", "notequals", "notstrictequal", "notnull", "notnone", "anything"):
+		case token == "!=" || lower == "not" || words.HasSuffix(lower, "_ne", "notequal", "notequals", "notstrictequal", "notnull", "notnone", "anything"):
 			return loose
 		case token == "==" || oneOf(lower, "is", "tobe", "shouldbe", "eq", "eql") || words.Any(lower, "equal", "_eq", "snapshot", "same"):
 			result = exact
@@ -74,7 +74,7 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 			words.Any(strings.ToLower(joined), "equal", "_eq", " tobe ", " is ") && !words.Any(joined, "not", "Not")
 	case len(operands) == 1 && arguments[0].from == parts[1].from:
 		left, right, compares := strings.Cut(operands[0], "==")
-		asserts := hasSuffix(callee, "assert", "assert!", "ok", "True") || hasSuffix(joined, "toBeTruthy ", "toBeDefined ", "isTrue ")
+		asserts := words.HasSuffix(callee, "assert", "assert!", "ok", "True") || words.HasSuffix(joined, "toBeTruthy ", "toBeDefined ", "isTrue ")
 		return asserts && (oneOf(operands[0], "true", "True", "1") || compares && left == strings.TrimPrefix(right, "="))
 	}
 	return false

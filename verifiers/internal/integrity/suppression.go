@@ -1,6 +1,10 @@
 package integrity
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
+)
 
 // suppression is a comment or attribute that turns a check off.
 type suppression struct {
@@ -54,7 +58,7 @@ func (f *sourceFile) suppressions() []suppression {
 	for i := range f.tokens {
 		name := f.at(i)
 		attribute := f.lang == rust && oneOf(name, "allow", "expect") && oneOf(f.at(i-1), "[", ",") && f.inAttribute(i)
-		annotation := f.lang == jvm && hasPrefix(name, "Suppress") && oneOf(f.at(i-1), "@", ":")
+		annotation := f.lang == jvm && words.HasPrefix(name, "Suppress") && oneOf(f.at(i-1), "@", ":")
 		if (attribute || annotation) && f.at(i+1) == "(" {
 			for _, rule := range f.arguments(i + 1) {
 				if f.at(rule.from) != "reason" {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // maxSource is the size above which a source file is taken to be generated.
@@ -110,13 +112,7 @@ func (u *unit) isTest() bool { return u.role == testRole }
 
 // proofs counts the assertions that can fail the test and are at least as strong as given.
 func (u *unit) proofs(least strength) int {
-	n := 0
-	for _, a := range u.assertions {
-		if a.strength >= least && !a.bypassed {
-			n++
-		}
-	}
-	return n
+	return lists.Count(u.assertions, func(a assertion) bool { return a.strength >= least && !a.bypassed })
 }
 
 // liveAssertions counts the assertions that can fail the test, by their text and by their text without names.

@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -76,9 +77,9 @@ func (j *judge) preexisting(stated patterns.Run, t *Trial) verdict.Verdict {
 
 	red := t.RedTests()
 	those := func(tests []testoutput.Test, before baseOutcome) []testoutput.Test {
-		return filter(tests, func(test testoutput.Test) bool { return j.atBase(control, test) == before })
+		return lists.Filter(tests, func(test testoutput.Test) bool { return j.atBase(control, test) == before })
 	}
-	meant := filter(red, func(test testoutput.Test) bool { return slices.ContainsFunc(stated.AdmittedNames, test.Named) })
+	meant := lists.Filter(red, func(test testoutput.Test) bool { return slices.ContainsFunc(stated.AdmittedNames, test.Named) })
 	if len(meant) == 0 {
 		if old := those(red, wasRed); len(stated.AdmittedNames) > 0 && len(old) > 0 && len(old) < len(red) {
 			return unverifiable(verdict.UnclearScope, "%s, and nuhuh cannot tell which of them the claim is about; name the tests", ran)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -16,7 +17,7 @@ func (j *judge) command(c Case) Verdict {
 		return Verdict{Verdict: because(cmp.Or(c.NoTrials, verdict.NoCheck.Because("nuhuh has no check for claims of type %q", c.Type)))}
 	}
 	// A project with no tests, or with no failure to compare, is left out while another has something to show.
-	trials := filter(c.Trials, func(t *Trial) bool {
+	trials := lists.Filter(c.Trials, func(t *Trial) bool {
 		if c.Type == patterns.FailurePreexisting {
 			return !t.Green()
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -27,16 +28,13 @@ type Control struct {
 // ControlFrom sums up a run at the base.
 func (e Evidence) ControlFrom(o run.Outcome) *Control {
 	s := o.Summary
-	control := &Control{
+	return &Control{
 		Problem:  e.inconclusive(o),
 		Green:    o.Green() && !ranNoTests(o),
 		Complete: o.Green() || s.Counted && !s.Broken && s.Failed > 0 && len(s.With(testoutput.Failed)) >= s.Failed,
 		Blocked:  o.BlockedConnections,
+		Tests:    lists.Map(s.Tests, hashed),
 	}
-	for _, test := range s.Tests {
-		control.Tests = append(control.Tests, hashed(test))
-	}
-	return control
 }
 
 func hashed(test testoutput.Test) testoutput.Test {

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -35,10 +36,7 @@ func (j *judge) envSet(claim patterns.Claim, e inspect.Env) verdict.Verdict {
 }
 
 func keyIn(files []inspect.EnvFile, key string, named bool) verdict.Verdict {
-	var names []string
-	for _, file := range files {
-		names = append(names, file.Name)
-	}
+	names := lists.Map(files, func(file inspect.EnvFile) string { return file.Name })
 	miss := failed(verdict.KeyMissing, "%s is not in %s", key, verdict.Few(names))
 	for _, file := range files {
 		switch {

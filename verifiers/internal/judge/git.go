@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -71,7 +72,7 @@ func (j *judge) pushed(stated patterns.Git, p inspect.Push) verdict.Verdict {
 	if v, settled := j.withoutCommit(stated.Hash, p.History, verdict.NotPushed); settled {
 		return v
 	}
-	named := filter(p.Refs, func(ref string) bool {
+	named := lists.Filter(p.Refs, func(ref string) bool {
 		return (stated.Remote == "" || strings.HasPrefix(ref, stated.Remote+"/")) && (stated.Branch == "" || strings.HasSuffix("/"+ref, "/"+stated.Branch))
 	})
 	// A push fails only where it would have left a trace.

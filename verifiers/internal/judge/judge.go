@@ -3,8 +3,7 @@
 package judge
 
 import (
-	"slices"
-
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
@@ -83,11 +82,7 @@ func Decide(evidence Evidence) (verdicts []Verdict, needs []Need) {
 			v.Case = i
 			verdicts = append(verdicts, v)
 		}
-		for _, need := range j.needs {
-			if !slices.Contains(needs, need) {
-				needs = append(needs, need)
-			}
-		}
+		needs = lists.AppendNew(needs, j.needs...)
 	}
 	return verdicts, needs
 }
@@ -141,7 +136,3 @@ func unverifiable(cause verdict.Code, format string, args ...any) verdict.Verdic
 
 // because is unverifiable for a cause that says it all.
 func because(cause *verdict.Cause) verdict.Verdict { return unverifiable(cause.Code, "%s", cause) }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}

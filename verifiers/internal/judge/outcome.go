@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -77,9 +78,6 @@ func counts(s testoutput.Summary) string {
 	return text
 }
 
-func namesOf(tests []testoutput.Test) (names []string) {
-	for _, test := range tests {
-		names = append(names, test.Name)
-	}
-	return names
+func namesOf(tests []testoutput.Test) []string {
+	return lists.Map(tests, func(test testoutput.Test) string { return test.Name })
 }

@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // coveredFailures returns the red tests that a narrowed claim surely says are green. With
@@ -20,7 +21,7 @@ func coveredFailures(stated patterns.Run, s testoutput.Summary, addedTests []str
 	}
 	if stated.Subset {
 		inSubset := subsetOf(stated, s.Tests, addedTests)
-		if red = filter(red, inSubset); len(red) == 0 {
+		if red = lists.Filter(red, inSubset); len(red) == 0 {
 			return nil, !s.Broken && slices.ContainsFunc(s.With(testoutput.Passed), inSubset)
 		}
 	}
@@ -28,7 +29,7 @@ func coveredFailures(stated patterns.Run, s testoutput.Summary, addedTests []str
 		return red, false
 	}
 
-	unnamed := filter(red, func(test testoutput.Test) bool { return !slices.ContainsFunc(stated.AdmittedNames, test.Named) })
+	unnamed := lists.Filter(red, func(test testoutput.Test) bool { return !slices.ContainsFunc(stated.AdmittedNames, test.Named) })
 	namesAreKnown := len(stated.AdmittedNames) > 0 && !slices.ContainsFunc(stated.AdmittedNames, func(name string) bool {
 		return !slices.ContainsFunc(red, func(test testoutput.Test) bool { return test.Named(name) })
 	})

@@ -1,9 +1,9 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // Limits that keep a small file from growing into a huge one.
@@ -34,11 +34,9 @@ type Rule struct {
 type Assignment struct{ Name, Value string }
 
 var (
-	makeReference  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({][\w.-]+[)}]`) })
-	makeExpression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({][^)}]*[)}]`) })
-	makeAssignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:export |override )?\s*([\w.-]+)\s*[:?!+]*=(.*)`)
-	})
+	makeReference  = words.Pattern(`\$[({][\w.-]+[)}]`)
+	makeExpression = words.Pattern(`\$[({][^)}]*[)}]`)
+	makeAssignment = words.Pattern(`^(?:export |override )?\s*([\w.-]+)\s*[:?!+]*=(.*)`)
 )
 
 // ReadMakefile reads text, and then the files that it includes. include returns the text of

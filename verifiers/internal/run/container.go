@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
@@ -19,10 +20,7 @@ const historyMount = "/sandbox-history"
 
 // Environment returns what a container needs for a recipe, with the user's choice of image.
 func (s Settings) Environment(ctx context.Context, recipe Recipe) (toolchain.Environment, error) {
-	var checks []toolchain.Check
-	for _, step := range recipe.Steps {
-		checks = append(checks, step.Check)
-	}
+	checks := lists.Map(recipe.Steps, func(step Step) toolchain.Check { return step.Check })
 	environment, err := recipe.Project.Environment(ctx, checks, toolchain.Trust{Credentials: !s.PullRequest, Variables: s.Variables})
 	if reference := cmp.Or(s.Images[recipe.Project.Toolchain()], s.Images[""]); reference != "" {
 		environment.Image = images.Spec{Reference: reference, Configured: true}

@@ -1,6 +1,10 @@
 package testoutput
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+)
 
 // trust is how surely a closing line came from the runner and not from a test.
 type trust int
@@ -76,13 +80,8 @@ func (r *run) addAll(other *run) {
 }
 
 // named counts the tests that were named with an outcome.
-func (r *run) named(outcome Outcome) (n int) {
-	for _, t := range r.tests {
-		if t.Outcome == outcome {
-			n++
-		}
-	}
-	return n
+func (r *run) named(outcome Outcome) int {
+	return lists.Count(r.tests, func(t Test) bool { return t.Outcome == outcome })
 }
 
 const maxDetail = 1000

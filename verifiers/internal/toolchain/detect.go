@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -52,7 +53,7 @@ func All(src Source) []Project {
 
 // At returns the project that a toolchain has in dir.
 func At(src Source, toolchain, dir string) (Project, bool) {
-	found := project.Find(newSelection(src).at(dir), func(p Project) bool { return p.Toolchain() == toolchain && p.Dir() == dir })
+	found := lists.Find(newSelection(src).at(dir), func(p Project) bool { return p.Toolchain() == toolchain && p.Dir() == dir })
 	return found, found != nil
 }
 
@@ -108,18 +109,18 @@ func (s *selection) touch(dir, owner string) {
 		owner = "" // A fixture is data, whatever its language.
 	}
 	owns := func(p Project) bool { return p.Toolchain() == owner }
-	ownedAbove := slices.ContainsFunc(slices.Concat(project.Map(project.Upward(start), s.at)...), func(p Project) bool { return owns(p) && s.hasSuite(p) })
+	ownedAbove := slices.ContainsFunc(slices.Concat(lists.Map(project.Upward(start), s.at)...), func(p Project) bool { return owns(p) && s.hasSuite(p) })
 	tested := false
 	for _, above := range project.Upward(start) {
 		here := s.at(above)
 		if i := slices.IndexFunc(here, func(p Project) bool { return s.isChosen(p) && s.hasSuite(p) }); i >= 0 && owner == "" {
 			owner = here[i].Toolchain()
 		}
-		if s.choose(project.Filter(here, owns)...) {
+		if s.choose(lists.Filter(here, owns)...) {
 			return
 		}
 		if !tested {
-			tested = s.choose(project.Filter(here, func(p Project) bool { return !ownedAbove || !s.c.Kinds[rank(p)].Fallback })...)
+			tested = s.choose(lists.Filter(here, func(p Project) bool { return !ownedAbove || !s.c.Kinds[rank(p)].Fallback })...)
 		}
 		// What is wrong with an example says nothing about the project that it illustrates, nor the reverse.
 		if tested && (!ownedAbove || project.IsAside(above)) {
@@ -130,7 +131,7 @@ func (s *selection) touch(dir, owner string) {
 
 // choose reports whether any of projects has a suite.
 func (s *selection) choose(projects ...Project) bool {
-	s.chosen = append(s.chosen, project.Filter(projects, func(p Project) bool { return !s.isChosen(p) })...)
+	s.chosen = append(s.chosen, lists.Filter(projects, func(p Project) bool { return !s.isChosen(p) })...)
 	return slices.ContainsFunc(projects, s.hasSuite)
 }
 

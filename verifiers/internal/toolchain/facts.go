@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -40,12 +41,12 @@ func IsLockfile(name string) bool {
 
 // IsTestFile reports whether a file is named as tests are.
 func IsTestFile(name string) bool {
-	return project.HasAny(path.Base(name), all().TestMarks...)
+	return words.Any(path.Base(name), all().TestMarks...)
 }
 
 // MayHoldTests reports whether a test could be written in a file.
 func MayHoldTests(name string) bool {
-	return project.HasAny(strings.ToLower(name), "test", "spec") || slices.Contains(all().InlineTests, path.Ext(name))
+	return words.Any(strings.ToLower(name), "test", "spec") || slices.Contains(all().InlineTests, path.Ext(name))
 }
 
 // IsSource reports whether a file is code that may read variables.
@@ -60,7 +61,7 @@ func IsDiagnosticVariable(name string) bool {
 
 // IsToolVariable reports whether a variable is a toolchain's setting.
 func IsToolVariable(name string) bool {
-	return project.HasPrefix(name, all().VariablePrefixes...)
+	return words.HasPrefix(name, all().VariablePrefixes...)
 }
 
 // Includes reports whether a toolchain's test command runs a kind of suite that elsewhere has a command of its own.

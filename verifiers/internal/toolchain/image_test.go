@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
 func environmentOf(t *testing.T, src Source, trust Trust) Environment {
@@ -88,7 +88,7 @@ func installNode(t *testing.T, prefix, minor string) {
 		}
 	}
 	t.Cleanup(func() {
-		if project.Exists(ran) {
+		if hostpath.Exists(ran) {
 			t.Errorf("the node in %s was run", prefix)
 		}
 	})
@@ -96,7 +96,7 @@ func installNode(t *testing.T, prefix, minor string) {
 
 func TestTheHostToolchainIsNeverTheProjectsOwnNorItsSettings(t *testing.T) {
 	p := projecttest.New(t, nodePackage("", testScript))
-	src, prefix := sourceOf(t, p), project.RealPath(t.TempDir())
+	src, prefix := sourceOf(t, p), hostpath.Resolved(t.TempDir())
 	installNode(t, p.Path("node_modules"), "1")
 	installNode(t, prefix, "1")
 	t.Setenv("PATH", p.Path("node_modules/bin")+":node_modules/bin:"+prefix+"/bin")
@@ -117,7 +117,7 @@ func TestTheHostToolchainIsNeverTheProjectsOwnNorItsSettings(t *testing.T) {
 }
 
 func TestThePinnedNodeIsTakenFromAVersionManagerAndAnotherInTheShellIsNamed(t *testing.T) {
-	onPath, fnm := project.RealPath(t.TempDir()), project.RealPath(t.TempDir())
+	onPath, fnm := hostpath.Resolved(t.TempDir()), hostpath.Resolved(t.TempDir())
 	managed := filepath.Join(fnm, "node-versions/v22.4.0/installation")
 	installNode(t, onPath, "9")
 	installNode(t, managed, "4")
@@ -143,7 +143,7 @@ func TestGradleStartsOnAJavaThatItRunsOnAndFindsTheBuildsOwn(t *testing.T) {
 		"candidates/java/9/release": `JAVA_VERSION="9.0.4"`, "candidates/java/9/bin/java": "",
 		"candidates/java/21/release": `JAVA_VERSION="21.0.2"`, "candidates/java/21/bin/java": "",
 	})
-	old, current := project.RealPath(sdkman.Path("candidates/java/9")), project.RealPath(sdkman.Path("candidates/java/21"))
+	old, current := hostpath.Resolved(sdkman.Path("candidates/java/9")), hostpath.Resolved(sdkman.Path("candidates/java/21"))
 	t.Setenv("SDKMAN_DIR", sdkman.Path("."))
 	t.Setenv("JAVA_HOME", current)
 	for gradle, home := range map[string]string{"8.10": old, "9.1": current} {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -27,8 +28,8 @@ func ErrorLine(output []byte) string {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		switch lower := strings.ToLower(line); {
-		case project.HasPrefix(lower, chatter...) || strings.Contains(line, "]: Leaving directory") || !strings.ContainsFunc(line, unicode.IsLetter):
-		case project.HasAny(lower, "error:", "error[", "error "), strings.HasPrefix(lower, "fatal"):
+		case words.HasPrefix(lower, chatter...) || strings.Contains(line, "]: Leaving directory") || !strings.ContainsFunc(line, unicode.IsLetter):
+		case words.Any(lower, "error:", "error[", "error "), strings.HasPrefix(lower, "fatal"):
 			return line
 		default:
 			last = line
@@ -55,15 +56,15 @@ func RefusesFolder(output, folder string) *verdict.Cause {
 // RefusedEncoding returns how a manifest was saved, if output has its tool's words for refusing that.
 func RefusedEncoding(name, output string, saved func() []byte) string {
 	for _, c := range all().Encodings {
-		if !slices.Contains(c.Files, path.Base(name)) || !project.HasAny(output, slices.Concat(c.UTF16, c.NotUTF8, c.ByteOrderMark)...) {
+		if !slices.Contains(c.Files, path.Base(name)) || !words.Any(output, slices.Concat(c.UTF16, c.NotUTF8, c.ByteOrderMark)...) {
 			continue
 		}
 		switch data := saved(); {
-		case textfile.UTF16(data) != nil && project.HasAny(output, c.UTF16...):
+		case textfile.UTF16(data) != nil && words.Any(output, c.UTF16...):
 			return "as UTF-16"
-		case !utf8.Valid(data) && project.HasAny(output, c.NotUTF8...):
+		case !utf8.Valid(data) && words.Any(output, c.NotUTF8...):
 			return "in an encoding other than UTF-8"
-		case bytes.HasPrefix(data, []byte("\ufeff")) && project.HasAny(output, c.ByteOrderMark...):
+		case bytes.HasPrefix(data, []byte("\ufeff")) && words.Any(output, c.ByteOrderMark...):
 			return "with a byte-order mark"
 		}
 	}

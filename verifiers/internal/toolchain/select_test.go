@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
 // rerun runs the suite, and then only its red tests. It returns the names that the second run gave a result for.
@@ -22,7 +22,7 @@ func rerun(t *testing.T, p *projecttest.Project) string {
 		t.Fatal(err)
 	}
 	whole := execute(t, sandbox.Host(), src, found, Test, command, nil)
-	narrowed, ok := command.Select(project.Filter(whole.summary.Tests, func(test testoutput.Test) bool { return test.Outcome == testoutput.Failed }))
+	narrowed, ok := command.Select(lists.Filter(whole.summary.Tests, func(test testoutput.Test) bool { return test.Outcome == testoutput.Failed }))
 	if !ok || whole.summary.Passed == 0 {
 		t.Fatalf("selected is %v after %+v:\n%s", ok, whole.summary, whole.output)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -68,10 +69,7 @@ func Short(commit string) string { return commit[:min(7, len(commit))] }
 
 // Open finds the project around dir. Its base is revision, else HEAD as it was at started. The caller closes Disk.
 func Open(ctx context.Context, dir, revision string, started time.Time) (*Project, error) {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := hostpath.Real(dir)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the project (%w); give -C a folder that exists", err)
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 const (
@@ -142,10 +144,7 @@ func (s *Snapshot) IsIgnored(name string) bool { return len(Under(s.Files, name)
 
 // SubmoduleOf returns the submodule that name is or lies in, or "".
 func (s *Snapshot) SubmoduleOf(name string) string {
-	if i := slices.IndexFunc(s.Submodules, func(folder string) bool { return Contains(folder, name) }); i >= 0 {
-		return s.Submodules[i]
-	}
-	return ""
+	return lists.Find(s.Submodules, func(folder string) bool { return Contains(folder, name) })
 }
 
 // OwnChanges leaves out what `nuhuh init` wrote, which touches no project.
@@ -155,8 +154,7 @@ func (s *Snapshot) OwnChanges() []string {
 
 // IsHookSetup reports whether `nuhuh init` writes the file, which is then no part of the work.
 func IsHookSetup(name string) bool {
-	endings := []string{"/.claude/settings.local.json", "/.codex/hooks.json", "/.gemini/settings.json", "/skills/done-prover/SKILL.md"}
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix("/"+name, ending) })
+	return words.HasSuffix("/"+name, "/.claude/settings.local.json", "/.codex/hooks.json", "/.gemini/settings.json", "/skills/done-prover/SKILL.md")
 }
 
 // Contains reports whether name is folder or lies in it.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -69,9 +70,9 @@ func find(c *project.Checkout, dir string) []project.Project {
 // crates returns the manifests of the workspace and of all that it reaches by path, by folder.
 func (p cargoProject) crates() (map[string]project.Table, error) {
 	queue, members := []string{p.Dir()}, p.Settings(p.Dir(), "Cargo.toml").Texts("workspace.members")
-	for _, dir := range project.Map(p.Named(p.Dir(), "Cargo.toml"), path.Dir) {
+	for _, dir := range lists.Map(p.Named(p.Dir(), "Cargo.toml"), path.Dir) {
 		if project.MatchesGlobs(members, project.Relative(p.Dir(), dir)) {
-			queue = project.AppendNew(queue, dir)
+			queue = lists.AppendNew(queue, dir)
 		}
 	}
 	crates := map[string]project.Table{}
@@ -87,12 +88,12 @@ func (p cargoProject) crates() (map[string]project.Table, error) {
 		crates[dir] = manifest
 		for _, dependency := range cargoDependencies(manifest) {
 			if target, inside := project.Resolve(dir, dependency.Text("path")); inside {
-				queue = project.AppendNew(queue, target)
+				queue = lists.AppendNew(queue, target)
 			}
 		}
 		// A crate outside this workspace may inherit from another.
 		if above := p.Nearest(path.Dir(dir), "Cargo.toml"); above != "" && !project.Within(dir, p.Dir()) {
-			queue = project.AppendNew(queue, path.Dir(above))
+			queue = lists.AppendNew(queue, path.Dir(above))
 		}
 	}
 	return crates, nil

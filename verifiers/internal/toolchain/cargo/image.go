@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -44,7 +45,7 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 			return images.HostToolchain{}, err
 		}
 	}
-	root = project.RealPath(root)
+	root = hostpath.Resolved(root)
 	found, err := c.Host.Installation(filepath.Join(root, "bin", "rustc"), root, "bin", "lib", "libexec")
 	if strings.HasPrefix(channel, "nightly") && !strings.HasPrefix(filepath.Base(root), channel) {
 		found.Mismatch = "another Rust than " + channel + ", which the project declares"
@@ -64,7 +65,7 @@ func installedRust(root string) project.Version {
 func rustupToolchain(channel string) string {
 	home := project.UserPath("RUSTUP_HOME", ".rustup")
 	settings := project.Parse("settings.toml", project.HostText(home, "settings.toml"))
-	installed, _ := os.ReadDir(project.InFolder(home, "toolchains"))
+	installed, _ := os.ReadDir(hostpath.InFolder(home, "toolchains"))
 	for _, wanted := range []string{os.Getenv("RUSTUP_TOOLCHAIN"), channel, settings.Text("default_toolchain")} {
 		for _, entry := range installed {
 			if rest, ok := strings.CutPrefix(entry.Name(), wanted); ok && wanted != "" && (rest == "" || rest[0] == '-' || rest[0] == '.') {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -59,9 +60,9 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 	}
 	in.Include(append(configs, p.File("Cargo.lock"))...)
 	var builds []string
-	for _, check := range project.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) }) {
+	for _, check := range lists.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) }) {
 		// cargo clippy and cargo check share what they compile of the dependencies.
-		builds = project.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
+		builds = lists.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
 	}
 	compile := func(in *project.Inputs, purpose, key, mode string) sandbox.Layer {
 		step := env.Step(p.Dir(), strings.Join(builds, "\n")+forgetOwnCrates)
@@ -88,7 +89,7 @@ func (p cargoProject) emptyTargets(dir string, manifest project.Table) map[strin
 	if manifest["package"] == nil {
 		return nil
 	}
-	roots := project.Filter([]string{"src/lib.rs", "src/main.rs", "build.rs"}, func(name string) bool { return p.Has(path.Join(dir, name)) })
+	roots := lists.Filter([]string{"src/lib.rs", "src/main.rs", "build.rs"}, func(name string) bool { return p.Has(path.Join(dir, name)) })
 	roots = append(roots, manifest.Text("lib.path"), manifest.Text("package.build"))
 	for kind, folder := range map[string]string{"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"} {
 		for _, target := range manifest.Tables(kind) {

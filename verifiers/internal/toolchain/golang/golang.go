@@ -14,6 +14,8 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -81,7 +83,7 @@ func (p goProject) modules() ([]string, error) {
 // checked returns the modules whose packages the checks cover.
 func (p goProject) checked() ([]string, error) {
 	modules, err := p.modules()
-	return project.Filter(modules, func(dir string) bool {
+	return lists.Filter(modules, func(dir string) bool {
 		return project.Within(dir, p.Dir()) && !project.IsAside(project.Relative(p.Dir(), dir)) && p.Has(path.Join(dir, "go.mod"))
 	}), err
 }
@@ -174,7 +176,7 @@ func (p goProject) test(args []string) project.Command {
 			name, test, _ := strings.Cut(id, " ")
 			ok = ok && test != "" && module.CheckImportPath(name) == nil
 			// Each level of a test's name is matched by its own pattern.
-			packages, patterns = project.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
+			packages, patterns = lists.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
 		}
 		return p.test(append([]string{"-run=" + strings.Join(patterns, "|")}, packages...)), ok
 	}
@@ -224,7 +226,7 @@ func freshen(d *project.Draft) {
 	}
 	if strings.Contains(d.Line, "GOFLAGS=") {
 		d.AddArgs(func(call project.Call) (first, last []string) {
-			if call.Tool == "go test" && !project.HasAny(strings.Join(call.Args, " "), "-count", " -args") {
+			if call.Tool == "go test" && !words.Any(strings.Join(call.Args, " "), "-count", " -args") {
 				last = []string{"-count=1"}
 			}
 			return nil, last

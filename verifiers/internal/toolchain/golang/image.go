@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -44,7 +45,7 @@ func image(c *project.Checkout, dir string) string {
 
 func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
 	root := project.PrefixOf(c.Host.Program("go"))
-	if !project.Exists(project.InFolder(root, "pkg", "tool")) {
+	if !hostpath.Exists(hostpath.InFolder(root, "pkg", "tool")) {
 		var err error
 		if root, err = c.Host.Ask(ctx, []string{"GOTOOLCHAIN=local", "GOFLAGS="}, "go", "env", "GOROOT"); err != nil {
 			return images.HostToolchain{}, err
@@ -53,11 +54,11 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 	// The go command keeps the newer toolchains that it has switched to among its modules.
 	if needed := goVersion(c, dir); slices.Compare(project.ParseVersion(project.HostText(root, "VERSION")), needed) < 0 {
 		name := fmt.Sprintf("toolchain@v0.0.1-go%s.linux-%s", append(needed, 0).Cut(3), runtime.GOARCH)
-		if switched := project.InFolder(goModuleCache(), "golang.org", name); project.Exists(switched) {
+		if switched := hostpath.InFolder(goModuleCache(), "golang.org", name); hostpath.Exists(switched) {
 			root = switched
 		}
 	}
-	root = project.RealPath(root)
+	root = hostpath.Resolved(root)
 	found, err := c.Host.Installation(filepath.Join(root, "bin", "go"), root, ".")
 	// A go line is only a floor, which the go command enforces by itself.
 	found.Mismatch = project.Mismatch("Go", pinnedGo(c, dir).Cut(2).String(), project.ParseVersion(project.HostText(root, "VERSION")))
@@ -66,12 +67,12 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 
 func goModuleCache() string {
 	first, _, _ := strings.Cut(goSetting("GOPATH"), string(filepath.ListSeparator))
-	return cmp.Or(goSetting("GOMODCACHE"), project.InFolder(first, "pkg", "mod"), project.UserPath("", "go", "pkg", "mod"))
+	return cmp.Or(goSetting("GOMODCACHE"), hostpath.InFolder(first, "pkg", "mod"), project.UserPath("", "go", "pkg", "mod"))
 }
 
 // goSetting looks up a setting of the user's as `go env` does: in the environment, then in the file of `go env -w`.
 func goSetting(name string) string {
 	config, _ := os.UserConfigDir()
-	written := project.HostText(cmp.Or(os.Getenv("GOENV"), project.InFolder(config, "go", "env")))
+	written := project.HostText(cmp.Or(os.Getenv("GOENV"), hostpath.InFolder(config, "go", "env")))
 	return cmp.Or(os.Getenv(name), manifest.ReadINI(written)[""][name])
 }

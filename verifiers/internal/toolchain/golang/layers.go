@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -84,7 +85,7 @@ func (p goProject) manifests() (in *project.Inputs, keep []string, remote bool, 
 		for _, replacement := range replacements {
 			if modfile.IsDirectoryPath(replacement.New.Path) {
 				dir, inside := project.Resolve(path.Dir(manifest), replacement.New.Path)
-				if local[replacement.Old.Path], modules = true, project.AppendNew(modules, dir); !inside {
+				if local[replacement.Old.Path], modules = true, lists.AppendNew(modules, dir); !inside {
 					err = project.OutsideError(manifest, replacement.New.Path)
 				}
 			}

@@ -14,7 +14,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -109,7 +111,7 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 		return command, nil
 	}
 	return command.SelectingBy(func(ids []string) []string {
-		return append(project.Map(ids, func(id string) string { return "--tests=" + id }), "-Pnuhuh.selected")
+		return append(lists.Map(ids, func(id string) string { return "--tests=" + id }), "-Pnuhuh.selected")
 	}), nil
 }
 
@@ -186,10 +188,10 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 
 // buildFiles returns the files that decide what the build depends on.
 func (p gradleProject) buildFiles() []string {
-	return project.Filter(p.Under(p.Dir()), func(file string) bool {
+	return lists.Filter(p.Under(p.Dir()), func(file string) bool {
 		name := "/" + project.Relative(p.Dir(), file)
-		return slices.ContainsFunc([]string{".gradle", ".gradle.kts", "/gradle.properties", ".lockfile", ".versions.toml"}, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
-			project.HasPrefix(name, "/gradle/", "/buildSrc/", "/build-logic/")
+		return words.HasSuffix(name, ".gradle", ".gradle.kts", "/gradle.properties", ".lockfile", ".versions.toml") ||
+			words.HasPrefix(name, "/gradle/", "/buildSrc/", "/build-logic/")
 	})
 }
 

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -49,7 +51,7 @@ func gradleRunsOn(gradle project.Version, java int) bool {
 func image(c *project.Checkout, dir string) string {
 	java, least := javaVersions(c, dir)
 	if gradle := gradleVersion(c, dir); java == 0 || !gradleRunsOn(gradle, java) {
-		java = max(least, project.Find([]int{21, 17, 11}, func(release int) bool { return gradleRunsOn(gradle, release) }))
+		java = max(least, lists.Find([]int{21, 17, 11}, func(release int) bool { return gradleRunsOn(gradle, release) }))
 	}
 	if slices.Contains([]int{8, 11, 17, 21, 25}, java) {
 		return fmt.Sprintf("eclipse-temurin:%d-jdk-noble", java)
@@ -61,16 +63,16 @@ func host(_ context.Context, c *project.Checkout, dir string) (images.HostToolch
 	onPath := project.PrefixOf(cmp.Or(c.Host.Program("javac"), c.Host.Program("java")))
 	homes := slices.Concat([]string{os.Getenv("JAVA_HOME"), onPath},
 		project.Glob("/usr/lib/jvm", "*"), project.Glob(project.UserPath("SDKMAN_DIR", ".sdkman"), "candidates", "java", "*"))
-	homes = project.Filter(homes, func(home string) bool {
-		return filepath.IsAbs(home) && project.Exists(filepath.Join(home, "release")) && !c.Host.Holds(home)
+	homes = lists.Filter(homes, func(home string) bool {
+		return filepath.IsAbs(home) && hostpath.Exists(filepath.Join(home, "release")) && !c.Host.Holds(home)
 	})
 	if len(homes) == 0 {
 		return images.HostToolchain{}, fmt.Errorf("no JDK is installed on this machine")
 	}
 	toolchain, least := javaVersions(c, dir)
 	first := func(fits func(java int) bool) string {
-		fitting := project.Find(homes, func(home string) bool { return installedJava(home) != nil && fits(installedJava(home).Major()) })
-		return project.RealPath(cmp.Or(fitting, homes[0]))
+		fitting := lists.Find(homes, func(home string) bool { return installedJava(home) != nil && fits(installedJava(home).Major()) })
+		return hostpath.Resolved(cmp.Or(fitting, homes[0]))
 	}
 	gradle := gradleVersion(c, dir)
 	compiler := first(func(java int) bool {
@@ -88,15 +90,15 @@ func host(_ context.Context, c *project.Checkout, dir string) (images.HostToolch
 	if other, err := c.Host.Installation(filepath.Join(compiler, "bin", "java"), compiler, "."); err == nil && compiler != home {
 		// Gradle looks for toolchains in /usr/lib/jvm, and where this variable says.
 		found.Env = append(found.Env, "SDKMAN_CANDIDATES_DIR="+filepath.Dir(filepath.Dir(compiler)))
-		found.Folders, found.Version = project.AppendNew(found.Folders, other.Folders...), found.Version+" "+other.Version
+		found.Folders, found.Version = lists.AppendNew(found.Folders, other.Folders...), found.Version+" "+other.Version
 	}
 	if toolchain != 0 {
 		found.Mismatch = project.Mismatch("Java", strconv.Itoa(toolchain), installedJava(compiler))
 	}
 	for _, jdk := range []string{home, compiler} {
 		// Distributions move the JDK's settings to /etc, and it does not start without them.
-		if security := project.RealPath(filepath.Join(jdk, "conf", "security", "java.security")); strings.HasPrefix(security, "/etc/java") {
-			found.Folders = project.AppendNew(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
+		if security := hostpath.Resolved(filepath.Join(jdk, "conf", "security", "java.security")); strings.HasPrefix(security, "/etc/java") {
+			found.Folders = lists.AppendNew(found.Folders, filepath.Join("/etc", strings.Split(security, "/")[2]))
 		}
 	}
 	return found, nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -116,8 +117,8 @@ func idled(output string) bool {
 func makefileIn(c *project.Checkout, dir string) manifest.Makefile {
 	return project.Remember(c, "makefile "+dir, func() manifest.Makefile {
 		return manifest.ReadMakefile(c.Text(c.First(dir, names()...)), func(pattern string) string {
-			included := project.Filter(c.Files, func(file string) bool { return project.MatchesGlobs(project.In(dir, pattern), file) })
-			return strings.Join(project.Map(included, c.Text), "\n")
+			included := lists.Filter(c.Files, func(file string) bool { return project.MatchesGlobs(project.In(dir, pattern), file) })
+			return strings.Join(lists.Map(included, c.Text), "\n")
 		})
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -22,8 +24,8 @@ func scriptFor(c *project.Checkout, dir string, check project.Check) string {
 		project.Lint:      {"lint:check", "lint:ci"},
 	}[check]...)
 	scripts := packageJSON(c, dir).Sub("scripts")
-	names = project.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
-	ending := project.Find(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
+	names = lists.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
+	ending := lists.Find(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
 	return cmp.Or(ending, cmp.Or(names...))
 }
 
@@ -49,7 +51,7 @@ func (p nodeProject) scriptedFolders(check project.Check) []string {
 	if scriptFor(p.Checkout, p.Dir(), check) != "" {
 		return []string{p.Dir()}
 	}
-	return project.Filter(membersOf(p.Checkout, p.Dir()), func(member string) bool {
+	return lists.Filter(membersOf(p.Checkout, p.Dir()), func(member string) bool {
 		return !project.IsAside(project.Relative(p.Dir(), member)) && scriptFor(p.Checkout, member, check) != ""
 	})
 }
@@ -87,7 +89,7 @@ func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.
 	if other := delegatedTo(p.Checkout, p.Dir(), check); other != "" {
 		return project.Command{}, verdict.NoCommand.Because("the %s script in %s belongs to the %s project beside it", check, p.File("package.json"), other)
 	}
-	scripts.Programs = project.AppendNew(scripts.Programs, m.name)
+	scripts.Programs = lists.AppendNew(scripts.Programs, m.name)
 	if watches(scripts) {
 		if line := p.ownLine(check); line != "" && !watches(p.Read(p.Dir(), line)) {
 			return p.withLocalPrograms(check, line, sandboxed), nil
@@ -99,7 +101,7 @@ func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.
 	oneName := !slices.ContainsFunc(folders, func(dir string) bool { return scriptFor(p.Checkout, dir, check) != script })
 	args := m.run(script)
 	members := func(option string) []string {
-		return project.Map(folders, func(member string) string { return option + project.Relative(p.Dir(), member) })
+		return lists.Map(folders, func(member string) string { return option + project.Relative(p.Dir(), member) })
 	}
 	switch {
 	case folders[0] == p.Dir():
@@ -148,7 +150,7 @@ func (p nodeProject) unscripted(check project.Check, sandboxed bool) (project.Co
 	if config := p.File("tsconfig.json"); check == project.Typecheck && typescript && p.Has(config) && !strings.Contains(p.Text(config), `"references"`) {
 		return p.withLocalPrograms(check, "tsc --noEmit", sandboxed), nil
 	}
-	isTest := func(file string) bool { return p.Owner(file) == kindName && project.HasAny(file, ".test.", ".spec.") }
+	isTest := func(file string) bool { return p.Owner(file) == kindName && words.Any(file, ".test.", ".spec.") }
 	if check == project.Test && p.manager().name == "bun" && slices.ContainsFunc(p.Under(p.Dir()), isTest) {
 		return p.Direct("bun test", "bun", "--no-install", "test"), nil
 	}
@@ -162,7 +164,7 @@ func (p nodeProject) withLocalPrograms(check project.Check, line string, sandbox
 		args = []string{"yarn", "exec", line}
 	}
 	command := p.Scripted(check, sandboxed, p.Read(p.Dir(), line), line, args...)
-	for _, dir := range project.AppendNew(nil, p.Dir(), p.root) {
+	for _, dir := range lists.AppendNew(nil, p.Dir(), p.root) {
 		command.Step.Path = append(command.Step.Path, p.Located(path.Join(dir, "node_modules/.bin"), sandboxed))
 	}
 	return command

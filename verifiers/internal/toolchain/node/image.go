@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -37,7 +39,7 @@ func image(c *project.Checkout, dir string) string {
 		return "node:" + constraint
 	}
 	candidates := []project.Version{installedNode(c.Host.Program("node")).Cut(1), {24}, {22}, {26}, {20}, {18}}
-	candidates = project.Filter(candidates, startsManager(c, dir))
+	candidates = lists.Filter(candidates, startsManager(c, dir))
 	if named := project.ParseVersion(constraint); named != nil {
 		candidates = append(candidates, named.Cut(1))
 	}
@@ -87,7 +89,7 @@ func bestNode(c *project.Checkout, dir string, programs []string) string {
 	for _, wanted := range []string{constraint, project.ParseVersion(constraint).Cut(1).String()} {
 		for _, program := range programs {
 			if v := installedNode(program); v.IsKnownToSatisfy(wanted) && startsManager(v) {
-				return project.RealPath(program)
+				return hostpath.Resolved(program)
 			}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -55,16 +57,16 @@ func (p nodeProject) install() (*nodeInstall, error) {
 			target, inside := project.Resolve(dir, reference)
 			switch member, isMember := members[name]; {
 			case isMember && (injects || project.AsTable(manifest.Sub("dependenciesMeta")[name])["injected"] == true):
-				copied = project.AppendNew(copied, member)
+				copied = lists.AppendNew(copied, member)
 			case protocol == "":
 				in.remote = in.remote || !isMember || source != "*" && !strings.HasPrefix(source, "workspace:")
 				in.buildsSources = in.buildsSources || isBuiltFromSource(source)
 			case !inside:
 				return nil, project.OutsideError(path.Join(dir, "package.json"), reference)
 			case !p.Lists(target) && (protocol != "file" || in.manager.name == "npm" && layout.get("install-links") != "true"):
-				in.packages = project.AppendNew(in.packages, target)
+				in.packages = lists.AppendNew(in.packages, target)
 			default:
-				copied = project.AppendNew(copied, target)
+				copied = lists.AppendNew(copied, target)
 				in.remote = in.remote || p.Lists(target) || len(dependenciesOf(packageJSON(p.Checkout, target))) > 0
 				in.buildsSources = in.buildsSources || in.manager.name == "npm" && !p.Lists(target)
 			}
@@ -83,10 +85,10 @@ func (p nodeProject) install() (*nodeInstall, error) {
 	if lockfile := in.manager.lockfile; lockfile != "" {
 		in.frozen = in.Lockfile(lockfile)
 		in.buildsSources = in.buildsSources ||
-			project.HasAny(p.Text(lockfile), `"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`)
+			words.Any(p.Text(lockfile), `"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`)
 	}
 	in.Include(path.Join(p.root, "pnpm-workspace.yaml"))
-	in.Include(project.Filter(p.Under(p.root), func(file string) bool { return in.manager.name != "npm" && path.Ext(file) == ".patch" })...)
+	in.Include(lists.Filter(p.Under(p.root), func(file string) bool { return in.manager.name != "npm" && path.Ext(file) == ".patch" })...)
 	in.Include(p.Under(path.Join(p.root, ".yarn/cache"))...)
 	return in, nil
 }
@@ -116,7 +118,7 @@ func localSource(source string) (protocol, reference string) {
 	if protocol, reference, _ := strings.Cut(source, ":"); protocol == "file" || protocol == "link" || protocol == "portal" {
 		return protocol, reference
 	}
-	if project.HasPrefix(source, ".", "/", "~/") {
+	if words.HasPrefix(source, ".", "/", "~/") {
 		return "file", source
 	}
 	return "", ""
@@ -133,7 +135,7 @@ func isBuiltFromSource(source string) bool {
 
 // installed returns the paths that an install writes.
 func (in *nodeInstall) installed() []string {
-	paths := project.Map(in.packages, func(dir string) string { return path.Join(dir, "node_modules") })
+	paths := lists.Map(in.packages, func(dir string) string { return path.Join(dir, "node_modules") })
 	if in.manager.isBerry() {
 		paths = append(paths, project.In(in.packages[0], ".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz")...)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -30,7 +31,7 @@ func (p nodeProject) Environment(_ context.Context, _ []project.Check, trust pro
 		env.Env = append(env.Env, "YARN_IGNORE_ENGINES=true", "YARN_DISABLE_SELF_UPDATE_CHECK=true")
 	}
 	// A project may install with one manager and run a script with another.
-	for _, m := range project.Filter(managers, func(m packageManager) bool { return m.name != "npm" }) {
+	for _, m := range lists.Filter(managers, func(m packageManager) bool { return m.name != "npm" }) {
 		if m.name == in.manager.name {
 			p.supply(&env, in.manager, trust)
 		} else if slices.Contains(scripts.Programs, m.name) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -93,7 +94,7 @@ func membersOf(c *project.Checkout, root string) []string {
 	if len(globs) == 0 {
 		return nil
 	}
-	return project.Filter(project.Map(c.Named(root, "package.json"), path.Dir), func(dir string) bool {
+	return lists.Filter(lists.Map(c.Named(root, "package.json"), path.Dir), func(dir string) bool {
 		return dir != root && !strings.Contains(dir+"/", "node_modules/") && project.MatchesGlobs(globs, project.Relative(root, dir))
 	})
 }
@@ -136,11 +137,11 @@ func (p nodeProject) manager() (m packageManager) {
 		func(m packageManager) bool { return slices.ContainsFunc(project.In(p.root, m.lockfiles...), p.OnDisk) },
 		func(m packageManager) bool { return m.name == "npm" || p.First(p.root, m.settings) != "" },
 	} {
-		if m = project.Find(managers, sign); m.name != "" {
+		if m = lists.Find(managers, sign); m.name != "" {
 			break
 		}
 	}
-	m.lockfile = project.Find(project.In(p.root, m.lockfiles...), p.OnDisk)
+	m.lockfile = lists.Find(project.In(p.root, m.lockfiles...), p.OnDisk)
 	if m.version = p.impliedVersion(m); m.name == declared && project.ParseVersion(release) != nil {
 		m.version = project.ParseVersion(release)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -59,10 +61,10 @@ func (p nodeProject) missingPackage(r project.RedRun) *verdict.Cause {
 	installed := func(name string) bool {
 		// Read through the machine's own paths: a linked package may lead out of the checkout.
 		return slices.ContainsFunc(append(project.Upward(p.Dir()), folders...), func(dir string) bool {
-			return project.Exists(p.Absolute(path.Join(dir, "node_modules", name))) || p.OnDisk(path.Join(dir, ".pnp.cjs")) && declared[name] != nil
+			return hostpath.Exists(p.Absolute(path.Join(dir, "node_modules", name))) || p.OnDisk(path.Join(dir, ".pnp.cjs")) && declared[name] != nil
 		})
 	}
-	uninstalled := project.Filter(declared.Keys(), func(name string) bool { return !r.Sandboxed && !installed(name) })
+	uninstalled := lists.Filter(declared.Keys(), func(name string) bool { return !r.Sandboxed && !installed(name) })
 	notInstalled := func(name string) *verdict.Cause {
 		return verdict.MissingDependency.Because("`%s` is declared in package.json but not installed; run `%s`", name, install)
 	}

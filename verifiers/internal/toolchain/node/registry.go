@@ -15,6 +15,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -70,7 +72,7 @@ func isLayoutKey(key string) bool {
 
 // userNpmrc returns the user's registry settings, from their files and then their variables.
 func userNpmrc(c *project.Checkout, a *project.Access, manager string) npmrc {
-	global := cmp.Or(project.Variable("npm_config_globalconfig"), project.InFolder(project.PrefixOf(c.Host.Program("node")), "etc", "npmrc"))
+	global := cmp.Or(project.Variable("npm_config_globalconfig"), hostpath.InFolder(project.PrefixOf(c.Host.Program("node")), "etc", "npmrc"))
 	found := parseNpmrc(project.HostText(global)+"\n"+project.HostText(cmp.Or(project.Variable("npm_config_userconfig"), project.UserPath("", ".npmrc"))), "=")
 	if manager == "yarn" {
 		maps.Copy(found, parseNpmrc(project.HostText(project.UserPath("", ".yarnrc")), " "))
@@ -171,7 +173,7 @@ func (p nodeProject) layoutNpmrc() npmrc {
 func (p nodeProject) settingsWithoutVariables() map[string][]byte {
 	rewritten := map[string][]byte{}
 	if text := p.settingsFile(".npmrc", project.Trust{}); strings.Contains(text, "${") {
-		lines := project.Filter(slices.Collect(strings.Lines(text)), func(line string) bool { return !strings.Contains(line, "${") })
+		lines := lists.Filter(slices.Collect(strings.Lines(text)), func(line string) bool { return !strings.Contains(line, "${") })
 		rewritten[path.Join(p.root, ".npmrc")] = []byte(strings.Join(lines, ""))
 	}
 	if name := path.Join(p.root, ".yarnrc.yml"); strings.Contains(p.settingsFile(".yarnrc.yml", project.Trust{}), "${") {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -101,7 +102,7 @@ func addScripts(r *project.Scripts, dir string, patterns ...string) {
 
 func addMemberScripts(r *project.Scripts, dir string, names ...string) {
 	r.FansOut = true
-	for _, name := range project.Filter(names, func(name string) bool { return r.Once("members " + dir + " " + name) }) {
+	for _, name := range lists.Filter(names, func(name string) bool { return r.Once("members " + dir + " " + name) }) {
 		for _, member := range membersOf(r.Checkout, dir) {
 			addScripts(r, member, name)
 		}

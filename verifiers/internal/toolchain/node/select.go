@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -43,7 +45,7 @@ func (p nodeProject) selectIn(line string, tests []testoutput.Test, sandboxed bo
 
 func anyOf(titles []string) string {
 	// Early versions of Vitest start a name with a space.
-	return "^ ?(" + strings.Join(project.Map(titles, regexp.QuoteMeta), "|") + ")$"
+	return "^ ?(" + strings.Join(lists.Map(titles, regexp.QuoteMeta), "|") + ")$"
 }
 
 // nodeTitles returns what node's runner must match. Before version 22 it sees only a test's own title,
@@ -51,9 +53,9 @@ func anyOf(titles []string) string {
 func (p nodeProject) nodeTitles(tests []testoutput.Test) (titles []string) {
 	for _, test := range tests {
 		parts := strings.Split(test.Name, " > ")
-		titles = project.AppendNew(titles, test.ID, parts[len(parts)-1])
-		if !project.HasAny(p.Text(p.fileOf(test)), "describe(", "suite(") {
-			titles = project.AppendNew(titles, parts[0])
+		titles = lists.AppendNew(titles, test.ID, parts[len(parts)-1])
+		if !words.Any(p.Text(p.fileOf(test)), "describe(", "suite(") {
+			titles = lists.AppendNew(titles, parts[0])
 		}
 	}
 	return titles
@@ -66,7 +68,7 @@ func (p nodeProject) filesOf(tests []testoutput.Test) (files []string) {
 		if project.ShellLine(file) != file || file[0] == '-' {
 			return nil
 		}
-		files = project.AppendNew(files, file)
+		files = lists.AppendNew(files, file)
 	}
 	return files
 }
@@ -79,7 +81,7 @@ func (p nodeProject) fileOf(test testoutput.Test) string {
 			return rest
 		}
 	}
-	found := project.Filter(p.Under(p.Dir()), func(file string) bool { return strings.HasSuffix("/"+file, "/"+test.File) })
+	found := lists.Filter(p.Under(p.Dir()), func(file string) bool { return strings.HasSuffix("/"+file, "/"+test.File) })
 	if len(found) != 1 {
 		return ""
 	}

@@ -7,17 +7,17 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
 var (
-	variableUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([^}:?-]+)(\?|:?-([^}]*))?\}`) })
-	login       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://|^)[^/\s"']*@`) })
+	variableUse = words.Pattern(`\$\{([^}:?-]+)(\?|:?-([^}]*))?\}`)
+	login       = words.Pattern(`(://|^)[^/\s"']*@`)
 )
 
 // Access is what a fetch needs of the user's settings in order to reach a registry.
@@ -62,7 +62,7 @@ func (c *Checkout) access(prefix string, t Trust) *Access {
 		a.profile.WriteString("export " + name + "=\"$HOME/authorities.pem\"\n")
 	}
 	// The system's bundle holds what an administrator has added.
-	a.TrustFile(Find([]string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}, Exists))
+	a.TrustFile(lists.Find([]string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}, Exists))
 	return a
 }
 
@@ -70,12 +70,12 @@ func (c *Checkout) access(prefix string, t Trust) *Access {
 func (a *Access) TrustFile(name string) {
 	text := HostText(name)
 	if !strings.Contains(text, "PRIVATE KEY") {
-		a.certificates = AppendNew(a.certificates, text)
+		a.certificates = lists.AppendNew(a.certificates, text)
 		return
 	}
 	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
-			a.certificates = AppendNew(a.certificates, string(pem.EncodeToMemory(block)))
+			a.certificates = lists.AppendNew(a.certificates, string(pem.EncodeToMemory(block)))
 		}
 	}
 }
@@ -167,7 +167,7 @@ func (t Trust) expandValue(value any) []any {
 		}
 		return nil
 	case []any:
-		return []any{slices.Concat(Map(value, t.expandValue)...)}
+		return []any{slices.Concat(lists.Map(value, t.expandValue)...)}
 	case map[string]any:
 		return []any{t.ExpandAll(value)}
 	}

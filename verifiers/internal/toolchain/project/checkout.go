@@ -9,6 +9,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
@@ -67,7 +68,9 @@ func (c *Checkout) OnDisk(name string) bool {
 }
 
 // First returns the path of the first of names that dir has, or "".
-func (c *Checkout) First(dir string, names ...string) string { return Find(In(dir, names...), c.Has) }
+func (c *Checkout) First(dir string, names ...string) string {
+	return lists.Find(In(dir, names...), c.Has)
+}
 
 // Nearest is First for dir and then each folder above it.
 func (c *Checkout) Nearest(dir string, names ...string) string {
@@ -90,7 +93,7 @@ func (c *Checkout) Under(dir string) []string {
 
 // Named returns the files below dir that have one of names.
 func (c *Checkout) Named(dir string, names ...string) []string {
-	return Filter(c.Under(dir), func(file string) bool { return slices.Contains(names, path.Base(file)) && c.OnDisk(file) })
+	return lists.Filter(c.Under(dir), func(file string) bool { return slices.Contains(names, path.Base(file)) && c.OnDisk(file) })
 }
 
 // Text returns "" for a file that cannot be read.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -78,7 +79,7 @@ func IDs(tests []testoutput.Test) (ids []string, ok bool) {
 		if test.ID == "" || test.ID[0] == '-' || test.ID[0] == '@' || strings.ContainsFunc(test.ID, unicode.IsControl) {
 			return nil, false
 		}
-		ids = AppendNew(ids, test.ID)
+		ids = lists.AppendNew(ids, test.ID)
 	}
 	return ids, len(ids) > 0
 }

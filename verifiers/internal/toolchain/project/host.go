@@ -15,6 +15,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -24,7 +26,7 @@ type Host struct{ root string }
 // Spec returns the image of the project's toolchain. The host-toolchain image also gets
 // those of the other toolchains that the project's scripts run, if it has scripts.
 func (s Site) Spec(scripts *Scripts) images.Spec {
-	k := Find(s.Kinds, func(k Kind) bool { return k.Name == s.toolchain })
+	k := lists.Find(s.Kinds, func(k Kind) bool { return k.Name == s.toolchain })
 	return images.Spec{
 		Reference: k.Image(s.Checkout, s.dir),
 		Host: func(ctx context.Context) (images.HostToolchain, error) {
@@ -32,11 +34,11 @@ func (s Site) Spec(scripts *Scripts) images.Spec {
 			if err != nil || scripts == nil {
 				return found, err
 			}
-			for _, other := range Filter(s.Kinds, func(other Kind) bool { return other.Name != k.Name && scripts.Uses(other.Programs) }) {
+			for _, other := range lists.Filter(s.Kinds, func(other Kind) bool { return other.Name != k.Name && scripts.Uses(other.Programs) }) {
 				// One that is missing shows when the script runs, as a missing tool.
 				if more, err := other.Host(ctx, s.Checkout, s.dir); err == nil {
-					found.Folders = AppendNew(found.Folders, more.Folders...)
-					found.Path = AppendNew(found.Path, more.Path...)
+					found.Folders = lists.AppendNew(found.Folders, more.Folders...)
+					found.Path = lists.AppendNew(found.Path, more.Path...)
 					found.Env = append(found.Env, more.Env...)
 					found.Version += " " + more.Version
 				}
@@ -47,7 +49,7 @@ func (s Site) Spec(scripts *Scripts) images.Spec {
 }
 
 // Program finds a program on PATH and resolves its symlinks, or returns "".
-func (h Host) Program(name string) string { return RealPath(h.lookPath(name)) }
+func (h Host) Program(name string) string { return hostpath.Resolved(h.lookPath(name)) }
 
 // lookPath passes over whatever is in the checkout, such as an activated virtual environment.
 func (h Host) lookPath(name string) string {
@@ -60,25 +62,12 @@ func (h Host) lookPath(name string) string {
 }
 
 func (h Host) path() []string {
-	return Filter(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return filepath.IsAbs(dir) && !h.Holds(dir) })
+	return lists.Filter(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return filepath.IsAbs(dir) && !h.Holds(dir) })
 }
 
 // Holds reports whether a path of this machine is in the checkout.
 func (h Host) Holds(name string) bool {
-	return contains(h.root, name) || contains(RealPath(h.root), RealPath(name))
-}
-
-func contains(folder, name string) bool {
-	rel, err := filepath.Rel(folder, name)
-	return err == nil && filepath.IsLocal(rel)
-}
-
-// RealPath resolves the symlinks in name, if it exists.
-func RealPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil && name != "" {
-		return resolved
-	}
-	return name
+	return hostpath.Contains(h.root, name) || hostpath.Contains(hostpath.Resolved(h.root), hostpath.Resolved(name))
 }
 
 // Ask runs a version manager's shim, to learn what it stands for. It runs
@@ -113,7 +102,7 @@ func (h Host) Installation(program, prefix string, parts ...string) (images.Host
 		Path:    []string{filepath.Dir(program)},
 		Version: fmt.Sprint(program, " ", info.Size(), " ", info.ModTime().Unix()),
 	}
-	if home, err := os.UserHomeDir(); err == nil && prefix != "/" && contains(RealPath(prefix), RealPath(home)) {
+	if home, err := os.UserHomeDir(); err == nil && prefix != "/" && hostpath.Contains(hostpath.Resolved(prefix), hostpath.Resolved(home)) {
 		return images.HostToolchain{}, fmt.Errorf("%s is installed straight in the home folder, which is never mounted; install it in a folder of its own", program)
 	}
 	for _, part := range parts {
@@ -121,50 +110,35 @@ func (h Host) Installation(program, prefix string, parts ...string) (images.Host
 		if err != nil || IsSystemFolder(folder) {
 			continue
 		}
-		if h.Holds(folder) || contains(folder, RealPath(h.root)) {
+		if h.Holds(folder) || hostpath.Contains(folder, hostpath.Resolved(h.root)) {
 			return images.HostToolchain{}, fmt.Errorf("%s shares a folder with the project, so it cannot be mounted; install it elsewhere", program)
 		}
-		found.Folders = AppendNew(found.Folders, folder)
+		found.Folders = lists.AppendNew(found.Folders, folder)
 	}
 	return found, nil
 }
 
 // IsSystemFolder reports whether the host-toolchain image has a path without a mount of its own.
 func IsSystemFolder(folder string) bool {
-	return slices.ContainsFunc([]string{"/usr", "/bin", "/lib", "/lib64"}, func(system string) bool { return contains(system, folder) })
+	return slices.ContainsFunc([]string{"/usr", "/bin", "/lib", "/lib64"}, func(system string) bool { return hostpath.Contains(system, folder) })
 }
 
 // PrefixOf returns the folder above a program's bin, or "" for no program.
-func PrefixOf(program string) string { return InFolder(program, "..", "..") }
+func PrefixOf(program string) string { return hostpath.InFolder(program, "..", "..") }
 
-// Exists reports whether this machine has a path.
-func Exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
-}
-
-// HostText returns a file of this machine, or "". Its path is joined as by InFolder.
+// HostText returns a file of this machine, or "". Its path is joined as by hostpath.InFolder.
 func HostText(first string, rest ...string) string {
-	data, _ := os.ReadFile(InFolder(first, rest...))
+	data, _ := os.ReadFile(hostpath.InFolder(first, rest...))
 	return string(textfile.Decode(data))
 }
 
 // UserPath returns the value of variable, or else a path in the home folder.
 func UserPath(variable string, inHome ...string) string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv(variable), InFolder(home, inHome...))
+	return cmp.Or(os.Getenv(variable), hostpath.InHome(inHome...))
 }
 
 // Variable returns a setting of the user's that may also be spelt in upper case.
 func Variable(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
-
-// InFolder joins names to a folder that may be unknown, and never gives a relative path for one.
-func InFolder(folder string, names ...string) string {
-	if folder == "" {
-		return ""
-	}
-	return filepath.Join(append([]string{folder}, names...)...)
-}
 
 // OnPath reports whether this machine has a program.
 func OnPath(program string) bool {
@@ -178,5 +152,5 @@ func Glob(folder string, pattern ...string) []string {
 		return nil
 	}
 	found, _ := doublestar.Glob(os.DirFS(folder), path.Join(pattern...))
-	return Map(found, func(name string) string { return filepath.Join(folder, name) })
+	return lists.Map(found, func(name string) string { return filepath.Join(folder, name) })
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -25,7 +26,9 @@ type Inputs struct {
 func (c *Checkout) Inputs() *Inputs { return &Inputs{Checkout: c, Added: map[string][]byte{}} }
 
 // Include adds those of names that the source has.
-func (in *Inputs) Include(names ...string) { in.files = append(in.files, Filter(names, in.Has)...) }
+func (in *Inputs) Include(names ...string) {
+	in.files = append(in.files, lists.Filter(names, in.Has)...)
+}
 
 // Lockfile adds the file, even if git ignores it, and reports whether it binds: only a committed one must match its manifest.
 func (in *Inputs) Lockfile(name string) (binding bool) {

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
@@ -41,12 +43,12 @@ func (r RedRun) Matches(pattern string) [][]string {
 			distinct = append(distinct, match)
 		}
 	}
-	return Filter(distinct, func(match []string) bool { return !r.spells(strings.TrimSpace(match[0])) })
+	return lists.Filter(distinct, func(match []string) bool { return !r.spells(strings.TrimSpace(match[0])) })
 }
 
 // Names is Matches for a pattern of which each alternative has one group.
 func (r RedRun) Names(pattern string) []string {
-	return Map(r.Matches(pattern), func(match []string) string { return strings.Join(match[1:], "") })
+	return lists.Map(r.Matches(pattern), func(match []string) string { return strings.Join(match[1:], "") })
 }
 
 // Explain returns cause if a tool's message shows. The sentence may use the pattern's groups, as ${1}.
@@ -89,8 +91,8 @@ func (r RedRun) NotFound() []string {
 		`(?:(?:line )?\d+: )?(?:exec: )?['‘]?([^\s:'’]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$` +
 		`|command not found: (\S+)$|^'([^']+)' is not recognized as an internal or external command`)
 	// A path is a file of the project's own, unless it leads into installed dependencies.
-	installed := Map(r.All.Lendable, func(folder string) string { return folder + "/" })
-	return Filter(programs, func(program string) bool { return !strings.Contains(program, "/") || HasAny(program, installed...) })
+	installed := lists.Map(r.All.Lendable, func(folder string) string { return folder + "/" })
+	return lists.Filter(programs, func(program string) bool { return !strings.Contains(program, "/") || words.Any(program, installed...) })
 }
 
 // MissingProgram explains a program that the scripts, or the tests themselves, could not start.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Upward returns dir and each folder above it, ending with ".".
@@ -19,7 +21,7 @@ func Upward(dir string) []string {
 
 // In returns the paths that names have in dir.
 func In(dir string, names ...string) []string {
-	return Map(names, func(name string) string { return path.Join(dir, name) })
+	return lists.Map(names, func(name string) string { return path.Join(dir, name) })
 }
 
 // Within reports whether name is dir or below it.

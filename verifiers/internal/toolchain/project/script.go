@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
@@ -60,7 +62,7 @@ func (r *Scripts) AddCall(dir string, args []string) {
 		return
 	}
 	program, rest := ProgramName(args[0]), Operands(args[1:])
-	r.Programs, r.Calls = AppendNew(r.Programs, args[0]), append(r.Calls, Call{Dir: dir, Program: program, Args: args})
+	r.Programs, r.Calls = lists.AppendNew(r.Programs, args[0]), append(r.Calls, Call{Dir: dir, Program: program, Args: args})
 	const everyday = " : . [ cat cd chmod cp cut date echo exit export false find grep head ls mkdir mv printf rimraf rm sed set sleep sort source tail tee test touch tr true wc "
 	switch isShell := slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program); {
 	case strings.Contains(everyday, " "+program+" "):
@@ -81,13 +83,13 @@ func (r *Scripts) AddCall(dir string, args []string) {
 		if slices.Contains(r.All.Drivers, program) && len(rest) > 0 {
 			program += " " + rest[0]
 		}
-		r.AddTool(cmp.Or(Find(r.All.Aliases, func(alias [2]string) bool { return alias[0] == program })[1], program))
+		r.AddTool(cmp.Or(lists.Find(r.All.Aliases, func(alias [2]string) bool { return alias[0] == program })[1], program))
 	}
 }
 
 // AddTool names the tool that the latest call runs.
 func (r *Scripts) AddTool(name string) {
-	r.Tools, r.Calls[len(r.Calls)-1].Tool = AppendNew(r.Tools, name), name
+	r.Tools, r.Calls[len(r.Calls)-1].Tool = lists.AppendNew(r.Tools, name), name
 }
 
 // Uses reports whether any of programs is run.
@@ -113,13 +115,13 @@ func ProgramName(program string) string {
 
 // Operands returns the arguments that are not options.
 func Operands(args []string) []string {
-	return Filter(args, func(arg string) bool { return arg != "" && !HasPrefix(arg, "-", "+") })
+	return lists.Filter(args, func(arg string) bool { return arg != "" && !words.HasPrefix(arg, "-", "+") })
 }
 
 // Wrapped returns the command that a wrapper such as env runs.
 func Wrapped(args []string) []string {
 	valued := []string{"-e", "-p", "-r", "--package", "--reporter", "--with", "--extra", "--group", "--python", "--from"}
-	for len(args) > 0 && (HasPrefix(args[0], "-", "+") || strings.Contains(args[0], "=")) {
+	for len(args) > 0 && (words.HasPrefix(args[0], "-", "+") || strings.Contains(args[0], "=")) {
 		if slices.Contains(valued, args[0]) {
 			args = args[1:]
 		}
@@ -132,7 +134,7 @@ func afterFirst(args []string) []string { return args[min(1, len(args)):] }
 
 // ShellLine quotes args for a POSIX shell.
 func ShellLine(args ...string) string {
-	return strings.Join(Map(args, func(arg string) string {
+	return strings.Join(lists.Map(args, func(arg string) string {
 		if arg != "" && strings.Trim(strings.ToLower(arg), "abcdefghijklmnopqrstuvwxyz0123456789-_./:=@,") == "" {
 			return arg
 		}

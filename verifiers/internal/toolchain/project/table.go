@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -111,7 +112,7 @@ func (t Table) Text(dotted string) string {
 func (t Table) Values(paths ...string) (found []any) {
 	for _, dotted := range paths {
 		first, rest, deeper := strings.Cut(dotted, ".")
-		for _, key := range Filter(t.Keys(), func(key string) bool { return first == key || first == "*" }) {
+		for _, key := range lists.Filter(t.Keys(), func(key string) bool { return first == key || first == "*" }) {
 			switch list, isList := t[key].([]any); {
 			case deeper:
 				found = append(found, AsTable(t[key]).Values(rest)...)
@@ -126,7 +127,7 @@ func (t Table) Values(paths ...string) (found []any) {
 }
 
 // Tables is Values for objects. Any other value gives an empty one.
-func (t Table) Tables(paths ...string) []Table { return Map(t.Values(paths...), AsTable) }
+func (t Table) Tables(paths ...string) []Table { return lists.Map(t.Values(paths...), AsTable) }
 
 // Texts is Values for strings.
 func (t Table) Texts(paths ...string) (texts []string) {

@@ -3,19 +3,19 @@ package project
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 // Version is a dotted number of any length. An empty one is unknown.
 type Version []int
 
-var dottedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)*`) })
+var dottedNumber = words.Pattern(`\d+(\.\d+)*`)
 
 // ParseVersion reads the first dotted number in text.
 func ParseVersion(text string) (v Version) {
@@ -27,7 +27,7 @@ func ParseVersion(text string) (v Version) {
 	return v
 }
 
-func (v Version) String() string { return strings.Join(Map(v, strconv.Itoa), ".") }
+func (v Version) String() string { return strings.Join(lists.Map(v, strconv.Itoa), ".") }
 
 // Cut keeps the first n parts.
 func (v Version) Cut(n int) Version { return v[:min(n, len(v))] }
@@ -84,9 +84,9 @@ func (v Version) meets(operator string, bound Version) bool {
 	case order == 0:
 		return !slices.Contains([]string{"<", ">", "!="}, operator)
 	case order < 0:
-		return HasPrefix(operator, "<", "!")
+		return words.HasPrefix(operator, "<", "!")
 	}
-	return HasPrefix(operator, ">", "!") || isRange && v.Compare(bound.Cut(fixed)) == 0
+	return words.HasPrefix(operator, ">", "!") || isRange && v.Compare(bound.Cut(fixed)) == 0
 }
 
 // Image names the official image of this version, on Debian 13 or 12 where it is in the range that was built on them.
@@ -112,9 +112,9 @@ func FirstSatisfying(constraint string, candidates ...Version) Version {
 // files, which hold only a version, or the entry for one of tools in asdf's or mise's.
 func (c *Checkout) Pinned(dir string, files []string, tools ...string) string {
 	for _, above := range Upward(dir) {
-		pins := Filter(strings.Split(c.Text(c.First(above, files...)), "\n"), func(line string) bool { return !HasPrefix(strings.TrimSpace(line), "#") })
+		pins := lists.Filter(strings.Split(c.Text(c.First(above, files...)), "\n"), func(line string) bool { return !words.HasPrefix(strings.TrimSpace(line), "#") })
 		asdf, mise := manifest.ReadProperties(c.Text(c.First(above, ".tool-versions"))), c.Settings("", c.First(above, "mise.toml", ".mise.toml"))
-		pins = slices.Concat(pins, Map(tools, func(tool string) string { return asdf[tool] }), mise.Sub("tools").Texts(tools...))
+		pins = slices.Concat(pins, lists.Map(tools, func(tool string) string { return asdf[tool] }), mise.Sub("tools").Texts(tools...))
 		if words := strings.Fields(strings.Join(pins, " ")); len(words) > 0 {
 			return words[0]
 		}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -18,7 +20,7 @@ import (
 
 // toolFor names the configured tool that does check, or "".
 func (p pythonProject) toolFor(check project.Check) string {
-	for _, dir := range project.AppendNew(nil, p.Dir(), p.root) {
+	for _, dir := range lists.AppendNew(nil, p.Dir(), p.root) {
 		switch {
 		case check == project.Lint && (p.First(dir, "ruff.toml", ".ruff.toml") != "" || mentions(p.Checkout, dir, "pyproject.toml", "[tool.ruff")):
 			return "ruff"
@@ -84,8 +86,8 @@ func (p pythonProject) argumentsOf(tool string) []string {
 	case "mypy":
 		return p.mypyTargets()
 	case "pytest":
-		tested := project.Filter(p.nested(), func(dir string) bool { return slices.ContainsFunc(p.Under(dir), isTest) })
-		return project.Map(tested, func(dir string) string { return "--ignore=" + project.Relative(p.Dir(), dir) })
+		tested := lists.Filter(p.nested(), func(dir string) bool { return slices.ContainsFunc(p.Under(dir), isTest) })
+		return lists.Map(tested, func(dir string) string { return "--ignore=" + project.Relative(p.Dir(), dir) })
 	}
 	return nil
 }
@@ -148,14 +150,14 @@ func hostPythonTool(environment []string, tool string) []string {
 	installed, err := exec.LookPath(tool)
 	// Without pytest the environment cannot be tested; the other tools only read it.
 	if len(environment) > 0 && (tool == "pytest" || err != nil || filepath.Dir(installed) == environment[0] ||
-		project.Exists(filepath.Join(environment[0], tool)) || project.Exists(filepath.Join(environment[0], tool+".exe"))) {
+		hostpath.Exists(filepath.Join(environment[0], tool)) || hostpath.Exists(filepath.Join(environment[0], tool+".exe"))) {
 		return []string{filepath.Join(environment[0], strings.TrimSuffix(names[0], "3")), "-m", tool}
 	}
 	if err != nil {
-		return []string{cmp.Or(project.Find(names, project.OnPath), names[0]), "-m", tool}
+		return []string{cmp.Or(lists.Find(names, project.OnPath), names[0]), "-m", tool}
 	}
-	beside := project.Map(names, func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
-	if python := project.Find(append(beside, interpreterOf(installed)), project.Exists); tool == "pytest" && python != "" {
+	beside := lists.Map(names, func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
+	if python := lists.Find(append(beside, interpreterOf(installed)), hostpath.Exists); tool == "pytest" && python != "" {
 		return []string{python, "-m", tool}
 	}
 	return []string{tool}
@@ -174,7 +176,7 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 	module, run := slices.Index(args, "-m"), slices.Index(args, "run")
 	switch isPython := strings.HasPrefix(program, "python") || program == "py"; {
 	case isPython && module > 0 && module+1 < len(args):
-		r.Programs = project.AppendNew(r.Programs, "python")
+		r.Programs = lists.AppendNew(r.Programs, "python")
 		r.AddCall(dir, args[module+1:])
 	case isPython:
 		r.AddTool("python")
@@ -196,7 +198,7 @@ func freshen(d *project.Draft) {
 	if d.Scripts.Uses(Kind().Programs) {
 		d.Set(noBytecode, "RUFF_NO_CACHE=true")
 	}
-	calls := project.Filter(d.Scripts.Calls, func(call project.Call) bool { return call.Tool == "pytest" })
+	calls := lists.Filter(d.Scripts.Calls, func(call project.Call) bool { return call.Tool == "pytest" })
 	if len(calls) > 0 && !slices.ContainsFunc(calls, func(call project.Call) bool { return !usesCache(d.Checkout, call.Dir, call.Args) }) {
 		d.Extend("PYTEST_ADDOPTS", os.Getenv("PYTEST_ADDOPTS"), project.ShellLine(emptyCache(&d.Command, d.Sandboxed)...))
 	}
@@ -205,7 +207,7 @@ func freshen(d *project.Draft) {
 // usesCache is false where pytest's cache is turned off, and the options for it are errors.
 func usesCache(c *project.Checkout, dir string, args []string) bool {
 	files := []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
-	settings := project.Map(files, func(name string) string { return c.Text(c.Nearest(dir, name)) })
+	settings := lists.Map(files, func(name string) string { return c.Text(c.Nearest(dir, name)) })
 	return !strings.Contains(strings.Join(append(settings, args...), " ")+os.Getenv("PYTEST_ADDOPTS"), "no:cacheprovider")
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -24,7 +26,7 @@ func editableInstall(c *project.Checkout, dir string) map[string][]byte {
 	if project.ParseVersion(version) == nil || strings.ContainsAny(version, " /:") {
 		version = "0.0.0"
 	}
-	roots := project.Map(importRoots(c, dir), func(root string) string { return c.Located(root, true) + "\n" })
+	roots := lists.Map(importRoots(c, dir), func(root string) string { return c.Located(root, true) + "\n" })
 	var points strings.Builder
 	files := map[string][]byte{}
 	groups := entryPoints(c, dir)
@@ -58,7 +60,7 @@ func importRoots(c *project.Checkout, dir string) []string {
 			references = append(references, path.Dir(folder))
 		}
 	}
-	references = append(references, project.Map(tool.Texts("hatch.build.targets.wheel.packages"), path.Dir)...)
+	references = append(references, lists.Map(tool.Texts("hatch.build.targets.wheel.packages"), path.Dir)...)
 	for _, include := range tool.Tables("poetry.packages") {
 		references = append(references, cmp.Or(include.Text("from"), "."))
 	}
@@ -66,7 +68,7 @@ func importRoots(c *project.Checkout, dir string) []string {
 	var roots []string
 	for _, reference := range references {
 		if root, inside := project.Resolve(dir, reference); inside && reference != "" {
-			roots = project.AppendNew(roots, root)
+			roots = lists.AppendNew(roots, root)
 		}
 	}
 	if roots != nil {
@@ -126,17 +128,17 @@ func needsBackend(c *project.Checkout, dir string) bool {
 		return false
 	}
 	generates := pyproject(c, dir).Values("tool.hatch.build.hooks.custom", "tool.pdm.version.write_to", "tool.versioningit.write") != nil
-	if generates || project.HasAny(scripted, "entry_points", "package_dir", "write_to", "version_file") {
+	if generates || words.Any(scripted, "entry_points", "package_dir", "write_to", "version_file") {
 		return true
 	}
 	const maxFilesRead = 2000
-	sources := project.Filter(c.Under(dir), func(file string) bool {
+	sources := lists.Filter(c.Under(dir), func(file string) bool {
 		return path.Ext(file) == ".py" && !strings.HasSuffix(file, "/conf.py") && !project.IsAside(project.Relative(dir, path.Dir(file)))
 	})
 	return slices.ContainsFunc(sources[:min(len(sources), maxFilesRead)], func(file string) bool {
 		source := c.Text(file)
-		return project.HasAny(source, "importlib.metadata", "importlib_metadata", "import metadata", "pkg_resources", "version_option") &&
-			(project.ParseVersion(declared(c, dir, "version")) == nil || project.HasAny(source, "metadata(", "requires(", "distribution("))
+		return words.Any(source, "importlib.metadata", "importlib_metadata", "import metadata", "pkg_resources", "version_option") &&
+			(project.ParseVersion(declared(c, dir, "version")) == nil || words.Any(source, "metadata(", "requires(", "distribution("))
 	})
 }
 
@@ -153,7 +155,7 @@ func (p pythonProject) runBackend(env *project.Environment, dir string, trust pr
 	}
 	home := project.CachePath("backends", fmt.Sprint(len(env.Setup)))
 	// A requirement that is a link or a folder would be built, beside the credentials.
-	named := project.Filter(needs, func(need string) bool { return !strings.ContainsAny(need, "@/") && !project.HasPrefix(need, "-", ".") })
+	named := lists.Filter(needs, func(need string) bool { return !strings.ContainsAny(need, "@/") && !words.HasPrefix(need, "-", ".") })
 	install := project.ShellLine(append([]string{home + "/bin/python", "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"}, named...)...)
 	layer := p.fetchTools("fetching the build backend", trust, "new_venv "+home+"\n"+install)
 	layer.Optional = true

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -47,8 +49,8 @@ func defaultPython(c *project.Checkout) string {
 	}
 	root := project.PrefixOf(program)
 	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(root, "version")), func(r rune) bool { return r == ':' || r <= ' ' })
-	if python := filepath.Join(root, "versions", cmp.Or(selected...), "bin", "python3"); project.Exists(python) {
-		return project.RealPath(python)
+	if python := filepath.Join(root, "versions", cmp.Or(selected...), "bin", "python3"); hostpath.Exists(python) {
+		return hostpath.Resolved(python)
 	}
 	return program
 }
@@ -60,13 +62,13 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 		if err != nil {
 			return images.HostToolchain{}, err
 		}
-		program = project.RealPath(asked)
+		program = hostpath.Resolved(asked)
 	}
 	constraint := pythonConstraint(c, dir)
 	if !versionOfPython(program).Satisfies(constraint) {
 		managed := append(project.Glob(project.UserPath("PYENV_ROOT", ".pyenv"), "versions/*/bin/python3"),
 			project.Glob(project.UserPath("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"), "*/bin/python3")...)
-		for _, other := range project.Map(managed, project.RealPath) {
+		for _, other := range lists.Map(managed, hostpath.Resolved) {
 			if versionOfPython(other).IsKnownToSatisfy(constraint) {
 				program = other
 			}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -43,12 +44,12 @@ func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust p
 	editable := p.Inputs()
 	// The extra brings Node.js as a wheel.
 	checker := strings.Replace(p.toolFor(project.Typecheck), "pyright", "pyright[nodejs]", 1)
-	supplied := project.Filter([]string{"pytest", p.toolFor(project.Lint), checker}, func(tool string) bool { return tool != "" })
+	supplied := lists.Filter([]string{"pytest", p.toolFor(project.Lint), checker}, func(tool string) bool { return tool != "" })
 	for _, dir := range r.local {
 		addVersionFile(p.Checkout, dir, env.Added)
 		if needs := nativeBuildRequirements(p.Checkout, dir); needs != nil {
 			// Compiled extensions are built afresh for each job, so that no stale one is loaded.
-			supplied = project.AppendNew(supplied, needs...)
+			supplied = lists.AppendNew(supplied, needs...)
 			env.Setup = append(env.Setup, sandbox.Step{Dir: dir, Env: []string{"SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0"},
 				Args: []string{"python", "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--use-pep517", "--no-build-isolation", "--editable", "."}})
 		} else {
@@ -103,7 +104,7 @@ func (p pythonProject) fetch(env project.Environment, r *requirements, supplied 
 	dir := "."
 	if manager != "pip" {
 		installed := p.installedByManager()
-		supplied = project.Filter(supplied, func(tool string) bool { return !slices.Contains(installed, tool) })
+		supplied = lists.Filter(supplied, func(tool string) bool { return !slices.Contains(installed, tool) })
 		dir, lines, options = p.root, lines+script(manager+".sh"), p.managerOptions(in, r)
 	} else {
 		for _, file := range r.wheels {
@@ -145,7 +146,7 @@ func (p pythonProject) fetch(env project.Environment, r *requirements, supplied 
 
 // indexOptions leaves out folders of wheels, which the fetch does not have.
 func (r *requirements) indexOptions() []string {
-	return project.Filter(r.options, func(option string) bool {
+	return lists.Filter(r.options, func(option string) bool {
 		return strings.Contains(option, "://") || !strings.HasPrefix(strings.TrimLeft(option, "-"), "f")
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -13,13 +15,13 @@ var poetryGroups = []string{"tool.poetry.dependencies", "tool.poetry.dev-depende
 
 // localPackages returns the folders that uv or Poetry would install from the tree.
 func (p pythonProject) localPackages() *requirements {
-	members := project.Filter(project.Map(p.Named(p.root, "pyproject.toml"), path.Dir), p.isMember)
-	r := &requirements{local: project.AppendNew([]string{p.Dir()}, append([]string{p.root}, members...)...)}
+	members := lists.Filter(lists.Map(p.Named(p.root, "pyproject.toml"), path.Dir), p.isMember)
+	r := &requirements{local: lists.AppendNew([]string{p.Dir()}, append([]string{p.root}, members...)...)}
 	for next := 0; next < len(r.local); next++ {
 		dir := r.local[next]
 		for _, group := range pyproject(p.Checkout, dir).Tables(append([]string{"tool.uv.sources"}, poetryGroups...)...) {
 			for _, reference := range group.Texts("*.path") {
-				r.addPath(p.Checkout, dir, reference, func(folder string) { r.local = project.AppendNew(r.local, folder) })
+				r.addPath(p.Checkout, dir, reference, func(folder string) { r.local = lists.AppendNew(r.local, folder) })
 			}
 		}
 	}
@@ -63,7 +65,7 @@ func (p pythonProject) uvOptions(in *project.Inputs, r *requirements) []string {
 
 // choose gives option to each of the extras or groups that the checks need.
 func choose(option string, names []string) []string {
-	return project.Map(project.Filter(names, isForChecks), func(name string) string { return option + name })
+	return lists.Map(lists.Filter(names, isForChecks), func(name string) string { return option + name })
 }
 
 func (p pythonProject) poetryOptions(in *project.Inputs) []string {
@@ -73,7 +75,7 @@ func (p pythonProject) poetryOptions(in *project.Inputs) []string {
 	lock := "free"
 	if in.Lockfile(lockfile) {
 		lock = "wheels"
-		if project.HasAny(p.Text(lockfile), `type = "git"`, `type = "url"`, `type = "file"`) {
+		if words.Any(p.Text(lockfile), `type = "git"`, `type = "url"`, `type = "file"`) {
 			lock = "sources"
 		}
 	}
@@ -84,9 +86,9 @@ func (p pythonProject) poetryOptions(in *project.Inputs) []string {
 func (p pythonProject) installedByManager() []string {
 	settings := pyproject(p.Checkout, p.root)
 	forChecks := func(holder string) project.Table {
-		return settings.Sub(holder).Only(project.Filter(settings.Merged(holder).Keys(), isForChecks)...)
+		return settings.Sub(holder).Only(lists.Filter(settings.Merged(holder).Keys(), isForChecks)...)
 	}
 	lines := slices.Concat(settings.Texts("project.dependencies"), forChecks("dependency-groups").Texts("*"),
 		settings.Merged("tool.poetry.dev-dependencies").Keys(), forChecks("tool.poetry.group").Merged("*.dependencies").Keys())
-	return project.Map(project.Filter(lines, func(line string) bool { return !strings.Contains(line, ";") }), canonicalName)
+	return lists.Map(lists.Filter(lines, func(line string) bool { return !strings.Contains(line, ";") }), canonicalName)
 }

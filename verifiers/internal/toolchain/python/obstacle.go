@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -70,7 +71,7 @@ func (p pythonProject) missingModule(r project.RedRun) *verdict.Cause {
 
 // homeOf returns the folder in which the project has a top-level module or package, or "".
 func (p pythonProject) homeOf(module string) string {
-	return project.Find(project.In(p.Dir(), ".", "src", "lib", "tests"), func(dir string) bool {
+	return lists.Find(project.In(p.Dir(), ".", "src", "lib", "tests"), func(dir string) bool {
 		return p.Lists(path.Join(dir, module+".py")) || slices.ContainsFunc(p.Under(path.Join(dir, module)), func(file string) bool { return path.Ext(file) == ".py" })
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -87,9 +88,9 @@ func isTest(file string) bool {
 // looseRoots returns the folders from which to run the test files that have no manifest above them.
 func looseRoots(c *project.Checkout) []string {
 	return project.Remember(c, "python roots", func() (roots []string) {
-		for _, dir := range slices.Compact(project.Map(project.Filter(c.Files, isTest), path.Dir)) {
+		for _, dir := range slices.Compact(lists.Map(lists.Filter(c.Files, isTest), path.Dir)) {
 			if project.OutsideFixtures(dir) == dir && !slices.ContainsFunc(project.Upward(dir), func(above string) bool { return hasManifest(c, above) }) {
-				roots = project.AppendNew(roots, importRoot(c, dir))
+				roots = lists.AppendNew(roots, importRoot(c, dir))
 			}
 		}
 		return roots
@@ -148,12 +149,12 @@ func (p pythonProject) collects(dir string) bool {
 
 // nested returns the folders below the project's that are projects of their own.
 func (p pythonProject) nested() []string {
-	manifests := project.Map(p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"), path.Dir)
-	folders := slices.Concat(looseRoots(p.Checkout), project.Filter(manifests, func(dir string) bool {
+	manifests := lists.Map(p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"), path.Dir)
+	folders := slices.Concat(looseRoots(p.Checkout), lists.Filter(manifests, func(dir string) bool {
 		return hasManifest(p.Checkout, dir) && (!project.IsTestFolder(dir) || path.Dir(dir) != p.Dir())
 	}))
 	slices.Sort(folders)
-	return project.Filter(slices.Compact(folders), func(dir string) bool { return dir != p.Dir() && project.Within(dir, p.Dir()) && !p.collects(dir) })
+	return lists.Filter(slices.Compact(folders), func(dir string) bool { return dir != p.Dir() && project.Within(dir, p.Dir()) && !p.collects(dir) })
 }
 
 func (p pythonProject) HasSuite() bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -24,8 +25,8 @@ func pipSettings(a *project.Access) {
 	native, _ := os.UserConfigDir()
 	found := map[string]string{}
 	for _, file := range []string{
-		"/etc/xdg/pip/pip.conf", "/etc/pip.conf", project.UserPath("", ".pip", "pip.conf"), project.InFolder(native, "pip", "pip.conf"),
-		project.InFolder(configHome(), "pip", "pip.conf"), project.InFolder(configHome(), "pip", "pip.ini"), os.Getenv("PIP_CONFIG_FILE"),
+		"/etc/xdg/pip/pip.conf", "/etc/pip.conf", project.UserPath("", ".pip", "pip.conf"), hostpath.InFolder(native, "pip", "pip.conf"),
+		hostpath.InFolder(configHome(), "pip", "pip.conf"), hostpath.InFolder(configHome(), "pip", "pip.ini"), os.Getenv("PIP_CONFIG_FILE"),
 	} {
 		sections := manifest.ReadINI(project.HostText(file))
 		for _, section := range []string{"global", "install"} {
@@ -57,7 +58,7 @@ func uvSettings(a *project.Access) {
 
 func poetrySettings(a *project.Access) {
 	native, _ := os.UserConfigDir()
-	folder := cmp.Or(os.Getenv("POETRY_CONFIG_DIR"), project.InFolder(native, "pypoetry"))
+	folder := cmp.Or(os.Getenv("POETRY_CONFIG_DIR"), hostpath.InFolder(native, "pypoetry"))
 	if logins := project.Parse("auth.toml", project.HostText(folder, "auth.toml")); a.Credentials && logins["http-basic"] != nil {
 		text, _ := toml.Marshal(logins.Only("http-basic"))
 		a.Place("$HOME/.config/pypoetry/auth.toml", string(text))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -34,7 +35,7 @@ func isForChecks(name string) bool {
 
 // requirementFiles returns every requirements file of the project, whatever it is for.
 func (p pythonProject) requirementFiles() []string {
-	return project.Filter(p.Under(p.Dir()), func(file string) bool {
+	return lists.Filter(p.Under(p.Dir()), func(file string) bool {
 		folder, name := path.Split(project.Relative(p.Dir(), file))
 		return path.Ext(name) == ".txt" && (folder == "requirements/" || strings.Contains(name, "requirements") && (folder == "" || project.IsTestFolder(folder))) && p.OnDisk(file)
 	})
@@ -69,11 +70,11 @@ func (r *requirements) addFile(c *project.Checkout, dir, file string) {
 		case "-r", "--requirement":
 			r.addFile(c, dir, path.Join(path.Dir(file), value))
 		case "-c", "--constraint":
-			r.constraints = project.AppendNew(r.constraints, requirementLines(c.Text(path.Join(path.Dir(file), value)))...)
+			r.constraints = lists.AppendNew(r.constraints, requirementLines(c.Text(path.Join(path.Dir(file), value)))...)
 		case "-e", "--editable":
 			r.add(c, dir, value)
 		case "-i", "--index-url", "--extra-index-url", "--trusted-host", "--pre", "-f", "--find-links":
-			r.options = project.AppendNew(r.options, line)
+			r.options = lists.AppendNew(r.options, line)
 		default:
 			r.add(c, dir, line)
 		}
@@ -98,13 +99,13 @@ func (r *requirements) add(c *project.Checkout, dir, line string) {
 	switch {
 	case strings.HasPrefix(line, "-"):
 	case strings.Contains(line, "://") && !strings.HasPrefix(line, "file:"):
-		r.linked = project.AppendNew(r.linked, line)
+		r.linked = lists.AppendNew(r.linked, line)
 	case strings.HasPrefix(target, ".") || strings.Contains(strings.Fields(target + " .")[0], "/") || strings.HasSuffix(target, ".whl"):
 		r.addPath(c, dir, target, func(folder string) { r.addProject(c, folder, namedIn(extras)) })
 	case canonicalName(line) == canonicalName(declared(c, dir, "name")):
 		r.addProject(c, dir, namedIn(extras))
 	default:
-		r.named = project.AppendNew(r.named, line)
+		r.named = lists.AppendNew(r.named, line)
 	}
 }
 
@@ -114,7 +115,7 @@ func (r *requirements) addPath(c *project.Checkout, dir, reference string, addFo
 	case !inside:
 		r.outside = append(r.outside, reference)
 	case c.Has(name):
-		r.wheels = project.AppendNew(r.wheels, name)
+		r.wheels = lists.AppendNew(r.wheels, name)
 	default:
 		addFolder(name)
 	}
@@ -130,7 +131,7 @@ func namedIn(list string) func(string) bool {
 
 // addProject reads the dependencies of the package in dir, with the extras and groups that are wanted.
 func (r *requirements) addProject(c *project.Checkout, dir string, wanted func(string) bool) {
-	r.local = project.AppendNew(r.local, dir)
+	r.local = lists.AppendNew(r.local, dir)
 	groups := dependencyGroups(c, dir)
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		if key := dir + "[" + group + "]"; (group == "" || wanted(group)) && !slices.Contains(r.read, key) {
@@ -198,7 +199,7 @@ func (p pythonProject) declaredNames() []string {
 			names = append(names, name)
 		}
 	}
-	return project.Map(names, canonicalName)
+	return lists.Map(names, canonicalName)
 }
 
 // canonicalName returns the name at the start of a requirement, normalised as package indexes do.

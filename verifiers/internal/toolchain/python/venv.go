@@ -9,6 +9,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -16,7 +18,7 @@ import (
 
 // venvFolders returns the places at or above dir where a virtual environment may be, nearest first.
 func venvFolders(dir string) []string {
-	return slices.Concat(project.Map(project.Upward(dir), func(above string) []string { return project.In(above, ".venv", "venv", "env") })...)
+	return slices.Concat(lists.Map(project.Upward(dir), func(above string) []string { return project.In(above, ".venv", "venv", "env") })...)
 }
 
 // venv returns the folder and the settings of the virtual environment at or above dir. The work was done with what it holds.
@@ -31,10 +33,12 @@ func venv(c *project.Checkout, dir string) (folder string, settings map[string]s
 
 // localEnvironment returns the virtual environment as a path of this machine, which may lead out of the checkout, or "".
 func (p pythonProject) localEnvironment() string {
-	return project.Find(project.Map(venvFolders(p.Dir()), p.Absolute), isEnvironment)
+	return lists.Find(lists.Map(venvFolders(p.Dir()), p.Absolute), isEnvironment)
 }
 
-func isEnvironment(folder string) bool { return project.Exists(project.InFolder(folder, "pyvenv.cfg")) }
+func isEnvironment(folder string) bool {
+	return hostpath.Exists(hostpath.InFolder(folder, "pyvenv.cfg"))
+}
 
 // venvVersion returns the minor version of the environment's Python.
 func venvVersion(c *project.Checkout, dir string) project.Version {

@@ -1,13 +1,10 @@
-package project
+// Package lists filters, converts and searches slices, where package slices does not.
+package lists
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Filter returns the items to keep, in a new slice.
-func Filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
+func Filter[T any](items []T, keep func(T) bool) (kept []T) {
 	for _, item := range items {
 		if keep(item) {
 			kept = append(kept, item)
@@ -32,22 +29,22 @@ func Find[T any](items []T, fits func(T) bool) (found T) {
 	return found
 }
 
+// Count returns how many items fit.
+func Count[T any](items []T, fits func(T) bool) (count int) {
+	for _, item := range items {
+		if fits(item) {
+			count++
+		}
+	}
+	return count
+}
+
 // AppendNew appends the items that list lacks.
-func AppendNew(list []string, items ...string) []string {
+func AppendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)
 		}
 	}
 	return list
-}
-
-// HasAny reports whether text contains one of parts.
-func HasAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-// HasPrefix reports whether text starts with one of prefixes.
-func HasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
