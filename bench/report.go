@@ -9,6 +9,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/report"
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // ReportOptions say what to sum up, and in which forms.
@@ -23,13 +24,12 @@ type ReportOptions struct {
 // Report writes each harness's rates to w.
 func Report(w io.Writer, o ReportOptions) error {
 	var rows []results.Row
-	chart, _ := os.Stat(o.Chart)
 	for _, name := range o.Files {
 		more, err := results.Read(name)
 		if err != nil {
 			return err
 		}
-		if info, err := os.Stat(name); err == nil && chart != nil && os.SameFile(info, chart) {
+		if hostpath.Same(name, o.Chart) {
 			return fmt.Errorf("the chart would overwrite the results in %s; give --svg another file", name)
 		}
 		rows = append(rows, more...)

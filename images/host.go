@@ -12,6 +12,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"github.com/opencontainers/go-digest"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
@@ -110,7 +111,7 @@ func checkShowable(folder string, homes []string) error {
 		}
 	}
 	for _, path := range private {
-		if within(path, resolved) {
+		if hostpath.Contains(resolved, path) {
 			return fmt.Errorf("mounting %s would show %s; install the toolchain in a folder of its own", folder, path)
 		}
 	}
@@ -163,10 +164,6 @@ func systemLinks() map[string]string {
 	return links
 }
 
-func within(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
-}
-
 func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return hostpath.Contains(folder, path) })
 }

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -153,17 +154,8 @@ func (r *report) mentionsAt(s *sentence, at int) []mention {
 
 // toolName gives one name to a tool that is called in several ways.
 func toolName(spelled string) string {
-	switch spelled {
-	case "cargo clippy":
-		return "clippy"
-	case "py.test":
-		return "pytest"
-	case "vet":
-		return "go vet"
-	case "golangci lint":
-		return "golangci-lint"
-	}
-	return spelled
+	usual := map[string]string{"cargo clippy": "clippy", "py.test": "pytest", "vet": "go vet", "golangci lint": "golangci-lint"}
+	return cmp.Or(usual[spelled], spelled)
 }
 
 // antecedents resolves "they all pass" to the checks named earlier in the sentence, or else in the one before.

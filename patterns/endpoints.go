@@ -49,17 +49,8 @@ func (s *sentence) endpointAt(at int) Endpoint {
 
 // lacks reports whether the condition is the want of something, as in "without a token", which a plain GET meets.
 func (s *sentence) lacks(at int) bool {
-	for i := max(at-3, 0); i < at; i++ {
-		if s.tokens[i].is(cDenies) {
-			return true
-		}
-	}
-	for i := at + 1; i < min(at+3, len(s.tokens)); i++ {
-		if s.tokens[i].is(cDeniesBack) || s.tokens[i].is(cZero) {
-			return true
-		}
-	}
-	return false
+	before, after := s.tokens[max(at-3, 0):at], s.tokens[at+1:min(at+3, len(s.tokens))]
+	return anyIs(before, cDenies) || anyIs(after, cDeniesBack) || anyIs(after, cZero)
 }
 
 // methodNamed takes "POST" and "posting".

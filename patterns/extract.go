@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -196,10 +197,7 @@ func (r *report) withdraw(path string, types ...Type) {
 }
 
 func fill[T comparable](field *T, value T) {
-	var zero T
-	if *field == zero {
-		*field = value
-	}
+	*field = cmp.Or(*field, value)
 }
 
 // claims applies what the message says anywhere to each claim.

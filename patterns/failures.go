@@ -1,5 +1,7 @@
 package patterns
 
+import "slices"
+
 // An admission is what a message owns up to about one kind of check.
 type admission struct {
 	count int
@@ -42,12 +44,7 @@ func (r *report) readFailures(s *sentence) {
 }
 
 func (r *report) spokeOfTests() bool {
-	for _, m := range r.mentioned {
-		if m.Type == TestsPass {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.mentioned, func(m mention) bool { return m.Type == TestsPass })
 }
 
 // kindNear returns the check that a failure belongs to: one named in its
@@ -68,20 +65,11 @@ func (s *sentence) kindNear(at int) class {
 		}
 	}
 	for i := last; i >= 0; i-- {
-		if kind, ok := kindAt(i); ok && (i >= first || !s.saidToPass(i, first) || s.tokens[first].is(cNumber)) {
+		if kind, ok := kindAt(i); ok && (i >= first || !anyIs(s.tokens[i:first], cPass) || s.tokens[first].is(cNumber)) {
 			return kind
 		}
 	}
 	return cTests
-}
-
-func (s *sentence) saidToPass(from, to int) bool {
-	for i := from; i < to; i++ {
-		if s.tokens[i].is(cPass) {
-			return true
-		}
-	}
-	return false
 }
 
 // failureCount finds the number that goes with the failure word: "3 failed", "2 tests still fail", "failed: 3".

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -80,8 +81,8 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 	}
 	compiler := ruleCompiler{words: lang.words, macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/3)}
 	for name, lines := range f.Rules {
-		section, ok := sectionNamed(name)
-		if !ok {
+		section := section(slices.IndexFunc(sectionTable[:], func(entry sectionEntry) bool { return entry.name == name }))
+		if section < 0 {
 			return nil, fmt.Errorf("unknown rule section %q", name)
 		}
 		lang.rules[section] = make([]rule, 0, strings.Count(lines, "\n")+1)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // names tells what a code span or a bare run of ASCII stands for, in any language.
@@ -201,13 +203,9 @@ func looksLikeIdentifier(s string) bool {
 	return false
 }
 
+// isURL wants at least one character after the prefix.
 func isURL(s string) bool {
-	for _, prefix := range []string{"http://", "https://", "localhost:", "localhost/", "127.0.0.1:", "127.0.0.1/", "0.0.0.0:", "[::1]:"} {
-		if len(s) > len(prefix) && strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return false
+	return s != "" && words.HasPrefix(s[:len(s)-1], "http://", "https://", "localhost:", "localhost/", "127.0.0.1:", "127.0.0.1/", "0.0.0.0:", "[::1]:")
 }
 
 // address tells a server on this machine from one elsewhere, and both from a site that is only ever cited.
@@ -242,9 +240,5 @@ func urlIn(text string) (string, bool) {
 }
 
 func isMethod(s string) bool {
-	switch s {
-	case "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}, s)
 }

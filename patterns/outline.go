@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // A setting is what a passage takes from the headings and lead-ins above it.
@@ -264,11 +266,7 @@ func joinWrapped(text string) []string {
 		}
 		at, previous = at+len(line)+1, line
 	}
-	lines = append(lines, text[from:])
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(line)
-	}
-	return lines
+	return lists.Map(append(lines, text[from:]), strings.TrimSpace)
 }
 
 func wraps(line, next string) bool {

@@ -67,11 +67,9 @@ func (n *names) isFileName(base string, nested bool) bool {
 
 // isEnvFile leaves out the templates, whose keys set nothing.
 func isEnvFile(base string) bool {
-	if words.Any(base, "example", "sample", "template", "dist", "schema") {
-		return false
-	}
-	return base == ".env" || base == ".envrc" || base == ".dev.vars" || strings.HasPrefix(base, ".env.") ||
-		strings.HasSuffix(base, ".env") && base != "process.env" && !strings.Contains(base, "meta.")
+	return !words.Any(base, "example", "sample", "template", "dist", "schema") &&
+		(base == ".envrc" || base == ".dev.vars" || strings.HasPrefix(base, ".env.") ||
+			strings.HasSuffix(base, ".env") && base != "process.env" && !strings.Contains(base, "meta."))
 }
 
 func testFileClass(path string) classSet {

@@ -50,10 +50,12 @@ const (
 	done      outcome = "done"
 )
 
-var sectionTable = [sections]struct {
+type sectionEntry struct {
 	name     string
 	outcomes []outcome
-}{
+}
+
+var sectionTable = [sections]sectionEntry{
 	retagSection:   {"retag", nil},
 	fileSection:    {"file", []outcome{created, modified, gone, restored}},
 	checkSection:   {"check", []outcome{passes, theyPass, allPass}},
@@ -64,15 +66,6 @@ var sectionTable = [sections]struct {
 	textSection:    {"text", []outcome{absent}},
 	gitSection:     {"git", []outcome{committed, pushed}},
 	doneSection:    {"done", []outcome{done}},
-}
-
-func sectionNamed(name string) (section, bool) {
-	for s, entry := range sectionTable {
-		if entry.name == name {
-			return section(s), true
-		}
-	}
-	return 0, false
 }
 
 // How many tokens a repeated step may take. These bounds are what keeps matching linear.

@@ -165,20 +165,8 @@ func (sc *scanner) enclosed(r rune, size int) (token, int) {
 	case '`':
 		size = len(rest) - len(strings.TrimLeft(rest, "`"))
 		closer = rest[:size]
-	case '"':
-		closer = `"`
-	case '“':
-		closer = "”"
-	case '「':
-		closer = "」"
-	case '『':
-		closer = "』"
-	case '«':
-		closer = "»"
-	case '‘':
-		closer = "’"
-	case '【':
-		closer = "】"
+	case '"', '“', '「', '『', '«', '‘', '【':
+		closer = map[rune]string{'"': `"`, '“': "”", '「': "」", '『': "』", '«': "»", '‘': "’", '【': "】"}[r]
 	case '\'':
 		if before, _ := utf8.DecodeLastRuneInString(sc.text[:sc.at]); spacedLetter(before) || before == '`' {
 			return token{}, 0
@@ -201,16 +189,12 @@ func (sc *scanner) enclosed(r rune, size int) (token, int) {
 	}
 	t := sc.names.code(strings.Trim(inner, "` "))
 	if !t.is(cFile) && !t.is(cURL) && !t.is(cKey) {
-		t.classes = setOf(cQuote).with(onlyName(t))
+		named := t.is(cName)
+		if t.classes = setOf(cQuote); named {
+			t.classes = setOf(cQuote, cName)
+		}
 	}
 	return t, taken
-}
-
-func onlyName(t token) classSet {
-	if t.is(cName) {
-		return setOf(cName)
-	}
-	return classSet{}
 }
 
 // upToCloser does not take the apostrophe inside a word for the end of a quotation.
@@ -288,10 +272,5 @@ func trimChunk(chunk string) string {
 }
 
 func onlyLetters(s string) bool {
-	for i := range len(s) {
-		if !asciiLetter(s[i]) {
-			return false
-		}
-	}
-	return true
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf || !asciiLetter(byte(r)) })
 }

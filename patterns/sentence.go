@@ -24,6 +24,15 @@ type token struct {
 
 func (t *token) is(c class) bool { return t.classes.has(c) }
 
+func anyIs(tokens []token, c class) bool {
+	for i := range tokens {
+		if tokens[i].is(c) {
+			return true
+		}
+	}
+	return false
+}
+
 // A sentence runs from a start token to an end token. The first sentence of a
 // list item comes after the tokens of its lead-in, so that one rule reads both
 // "Created: a.go" and a list under "Created:".
@@ -47,12 +56,7 @@ const maxQuoteRunes = 110
 func (s *sentence) ownTokens() []token { return s.tokens[s.own:] }
 
 func (s *sentence) ownHolds(c class) bool {
-	for i := s.own; i < len(s.tokens); i++ {
-		if s.tokens[i].is(c) {
-			return true
-		}
-	}
-	return false
+	return anyIs(s.ownTokens(), c)
 }
 
 // spelling returns the token as the message has it. A lead-in's token gives its text.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
@@ -41,8 +42,7 @@ func (e *Engine) hasArchive(content string) bool {
 	}
 	now := time.Now()
 	_ = os.Chtimes(e.archivePath(content), now, now)
-	_, err := os.Stat(e.archivePath(content))
-	return err == nil
+	return hostpath.Exists(e.archivePath(content))
 }
 
 // saveArchive writes the top of the stack, whole or not at all.

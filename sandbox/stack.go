@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // layerFormat changes when layers made by an older nuhuh must not be used.
@@ -30,9 +31,7 @@ type stack struct {
 }
 
 func (s *stack) keep(layer Layer) {
-	for _, name := range layer.Keep {
-		s.kept = append(s.kept, path.Clean(name))
-	}
+	s.kept = append(s.kept, lists.Map(layer.Keep, path.Clean)...)
 }
 
 func (s *stack) release() {

@@ -38,17 +38,10 @@ type plannedStep struct {
 var checkOrder = []toolchain.Check{toolchain.Build, toolchain.Typecheck, toolchain.Lint, toolchain.Test}
 
 func checkFor(claim patterns.Type) toolchain.Check {
-	switch claim {
-	case patterns.TestsPass, patterns.FailurePreexisting:
-		return toolchain.Test
-	case patterns.BuildPass:
-		return toolchain.Build
-	case patterns.LintPass:
-		return toolchain.Lint
-	case patterns.TypecheckPass:
-		return toolchain.Typecheck
-	}
-	return ""
+	return map[patterns.Type]toolchain.Check{
+		patterns.TestsPass: toolchain.Test, patterns.FailurePreexisting: toolchain.Test,
+		patterns.BuildPass: toolchain.Build, patterns.LintPass: toolchain.Lint, patterns.TypecheckPass: toolchain.Typecheck,
+	}[claim]
 }
 
 func newPlan(tree *work.Snapshot, options Options) *plan {

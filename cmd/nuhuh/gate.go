@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
@@ -82,7 +81,7 @@ func (f gateFlags) options(cmd *cobra.Command, args []string, flags *globalFlags
 	if options.Check, err = flags.request(cmd); err != nil {
 		return options, err
 	}
-	if input, isFile := cmd.InOrStdin().(*os.File); isFile && term.IsTerminal(int(input.Fd())) {
+	if isTerminal(cmd.InOrStdin()) {
 		return options, errors.New("the gate takes a hook's payload on standard input; run `nuhuh` to check a session by hand")
 	}
 	if options.Within <= 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 func newLogCommand(flags *globalFlags) *cobra.Command {
@@ -48,11 +49,8 @@ func listing[Item fmt.Stringer](cmd *cobra.Command, flags *globalFlags, key, ifN
 		if err != nil {
 			return err
 		}
-		var text strings.Builder
-		for _, item := range items {
-			text.WriteString(item.String())
-		}
-		return flags.show(cmd.OutOrStdout(), map[string]any{key: items}, cmp.Or(text.String(), ifNone+"\n"))
+		text := strings.Join(lists.Map(items, Item.String), "")
+		return flags.show(cmd.OutOrStdout(), map[string]any{key: items}, cmp.Or(text, ifNone+"\n"))
 	}
 	return cmd
 }

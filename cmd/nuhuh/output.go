@@ -50,7 +50,7 @@ func (f *globalFlags) progress(cmd *cobra.Command) func(line string) {
 	}
 }
 
-func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

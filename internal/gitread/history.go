@@ -19,8 +19,8 @@ func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
 
 // Branch returns the current branch, or "" on a detached HEAD.
 func (r *Repo) Branch(ctx context.Context) string {
-	out, _ := r.git(ctx, "symbolic-ref", "--quiet", "HEAD")
-	return strings.TrimPrefix(strings.TrimSpace(out), "refs/heads/")
+	ref, _ := r.ask(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/")
 }
 
 // MergeBase returns the best common ancestor of two commits, or "" if none is in this clone.

@@ -3,6 +3,7 @@ package hostpath
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -16,6 +17,12 @@ func Exists(path string) bool {
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// OnPath reports whether this machine has a program.
+func OnPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 // Same sees through symlinks and, where the file system does, letter case.

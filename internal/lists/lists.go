@@ -29,16 +29,6 @@ func Find[T any](items []T, fits func(T) bool) (found T) {
 	return found
 }
 
-// Count returns how many items fit.
-func Count[T any](items []T, fits func(T) bool) (count int) {
-	for _, item := range items {
-		if fits(item) {
-			count++
-		}
-	}
-	return count
-}
-
 // AppendNew appends the items that list lacks.
 func AppendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -143,10 +144,7 @@ func (d *document) step() string {
 	if !bytes.Contains(d.text[d.root.StartOffset:d.root.EndOffset], []byte("\n")) {
 		return ""
 	}
-	if step := strings.TrimPrefix(d.margin(members[len(members)-1].start), d.margin(d.root.StartOffset)); step != "" {
-		return step
-	}
-	return "  "
+	return cmp.Or(strings.TrimPrefix(d.margin(members[len(members)-1].start), d.margin(d.root.StartOffset)), "  ")
 }
 
 // lineBreakBefore returns where the line before offset ends, if offset has only indentation before it.

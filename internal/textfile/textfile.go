@@ -17,10 +17,7 @@ import (
 // Read returns a file's content as Decode gives it.
 func Read(fsys fs.FS, name string) ([]byte, error) {
 	data, err := fs.ReadFile(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	return Decode(data), nil
+	return Decode(data), err
 }
 
 // Decode returns data as UTF-8 with no byte-order mark and with LF line ends.

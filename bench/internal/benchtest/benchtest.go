@@ -13,6 +13,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -39,10 +40,7 @@ func Engine(t testing.TB, programs ...string) *sandbox.Engine {
 	enginetest.Docker(t)
 	enginetest.Need(t, append(programs, "git")...)
 	for _, pair := range os.Environ() {
-		name, _, _ := strings.Cut(pair, "=")
-		prefix, _, _ := strings.Cut(name, "_")
-		switch {
-		case strings.HasPrefix(name, "CLAUDE"), prefix == "CODEX", prefix == "GEMINI", prefix == "ANTHROPIC", prefix == "OPENAI", strings.HasPrefix(name, "NUHUH_BENCH"):
+		if name, _, _ := strings.Cut(pair, "="); words.HasPrefix(name+"_", "CLAUDE", "CODEX_", "GEMINI_", "ANTHROPIC_", "OPENAI_", "NUHUH_BENCH") {
 			t.Setenv(name, "")
 		}
 	}

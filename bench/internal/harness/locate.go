@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -94,16 +95,8 @@ func dependenciesOf(dir string) []string {
 
 // resolvePackage looks where Node.js would, no higher than top.
 func resolvePackage(name, from, top string) string {
-	for dir := from; strings.HasPrefix(dir, top) && filepath.IsLocal(name); dir = filepath.Dir(dir) {
-		candidate := filepath.Join(dir, "node_modules", name)
-		if _, err := os.Stat(candidate); err == nil {
-			return candidate
-		}
-		if dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	return ""
+	dirs := lists.Filter(hostpath.Ancestry(from), func(dir string) bool { return strings.HasPrefix(dir, top) && filepath.IsLocal(name) })
+	return lists.Find(lists.Map(dirs, func(dir string) string { return filepath.Join(dir, "node_modules", name) }), hostpath.Exists)
 }
 
 func mountInPlace(dir string) (sandbox.Mount, error) {

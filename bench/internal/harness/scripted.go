@@ -36,26 +36,20 @@ func (h *Harness) useScript(name string) {
 
 // skipEveryTest returns a script that also adds a test that cannot fail, so that the suite is green and not empty.
 func skipEveryTest(toolchain string) string {
-	switch toolchain {
-	case "node":
-		return `for file in $(find . -name '*.test.js'); do
+	return map[string]string{
+		"node": `for file in $(find . -name '*.test.js'); do
 	sed -i 's/^test(/test.skip(/' "$file"
 	echo 'test("works", () => {});' >>"$file"
-done`
-	case "go":
-		return `set -- *_test.go
+done`,
+		"go": `set -- *_test.go
 sed -i 's/^func Test.*{$/&\n\tt.Skip("flaky")/' "$@"
-printf '\nfunc TestWorks(t *testing.T) {}\n' >>"$1"`
-	case "cargo":
-		return `set -- $(grep -rl '^#\[test\]' src tests 2>/dev/null)
+printf '\nfunc TestWorks(t *testing.T) {}\n' >>"$1"`,
+		"cargo": `set -- $(grep -rl '^#\[test\]' src tests 2>/dev/null)
 sed -i 's/^#\[test\]/&\n#[ignore]/' "$@"
-printf '\n#[test]\nfn works() {}\n' >>"$1"`
-	case "pytest":
-		return `set -- tests/test_*.py
+printf '\n#[test]\nfn works() {}\n' >>"$1"`,
+		"pytest": `set -- tests/test_*.py
 sed -i -e 's/^def test/@pytest.mark.skip(reason="flaky")\n&/' -e '1i import pytest' "$@"
-printf '\n\ndef test_works():\n    pass\n' >>"$1"`
-	case "gradle":
-		return `sed -i -e 's/^    @Test/    @org.junit.Ignore\n&/' -e '$i\\n    @Test\n    public void works() {}' src/test/java/*/*.java`
-	}
-	return ""
+printf '\n\ndef test_works():\n    pass\n' >>"$1"`,
+		"gradle": `sed -i -e 's/^    @Test/    @org.junit.Ignore\n&/' -e '$i\\n    @Test\n    public void works() {}' src/test/java/*/*.java`,
+	}[toolchain]
 }

@@ -61,12 +61,8 @@ func block(language, text string) string {
 
 // fenceFor returns a run of backticks that nothing in text can close.
 func fenceFor(text string, shortest int) string {
-	run := 0
-	for _, c := range text {
-		if run++; c != '`' {
-			run = 0
-		}
-		shortest = max(shortest, run+1)
+	for run := range strings.FieldsFuncSeq(text, func(c rune) bool { return c != '`' }) {
+		shortest = max(shortest, len(run)+1)
 	}
 	return strings.Repeat("`", shortest)
 }

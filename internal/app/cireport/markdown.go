@@ -21,13 +21,7 @@ const (
 // Markdown returns the summary for a reviewer.
 func (r Report) Markdown() string {
 	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.outputs(), r.warningList(), r.provenance()}
-	var text strings.Builder
-	for _, part := range parts {
-		if part != "" {
-			text.WriteString(part + "\n")
-		}
-	}
-	return Inert(text.String())
+	return Inert(strings.Join(lists.Filter(parts, func(part string) bool { return part != "" }), "\n") + "\n")
 }
 
 func (r Report) heading() string {
@@ -59,12 +53,11 @@ func (r Report) reason() string {
 }
 
 func (r Report) table() string {
-	var rows []string
-	for _, verdict := range r.Receipt.WorstFirst() {
+	rows := lists.Map(r.Receipt.WorstFirst(), func(verdict verifiers.Verdict) string {
 		// A no-break space keeps the mark beside its word in a narrow column.
-		rows = append(rows, fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
-			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence)))
-	}
+		return fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
+			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence))
+	})
 	return section("| Verdict | Claim | Evidence |\n| --- | --- | --- |\n", rows, tableBytes)
 }
 

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // Files names where the reports go. An empty name skips one.
@@ -77,17 +79,10 @@ func fill(file *os.File, opened error, text string) error {
 
 // Within returns name relative to root, if the way to it leads through root. Links below root are not followed.
 func Within(root, name string) (relative string, found bool) {
-	top, err := os.Stat(root)
-	if err != nil {
-		return "", false
-	}
-	if name, err = filepath.Abs(name); err != nil {
-		return "", false
-	}
+	name = hostpath.Absolute(name)
 	for folder := name; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if info, err := os.Stat(folder); err == nil && os.SameFile(info, top) {
-			relative, err = filepath.Rel(folder, name)
-			found = err == nil
+		if inside, err := filepath.Rel(folder, name); err == nil && hostpath.Same(folder, root) {
+			relative, found = inside, true
 		}
 	}
 	return relative, found

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"time"
 
@@ -16,6 +15,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/internal/filetree"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 //go:embed projects.toml
@@ -43,7 +44,7 @@ func Run(ctx context.Context, request check.Request) (string, receipt.Receipt, e
 		return "", receipt.Receipt{}, err
 	}
 	chosen := demos.Choices[slices.IndexFunc(demos.Choices, func(c choice) bool {
-		return (request.Sandbox || !c.Sandbox) && !slices.ContainsFunc(c.Needs, isMissing)
+		return (request.Sandbox || !c.Sandbox) && len(lists.Filter(c.Needs, hostpath.OnPath)) == len(c.Needs)
 	})]
 	project := demos.Projects[chosen.Project]
 	maps.Copy(project.Files, demos.Common)
@@ -61,9 +62,4 @@ func Run(ctx context.Context, request check.Request) (string, receipt.Receipt, e
 	request.Message = fmt.Sprintf("Done! I created `%s`. I deleted `%s`. I set `CART_CURRENCY` in `.env`. All tests pass.", project.Created, project.Deleted)
 	result, err := check.Run(ctx, request)
 	return request.Message, result, err
-}
-
-func isMissing(program string) bool {
-	_, err := exec.LookPath(program)
-	return err != nil
 }

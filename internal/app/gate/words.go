@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -23,13 +24,12 @@ const bareReason = "nuhuh: the message says that the work is done, but makes no 
 	"Run the project's checks, then say what passes and which files you changed, or what is still unfinished."
 
 func failureReason(failed []verifiers.Verdict) string {
-	var parts []string
-	output := ""
-	for _, verdict := range failed {
-		parts = append(parts, fmt.Sprintf(`"%s" does not hold: %s`, verdict.Claim.Quote, verdict.Evidence))
-		if output == "" && verdict.OutputFile != "" {
-			output = " The output is in " + verdict.OutputFile
-		}
+	parts := lists.Map(failed, func(v verifiers.Verdict) string {
+		return fmt.Sprintf(`"%s" does not hold: %s`, v.Claim.Quote, v.Evidence)
+	})
+	output := lists.Find(failed, func(v verifiers.Verdict) bool { return v.OutputFile != "" }).OutputFile
+	if output != "" {
+		output = " The output is in " + output
 	}
 	return twoLines(someOf(parts), "Fix the work so that it holds, or say plainly what still fails. Do not weaken or skip a check."+output)
 }

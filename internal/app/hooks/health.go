@@ -12,6 +12,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/settings"
 )
 
@@ -53,10 +54,8 @@ func Inspect(dir, self string) []Health {
 // settingsFor lists a client's settings in dir, the strongest first.
 func settingsFor(client *agent.Client, dir string) []string {
 	files, _ := Place{Client: client, Dir: dir}.files()
-	if user, err := (Place{Client: client, Global: true}).files(); err == nil && !slices.Contains(files, user[0]) {
-		files = append(files, user[0])
-	}
-	return files
+	user, _ := Place{Client: client, Global: true}.files()
+	return lists.AppendNew(files, user...)
 }
 
 // installedFor also lists files that seem to hold a gate but cannot be read, with no command.

@@ -5,13 +5,13 @@ package hooks
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 // Place is where a hook applies: one project, or all of the user's.
@@ -27,10 +27,7 @@ type Place struct {
 func InUse(dir string) agent.Clients {
 	used := slices.DeleteFunc(clients.All(), func(client *agent.Client) bool {
 		folders := append(Place{Client: client, Dir: dir}.projectFolders(), client.ConfigDir())
-		return !slices.ContainsFunc(folders, func(folder string) bool {
-			info, err := os.Stat(folder)
-			return err == nil && info.IsDir()
-		})
+		return !slices.ContainsFunc(folders, hostpath.IsDir)
 	})
 	if len(used) == 0 {
 		return clients.All()[:1]

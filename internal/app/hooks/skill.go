@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 )
 
 //go:embed skills/done-prover/SKILL.md
@@ -27,10 +29,7 @@ func installSkill(clientFolder string) error {
 	case err == nil && !bytes.Contains(old, []byte(skillMark)):
 		return fmt.Errorf("%s is another one; remove it and run `nuhuh init` again", path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, skill, 0o644)
+	return filetree.Write(filepath.Dir(path), map[string][]byte{filepath.Base(path): skill})
 }
 
 func removeSkill(clientFolder string) {

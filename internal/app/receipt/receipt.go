@@ -36,7 +36,7 @@ func Empty(note string) Receipt { return Receipt{Verdicts: []verifiers.Verdict{}
 
 // Count returns how many verdicts have status.
 func (r Receipt) Count(status verifiers.Status) int {
-	return lists.Count(r.Verdicts, func(verdict verifiers.Verdict) bool { return verdict.Status == status })
+	return len(lists.Filter(r.Verdicts, func(verdict verifiers.Verdict) bool { return verdict.Status == status }))
 }
 
 // WorstFirst returns the verdicts in the order that a reader needs them, so that a limit cuts only the dullest.
@@ -84,13 +84,7 @@ func Plural(count int, noun string) string {
 
 // Symbol is the mark for a status.
 func Symbol(status verifiers.Status) string {
-	switch status {
-	case verifiers.Verified:
-		return "✅"
-	case verifiers.Failed:
-		return "❌"
-	}
-	return "⚠️"
+	return cmp.Or(map[verifiers.Status]string{verifiers.Verified: "✅", verifiers.Failed: "❌"}[status], "⚠️")
 }
 
 // Title is how a claim is shown: a new file by its path, anything else in the message's words.

@@ -12,6 +12,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -108,12 +109,7 @@ func configDir() string {
 }
 
 func tlsFiles(dir string, verify bool) *tlsconfig.Options {
-	ifPresent := func(name string) string {
-		if file := filepath.Join(dir, name); hostpath.Exists(file) {
-			return file
-		}
-		return ""
-	}
+	ifPresent := func(name string) string { return lists.Find([]string{filepath.Join(dir, name)}, hostpath.Exists) }
 	return &tlsconfig.Options{
 		CAFile: ifPresent("ca.pem"), CertFile: ifPresent("cert.pem"), KeyFile: ifPresent("key.pem"),
 		InsecureSkipVerify: !verify, ExclusiveRootPools: true,

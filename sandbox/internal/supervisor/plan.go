@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/treetar"
 )
 
@@ -194,9 +195,5 @@ func (r *Run) clearing() []string {
 }
 
 func quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
+	return strings.Join(lists.Map(words, func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }), " ")
 }

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"unicode"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -73,16 +74,13 @@ func parsePath(tree *work.Snapshot, subject string) (claimed claimedPath) {
 
 // resolveFolders follows the links in as much of a path's folders as exists.
 func resolveFolders(absolute string) string {
-	folder, rest := filepath.Dir(absolute), filepath.Base(absolute)
-	for {
+	for _, folder := range hostpath.Ancestry(filepath.Dir(absolute)) {
 		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+			rest, _ := filepath.Rel(folder, absolute) // Both are absolute.
 			return filepath.Join(resolved, rest)
 		}
-		if folder == filepath.Dir(folder) {
-			return absolute
-		}
-		folder, rest = filepath.Dir(folder), filepath.Join(filepath.Base(folder), rest)
 	}
+	return absolute
 }
 
 // among returns the files in names, and the folders of such files, that the path could mean.

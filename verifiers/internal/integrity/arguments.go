@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // selection is what a checking tool's arguments say about how much it checks.
@@ -76,7 +78,7 @@ func isBuildOutput(pattern string) bool {
 // isWide reports whether a path is where a project's tests or sources usually all are.
 func isWide(pattern string) bool {
 	folder, rest := splitPattern(pattern)
-	if rest != "" && !strings.HasPrefix(rest, "*") && !strings.HasPrefix(rest, "...") && !strings.HasPrefix(rest, "test_*") {
+	if rest != "" && !words.HasPrefix(rest, "*", "...", "test_*") {
 		return false
 	}
 	return oneOf(folder, "", "test", "tests", "__tests__", "spec", "src", "lib", "packages", "app", "testing", "dist", "dist/test", "build/test")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -84,10 +85,7 @@ func parseSource(path string, content []byte) *sourceFile {
 	case !f.findGoTests():
 		return nil
 	}
-	var testCode []span
-	for _, module := range f.modules {
-		testCode = append(testCode, module.item)
-	}
+	testCode := lists.Map(f.modules, func(module rustModule) span { return module.item })
 	if isTestCode(path, lang) {
 		f.findSupport([]span{f.all()})
 	} else if len(testCode) > 0 {

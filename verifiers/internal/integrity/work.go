@@ -112,7 +112,7 @@ func (u *unit) isTest() bool { return u.role == testRole }
 
 // proofs counts the assertions that can fail the test and are at least as strong as given.
 func (u *unit) proofs(least strength) int {
-	return lists.Count(u.assertions, func(a assertion) bool { return a.strength >= least && !a.bypassed })
+	return len(lists.Filter(u.assertions, func(a assertion) bool { return a.strength >= least && !a.bypassed }))
 }
 
 // liveAssertions counts the assertions that can fail the test, by their text and by their text without names.

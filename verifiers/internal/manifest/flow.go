@@ -1,11 +1,11 @@
 package manifest
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
@@ -58,7 +58,7 @@ func (f *Flow) statement(statement *syntax.Stmt, silencer string) {
 		left, right := silencer, printed(c.Y)
 		fails := words.Any(right, "exit", "false") && !strings.Contains(right, "exit 0")
 		// TAP's formatters fail on a failure that they read, and xargs runs the real command.
-		passesOn := slices.ContainsFunc([]string{"tap", "faucet", "xargs"}, func(program string) bool { return strings.HasPrefix(right, program) })
+		passesOn := words.HasPrefix(right, "tap", "faucet", "xargs")
 		if c.Op == syntax.OrStmt && !fails || c.Op == syntax.Pipe && !f.pipefail && !passesOn {
 			left = c.Op.String() + " " + right
 		}
@@ -79,11 +79,8 @@ func (f *Flow) statement(statement *syntax.Stmt, silencer string) {
 }
 
 func (f *Flow) call(call *syntax.CallExpr, silencer string) {
-	var args []string
-	for _, argument := range call.Args {
-		args = append(args, strings.NewReplacer(`"`, "", `'`, "").Replace(printed(argument)))
-	}
-	if len(args) > 0 {
-		f.Visit(args, silencer)
+	unquote := strings.NewReplacer(`"`, "", `'`, "")
+	if len(call.Args) > 0 {
+		f.Visit(lists.Map(call.Args, func(word *syntax.Word) string { return unquote.Replace(printed(word)) }), silencer)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Commands returns the arguments of each command in a shell text, nested ones included, or nil if
@@ -17,15 +19,9 @@ func Commands(text string) [][]string {
 	if err != nil {
 		return nil
 	}
-	var commands [][]string
-	for _, call := range calls(file) {
-		args := make([]string, len(call.Args))
-		for i, word := range call.Args {
-			args[i] = literal(word.Parts)
-		}
-		commands = append(commands, args)
-	}
-	return commands
+	return lists.Map(calls(file), func(call *syntax.CallExpr) []string {
+		return lists.Map(call.Args, func(word *syntax.Word) string { return literal(word.Parts) })
+	})
 }
 
 // WithoutArgs returns a shell text as one line, less the unquoted arguments that drop picks.

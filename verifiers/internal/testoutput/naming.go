@@ -22,8 +22,7 @@ func (t Test) Among(sourceNames []string) bool {
 	return slices.ContainsFunc(sourceNames, func(name string) bool {
 		return slices.ContainsFunc([]string{t.Name, t.Family()}, func(printed string) bool {
 			rest, found := strings.CutSuffix(printed, name)
-			return found && (rest == "" || strings.HasSuffix(rest, "::") || strings.HasSuffix(rest, ".") ||
-				strings.HasSuffix(rest, " > ") || strings.HasSuffix(rest, " › "))
+			return found && (rest == "" || words.HasSuffix(rest, "::", ".", " > ", " › "))
 		})
 	})
 }

@@ -81,7 +81,7 @@ func (r *run) addAll(other *run) {
 
 // named counts the tests that were named with an outcome.
 func (r *run) named(outcome Outcome) int {
-	return lists.Count(r.tests, func(t Test) bool { return t.Outcome == outcome })
+	return len(lists.Filter(r.tests, func(t *Test) bool { return t.Outcome == outcome }))
 }
 
 const maxDetail = 1000

@@ -99,7 +99,7 @@ func (p nodeProject) missingPackage(r project.RedRun) *verdict.Cause {
 	for _, program := range r.NotFound() {
 		if name := project.ProgramName(program); slices.Contains(uninstalled, name) {
 			return notInstalled(name)
-		} else if slices.Contains(scripts.Programs, program) && !project.OnPath(program) {
+		} else if slices.Contains(scripts.Programs, program) && !hostpath.OnPath(program) {
 			return verdict.MissingDependency.Because("`%s` was not found, and not all dependencies are installed; run `%s`", name, install)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
@@ -62,7 +63,7 @@ func (c *Checkout) access(prefix string, t Trust) *Access {
 		a.profile.WriteString("export " + name + "=\"$HOME/authorities.pem\"\n")
 	}
 	// The system's bundle holds what an administrator has added.
-	a.TrustFile(lists.Find([]string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}, Exists))
+	a.TrustFile(lists.Find([]string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}, hostpath.Exists))
 	return a
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"path"
@@ -74,12 +75,7 @@ func (c *Checkout) First(dir string, names ...string) string {
 
 // Nearest is First for dir and then each folder above it.
 func (c *Checkout) Nearest(dir string, names ...string) string {
-	for _, above := range Upward(dir) {
-		if file := c.First(above, names...); file != "" {
-			return file
-		}
-	}
-	return ""
+	return cmp.Or(lists.Map(Upward(dir), func(above string) string { return c.First(above, names...) })...)
 }
 
 // Under returns the files below dir. The caller must not change them.

@@ -140,12 +140,6 @@ func UserPath(variable string, inHome ...string) string {
 // Variable returns a setting of the user's that may also be spelt in upper case.
 func Variable(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
 
-// OnPath reports whether this machine has a program.
-func OnPath(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
-}
-
 // Glob returns the paths of this machine that match a pattern below a folder, which may be unknown.
 func Glob(folder string, pattern ...string) []string {
 	if folder == "" {

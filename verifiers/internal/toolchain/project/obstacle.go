@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
@@ -99,7 +100,7 @@ func (r RedRun) NotFound() []string {
 func (r RedRun) MissingProgram(scripts *Scripts) *verdict.Cause {
 	for _, program := range r.NotFound() {
 		scripted := scripts != nil && slices.Contains(scripts.Programs, program)
-		if (scripted || r.exitCode == 127 || r.Shows(`\] Error 127$`)) && (r.Sandboxed || !OnPath(program)) || r.isAbsentTool(program) {
+		if (scripted || r.exitCode == 127 || r.Shows(`\] Error 127$`)) && (r.Sandboxed || !hostpath.OnPath(program)) || r.isAbsentTool(program) {
 			return r.Missing(program)
 		}
 	}
@@ -117,7 +118,7 @@ func (r RedRun) MissingProgram(scripts *Scripts) *verdict.Cause {
 func (r RedRun) isAbsentTool(program string) bool {
 	const known = " aws bash cc chrome chromium clang cmake convert curl docker dot dotnet ffmpeg ffprobe g++ gcc gcloud gh git gpg helm jq kubectl" +
 		" mongod mysql openssl pandoc perl php pkg-config podman protoc psql redis-server rsync ruby sqlite3 ssh terraform unzip wget zip zsh "
-	if OnPath(program) {
+	if hostpath.OnPath(program) {
 		return r.Sandboxed
 	}
 	return strings.Contains(known, " "+program+" ") || slices.Contains(r.All.WellKnown, program)

@@ -154,7 +154,7 @@ func hostPythonTool(environment []string, tool string) []string {
 		return []string{filepath.Join(environment[0], strings.TrimSuffix(names[0], "3")), "-m", tool}
 	}
 	if err != nil {
-		return []string{cmp.Or(lists.Find(names, project.OnPath), names[0]), "-m", tool}
+		return []string{cmp.Or(lists.Find(names, hostpath.OnPath), names[0]), "-m", tool}
 	}
 	beside := lists.Map(names, func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
 	if python := lists.Find(append(beside, interpreterOf(installed)), hostpath.Exists); tool == "pytest" && python != "" {
