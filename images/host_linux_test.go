@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 func TestAToolchainFolderThatWouldShowTheHomeIsRefused(t *testing.T) {
@@ -47,7 +49,7 @@ func TestTheHostToolchainImageShowsNoSecretOfEtc(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, secret := range strings.Fields("shadow environment gitconfig npmrc pip.conf ssh ssl/private pki/tls/private apt/auth.conf maven docker") {
-		if i := slices.IndexFunc(mounts, func(m Mount) bool { return m.Source != "" && within("/etc/"+secret, m.Source) }); i >= 0 {
+		if i := slices.IndexFunc(mounts, func(m Mount) bool { return m.Source != "" && hostpath.Contains(m.Source, "/etc/"+secret) }); i >= 0 {
 			t.Errorf("%v shows /etc/%s", mounts[i], secret)
 		}
 	}

@@ -63,9 +63,7 @@ func (e *Engine) assemble(ctx context.Context, job Job, insist bool) (_ *stack, 
 		return nil, imageError(job.Image, err)
 	}
 	s.mounts = slices.Clone(s.image.Mounts)
-	for _, mount := range job.Mounts {
-		s.mounts = append(s.mounts, images.Mount(mount))
-	}
+	s.mounts = append(s.mounts, lists.Map(job.Mounts, func(mount Mount) images.Mount { return images.Mount(mount) })...)
 	height, err := e.resume(ctx, s, job.Layers)
 	if err != nil {
 		return nil, setupError("preparing "+s.image.Name, err)

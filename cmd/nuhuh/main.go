@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
@@ -48,4 +49,18 @@ func run() (code int) {
 func complain(err error) int {
 	fmt.Fprintln(os.Stderr, "nuhuh:", redact.New().Line(err.Error(), 2000))
 	return exitTrouble
+}
+
+// release is set by the linker for a build whose source has no git history.
+var release string
+
+// version is what Go recorded of the source: a tag, or else a date and a commit, with "+dirty" for uncommitted edits.
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -68,3 +70,21 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 }
 
 const noSessionNote = "No agent session found for this project; pass --message or --transcript to check one by hand."
+
+func newUpkeepCommand(flags *globalFlags, name, short string, do func(context.Context, check.Request) (upkeep.Report, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  flags.noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request, err := flags.request(cmd)
+			if err != nil {
+				return err
+			}
+			// What was found before an error is still worth showing.
+			report, err := do(cmd.Context(), request)
+			report.Items = append([]upkeep.Item{}, report.Items...)
+			return cmp.Or(err, flags.show(cmd.OutOrStdout(), report, report.Text()))
+		},
+	}
+}

@@ -64,9 +64,7 @@ func mounts(c backend.Container) []specs.Mount {
 	}
 	// The supervisor reads its own counters there.
 	all := []specs.Mount{{Type: "cgroup", Source: "cgroup", Destination: "/sys/fs/cgroup", Options: []string{"ro", "nosuid", "noexec", "nodev"}}}
-	for _, folder := range c.Memory {
-		all = append(all, memory(folder, 0o1777))
-	}
+	all = append(all, lists.Map(c.Memory, func(folder string) specs.Mount { return memory(folder, 0o1777) })...)
 	for _, m := range c.Mounts {
 		if m.Source == "" {
 			all = append(all, memory(m.Target, 0o755))

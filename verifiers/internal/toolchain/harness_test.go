@@ -135,7 +135,7 @@ func execute(t *testing.T, runner sandbox.Runner, src Source, project Project, c
 		Image: env.Image, Layers: env.Layers, Env: append(env.Env, "CI=1"), Steps: steps,
 	})
 	if failed, ok := errors.AsType[*sandbox.SetupError](err); ok {
-		return outcome{output: failed.Error() + "\n" + string(failed.Tail), obstacle: words(project.Obstacle(failed.Tail, 1, true)), unprepared: true}
+		return outcome{output: failed.Error() + "\n" + string(failed.Tail), obstacle: wordsOf(project.Obstacle(failed.Tail, 1, true)), unprepared: true}
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -152,13 +152,13 @@ func execute(t *testing.T, runner sandbox.Runner, src Source, project Project, c
 	}
 	for i, result := range report.Results {
 		if result.Ending != sandbox.Exited || result.ExitCode != 0 {
-			return outcome{summary: summary, output: string(result.Tail), obstacle: words(project.Obstacle(result.Tail, result.ExitCode, sandboxed)), unprepared: i < len(env.Setup)}
+			return outcome{summary: summary, output: string(result.Tail), obstacle: wordsOf(project.Obstacle(result.Tail, result.ExitCode, sandboxed)), unprepared: i < len(env.Setup)}
 		}
 	}
 	return outcome{green: true, summary: summary, output: string(last.Tail)}
 }
 
-func words(cause *verdict.Cause) string {
+func wordsOf(cause *verdict.Cause) string {
 	if cause == nil {
 		return ""
 	}

@@ -102,12 +102,10 @@ func (p pythonProject) mypyTargets() []string {
 	if len(p.Under(p.File("src"))) > 0 {
 		return []string{"src"}
 	}
-	var packages []string
-	for _, file := range p.Named(p.Dir(), "__init__.py") {
-		if name := project.Relative(p.Dir(), path.Dir(file)); !strings.Contains(name, "/") && !project.IsTestFolder(name) && !project.IsAside(name) {
-			packages = append(packages, name)
-		}
-	}
+	folders := lists.Map(p.Named(p.Dir(), "__init__.py"), func(file string) string { return project.Relative(p.Dir(), path.Dir(file)) })
+	packages := lists.Filter(folders, func(name string) bool {
+		return !strings.Contains(name, "/") && !project.IsTestFolder(name) && !project.IsAside(name)
+	})
 	if packages == nil {
 		return []string{"."}
 	}
