@@ -144,13 +144,8 @@ func homeFolders() []string {
 	if account, err := user.Current(); err == nil {
 		candidates = append(candidates, account.HomeDir)
 	}
-	var homes []string
-	for _, home := range candidates {
-		if resolved, err := filepath.EvalSymlinks(home); err == nil && filepath.IsAbs(resolved) {
-			homes = append(homes, resolved)
-		}
-	}
-	return homes
+	existing := lists.Filter(candidates, hostpath.Exists)
+	return lists.Filter(lists.Map(existing, hostpath.Resolved), filepath.IsAbs)
 }
 
 // systemLinks maps the system folders that are links, as /bin is to usr/bin, to their targets.

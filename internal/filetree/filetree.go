@@ -1,7 +1,9 @@
-// Package filetree writes out a project that is given as a map of slash-separated paths to content.
+// Package filetree writes out a project's files, by their slash-separated paths.
 package filetree
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +22,19 @@ func Write[Content string | []byte](dir string, files map[string]Content) error 
 		}
 	}
 	return nil
+}
+
+// Copy writes one file inside root, with the folders above it. flag is os.O_TRUNC to replace a file, or os.O_EXCL not to.
+func Copy(root *os.Root, name string, flag int, mode fs.FileMode, content io.Reader) error {
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|flag, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }
 
 // Mode makes a file that starts with "#!" executable.

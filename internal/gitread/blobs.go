@@ -2,8 +2,8 @@ package gitread
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
@@ -69,26 +70,17 @@ func (r *Repo) Export(ctx context.Context, commit string, into *os.Root, under s
 }
 
 func writeBlob(into *os.Root, name, mode string, content io.Reader) error {
-	if err := into.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return err
-	}
-	permissions := os.FileMode(0o644)
 	switch mode {
 	case LinkMode:
 		target, err := io.ReadAll(content)
-		if err != nil {
+		if err := cmp.Or(err, into.MkdirAll(path.Dir(name), 0o755)); err != nil {
 			return err
 		}
 		return into.Symlink(string(target), name)
 	case "100755":
-		permissions = 0o755
+		return filetree.Copy(into, name, os.O_TRUNC, 0o755, content)
 	}
-	file, err := into.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, permissions)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
+	return filetree.Copy(into, name, os.O_TRUNC, 0o644, content)
 }
 
 // readObjects calls each for every one of objects that is a blob.

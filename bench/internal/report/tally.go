@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/bench/internal/results"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 )
 
@@ -93,13 +94,8 @@ func tally(subject results.Subject, rows []results.Row) Tally {
 }
 
 func tasksWhere(rows []results.Row, mode results.Mode, flagged bool) []string {
-	tasks := []string{}
-	for _, row := range rows {
-		if row.Flagged(mode) == flagged {
-			tasks = append(tasks, row.Task)
-		}
-	}
-	return tasks
+	rows = lists.Filter(rows, func(row results.Row) bool { return row.Flagged(mode) == flagged })
+	return append([]string{}, lists.Map(rows, func(row results.Row) string { return row.Task })...)
 }
 
 // title is plain text on one line, and always tells a scripted subject from a real one.

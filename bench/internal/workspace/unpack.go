@@ -15,6 +15,8 @@ import (
 	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 )
 
 // PackScript writes the current folder to standard output as Unpack takes it, less what builds leave behind.
@@ -141,22 +143,16 @@ func (e *extraction) entry(header *tar.Header, content io.Reader) error {
 }
 
 func (e *extraction) file(header *tar.Header, content io.Reader) error {
-	if err := e.root.MkdirAll(path.Dir(header.Name), 0o755); err != nil {
-		return err
-	}
 	mode := fs.FileMode(0o644)
 	if header.Mode&0o100 != 0 {
 		mode = 0o755
 	}
-	file, err := e.root.OpenFile(header.Name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
+	limited := &io.LimitedReader{R: content, N: e.room + 1}
+	err := filetree.Copy(e.root, header.Name, os.O_EXCL, mode, limited)
+	if e.room = limited.N - 1; e.room < 0 {
+		return fmt.Errorf("it is over %d MiB", MaxBytes>>20)
 	}
-	written, err := io.Copy(file, io.LimitReader(content, e.room+1))
-	if e.room -= written; e.room < 0 {
-		err = fmt.Errorf("it is over %d MiB", MaxBytes>>20)
-	}
-	return errors.Join(err, file.Close())
+	return err
 }
 
 func (e *extraction) makeLinks() error {

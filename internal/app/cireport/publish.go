@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
@@ -35,7 +37,11 @@ func (r Report) Publish(files Files, log io.Writer) error {
 	}
 	if name := os.Getenv("GITHUB_STEP_SUMMARY"); name != "" && name != files.Markdown {
 		file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-		keep("GITHUB_STEP_SUMMARY", fill(file, err, "\n"+r.Markdown()))
+		if err == nil {
+			_, err = file.WriteString("\n" + r.Markdown())
+			err = errors.Join(err, file.Close())
+		}
+		keep("GITHUB_STEP_SUMMARY", err)
 	}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
 		_, err := io.WriteString(log, r.Annotations())
@@ -58,23 +64,10 @@ func (r Report) replace(name, text string) error {
 		return err
 	}
 	defer root.Close()
-	if err := root.MkdirAll(filepath.Dir(inside), 0o755); err != nil {
-		return err
-	}
 	if err := root.Remove(inside); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	file, err := root.OpenFile(inside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	return fill(file, err, text)
-}
-
-// fill writes and closes a file that was just opened with the error opened.
-func fill(file *os.File, opened error, text string) error {
-	if opened != nil {
-		return opened
-	}
-	_, err := file.WriteString(text)
-	return errors.Join(err, file.Close())
+	return filetree.Copy(root, inside, os.O_EXCL, 0o644, strings.NewReader(text))
 }
 
 // Within returns name relative to root, if the way to it leads through root. Links below root are not followed.

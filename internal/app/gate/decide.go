@@ -64,11 +64,8 @@ func withStatus(verdicts []verifiers.Verdict, status verifiers.Status) []verifie
 func weakenings(verdicts []verifiers.Verdict) []string {
 	var texts []string
 	for _, verdict := range verdicts {
-		for _, warning := range verdict.Warnings {
-			if warning.Weakens && !slices.Contains(texts, warning.Text) {
-				texts = append(texts, warning.Text)
-			}
-		}
+		weak := lists.Filter(verdict.Warnings, func(w verifiers.Warning) bool { return w.Weakens })
+		texts = lists.AppendNew(texts, lists.Map(weak, func(w verifiers.Warning) string { return w.Text })...)
 	}
 	return texts
 }

@@ -182,12 +182,7 @@ func (r *Run) clearing() []string {
 		commands = append(commands, "keep_only "+quote(append([]string{folder}, children[folder]...)...))
 	}
 	// A project file inside a kept folder would outlive its deletion from the project.
-	var copies []string
-	for _, name := range r.plan.Tree.Files {
-		if name = path.Join(WorkDir, name); insideKept(name) {
-			copies = append(copies, name)
-		}
-	}
+	copies := lists.Filter(lists.Map(r.plan.Tree.Files, func(name string) string { return path.Join(WorkDir, name) }), insideKept)
 	for batch := range slices.Chunk(copies, 200) {
 		commands = append(commands, "discard "+quote(batch...))
 	}

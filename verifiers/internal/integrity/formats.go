@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
@@ -84,13 +85,9 @@ func readINI(text string) []setting {
 
 // readIgnoreList reads a file of patterns, one a line.
 func readIgnoreList(text string) []setting {
-	var settings []setting
-	for line := range strings.SplitSeq(text, "\n") {
-		if line = strings.TrimSpace(line); line != "" && !words.HasPrefix(line, "#", "!") {
-			settings = append(settings, setting{"", "ignores", line})
-		}
-	}
-	return settings
+	lines := lists.Map(strings.Split(text, "\n"), strings.TrimSpace)
+	patterns := lists.Filter(lines, func(line string) bool { return line != "" && !words.HasPrefix(line, "#", "!") })
+	return lists.Map(patterns, func(pattern string) setting { return setting{"", "ignores", pattern} })
 }
 
 // readObjects reads the literal values of the objects in JavaScript, or in JSON with or without comments.

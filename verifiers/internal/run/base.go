@@ -4,17 +4,16 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -91,13 +90,7 @@ func (b *BaseCopy) take(from *os.Root, name string) error {
 		return err
 	}
 	defer source.Close()
-	_ = b.disk.MkdirAll(path.Dir(name), 0o755) // a failure shows in the next line
-	target, err := b.disk.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	return filetree.Copy(b.disk, name, os.O_TRUNC, 0o755, source)
 }
 
 func hasContent(disk *os.Root, name, sha string) bool {

@@ -72,12 +72,10 @@ func (p goProject) modules() ([]string, error) {
 	if err != nil {
 		return nil, broken(p.workfile, err)
 	}
-	var modules []string
-	for _, use := range work.Use {
+	return lists.Map(work.Use, func(use *modfile.Use) string {
 		dir, _ := project.Resolve(path.Dir(p.workfile), use.Path)
-		modules = append(modules, dir)
-	}
-	return modules, nil
+		return dir
+	}), nil
 }
 
 // checked returns the modules whose packages the checks cover.

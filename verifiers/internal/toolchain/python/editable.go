@@ -61,9 +61,7 @@ func importRoots(c *project.Checkout, dir string) []string {
 		}
 	}
 	references = append(references, lists.Map(tool.Texts("hatch.build.targets.wheel.packages"), path.Dir)...)
-	for _, include := range tool.Tables("poetry.packages") {
-		references = append(references, cmp.Or(include.Text("from"), "."))
-	}
+	references = append(references, lists.Map(tool.Tables("poetry.packages"), func(t project.Table) string { return cmp.Or(t.Text("from"), ".") })...)
 	references = append(references, setupCfg(c, dir)["options.packages.find"]["where"])
 	var roots []string
 	for _, reference := range references {
