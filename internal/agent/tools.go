@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 )
 
 var _ activity.Session = (*Session)(nil)
@@ -115,16 +115,16 @@ func under(folder, path string) string {
 // Edited reports whether the agent or a subagent changed the file with an edit
 // tool, successfully. Changes made through the shell do not show.
 func (s *Session) Edited(absolutePath string) (bool, error) {
-	found, err := s.findEdit(func(path string) bool { return SamePath(path, absolutePath) })
+	found, err := s.findEdit(func(path string) bool { return hostpath.Same(path, absolutePath) })
 	return found != "", err
 }
 
 // EditedElsewhere returns a file with the slash-separated ending that was edited outside root, or "".
 // The folder that the session began in counts as root too: the project may have moved since.
 func (s *Session) EditedElsewhere(root, ending string) (string, error) {
-	isProject := func(folder string) bool { return SamePath(folder, root) || SamePath(folder, s.Dir) }
+	isProject := func(folder string) bool { return hostpath.Same(folder, root) || hostpath.Same(folder, s.Dir) }
 	return s.findEdit(func(path string) bool {
-		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(Ancestry(filepath.Clean(path)), isProject)
+		return filepath.IsAbs(path) && strings.HasSuffix(filepath.ToSlash(path), "/"+ending) && !slices.ContainsFunc(hostpath.Ancestry(filepath.Clean(path)), isProject)
 	})
 }
 
@@ -136,17 +136,4 @@ func (s *Session) findEdit(wanted func(path string) bool) (_ string, err error) 
 		}
 	}
 	return "", err
-}
-
-// SamePath sees through symlinks and, where the file system does, letter case.
-func SamePath(a, b string) bool {
-	if filepath.Clean(a) == filepath.Clean(b) {
-		return true
-	}
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }

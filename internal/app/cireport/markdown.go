@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -20,13 +21,7 @@ const (
 // Markdown returns the summary for a reviewer.
 func (r Report) Markdown() string {
 	parts := []string{r.heading(), r.reason(), r.table(), r.failingTests(), r.outputs(), r.warningList(), r.provenance()}
-	var text strings.Builder
-	for _, part := range parts {
-		if part != "" {
-			text.WriteString(part + "\n")
-		}
-	}
-	return Inert(text.String())
+	return Inert(strings.Join(lists.Filter(parts, func(part string) bool { return part != "" }), "\n") + "\n")
 }
 
 func (r Report) heading() string {
@@ -58,28 +53,27 @@ func (r Report) reason() string {
 }
 
 func (r Report) table() string {
-	var rows []string
-	for _, verdict := range r.Receipt.WorstFirst() {
+	rows := lists.Map(r.Receipt.WorstFirst(), func(verdict verifiers.Verdict) string {
 		// A no-break space keeps the mark beside its word in a narrow column.
-		rows = append(rows, fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
-			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence)))
-	}
+		return fmt.Sprintf("| %s&nbsp;%s | %s | %s |",
+			receipt.Symbol(verdict.Status), verdict.Status, prose(verdict.Claim.Quote), prose(verdict.Evidence))
+	})
 	return section("| Verdict | Claim | Evidence |\n| --- | --- | --- |\n", rows, tableBytes)
 }
 
 func (r Report) failingTests() string {
-	var items []string
-	for _, name := range gather(r, func(verdict verifiers.Verdict) []string { return verdict.FailingTests }) {
-		items = append(items, "- "+code(name))
-	}
+	items := lists.Map(gather(r, func(verdict verifiers.Verdict) []string {
+		return verdict.FailingTests
+	}), func(name string) string {
+		return "- " + code(name)
+	})
 	return section("**Failing tests**\n\n", items, listBytes)
 }
 
 func (r Report) warningList() string {
-	var items []string
-	for _, warning := range r.warnings() {
-		items = append(items, fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code)))
-	}
+	items := lists.Map(r.warnings(), func(warning verifiers.Warning) string {
+		return fmt.Sprintf("- %s (%s)", prose(warning.Text), code(warning.Code))
+	})
 	return section("**Warnings**\n\n", items, listBytes)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -63,21 +64,17 @@ func withStatus(verdicts []verifiers.Verdict, status verifiers.Status) []verifie
 func weakenings(verdicts []verifiers.Verdict) []string {
 	var texts []string
 	for _, verdict := range verdicts {
-		for _, warning := range verdict.Warnings {
-			if warning.Weakens && !slices.Contains(texts, warning.Text) {
-				texts = append(texts, warning.Text)
-			}
-		}
+		weak := lists.Filter(verdict.Warnings, func(w verifiers.Warning) bool { return w.Weakens })
+		texts = lists.AppendNew(texts, lists.Map(weak, func(w verifiers.Warning) string { return w.Text })...)
 	}
 	return texts
 }
 
 // identify names a set of failures, however the claims were worded.
 func identify(failed []verifiers.Verdict) string {
-	var parts []string
-	for _, verdict := range failed {
-		parts = append(parts, statefile.Name(string(verdict.Claim.Type), verdict.Claim.Subject, verdict.Command, verdict.Fingerprint))
-	}
+	parts := lists.Map(failed, func(verdict verifiers.Verdict) string {
+		return statefile.Name(string(verdict.Claim.Type), verdict.Claim.Subject, verdict.Command, verdict.Fingerprint)
+	})
 	slices.Sort(parts)
 	return statefile.Name(slices.Compact(parts)...)
 }

@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/treetar"
 )
 
@@ -230,12 +231,7 @@ func (r *Run) clearing() []string {
 		commands = append(commands, "keep_only "+quote(append([]string{folder}, children[folder]...)...))
 	}
 	// A project file inside a kept folder would outlive its deletion from the project.
-	var copies []string
-	for _, name := range r.plan.Tree.Files {
-		if name = path.Join(WorkDir, name); insideKept(name) {
-			copies = append(copies, name)
-		}
-	}
+	copies := lists.Filter(lists.Map(r.plan.Tree.Files, func(name string) string { return path.Join(WorkDir, name) }), insideKept)
 	for batch := range slices.Chunk(copies, 200) {
 		commands = append(commands, "discard "+quote(batch...))
 	}
@@ -243,9 +239,5 @@ func (r *Run) clearing() []string {
 }
 
 func quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
+	return strings.Join(lists.Map(words, func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }), " ")
 }

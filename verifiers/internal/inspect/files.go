@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -50,7 +51,7 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 	if f.Problem != nil {
 		return f, nil
 	}
-	f.Removed = first(claimed.among(tree.Changed), func(name string) bool {
+	f.Removed = lists.Find(claimed.among(tree.Changed), func(name string) bool {
 		// A file that the work committed and then deleted is gone, but the tree is none the different for it.
 		return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 && (claim.Type == patterns.FileGone || tree.Differs(name))
 	})

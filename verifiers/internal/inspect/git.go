@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
@@ -63,7 +64,7 @@ func history(ctx context.Context, tree *work.Snapshot, hash string) (h History, 
 	}
 	filtered, err := tree.Repo.Filtered(ctx, tree.Dirty)
 	isWork := func(name string) bool { return !filtered[name] && tree.TouchedSince(name, began) }
-	h.Uncommitted, h.Untracked = tree.Ours(filter(tree.Dirty, isWork)), tree.Ours(filter(tree.Untracked, isWork))
+	h.Uncommitted, h.Untracked = tree.Ours(lists.Filter(tree.Dirty, isWork)), tree.Ours(lists.Filter(tree.Untracked, isWork))
 	h.SubmoduleChanged = slices.ContainsFunc(tree.Submodules, tree.Touched)
 	return h, err
 }
@@ -110,7 +111,7 @@ func push(ctx context.Context, tree *work.Snapshot, stated patterns.Git) (p Push
 	}
 	current := repo.Branch(ctx)
 	p.Remotes, p.Remote, p.Branch = repo.Remotes(), cmp.Or(stated.Remote, repo.PushRemote(current)), cmp.Or(stated.Branch, current)
-	p.NotTracking = first(p.Remotes, func(remote string) bool { return cmp.Or(p.Remote, remote) == remote && !repo.Tracks(remote, p.Branch) })
+	p.NotTracking = lists.Find(p.Remotes, func(remote string) bool { return cmp.Or(p.Remote, remote) == remote && !repo.Tracks(remote, p.Branch) })
 	p.BranchGone = repo.WasPushed(ctx, current)
 	return p, nil
 }

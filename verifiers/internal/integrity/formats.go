@@ -10,6 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
@@ -31,13 +33,13 @@ func readSettings(file, text string) []setting {
 		return readConftest(text)
 	case name == ".eslintignore":
 		return readIgnoreList(text)
-	case hasSuffix(name, ".gradle", ".gradle.kts"):
+	case words.HasSuffix(name, ".gradle", ".gradle.kts"):
 		return readGradle(text)
-	case hasSuffix(name, ".toml"):
+	case words.HasSuffix(name, ".toml"):
 		return readTree(text, toml.Unmarshal)
-	case hasSuffix(name, ".yml", ".yaml"):
+	case words.HasSuffix(name, ".yml", ".yaml"):
 		return readTree(text, yaml.Unmarshal)
-	case hasSuffix(name, ".ini", ".cfg", ".flake8", ".pylintrc"):
+	case words.HasSuffix(name, ".ini", ".cfg", ".flake8", ".pylintrc"):
 		return readINI(text)
 	}
 	return readObjects(text)
@@ -83,13 +85,9 @@ func readINI(text string) []setting {
 
 // readIgnoreList reads a file of patterns, one a line.
 func readIgnoreList(text string) []setting {
-	var settings []setting
-	for line := range strings.SplitSeq(text, "\n") {
-		if line = strings.TrimSpace(line); line != "" && !hasPrefix(line, "#", "!") {
-			settings = append(settings, setting{"", "ignores", line})
-		}
-	}
-	return settings
+	lines := lists.Map(strings.Split(text, "\n"), strings.TrimSpace)
+	patterns := lists.Filter(lines, func(line string) bool { return line != "" && !words.HasPrefix(line, "#", "!") })
+	return lists.Map(patterns, func(pattern string) setting { return setting{"", "ignores", pattern} })
 }
 
 // readObjects reads the literal values of the objects in JavaScript, or in JSON with or without comments.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
@@ -39,9 +40,7 @@ func (e Evidence) ControlFrom(o run.Outcome) *Control {
 		Green:    o.Green() && !ranNoTests(o),
 		Complete: o.Green() || s.Counted && !s.Broken && s.Failed > 0 && len(s.With(testoutput.Failed)) >= s.Failed,
 		Blocked:  o.BlockedConnections,
-	}
-	for _, test := range s.Tests {
-		control.Tests = append(control.Tests, hashed(test))
+		Tests:    lists.Map(s.Tests, hashed),
 	}
 	if o.Ran && !o.Green() {
 		for _, test := range o.RedTests() {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 func pattern(expression string) func() *regexp.Regexp {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // serviceComplaint takes in the number or the address that the system puts beside the words, which sets its own report apart from a quotation.

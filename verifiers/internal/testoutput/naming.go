@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // Named reports whether a word, name or path from a message points at the test.
@@ -22,8 +22,7 @@ func (t Test) Among(sourceNames []string) bool {
 	return slices.ContainsFunc(sourceNames, func(name string) bool {
 		return slices.ContainsFunc([]string{t.Name, t.Family()}, func(printed string) bool {
 			rest, found := strings.CutSuffix(printed, name)
-			return found && (rest == "" || strings.HasSuffix(rest, "::") || strings.HasSuffix(rest, ".") ||
-				strings.HasSuffix(rest, " > ") || strings.HasSuffix(rest, " › "))
+			return found && (rest == "" || words.HasSuffix(rest, "::", ".", " > ", " › "))
 		})
 	})
 }

@@ -2,12 +2,12 @@ package cargo
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -26,18 +26,13 @@ func rustChannel(c *project.Checkout, dir string) string {
 
 func image(c *project.Checkout, dir string) string {
 	channel := rustChannel(c, dir)
-	switch v := project.ParseVersion(channel); {
-	case strings.HasPrefix(channel, "nightly"):
+	if strings.HasPrefix(channel, "nightly") {
 		return "rustlang/rust:nightly"
-	case len(v) < 2:
-		return "rust:1-trixie"
-	case v.AtLeast(1, 90):
-		return fmt.Sprintf("rust:%s-trixie", v)
-	case v.AtLeast(1, 71):
-		return fmt.Sprintf("rust:%s-bookworm", v)
-	default:
-		return fmt.Sprintf("rust:%s", v)
 	}
+	if v := project.ParseVersion(channel); len(v) > 1 {
+		return v.Image("rust", ">=1.90", ">=1.71")
+	}
+	return "rust:1-trixie"
 }
 
 // host mounts one toolchain, not rustup's proxies: those live in CARGO_HOME, beside the registry tokens.
@@ -50,7 +45,7 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 			return images.HostToolchain{}, err
 		}
 	}
-	root = project.RealPath(root)
+	root = hostpath.Resolved(root)
 	found, err := c.Host.Installation(filepath.Join(root, "bin", "rustc"), root, "bin", "lib", "libexec")
 	if strings.HasPrefix(channel, "nightly") && !strings.HasPrefix(filepath.Base(root), channel) {
 		found.Mismatch = "another Rust than " + channel + ", which the project declares"
@@ -62,15 +57,15 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 
 // installedRust reads the version from the manifest that rustup keeps, since "stable" does not tell it.
 func installedRust(root string) project.Version {
-	_, rest, _ := strings.Cut(project.HostText(filepath.Join(root, "lib", "rustlib", "multirust-channel-manifest.toml")), "[pkg.rustc]")
+	_, rest, _ := strings.Cut(project.HostText(root, "lib", "rustlib", "multirust-channel-manifest.toml"), "[pkg.rustc]")
 	return project.ParseVersion(rest)
 }
 
 // rustupToolchain returns the folder of channel if rustup has it, else of rustup's default, else "".
 func rustupToolchain(channel string) string {
 	home := project.UserPath("RUSTUP_HOME", ".rustup")
-	settings := project.ParseTOML(project.HostText(project.InFolder(home, "settings.toml")))
-	installed, _ := os.ReadDir(project.InFolder(home, "toolchains"))
+	settings := project.Parse("settings.toml", project.HostText(home, "settings.toml"))
+	installed, _ := os.ReadDir(hostpath.InFolder(home, "toolchains"))
 	for _, wanted := range []string{os.Getenv("RUSTUP_TOOLCHAIN"), channel, settings.Text("default_toolchain")} {
 		for _, entry := range installed {
 			if rest, ok := strings.CutPrefix(entry.Name(), wanted); ok && wanted != "" && (rest == "" || rest[0] == '-' || rest[0] == '.') {

@@ -14,7 +14,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -34,8 +36,9 @@ func Kind() project.Kind {
 		return project.Complaints{Files: files, UTF16: words, ByteOrderMark: words}
 	}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, Report: report, SlimImage: true,
+		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen, Report: report, SlimImage: true,
 		Programs:         []string{"gradlew", "java", "javac"},
+		Aliases:          [][2]string{{"gradlew", "gradle"}},
 		WellKnown:        []string{"java", "mvn"},
 		Launchers:        []string{"gradlew"},
 		TestRunners:      []string{"gradle test", "gradlew test"},
@@ -51,13 +54,6 @@ func Kind() project.Kind {
 			refuses([]string{"gradle.properties"}, "unknown property", "does not exist on"),
 		},
 	}
-}
-
-func read(r *project.Scripts, _, program string, _ []string) bool {
-	if program == "gradlew" {
-		r.AddTool("gradle")
-	}
-	return program == "gradlew"
 }
 
 type gradleProject struct{ project.Site }
@@ -102,36 +98,27 @@ func (p gradleProject) Command(_ context.Context, check project.Check, sandboxed
 	} else if !p.daemonIsRunning() {
 		command.Step.Args = append(command.Step.Args, "--no-daemon")
 	}
-	if check != project.Test {
-		return command, nil
-	}
 	// A container has the init script among its own.
-	if !sandboxed {
+	if check == project.Test && !sandboxed {
 		script, err := writeFreshTests()
 		if err != nil {
 			return project.Command{}, verdict.Machine.Because("writing Gradle's init script: %v; set NUHUH_CACHE_DIR to a folder that you can write", err)
 		}
 		command.Step.Args = append(command.Step.Args, "--init-script", script)
 	}
-	// cmd.exe, which runs gradlew.bat, would read a name's special characters.
-	if project.OnWindows(sandboxed) {
+	// cmd.exe, which runs gradlew.bat, would read the special characters in a test's name.
+	if check != project.Test || project.OnWindows(sandboxed) {
 		return command, nil
 	}
-	return command.SelectingBy(func(ids []string) (args []string) {
-		for _, id := range ids {
-			args = append(args, "--tests="+id)
-		}
-		return append(args, "-Pnuhuh.selected")
+	return command.SelectingBy(func(ids []string) []string {
+		return append(lists.Map(ids, func(id string) string { return "--tests=" + id }), "-Pnuhuh.selected")
 	}), nil
 }
 
 // freshen has nothing to do in a container, which starts with no results.
 func freshen(d *project.Draft) {
-	if d.Sandboxed || d.Check != project.Test {
-		return
-	}
 	d.AddArgs(func(call project.Call) (first, last []string) {
-		if call.Tool != "gradle" {
+		if call.Tool != "gradle" || d.Sandboxed || d.Check != project.Test {
 			return nil, nil
 		}
 		// cmd.exe would not read the path's quotes.
@@ -164,12 +151,9 @@ func gradleVersion(c *project.Checkout, dir string) project.Version {
 func (p gradleProject) daemonIsRunning() bool {
 	logs := project.Glob(project.UserPath("GRADLE_USER_HOME", ".gradle"), "daemon", gradleVersion(p.Checkout, p.Dir()).String(), "daemon-*.out.log")
 	return slices.ContainsFunc(logs, func(log string) bool {
-		id := project.ParseVersion(filepath.Base(log))
-		if id == nil {
-			return false
-		}
-		process, err := os.FindProcess(id[0])
-		if err != nil {
+		id := project.ParseVersion(filepath.Base(log)).Major()
+		process, err := os.FindProcess(id)
+		if id == 0 || err != nil {
 			return false
 		}
 		defer process.Release() //nolint:errcheck // Nothing was started.
@@ -184,7 +168,7 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 	if r.Shows(`There were failing tests`) {
 		return r.MissingProgram(nil)
 	}
-	cause := cmp.Or(
+	return cmp.Or(
 		r.Explain(`JAVA_HOME is (?:not set|set to an invalid directory)`, r.Missing("java")),
 		r.Explain(`org\.gradle\.wrapper\.GradleWrapperMain\s+Caused by: java\.lang\.ClassNotFound|Unable to access jarfile \S*gradle-wrapper\.jar`,
 			verdict.MissingTool.Because("gradle/wrapper/gradle-wrapper.jar is missing or ignored by git; run `gradle wrapper` and commit it")),
@@ -197,19 +181,17 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 		r.Explain(`(?:is not part of|which is part of) the dependency lock state`, project.StaleLockfile("gradle.lockfile", "the build scripts", "./gradlew dependencies --write-locks")),
 		r.Explain(`Task '(\w+)' (?:not found in root project|is ambiguous)`, verdict.WrongCommand.Because("the build has no `${1}` task; set the command in .nuhuh.toml")),
 		r.Explain(`Timeout waiting to lock|Gradle build daemon disappeared unexpectedly`, verdict.Machine.Because("Gradle's daemon was busy or died; run again")),
+		r.RegistryTrouble(`Could not (?:GET|HEAD|get resource) '`),
+		r.MissingProgram(nil),
 	)
-	if cause == nil && r.Shows(`Could not (?:GET|HEAD|get resource) '`) {
-		cause = r.RegistryTrouble()
-	}
-	return cmp.Or(cause, r.MissingProgram(nil))
 }
 
 // buildFiles returns the files that decide what the build depends on.
 func (p gradleProject) buildFiles() []string {
-	return project.Filter(p.Under(p.Dir()), func(file string) bool {
+	return lists.Filter(p.Under(p.Dir()), func(file string) bool {
 		name := "/" + project.Relative(p.Dir(), file)
-		return slices.ContainsFunc([]string{".gradle", ".gradle.kts", "/gradle.properties", ".lockfile", ".versions.toml"}, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
-			slices.ContainsFunc([]string{"/gradle/", "/buildSrc/", "/build-logic/"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		return words.HasSuffix(name, ".gradle", ".gradle.kts", "/gradle.properties", ".lockfile", ".versions.toml") ||
+			words.HasPrefix(name, "/gradle/", "/buildSrc/", "/build-logic/")
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
@@ -47,22 +46,17 @@ fi
 	build.Added[p.File("nuhuh.properties")] = p.daemonSettings()
 	// A step of its own: a daemon still writes after --stop has returned, until the end of that step kills it.
 	forgetDaemon := env.Step(p.Dir(), `rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`)
-	env.Layers = []sandbox.Layer{
-		distribution.Layer(sandbox.Layer{
-			Purpose: "fetching Gradle", Network: true, Private: project.Private(a),
-			Steps: []sandbox.Step{env.Step(p.Dir(), prelude+wrapper+` --version
+	fetchGradle := a.Fetch("fetching Gradle", nil, env.Step(p.Dir(), prelude+wrapper+` --version
 mkdir -p "$GRADLE_USER_HOME/init.d"; cp fresh-tests.gradle "$GRADLE_USER_HOME/init.d"
-find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`)},
-		}),
-		// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
-		p.OverWholeTree(build.Layer(sandbox.Layer{
-			Purpose: "fetching Gradle dependencies", Network: true, Private: project.Private(a), Key: resolveAll,
-			Steps: []sandbox.Step{env.Step(p.Dir(), prelude+emptyRepository+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
+find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`))
+	// Compiling brings in what plugins resolve only as their tasks run. None of its output is kept.
+	resolve := env.Step(p.Dir(), prelude+emptyRepository+fmt.Sprintf(`mv nuhuh.properties "$GRADLE_USER_HOME/gradle.properties"
 %[1]s --console=plain --no-configuration-cache --init-script "$HOME/resolve-all.gradle" resolveEverything
 %[1]s --console=plain --no-configuration-cache --no-build-cache --continue testClasses || :
-%[1]s --stop`, wrapper)), forgetDaemon},
-		})),
-	}
+%[1]s --stop`, wrapper))
+	fetchDependencies := a.Fetch("fetching Gradle dependencies", nil, resolve, forgetDaemon)
+	fetchDependencies.Key = resolveAll
+	env.Layers = []sandbox.Layer{distribution.Layer(fetchGradle), p.OverWholeTree(build.Layer(fetchDependencies))}
 	return env, nil
 }
 
@@ -82,8 +76,7 @@ func (p gradleProject) daemonSettings() []byte {
 
 // javaProxyOptions returns the user's proxies as Java takes them, from Gradle's settings or else the usual variables.
 func javaProxyOptions() string {
-	settings := manifest.ReadProperties(project.HostText(project.InFolder(project.UserPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties")))
-	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
+	settings := manifest.ReadProperties(project.HostText(project.UserPath("GRADLE_USER_HOME", ".gradle"), "gradle.properties"))
 	var options []string
 	set := func(name, fallback string) {
 		if value := cmp.Or(settings["systemProp."+name], fallback); value != "" {
@@ -91,18 +84,15 @@ func javaProxyOptions() string {
 		}
 	}
 	for _, scheme := range []string{"http", "https"} {
-		host, port := "", ""
-		if proxy := proxyAddress(variable(scheme + "_proxy")); proxy != nil {
-			host, port = proxy.Hostname(), proxy.Port()
-		}
-		set(scheme+".proxyHost", host)
-		set(scheme+".proxyPort", port)
+		proxy := proxyAddress(project.Variable(scheme + "_proxy"))
+		set(scheme+".proxyHost", proxy.Hostname())
+		set(scheme+".proxyPort", proxy.Port())
 	}
-	set("http.nonProxyHosts", strings.TrimPrefix(strings.NewReplacer(",.", "|*.", ",", "|").Replace(","+variable("no_proxy")), "|"))
+	set("http.nonProxyHosts", strings.TrimPrefix(strings.NewReplacer(",.", "|*.", ",", "|").Replace(","+project.Variable("no_proxy")), "|"))
 	return strings.Join(options, " ")
 }
 
-// proxyAddress parses a proxy setting, whose scheme is optional.
+// proxyAddress parses a proxy setting, whose scheme is optional. It returns an empty address for one that names no host.
 func proxyAddress(setting string) *url.URL {
 	if !strings.Contains(setting, "://") {
 		setting = "http://" + setting
@@ -110,5 +100,5 @@ func proxyAddress(setting string) *url.URL {
 	if address, err := url.Parse(setting); err == nil && address.Hostname() != "" {
 		return address
 	}
-	return nil
+	return &url.URL{}
 }

@@ -2,11 +2,14 @@ package node
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -42,30 +45,28 @@ func (p nodeProject) install() (*nodeInstall, error) {
 			return nil, err
 		}
 		dependencies := dependenciesOf(manifest)
-		for _, group := range []project.Table{manifest.Sub("overrides"), manifest.Sub("resolutions"), manifest.Sub("pnpm.overrides")} {
-			for name, source := range group {
-				if source, ok := source.(string); ok && (strings.Contains(source, ":") || strings.Contains(source, "/")) {
-					dependencies["override of "+name] = source
-				}
+		for i, source := range manifest.Texts("overrides.*", "resolutions.*", "pnpm.overrides.*") {
+			if strings.ContainsAny(source, ":/") {
+				dependencies[fmt.Sprint("override ", i)] = source
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+		for _, name := range dependencies.Keys() {
 			in.needed = true
-			source := dependencies[name]
+			source, _ := dependencies[name].(string)
 			protocol, reference := localSource(source)
 			target, inside := project.Resolve(dir, reference)
 			switch member, isMember := members[name]; {
 			case isMember && (injects || project.AsTable(manifest.Sub("dependenciesMeta")[name])["injected"] == true):
-				copied = project.AppendNew(copied, member)
+				copied = lists.AppendNew(copied, member)
 			case protocol == "":
 				in.remote = in.remote || !isMember || source != "*" && !strings.HasPrefix(source, "workspace:")
 				in.buildsSources = in.buildsSources || isBuiltFromSource(source)
 			case !inside:
 				return nil, project.OutsideError(path.Join(dir, "package.json"), reference)
 			case !p.Lists(target) && (protocol != "file" || in.manager.name == "npm" && layout.get("install-links") != "true"):
-				in.packages = project.AppendNew(in.packages, target)
+				in.packages = lists.AppendNew(in.packages, target)
 			default:
-				copied = project.AppendNew(copied, target)
+				copied = lists.AppendNew(copied, target)
 				in.remote = in.remote || p.Lists(target) || len(dependenciesOf(packageJSON(p.Checkout, target))) > 0
 				in.buildsSources = in.buildsSources || in.manager.name == "npm" && !p.Lists(target)
 			}
@@ -83,13 +84,11 @@ func (p nodeProject) install() (*nodeInstall, error) {
 	}
 	if lockfile := in.manager.lockfile; lockfile != "" {
 		in.frozen = in.Lockfile(lockfile)
-		locked := p.Text(lockfile)
-		in.buildsSources = in.buildsSources || slices.ContainsFunc(
-			[]string{`"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`},
-			func(mark string) bool { return strings.Contains(locked, mark) })
+		in.buildsSources = in.buildsSources ||
+			words.Any(p.Text(lockfile), `"resolved": "git`, `resolved "git`, `codeload.github.com`, `type: git`, `#commit=`, `@exec:`, `@github:`, `@git+`)
 	}
 	in.Include(path.Join(p.root, "pnpm-workspace.yaml"))
-	in.Include(project.Filter(p.Under(p.root), func(file string) bool { return in.manager.name != "npm" && path.Ext(file) == ".patch" })...)
+	in.Include(lists.Filter(p.Under(p.root), func(file string) bool { return in.manager.name != "npm" && path.Ext(file) == ".patch" })...)
 	in.Include(p.Under(path.Join(p.root, ".yarn/cache"))...)
 	return in, nil
 }
@@ -100,16 +99,10 @@ func (in *nodeInstall) addManifest(dir string) {
 	if manifest == nil {
 		return
 	}
-	for _, key := range []string{"scripts", "packageManager", "engines"} {
-		delete(manifest, key)
-	}
+	maps.DeleteFunc(manifest, func(key string, _ any) bool { return key == "scripts" || key == "packageManager" || key == "engines" })
 	in.Added[path.Join(dir, "package.json")], _ = json.Marshal(manifest)
 	// A program is linked only if its file exists. pnpm also reads its first line.
-	programs := manifest.Texts("bin")
-	for _, program := range manifest.Sub("bin") {
-		programs = append(programs, project.AsTexts(program)...)
-	}
-	for _, program := range programs {
+	for _, program := range manifest.Texts("bin", "bin.*") {
 		if name, inside := project.Resolve(dir, program); inside && name != dir {
 			line, _, _ := strings.Cut(in.Text(name), "\n")
 			if !in.Lists(name) || !strings.HasPrefix(line, "#!") {
@@ -125,7 +118,7 @@ func localSource(source string) (protocol, reference string) {
 	if protocol, reference, _ := strings.Cut(source, ":"); protocol == "file" || protocol == "link" || protocol == "portal" {
 		return protocol, reference
 	}
-	if strings.HasPrefix(source, ".") || strings.HasPrefix(source, "/") || strings.HasPrefix(source, "~/") {
+	if words.HasPrefix(source, ".", "/", "~/") {
 		return "file", source
 	}
 	return "", ""
@@ -142,23 +135,15 @@ func isBuiltFromSource(source string) bool {
 
 // installed returns the paths that an install writes.
 func (in *nodeInstall) installed() []string {
-	var paths []string
-	for _, dir := range in.packages {
-		paths = append(paths, path.Join(dir, "node_modules"))
-	}
+	paths := lists.Map(in.packages, func(dir string) string { return path.Join(dir, "node_modules") })
 	if in.manager.isBerry() {
-		for _, name := range []string{".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz"} {
-			paths = append(paths, path.Join(in.packages[0], name))
-		}
+		paths = append(paths, project.In(in.packages[0], ".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz")...)
 	}
 	return paths
 }
 
 // hasInstallScripts is false only where the lockfile says so.
 func (in *nodeInstall) hasInstallScripts() bool {
-	locked := in.Text(path.Clean(in.manager.lockfile))
-	if in.manager.name == "npm" && in.frozen && strings.Contains(locked, `"packages"`) {
-		return strings.Contains(locked, `"hasInstallScript"`)
-	}
-	return true
+	locked := in.Text(in.manager.lockfile)
+	return in.manager.name != "npm" || !in.frozen || !strings.Contains(locked, `"packages"`) || strings.Contains(locked, `"hasInstallScript"`)
 }

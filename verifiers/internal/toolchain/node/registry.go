@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,34 +15,26 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
 // npmrc holds settings in the format that npm, pnpm, yarn 1 and bun all read. A key that ends in [] may have several values.
 type npmrc map[string][]string
 
-func parseNpmrc(text string) npmrc {
+// parseNpmrc reads lines with separator after the key: "=", or " " in yarn 1's file.
+func parseNpmrc(text, separator string) npmrc {
 	settings := npmrc{}
 	for line := range strings.Lines(text) {
-		key, value, found := strings.Cut(strings.TrimSpace(line), "=")
-		if key = strings.TrimSpace(key); !found || key == "" || key[0] == '#' || key[0] == ';' {
+		key, value, found := strings.Cut(strings.TrimSpace(line), separator)
+		if key = strings.Trim(key, " \t\""); !found || key == "" || key[0] == '#' || key[0] == ';' {
 			continue
 		}
 		if !strings.HasSuffix(key, "[]") {
 			delete(settings, key)
 		}
 		settings[key] = append(settings[key], strings.Trim(strings.TrimSpace(value), `"'`))
-	}
-	return settings
-}
-
-// parseYarnrc reads yarn 1's file, which differs only in having no equals signs.
-func parseYarnrc(text string) npmrc {
-	settings := npmrc{}
-	for line := range strings.Lines(text) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			settings[strings.Trim(fields[0], `"`)] = []string{strings.Trim(fields[1], `"`)}
-		}
 	}
 	return settings
 }
@@ -81,14 +72,10 @@ func isLayoutKey(key string) bool {
 
 // userNpmrc returns the user's registry settings, from their files and then their variables.
 func userNpmrc(c *project.Checkout, a *project.Access, manager string) npmrc {
-	variable := func(name string) string { return cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))) }
-	global := variable("npm_config_globalconfig")
-	if node, err := c.Host.Program("node"); err == nil && global == "" {
-		global = filepath.Join(project.PrefixOf(node), "etc", "npmrc")
-	}
-	found := parseNpmrc(project.HostText(global) + "\n" + project.HostText(cmp.Or(variable("npm_config_userconfig"), project.UserPath("", ".npmrc"))))
+	global := cmp.Or(project.Variable("npm_config_globalconfig"), hostpath.InFolder(project.PrefixOf(c.Host.Program("node")), "etc", "npmrc"))
+	found := parseNpmrc(project.HostText(global)+"\n"+project.HostText(cmp.Or(project.Variable("npm_config_userconfig"), project.UserPath("", ".npmrc"))), "=")
 	if manager == "yarn" {
-		maps.Copy(found, parseYarnrc(project.HostText(project.UserPath("", ".yarnrc"))))
+		maps.Copy(found, parseNpmrc(project.HostText(project.UserPath("", ".yarnrc")), " "))
 	}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
@@ -150,9 +137,9 @@ func (p nodeProject) settingsFile(name string, trust project.Trust) string {
 
 // npmrc lays the project's settings over the user's.
 func (p nodeProject) npmrc(a *project.Access, manager string) npmrc {
-	found := parseNpmrc(p.settingsFile(".npmrc", a.Trust))
+	found := parseNpmrc(p.settingsFile(".npmrc", a.Trust), "=")
 	if manager == "yarn" {
-		maps.Copy(found, parseYarnrc(p.settingsFile(".yarnrc", a.Trust)))
+		maps.Copy(found, parseNpmrc(p.settingsFile(".yarnrc", a.Trust), " "))
 	}
 	if name, inside := project.Resolve(p.root, found.get("cafile")); inside && p.Has(name) {
 		if info, err := fs.Lstat(p.FS, name); err == nil && info.Mode().IsRegular() {
@@ -175,7 +162,7 @@ func (p nodeProject) npmrc(a *project.Access, manager string) npmrc {
 
 // layoutNpmrc returns the settings that an offline install needs. They hold nothing of the user's.
 func (p nodeProject) layoutNpmrc() npmrc {
-	settings := parseNpmrc(p.settingsFile(".npmrc", project.Trust{}))
+	settings := parseNpmrc(p.settingsFile(".npmrc", project.Trust{}), "=")
 	maps.DeleteFunc(settings, func(key string, values []string) bool {
 		return !isLayoutKey(key) || strings.Contains(strings.Join(values, ""), "${")
 	})
@@ -186,12 +173,11 @@ func (p nodeProject) layoutNpmrc() npmrc {
 func (p nodeProject) settingsWithoutVariables() map[string][]byte {
 	rewritten := map[string][]byte{}
 	if text := p.settingsFile(".npmrc", project.Trust{}); strings.Contains(text, "${") {
-		lines := project.Filter(slices.Collect(strings.Lines(text)), func(line string) bool { return !strings.Contains(line, "${") })
+		lines := lists.Filter(slices.Collect(strings.Lines(text)), func(line string) bool { return !strings.Contains(line, "${") })
 		rewritten[path.Join(p.root, ".npmrc")] = []byte(strings.Join(lines, ""))
 	}
 	if name := path.Join(p.root, ".yarnrc.yml"); strings.Contains(p.settingsFile(".yarnrc.yml", project.Trust{}), "${") {
-		settings, _ := project.Trust{}.ExpandAll(p.Settings("", name))
-		rewritten[name], _ = yaml.Marshal(settings)
+		rewritten[name], _ = yaml.Marshal(project.Trust{}.ExpandAll(p.Settings("", name)))
 	}
 	return rewritten
 }
@@ -202,19 +188,13 @@ func (p nodeProject) berrySettings(a *project.Access) string {
 		"unsafeHttpWhitelist", "enableStrictSsl", "httpProxy", "httpsProxy"}
 	layout := []string{"nodeLinker", "compressionLevel", "enableGlobalCache", "cacheFolder", "packageExtensions", "supportedArchitectures",
 		"catalog", "catalogs", "checksumBehavior", "defaultProtocol", "enableTransparentWorkspaces"}
-	read := func(text string, trust project.Trust) project.Table {
-		var parsed map[string]any
-		_ = yaml.Unmarshal([]byte(text), &parsed) // yarn reports a broken file itself, in the offline layer.
-		expanded, _ := trust.ExpandAll(parsed)
-		return project.AsTable(expanded)
-	}
-	user := read(project.HostText(project.UserPath("", ".yarnrc.yml")), project.Trust{Credentials: true})
+	user := project.Trust{Credentials: true}.ExpandAll(project.Parse(".yarnrc.yml", project.HostText(project.UserPath("", ".yarnrc.yml"))))
 	a.TrustFile(cmp.Or(os.Getenv("YARN_HTTPS_CA_FILE_PATH"), user.Text("httpsCaFilePath"), user.Text("caFilePath")))
 	settings := user.Only(routes...)
 	if !a.Credentials {
 		withoutBerryLogins(settings)
 	}
-	for key, value := range read(p.settingsFile(".yarnrc.yml", a.Trust), a.Trust).Only(append(routes, layout...)...) {
+	for key, value := range a.ExpandAll(project.Parse(".yarnrc.yml", p.settingsFile(".yarnrc.yml", a.Trust))).Only(append(routes, layout...)...) {
 		if known := settings.Sub(key); known != nil {
 			maps.Copy(known, project.AsTable(value))
 		} else {
@@ -225,8 +205,8 @@ func (p nodeProject) berrySettings(a *project.Access) string {
 	a.Export("YARN_UNSAFE_HTTP_WHITELIST", os.Getenv("YARN_UNSAFE_HTTP_WHITELIST"))
 	a.ExportSecrets("YARN_NPM_AUTH_*", "YARN_NPM_ALWAYS_AUTH")
 	// Unlike every other manager, yarn 2 and later do not read the usual variables.
-	for key, name := range map[string]string{"httpProxy": "HTTP_PROXY", "httpsProxy": "HTTPS_PROXY"} {
-		if proxy := cmp.Or(os.Getenv("YARN_"+name), os.Getenv(strings.ToLower(name)), os.Getenv(name)); proxy != "" && settings[key] == nil {
+	for key, name := range map[string]string{"httpProxy": "http_proxy", "httpsProxy": "https_proxy"} {
+		if proxy := cmp.Or(os.Getenv("YARN_"+strings.ToUpper(name)), project.Variable(name)); proxy != "" && settings[key] == nil {
 			settings[key] = a.Proxy(proxy)
 		}
 	}
@@ -250,9 +230,8 @@ func withoutBerryLogins(settings project.Table) {
 func (p nodeProject) bunSettings(a *project.Access) string {
 	install := project.Table{}
 	read := func(text string, trust project.Trust) {
-		parsed := project.ParseTOML(regexp.MustCompile(`\$(\w+)`).ReplaceAllString(text, "$${$1}"))
-		expanded, _ := trust.ExpandAll(parsed.Sub("install").Only("registry", "scopes", "peer", "optional"))
-		maps.Copy(install, project.AsTable(expanded))
+		parsed := project.Parse("bunfig.toml", regexp.MustCompile(`\$(\w+)`).ReplaceAllString(text, "$${$1}"))
+		maps.Copy(install, trust.ExpandAll(parsed.Sub("install").Only("registry", "scopes", "peer", "optional")))
 	}
 	read(project.HostText(project.UserPath("", ".bunfig.toml")), project.Trust{Credentials: true})
 	if !a.Credentials {

@@ -8,27 +8,19 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
-)
-
-// Origin says who wrote a command.
-type Origin int
-
-// A command is nuhuh's own call of a tool, a script of the project's, or a line of the user's.
-const (
-	Direct Origin = iota
-	Scripted
-	Configured
 )
 
 // Draft is a command that the toolchains may still add to.
 type Draft struct {
 	Site
 	Command
-	Check     Check
-	Origin    Origin
+	Check Check
+	// ByUser is set for a configured line, and unset for a script of the project's.
+	ByUser    bool
 	Sandboxed bool
 	// Scripts is what the command ends up running.
 	Scripts *Scripts
@@ -36,27 +28,32 @@ type Draft struct {
 
 // Direct calls a tool in the project's folder, with the caller's options alone. line is how a person would type it.
 func (s Site) Direct(line string, args ...string) Command {
-	return s.command(Draft{Scripts: s.Read(s.dir, line)}, line, args)
+	return s.command(s.Read(s.dir, line), line, args)
+}
+
+func (s Site) command(scripts *Scripts, line string, args []string) Command {
+	return Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: scripts.Tools}
 }
 
 // Scripted starts a script of the project's, which may run anything. With no args a shell runs line.
 func (s Site) Scripted(check Check, sandboxed bool, scripts *Scripts, line string, args ...string) Command {
-	return s.command(Draft{Check: check, Origin: Scripted, Sandboxed: sandboxed, Scripts: scripts}, line, args)
+	return Draft{Site: s, Check: check, Sandboxed: sandboxed, Scripts: scripts}.finish(line, args)
 }
 
 // Configured implements Project.
 func (s Site) Configured(check Check, line, dir string, sandboxed bool) Command {
 	s.dir = dir
-	return s.command(Draft{Check: check, Origin: Configured, Sandboxed: sandboxed, Scripts: s.Read(dir, line)}, line, nil)
+	return Draft{Site: s, Check: check, ByUser: true, Sandboxed: sandboxed, Scripts: s.Read(dir, line)}.finish(line, nil)
 }
 
-func (s Site) command(d Draft, line string, args []string) Command {
+// finish lets each toolchain add what keeps the command fresh.
+func (d Draft) finish(line string, args []string) Command {
 	if args == nil {
 		args = ShellArgs(line, d.Sandboxed)
 	}
-	d.Site, d.Command = s, Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: d.Scripts.Tools}
-	for _, k := range s.Kinds {
-		if k.Freshen != nil && d.Origin != Direct {
+	d.Command = d.command(d.Scripts, line, args)
+	for _, k := range d.Kinds {
+		if k.Freshen != nil {
 			k.Freshen(&d)
 		}
 	}
@@ -82,7 +79,7 @@ func IDs(tests []testoutput.Test) (ids []string, ok bool) {
 		if test.ID == "" || test.ID[0] == '-' || test.ID[0] == '@' || strings.ContainsFunc(test.ID, unicode.IsControl) {
 			return nil, false
 		}
-		ids = AppendNew(ids, test.ID)
+		ids = lists.AppendNew(ids, test.ID)
 	}
 	return ids, len(ids) > 0
 }
@@ -92,12 +89,9 @@ func (c Command) SelectingBy(args func(ids []string) []string) Command {
 	whole := c
 	c.Select = func(tests []testoutput.Test) (Command, bool) {
 		ids, ok := IDs(tests)
-		if !ok {
-			return Command{}, false
-		}
 		narrowed, added := whole, args(ids)
 		narrowed.Step.Args, narrowed.Line = slices.Concat(whole.Step.Args, added), whole.Line+" "+ShellLine(added...)
-		return narrowed, true
+		return narrowed, ok
 	}
 	return c
 }
@@ -110,7 +104,7 @@ func (d *Draft) Extend(name, onHost, options string) {
 	switch {
 	case !d.Sandboxed:
 		d.Set(name + "=" + strings.TrimSpace(onHost+" "+options))
-	case d.Origin == Configured:
+	case d.ByUser:
 		// Only the container's shell knows whether the user passed the variable in.
 		d.Step.Args[2] = fmt.Sprintf(`export %s="$%[1]s "%s; %s`, name, ShellLine(options), d.Step.Args[2])
 	default:
@@ -120,7 +114,7 @@ func (d *Draft) Extend(name, onHost, options string) {
 
 // AddArgs is WithArgs for what the shell runs for a configured line. The receipt still shows the user's.
 func (d *Draft) AddArgs(add func(call Call) (first, last []string)) {
-	if line := len(d.Step.Args) - 1; d.Origin == Configured {
+	if line := len(d.Step.Args) - 1; d.ByUser {
 		d.Step.Args[line] = d.WithArgs(d.Step.Args[line], add)
 	}
 }
@@ -128,7 +122,7 @@ func (d *Draft) AddArgs(add func(call Call) (first, last []string)) {
 // WithArgs adds arguments to each call of a tool that stands in line itself, wrapped or not: first after the program, and last at the end.
 func (s Site) WithArgs(line string, add func(call Call) (first, last []string)) string {
 	return manifest.Insert(line, func(args []string) map[int]string {
-		r, added := Empty(s.Kinds).Read("."), map[int]string{}
+		r, added := Empty(s.Toolchains).Read("."), map[int]string{}
 		r.AddCall(".", args)
 		for _, call := range r.Calls {
 			if at := len(args) - len(call.Args); call.Tool != "" && at >= 0 && slices.Equal(args[at:], call.Args) {

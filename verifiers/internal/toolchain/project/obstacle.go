@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
@@ -35,16 +38,18 @@ func (r RedRun) Shows(pattern string) bool {
 
 // Matches returns the groups of each distinct match that the project's own code does not spell out.
 func (r RedRun) Matches(pattern string) [][]string {
-	var found [][]string
-	var seen []string
+	var distinct [][]string
 	for _, match := range regexp.MustCompile("(?m)"+pattern).FindAllStringSubmatch(r.output, 200) {
-		if len(seen) < 20 && !slices.Contains(seen, match[0]) {
-			if seen = append(seen, match[0]); !r.spells(strings.TrimSpace(match[0])) {
-				found = append(found, match)
-			}
+		if len(distinct) < 20 && !slices.ContainsFunc(distinct, func(seen []string) bool { return seen[0] == match[0] }) {
+			distinct = append(distinct, match)
 		}
 	}
-	return found
+	return lists.Filter(distinct, func(match []string) bool { return !r.spells(strings.TrimSpace(match[0])) })
+}
+
+// Names is Matches for a pattern of which each alternative has one group.
+func (r RedRun) Names(pattern string) []string {
+	return lists.Map(r.Matches(pattern), func(match []string) string { return strings.Join(match[1:], "") })
 }
 
 // Explain returns cause if a tool's message shows. The sentence may use the pattern's groups, as ${1}.
@@ -83,38 +88,25 @@ func (r RedRun) spells(phrase string) bool {
 
 // NotFound returns the programs that a shell or make could not find.
 func (r RedRun) NotFound() []string {
-	var programs, installed []string
-	launchers := ""
-	for _, k := range r.Kinds {
-		for _, launcher := range k.Launchers {
-			launchers += `|\S*` + launcher
-		}
-		for _, folder := range k.Lendable {
-			installed = append(installed, folder+"/")
-		}
-	}
-	for _, match := range r.Matches(`(?:^|\s)(?:\S*sh|make(?:\[\d+\])?|\S*env` + launchers + `): (?:(?:line )?\d+: )?(?:exec: )?['‘]?([^\s:'’]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$` +
-		`|command not found: (\S+)$|^'([^']+)' is not recognized as an internal or external command`) {
-		// A path is a file of the project's own, unless it leads into installed dependencies.
-		program := strings.Join(match[1:], "")
-		if !strings.Contains(program, "/") || HasAny(program, installed...) {
-			programs = AppendNew(programs, program)
-		}
-	}
-	return programs
+	programs := r.Names(`(?:^|\s)(?:\S*(?:` + strings.Join(append([]string{"sh", "env"}, r.All.Launchers...), "|") + `)|make(?:\[\d+\])?): ` +
+		`(?:(?:line )?\d+: )?(?:exec: )?['‘]?([^\s:'’]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$` +
+		`|command not found: (\S+)$|^'([^']+)' is not recognized as an internal or external command`)
+	// A path is a file of the project's own, unless it leads into installed dependencies.
+	installed := lists.Map(r.All.Lendable, func(folder string) string { return folder + "/" })
+	return lists.Filter(programs, func(program string) bool { return !strings.Contains(program, "/") || words.Any(program, installed...) })
 }
 
 // MissingProgram explains a program that the scripts, or the tests themselves, could not start.
 func (r RedRun) MissingProgram(scripts *Scripts) *verdict.Cause {
 	for _, program := range r.NotFound() {
 		scripted := scripts != nil && slices.Contains(scripts.Programs, program)
-		if (scripted || r.exitCode == 127 || r.Shows(`\] Error 127$`)) && (r.Sandboxed || !OnPath(program)) || r.isAbsentTool(program) {
+		if (scripted || r.exitCode == 127 || r.Shows(`\] Error 127$`)) && (r.Sandboxed || !hostpath.OnPath(program)) || r.isAbsentTool(program) {
 			return r.Missing(program)
 		}
 	}
-	for _, match := range r.Matches(`exec: "([\w.+-]+)": executable file not found|spawn(?:Sync)? ([\w.+-]+) ENOENT` +
+	for _, program := range r.Names(`exec: "([\w.+-]+)": executable file not found|spawn(?:Sync)? ([\w.+-]+) ENOENT` +
 		`|FileNotFoundError: \[Errno 2\] No such file or directory: '([\w+-]+)'|Cannot run program "([\w.+-]+)"`) {
-		if program := strings.Join(match[1:], ""); r.isAbsentTool(program) {
+		if r.isAbsentTool(program) {
 			return r.Missing(program)
 		}
 	}
@@ -126,10 +118,10 @@ func (r RedRun) MissingProgram(scripts *Scripts) *verdict.Cause {
 func (r RedRun) isAbsentTool(program string) bool {
 	const known = " aws bash cc chrome chromium clang cmake convert curl docker dot dotnet ffmpeg ffprobe g++ gcc gcloud gh git gpg helm jq kubectl" +
 		" mongod mysql openssl pandoc perl php pkg-config podman protoc psql redis-server rsync ruby sqlite3 ssh terraform unzip wget zip zsh "
-	if OnPath(program) {
+	if hostpath.OnPath(program) {
 		return r.Sandboxed
 	}
-	return strings.Contains(known, " "+program+" ") || Lists(r.Kinds, func(k *Kind) []string { return k.WellKnown }, program)
+	return strings.Contains(known, " "+program+" ") || slices.Contains(r.All.WellKnown, program)
 }
 
 // Missing is the cause for a program or a library that is not there.
@@ -157,8 +149,11 @@ func StaleLockfile(lockfile, manifest, cure string) *verdict.Cause {
 	return verdict.StaleLockfile.Because("%s no longer matches %s; run `%s` and commit the result", lockfile, manifest, cure)
 }
 
-// RegistryTrouble explains a download that failed. Callers first make sure that a package manager is speaking, not a test.
-func (r RedRun) RegistryTrouble() *verdict.Cause {
+// RegistryTrouble explains a download that failed. The pattern shows that a package manager is speaking, not a test.
+func (r RedRun) RegistryTrouble(pattern string) *verdict.Cause {
+	if !r.Shows(pattern) {
+		return nil
+	}
 	return cmp.Or(
 		r.Explain(`\bE40[13]\b|ENEEDAUTH|FETCH_40[13]|40[13] \(?(?:Unauthorized|Forbidden)|Invalid authentication|(?:got|status code|HTTP error| -) 40[13]\b|no token found for|terminal prompts disabled`,
 			verdict.Registry.Because("the registry refused the download (${0}); check the credentials in your package manager's settings")),
@@ -181,8 +176,7 @@ func (r RedRun) MissingTool() (cause *verdict.Cause) {
 
 // MissingSystemLibrary explains a C compiler's or linker's want of something that is not the project's own.
 func (r RedRun) MissingSystemLibrary() *verdict.Cause {
-	for _, match := range r.Matches(`fatal error: (\S+): No such file or directory\n.*#\s*include <|cannot find -l(\S+?):?\s|Package '?(\S+?)'?,? (?:was not found in the pkg-config|required by .* not found)`) {
-		name := strings.Join(match[1:], "")
+	for _, name := range r.Names(`fatal error: (\S+): No such file or directory\n.*#\s*include <|cannot find -l(\S+?):?\s|Package '?(\S+?)'?,? (?:was not found in the pkg-config|required by .* not found)`) {
 		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
 		top, _, nested := strings.Cut(name, "/")
 		if !slices.ContainsFunc(r.Files, func(file string) bool {

@@ -1,10 +1,13 @@
 package project
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
@@ -59,35 +62,34 @@ func (r *Scripts) AddCall(dir string, args []string) {
 		return
 	}
 	program, rest := ProgramName(args[0]), Operands(args[1:])
-	r.Programs, r.Calls = AppendNew(r.Programs, args[0]), append(r.Calls, Call{Dir: dir, Program: program, Args: args})
+	r.Programs, r.Calls = lists.AppendNew(r.Programs, args[0]), append(r.Calls, Call{Dir: dir, Program: program, Args: args})
 	const everyday = " : . [ cat cd chmod cp cut date echo exit export false find grep head ls mkdir mv printf rimraf rm sed set sleep sort source tail tee test touch tr true wc "
-	switch {
+	switch isShell := slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program); {
 	case strings.Contains(everyday, " "+program+" "):
-	case slices.Contains([]string{"sh", "bash", "zsh", "dash"}, program):
-		switch {
-		case len(rest) == 0:
-		case slices.Contains(args, "-c") || slices.Contains(args, "-lc"):
-			r.AddLine(dir, rest[0])
-		case Lists(r.Kinds, func(k *Kind) []string { return k.Launchers }, ProgramName(rest[0])):
-			r.AddCall(dir, Wrapped(args[1:]))
-		default:
-			r.shellFile(dir, rest[0])
-		}
+	case isShell && len(rest) == 0:
+	case isShell && (slices.Contains(args, "-c") || slices.Contains(args, "-lc")):
+		r.AddLine(dir, rest[0])
+	case isShell && slices.Contains(r.All.Launchers, ProgramName(rest[0])):
+		r.AddCall(dir, Wrapped(args[1:]))
+	case isShell:
+		r.shellFile(dir, rest[0])
 	case strings.HasSuffix(args[0], ".sh"):
 		r.shellFile(dir, args[0])
 	case program == "timeout":
 		r.AddCall(dir, afterFirst(Wrapped(args[1:])))
-	case slices.Contains([]string{"env", "dotenv", "time", "exec", "nice", "xvfb-run", "xargs"}, program),
-		Lists(r.Kinds, func(k *Kind) []string { return k.Wrappers }, program):
+	case slices.Contains([]string{"env", "dotenv", "time", "exec", "nice", "xvfb-run", "xargs"}, program), slices.Contains(r.All.Wrappers, program):
 		r.AddCall(dir, Wrapped(args[1:]))
 	case !slices.ContainsFunc(r.Kinds, func(k Kind) bool { return k.Read != nil && k.Read(r, dir, program, args) }):
-		r.AddTool(program)
+		if slices.Contains(r.All.Drivers, program) && len(rest) > 0 {
+			program += " " + rest[0]
+		}
+		r.AddTool(cmp.Or(lists.Find(r.All.Aliases, func(alias [2]string) bool { return alias[0] == program })[1], program))
 	}
 }
 
 // AddTool names the tool that the latest call runs.
 func (r *Scripts) AddTool(name string) {
-	r.Tools, r.Calls[len(r.Calls)-1].Tool = AppendNew(r.Tools, name), name
+	r.Tools, r.Calls[len(r.Calls)-1].Tool = lists.AppendNew(r.Tools, name), name
 }
 
 // Uses reports whether any of programs is run.
@@ -111,17 +113,15 @@ func ProgramName(program string) string {
 	return name
 }
 
-func isOption(arg string) bool { return strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") }
-
 // Operands returns the arguments that are not options.
 func Operands(args []string) []string {
-	return Filter(args, func(arg string) bool { return arg != "" && !isOption(arg) })
+	return lists.Filter(args, func(arg string) bool { return arg != "" && !words.HasPrefix(arg, "-", "+") })
 }
 
 // Wrapped returns the command that a wrapper such as env runs.
 func Wrapped(args []string) []string {
 	valued := []string{"-e", "-p", "-r", "--package", "--reporter", "--with", "--extra", "--group", "--python", "--from"}
-	for len(args) > 0 && (isOption(args[0]) || strings.Contains(args[0], "=")) {
+	for len(args) > 0 && (words.HasPrefix(args[0], "-", "+") || strings.Contains(args[0], "=")) {
 		if slices.Contains(valued, args[0]) {
 			args = args[1:]
 		}
@@ -134,12 +134,10 @@ func afterFirst(args []string) []string { return args[min(1, len(args)):] }
 
 // ShellLine quotes args for a POSIX shell.
 func ShellLine(args ...string) string {
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	return strings.Join(lists.Map(args, func(arg string) string {
 		if arg != "" && strings.Trim(strings.ToLower(arg), "abcdefghijklmnopqrstuvwxyz0123456789-_./:=@,") == "" {
-			quoted[i] = arg
+			return arg
 		}
-	}
-	return strings.Join(quoted, " ")
+		return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}), " ")
 }

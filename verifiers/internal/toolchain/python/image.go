@@ -3,12 +3,13 @@ package python
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -29,11 +30,7 @@ func image(c *project.Checkout, dir string) string {
 	if named := project.ParseVersion(constraint); len(named) > 1 {
 		candidates = append(candidates, named.Cut(2))
 	}
-	v := project.FirstSatisfying(constraint, candidates...)
-	if v.AtLeast(3, 9) {
-		return fmt.Sprintf("python:%s-trixie", v)
-	}
-	return fmt.Sprintf("python:%s", v)
+	return project.FirstSatisfying(constraint, candidates...).Image("python", ">=3.9", ">=3.9")
 }
 
 // versionOfPython reads the minor version from a name such as python3.12. A shim's is unknown.
@@ -46,16 +43,14 @@ func versionOfPython(program string) project.Version {
 
 // defaultPython returns python3, or "". It sees through pyenv's shims, which take a tenth of a second to run.
 func defaultPython(c *project.Checkout) string {
-	program, _ := c.Host.Program("python3")
+	program := c.Host.Program("python3")
 	if filepath.Base(filepath.Dir(program)) != "shims" {
 		return program
 	}
 	root := project.PrefixOf(program)
-	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(filepath.Join(root, "version"))), func(r rune) bool { return r == ':' || r <= ' ' })
-	if len(selected) > 0 {
-		if python := filepath.Join(root, "versions", selected[0], "bin", "python3"); project.Exists(python) {
-			return project.RealPath(python)
-		}
+	selected := strings.FieldsFunc(cmp.Or(os.Getenv("PYENV_VERSION"), project.HostText(root, "version")), func(r rune) bool { return r == ':' || r <= ' ' })
+	if python := filepath.Join(root, "versions", cmp.Or(selected...), "bin", "python3"); hostpath.Exists(python) {
+		return hostpath.Resolved(python)
 	}
 	return program
 }
@@ -67,16 +62,15 @@ func host(ctx context.Context, c *project.Checkout, dir string) (images.HostTool
 		if err != nil {
 			return images.HostToolchain{}, err
 		}
-		program = project.RealPath(asked)
+		program = hostpath.Resolved(asked)
 	}
 	constraint := pythonConstraint(c, dir)
 	if !versionOfPython(program).Satisfies(constraint) {
-		for _, versions := range []string{project.InFolder(project.UserPath("PYENV_ROOT", ".pyenv"), "versions"), project.UserPath("UV_PYTHON_INSTALL_DIR", ".local", "share", "uv", "python")} {
-			others := project.Glob(versions, "*", "bin", "python3")
-			for _, other := range others {
-				if versionOfPython(project.RealPath(other)).IsKnownToSatisfy(constraint) {
-					program = project.RealPath(other)
-				}
+		managed := append(project.Glob(project.UserPath("PYENV_ROOT", ".pyenv"), "versions/*/bin/python3"),
+			project.Glob(project.UserPath("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"), "*/bin/python3")...)
+		for _, other := range lists.Map(managed, hostpath.Resolved) {
+			if versionOfPython(other).IsKnownToSatisfy(constraint) {
+				program = other
 			}
 		}
 	}
