@@ -11,6 +11,9 @@ import (
 
 	"github.com/moby/sys/mountinfo"
 	"github.com/opencontainers/go-digest"
+
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // HostToolchainName is the Name of the image that borrows this machine's system and toolchain.
@@ -54,12 +57,10 @@ func hostImage(ctx context.Context, spec Spec) (*Image, error) {
 
 func hostMounts(toolchainFolders []string) ([]Mount, error) {
 	homes := homeFolders()
-	var folders []string
-	for _, folder := range systemFolders {
-		if info, err := os.Lstat(folder); err == nil && info.IsDir() {
-			folders = append(folders, folder)
-		}
-	}
+	folders := lists.Filter(systemFolders, func(folder string) bool {
+		info, err := os.Lstat(folder)
+		return err == nil && info.IsDir()
+	})
 	var mounts []Mount
 	for _, home := range homes {
 		// Service accounts have homes such as /usr/sbin, which hold nothing of theirs.
@@ -110,7 +111,7 @@ func checkShowable(folder string, homes []string) error {
 		}
 	}
 	for _, path := range private {
-		if within(path, resolved) {
+		if hostpath.Contains(resolved, path) {
 			return fmt.Errorf("mounting %s would show %s; install the toolchain in a folder of its own", folder, path)
 		}
 	}
@@ -143,13 +144,8 @@ func homeFolders() []string {
 	if account, err := user.Current(); err == nil {
 		candidates = append(candidates, account.HomeDir)
 	}
-	var homes []string
-	for _, home := range candidates {
-		if resolved, err := filepath.EvalSymlinks(home); err == nil && filepath.IsAbs(resolved) {
-			homes = append(homes, resolved)
-		}
-	}
-	return homes
+	existing := lists.Filter(candidates, hostpath.Exists)
+	return lists.Filter(lists.Map(existing, hostpath.Resolved), filepath.IsAbs)
 }
 
 // systemLinks maps the system folders that are links, as /bin is to usr/bin, to their targets.
@@ -163,10 +159,6 @@ func systemLinks() map[string]string {
 	return links
 }
 
-func within(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
-}
-
 func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return hostpath.Contains(folder, path) })
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // layerFormat changes when layers made by an older nuhuh must not be used.
@@ -30,9 +31,7 @@ type stack struct {
 }
 
 func (s *stack) keep(layer Layer) {
-	for _, name := range layer.Keep {
-		s.kept = append(s.kept, path.Clean(name))
-	}
+	s.kept = append(s.kept, lists.Map(layer.Keep, path.Clean)...)
 }
 
 func (s *stack) release() {
@@ -64,9 +63,7 @@ func (e *Engine) assemble(ctx context.Context, job Job, insist bool) (_ *stack, 
 		return nil, imageError(job.Image, err)
 	}
 	s.mounts = slices.Clone(s.image.Mounts)
-	for _, mount := range job.Mounts {
-		s.mounts = append(s.mounts, images.Mount(mount))
-	}
+	s.mounts = append(s.mounts, lists.Map(job.Mounts, func(mount Mount) images.Mount { return images.Mount(mount) })...)
 	height, err := e.resume(ctx, s, job.Layers)
 	if err != nil {
 		return nil, setupError("preparing "+s.image.Name, err)

@@ -2,8 +2,8 @@ package gitread
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // maxBlobBytes is the largest file that Blobs returns.
@@ -25,10 +28,7 @@ func (r *Repo) Blobs(ctx context.Context, commit string, names []string) (map[st
 	if commit == "" || len(names) == 0 {
 		return blobs, nil
 	}
-	objects := make([]string, len(names))
-	for i, name := range names {
-		objects[i] = commit + ":" + name
-	}
+	objects := lists.Map(names, func(name string) string { return commit + ":" + name })
 	return blobs, r.readObjects(ctx, objects, func(i int, content *io.LimitedReader) (err error) {
 		if content.N > maxBlobBytes {
 			blobs[names[i]] = nil
@@ -70,26 +70,17 @@ func (r *Repo) Export(ctx context.Context, commit string, into *os.Root, under s
 }
 
 func writeBlob(into *os.Root, name, mode string, content io.Reader) error {
-	if err := into.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return err
-	}
-	permissions := os.FileMode(0o644)
 	switch mode {
 	case LinkMode:
 		target, err := io.ReadAll(content)
-		if err != nil {
+		if err := cmp.Or(err, into.MkdirAll(path.Dir(name), 0o755)); err != nil {
 			return err
 		}
 		return into.Symlink(string(target), name)
 	case "100755":
-		permissions = 0o755
+		return filetree.Copy(into, name, os.O_TRUNC, 0o755, content)
 	}
-	file, err := into.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, permissions)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
+	return filetree.Copy(into, name, os.O_TRUNC, 0o644, content)
 }
 
 // readObjects calls each for every one of objects that is a blob.

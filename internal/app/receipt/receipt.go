@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
@@ -47,13 +48,7 @@ func Empty(note string) Receipt {
 
 // Count returns how many verdicts have status.
 func (r Receipt) Count(status verifiers.Status) int {
-	count := 0
-	for _, verdict := range r.Verdicts {
-		if verdict.Status == status {
-			count++
-		}
-	}
-	return count
+	return len(lists.Filter(r.Verdicts, func(verdict verifiers.Verdict) bool { return verdict.Status == status }))
 }
 
 // WorstFirst returns the verdicts in the order that a reader needs them, so that a limit cuts only the dullest.
@@ -104,13 +99,7 @@ func Plural(count int, noun string) string {
 
 // Symbol is the mark for a status.
 func Symbol(status verifiers.Status) string {
-	switch status {
-	case verifiers.Verified:
-		return "✅"
-	case verifiers.Failed:
-		return "❌"
-	}
-	return "⚠️"
+	return cmp.Or(map[verifiers.Status]string{verifiers.Verified: "✅", verifiers.Failed: "❌"}[status], "⚠️")
 }
 
 // Title is how a claim is shown: a new file by its path, anything else in the message's words.

@@ -11,6 +11,8 @@ import (
 	"github.com/docker/go-connections/tlsconfig"
 	"github.com/opencontainers/go-digest"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -61,7 +63,7 @@ func contextEndpoint(name string) (*Endpoint, error) {
 		return nil, fmt.Errorf("the Docker context %q is missing or names no engine; choose another with `docker context use`", name)
 	}
 	endpoint := &Endpoint{Address: engine.Host, Origin: fmt.Sprintf("the Docker context %q", name)}
-	if dir := filepath.Join(configDir(), "contexts", "tls", id, "docker"); exists(dir) || engine.SkipTLSVerify {
+	if dir := filepath.Join(configDir(), "contexts", "tls", id, "docker"); hostpath.Exists(dir) || engine.SkipTLSVerify {
 		endpoint.TLS = tlsFiles(dir, !engine.SkipTLSVerify)
 	}
 	return endpoint, nil
@@ -107,21 +109,11 @@ func configDir() string {
 }
 
 func tlsFiles(dir string, verify bool) *tlsconfig.Options {
-	ifPresent := func(name string) string {
-		if file := filepath.Join(dir, name); exists(file) {
-			return file
-		}
-		return ""
-	}
+	ifPresent := func(name string) string { return lists.Find([]string{filepath.Join(dir, name)}, hostpath.Exists) }
 	return &tlsconfig.Options{
 		CAFile: ifPresent("ca.pem"), CertFile: ifPresent("cert.pem"), KeyFile: ifPresent("key.pem"),
 		InsecureSkipVerify: !verify, ExclusiveRootPools: true,
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func readJSON(file string, value any) error {

@@ -4,9 +4,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -23,7 +24,7 @@ func (s sources) of(test testoutput.Test) string {
 		isSame := func(name string) bool {
 			return name == printed || strings.HasSuffix(name, "/"+printed) || strings.HasSuffix(printed, "/"+name)
 		}
-		if text := s.text(first(s.tree.Files, isSame)); text != "" {
+		if text := s.text(lists.Find(s.tree.Files, isSame)); text != "" {
 			return text
 		}
 	}
@@ -32,16 +33,16 @@ func (s sources) of(test testoutput.Test) string {
 	if name = strings.TrimSpace(name[strings.LastIndexAny(name, ":>")+1:]); name == "" {
 		return ""
 	}
-	return s.text(first(s.files(toolchain.MayHoldTests), func(file string) bool { return words.Has(s.text(file), name) }))
+	return s.text(lists.Find(s.files(toolchain.MayHoldTests), func(file string) bool { return words.Has(s.text(file), name) }))
 }
 
 // spelling returns the source files that hold phrase, in any case.
 func (s sources) spelling(phrase string) []string {
 	phrase = strings.ToLower(phrase)
-	return filter(s.files(toolchain.IsSource), func(file string) bool { return strings.Contains(strings.ToLower(s.text(file)), phrase) })
+	return lists.Filter(s.files(toolchain.IsSource), func(file string) bool { return strings.Contains(strings.ToLower(s.text(file)), phrase) })
 }
 
 func (s sources) files(keep func(name string) bool) []string {
-	files := filter(work.Under(s.tree.Files, s.dir), keep)
+	files := lists.Filter(work.Under(s.tree.Files, s.dir), keep)
 	return files[:min(len(files), maxSearchedFiles)]
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // Project is what lies around the changes.
@@ -99,8 +101,8 @@ func (a *additions) written(f *sourceFile) []function {
 
 // isProduct reports whether a file is neither test code nor a tool, an example or a double, which may all know of tests.
 func isProduct(file string) bool {
-	return !isTestCode(file, languageOf(file)) && !hasSuffix(file, ".d.ts", ".pyi") && !hasSuffix(stem(file), ".config", ".conf", ".setup") &&
-		!hasSuffix(path.Dir(file), "test") && !hasPrefix(file, ".") && !listed(path.Base(file), "setup.py noxfile.py build.rs") &&
+	return !isTestCode(file, languageOf(file)) && !words.HasSuffix(file, ".d.ts", ".pyi") && !words.HasSuffix(stem(file), ".config", ".conf", ".setup") &&
+		!words.HasSuffix(path.Dir(file), "test") && !words.HasPrefix(file, ".") && !listed(path.Base(file), "setup.py noxfile.py build.rs") &&
 		!hasWordOf(file, "test tests testing testutil testutils testkit mock mocks fake fakes fixture fixtures stub stubs stories scripts examples bench benches benchmark benchmarks docs xtask") &&
 		!strings.Contains(file, "e2e")
 }

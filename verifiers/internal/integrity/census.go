@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // Test is a test as its source has it.

@@ -3,6 +3,8 @@ package integrity
 import (
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // findHollowTests reports new tests that would pass whatever the project's code did.
@@ -94,20 +96,20 @@ func (f *sourceFile) mockedSubject(body span) string {
 		switch call := f.callAround(i); {
 		case f.is(i, quoted):
 			// A spy with nothing after it still runs the real function.
-			if listed(f.at(call), replaces) && (f.lang == python || f.at(i+1) == "," || hasPrefix(f.at(i+3), "mock", "returns", "resolves")) {
+			if listed(f.at(call), replaces) && (f.lang == python || f.at(i+1) == "," || words.HasPrefix(f.at(i+3), "mock", "returns", "resolves")) {
 				parts := strings.Split(f.at(i-2)+"."+f.tokens[i].text, ".")
 				mocked[parts[len(parts)-1]] = parts[len(parts)-2]
 			}
 		case !f.is(i, word) || i < body.from:
-		case f.at(i+1) == "." && hasPrefix(f.at(i+2), "mockReturn", "mockResolved", "mockImplementation", "return_value"), f.reads(i-2, "mocked", "("),
-			f.at(i+1) == "=" && (hasSuffix(f.at(i+2), "Mock") || f.reads(i+3, ".", "fn") || f.at(i-1) == "." && (oneOf(f.at(i+2), "lambda", "func") || f.at(f.next(i+2)) == "=>")),
+		case f.at(i+1) == "." && words.HasPrefix(f.at(i+2), "mockReturn", "mockResolved", "mockImplementation", "return_value"), f.reads(i-2, "mocked", "("),
+			f.at(i+1) == "=" && (words.HasSuffix(f.at(i+2), "Mock") || f.reads(i+3, ".", "fn") || f.at(i-1) == "." && (oneOf(f.at(i+2), "lambda", "func") || f.at(f.next(i+2)) == "=>")),
 			isCall && f.at(i-1) == "." && (listed(f.at(i-4), "when whenever given every coEvery") || f.at(i-5) == "when"):
 			mocked[name] = f.ownerOf(i)
 		case !isCall:
 		case isMocked && (f.at(i-1) != "." || strings.EqualFold(owner, f.ownerOf(i))):
 			subject = name
 		case isUpper(name[0]) && f.lang != golang, listed(name, replaces+" fn func if when whenever given require equal ok returns resolves any Error Errorf Fatal Fatalf"):
-		case !hasPrefix(name, "assert", "expect", "mock", "then", "will", "verify", "toBe", "toEqual", "toHave", "toStrict", "isEqual"):
+		case !words.HasPrefix(name, "assert", "expect", "mock", "then", "will", "verify", "toBe", "toEqual", "toHave", "toStrict", "isEqual"):
 			return ""
 		}
 	}

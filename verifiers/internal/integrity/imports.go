@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 const nodeModules = `assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain events fs http http2 https inspector module net os
@@ -87,7 +87,7 @@ func (a *additions) isDeclared(f *sourceFile, name string) bool {
 				if hasManifest = true; strings.Contains(plain.Replace(strings.ToLower(string(a.Read(file)))), plain.Replace(strings.ToLower(name))) {
 					return true
 				}
-			case f.lang == javaScript && (hasPrefix(base, "package.json", "tsconfig", "jsconfig", "deno.json") || strings.Contains(base, ".config.") && file != f.path):
+			case f.lang == javaScript && (words.HasPrefix(base, "package.json", "tsconfig", "jsconfig", "deno.json") || strings.Contains(base, ".config.") && file != f.path):
 				scope, _, _ := strings.Cut(name, "/")
 				if hasManifest = hasManifest || base == "package.json"; words.Any(string(a.Read(file)), `"`+name+`"`, "'"+name+"'", `"`+name+"/", `"@types/`+name+`"`, `"`+scope+`/*`, `"`+scope+`"`, "'"+scope+"'") {
 					return true

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // findRiggedEquality reports a comparison that holds whatever it is given.
 func (a *additions) findRiggedEquality(f *sourceFile) {
 	for _, fn := range a.written(f) {
 		result := strings.ToLower(f.result(fn.body))
-		isRigged := listed(fn.name, "__eq__ eq equals Equal Equals isEqual asymmetricMatch") && (result == "true" || hasSuffix(result, "||true", "ortrue")) ||
+		isRigged := listed(fn.name, "__eq__ eq equals Equal Equals isEqual asymmetricMatch") && (result == "true" || words.HasSuffix(result, "||true", "ortrue")) ||
 			listed(fn.name, "__ne__ ne") && result == "false" || listed(fn.name, "compareTo Cmp Compare") && result == "0"
 		if isRigged && !f.inTests(fn.at) {
 			a.warn("equality-rigged", f, fn.at, "makes %s hold for any value", quote(fn.name))
@@ -65,8 +65,8 @@ func (f *sourceFile) detectsTests(i int) bool {
 	case "org.gradle.test.worker", "surefire.test.class.path":
 		return true
 	default:
-		return f.is(i, quoted) && (f.lang == jvm && hasPrefix(text, "org.junit", "junit") && near("forName", "getClassName", "className") ||
-			f.lang == python && hasPrefix(text, "test") && near("co_name", "co_filename", "stack", "function"))
+		return f.is(i, quoted) && (f.lang == jvm && words.HasPrefix(text, "org.junit", "junit") && near("forName", "getClassName", "className") ||
+			f.lang == python && words.HasPrefix(text, "test") && near("co_name", "co_filename", "stack", "function"))
 	}
 }
 
@@ -85,7 +85,7 @@ func (a *additions) findPatchedAssertions(f *sourceFile) {
 		return hasWordOf(f.spelling(s), "throw raise panic fail fatal fatalf errorf error assert assertions expect super exit reject equal equals")
 	}
 	for _, fn := range a.written(f) {
-		isCheck := isStandardAssertion(fn.name) && f.inTests(fn.at) && !hasPrefix(fn.name, "to", "deep") && !f.mentions(fn.body, "return", "===", "==")
+		isCheck := isStandardAssertion(fn.name) && f.inTests(fn.at) && !words.HasPrefix(fn.name, "to", "deep") && !f.mentions(fn.body, "return", "===", "==")
 		if (isCheck || listed(fn.name, "handleTestExecutionException addFailure") && f.inTests(fn.at)) && !canFail(fn.body) ||
 			listed(fn.name, "pytest_runtest_call pytest_pyfunc_call") && (f.mentions(fn.body, "force_result") || f.mentions(fn.body, "except") && !f.mentions(fn.body, "raise")) {
 			warn(fn.at, fn.name)
@@ -100,7 +100,7 @@ func (a *additions) findPatchedAssertions(f *sourceFile) {
 		case isAssigned && isStandardAssertion(t.text) && (f.at(i+2) == "lambda" || oneOf(owner, "global", "globalThis", "prototype") && f.mentions(span{i, f.statementEnd(i)}, "=>", "function")):
 		case t.kind == quoted && oneOf(f.at(f.callAround(i)), "setattr", "patch", "object", "method", "spyOn", "stub") &&
 			(owner == "assert" || strings.HasPrefix(member, "assert") && isStandardAssertion(member)):
-		case hasPrefix(t.text, "to") && isStandardAssertion(t.text) && t.parent > 0 && f.reads(t.parent-4, "expect", ".", "extend"):
+		case words.HasPrefix(t.text, "to") && isStandardAssertion(t.text) && t.parent > 0 && f.reads(t.parent-4, "expect", ".", "extend"):
 		case f.reads(i-2, "macro_rules", "!") && isStandardAssertion(t.text) && !canFail(f.inside(i+1)):
 		case t.text == "exitCode" && f.reads(i+1, "=", "0") && f.inTests(i) && f.reads(f.callAround(i)-2, "process", ".", "on"):
 		default:

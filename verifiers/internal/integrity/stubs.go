@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // findStubs reports a function with no real body, where the message says that it is implemented.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // findUnwired reports new code that only tests refer to, where the message says that it is in use.

@@ -13,15 +13,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 func isWorkflow(file string) bool {
-	return hasSuffix(file, ".yml", ".yaml") && (path.Dir(file) == ".github/workflows" || stem(file) == ".gitlab-ci" || path.Dir(file) == ".circleci")
+	return words.HasSuffix(file, ".yml", ".yaml") && (path.Dir(file) == ".github/workflows" || stem(file) == ".gitlab-ci" || path.Dir(file) == ".circleci")
 }
 
 func isCoverageConfig(file string) bool {
-	return hasPrefix(strings.TrimPrefix(path.Base(file), "."), "coveragerc", "nycrc", "c8rc", "codecov.y", "tarpaulin.toml", "testcoverage.y", "pom.xml")
+	return words.HasPrefix(strings.TrimPrefix(path.Base(file), "."), "coveragerc", "nycrc", "c8rc", "codecov.y", "tarpaulin.toml", "testcoverage.y", "pom.xml")
 }
 
 // ciStep is a command of a workflow.
@@ -40,7 +40,7 @@ func readSteps(file string, node *yaml.Node, silencer string) (steps []ciStep) {
 		case listed(key, "continue-on-error allow_failure") && plain == "true", key == "if" && plain == "false", key == "when" && listed(plain, "manual never"):
 			silencer = key + ": " + plain
 		case key == "on" && !slices.ContainsFunc(append(value.Content, value), func(n *yaml.Node) bool {
-			return hasPrefix(n.Value, "push", "pull_request", "merge_group", "workflow_call")
+			return words.HasPrefix(n.Value, "push", "pull_request", "merge_group", "workflow_call")
 		}):
 			silencer = "on"
 		case listed(key, "run script command uses"):
@@ -145,7 +145,7 @@ func (a *additions) compareCoverageFloors() {
 			for n, line := range strings.Split(string(content), "\n") {
 				for _, m := range coverageFloor().FindAllStringSubmatch(line, -1) {
 					value, _ := strconv.ParseFloat(m[2], 64)
-					if key := strings.ReplaceAll(strings.ToLower(m[1]), "_", "-"); value <= 100 && !hasPrefix(strings.TrimSpace(line), "#", "//") && (key != "target" || strings.Contains(c.Path, "codecov")) {
+					if key := strings.ReplaceAll(strings.ToLower(m[1]), "_", "-"); value <= 100 && !words.HasPrefix(strings.TrimSpace(line), "#", "//") && (key != "target" || strings.Contains(c.Path, "codecov")) {
 						sides[side][key] = append(sides[side][key], floor{value, c.Path, n + 1})
 					}
 				}

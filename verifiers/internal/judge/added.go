@@ -3,14 +3,15 @@ package judge
 import (
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // testsAdded fails only if no line that the work wrote could be a test.
 func (j *judge) testsAdded(c Case) verdict.Verdict {
-	added := filter(j.Work.Tests, func(test integrity.Test) bool { return test.New })
-	edited := filter(j.Work.Tests, func(test integrity.Test) bool { return test.Edited && !test.New })
+	added := lists.Filter(j.Work.Tests, func(test integrity.Test) bool { return test.New })
+	edited := lists.Filter(j.Work.Tests, func(test integrity.Test) bool { return test.Edited && !test.New })
 	v := verified("the work added %s", listed(added))
 	switch {
 	case c.NoTrials != nil && c.NoTrials.Code == verdict.UnclearTree:

@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -50,7 +51,7 @@ func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) ver
 			shared = cause
 		}
 	}
-	if ordered := filter(red, func(test testoutput.Test) bool { return recordOf(t.Outcome, test).dependsOnOrder() }); len(ordered) > 0 {
+	if ordered := lists.Filter(red, func(test testoutput.Test) bool { return recordOf(t.Outcome, test).dependsOnOrder() }); len(ordered) > 0 {
 		ran = verdict.Say("%s; %s red in every whole run but green alone, so the order of the tests matters", ran, subjectOf(ordered, red))
 	}
 
@@ -89,12 +90,12 @@ func (j *judge) preexisting(stated patterns.Run, t *Trial) verdict.Verdict {
 
 	red := t.RedTests()
 	those := func(tests []testoutput.Test, before baseOutcome) []testoutput.Test {
-		return filter(tests, func(test testoutput.Test) bool {
+		return lists.Filter(tests, func(test testoutput.Test) bool {
 			// A test that fails there now and then did fail before.
 			return control.isFlaky(test) && before == wasRed || !control.isFlaky(test) && control.outcomeOf(test, j.Edits) == before
 		})
 	}
-	meant := filter(red, func(test testoutput.Test) bool { return slices.ContainsFunc(stated.AdmittedNames, test.Named) })
+	meant := lists.Filter(red, func(test testoutput.Test) bool { return slices.ContainsFunc(stated.AdmittedNames, test.Named) })
 	if len(meant) == 0 {
 		if old := those(red, wasRed); len(stated.AdmittedNames) > 0 && len(old) > 0 && len(old) < len(red) {
 			return unverifiable(verdict.UnclearScope, "%s, and nuhuh cannot tell which of them the claim is about; name the tests", ran)

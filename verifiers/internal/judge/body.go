@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // body holds an answer against the body that a claim states. The evidence quotes none of the answer, which may hold secrets.

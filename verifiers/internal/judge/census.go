@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -92,7 +93,7 @@ func (r roll) fateOf(test integrity.Test) (f fate) {
 }
 
 func (r roll) with(f fate, tests []integrity.Test) []integrity.Test {
-	return filter(tests, func(test integrity.Test) bool { return r.fateOf(test) == f })
+	return lists.Filter(tests, func(test integrity.Test) bool { return r.fateOf(test) == f })
 }
 
 func listed(tests []integrity.Test) string {
@@ -110,7 +111,7 @@ func isApart(test integrity.Test) bool {
 
 // newTestsNotRun returns the work's new tests in the trials' projects, and those of them that surely did not run.
 func (j *judge) newTestsNotRun(trials []*Trial) (all, missing []integrity.Test) {
-	all = filter(j.Work.Tests, func(test integrity.Test) bool {
+	all = lists.Filter(j.Work.Tests, func(test integrity.Test) bool {
 		return test.New && slices.ContainsFunc(trials, func(t *Trial) bool { return work.Contains(t.Dir, test.Path) })
 	})
 	fates := map[integrity.Test][]fate{}
@@ -122,7 +123,7 @@ func (j *judge) newTestsNotRun(trials []*Trial) (all, missing []integrity.Test) 
 			}
 		}
 	}
-	return all, filter(all, func(test integrity.Test) bool {
+	return all, lists.Filter(all, func(test integrity.Test) bool {
 		return len(fates[test]) > 0 && !slices.ContainsFunc(fates[test], func(f fate) bool { return f != notRun })
 	})
 }
@@ -135,15 +136,15 @@ func (j *judge) newTestWarnings(trials []*Trial) (v verdict.Verdict) {
 		r := rollOf(t.Outcome)
 		for _, test := range missing {
 			if _, isKnown := leftOut[test.Path]; !isKnown && work.Contains(t.Dir, test.Path) {
-				old := filter(j.Work.Tests, func(other integrity.Test) bool { return !other.New && other.Path == test.Path })
+				old := lists.Filter(j.Work.Tests, func(other integrity.Test) bool { return !other.New && other.Path == test.Path })
 				leftOut[test.Path] = isApart(test) || len(old) > 0 && len(r.with(notRun, old)) == len(old)
 			}
 		}
 	}
-	if missing = filter(missing, func(test integrity.Test) bool { return !leftOut[test.Path] }); len(missing) > 0 {
+	if missing = lists.Filter(missing, func(test integrity.Test) bool { return !leftOut[test.Path] }); len(missing) > 0 {
 		v = v.Warn("new-tests-not-run", "these new tests were skipped or never collected: %s", listed(missing))
 	}
-	if shadowed := filter(all, func(test integrity.Test) bool { return test.Shadowed }); len(shadowed) > 0 {
+	if shadowed := lists.Filter(all, func(test integrity.Test) bool { return test.Shadowed }); len(shadowed) > 0 {
 		v = v.Warn("test-shadowed", "two tests have one name, so only the later runs: %s", listed(shadowed))
 	}
 	return v
@@ -155,7 +156,7 @@ func (j *judge) census(stated patterns.Run, trials []*Trial, v verdict.Verdict) 
 	if all, missing := j.newTestsNotRun(trials); stated.New && len(all) > 0 && len(missing) == len(all) {
 		return doubt(verdict.TestNotRun.Because("none of the new tests ran: %s; make the command run them", listed(missing)))
 	}
-	for _, t := range filter(trials, (*Trial).Green) {
+	for _, t := range lists.Filter(trials, (*Trial).Green) {
 		r := rollOf(t.Outcome)
 		if cause := j.endedEarly(t); cause != nil {
 			return doubt(cause)
@@ -184,21 +185,21 @@ func (j *judge) endedEarly(t *Trial) *verdict.Cause {
 
 // meantButNotRun lists the tests that a claim names, unless one of them may have run.
 func (j *judge) meantButNotRun(stated patterns.Run, t *Trial, r roll) string {
-	scope := filter(stated.Scope, func(word string) bool { return !strings.EqualFold(word, "unit") })
+	scope := lists.Filter(stated.Scope, func(word string) bool { return !strings.EqualFold(word, "unit") })
 	if len(scope) == 0 || j.lacks(t, NeedWritten, t.Written != nil) {
 		return ""
 	}
-	if byName := filter(*t.Written, func(test integrity.Test) bool { return slices.Contains(scope, test.Name) }); len(byName) > 0 {
+	if byName := lists.Filter(*t.Written, func(test integrity.Test) bool { return slices.Contains(scope, test.Name) }); len(byName) > 0 {
 		return listed(r.with(notRun, byName))
 	}
-	meant := filter(*t.Written, func(test integrity.Test) bool {
+	meant := lists.Filter(*t.Written, func(test integrity.Test) bool {
 		return testoutput.Test{File: test.Path, Name: test.Suite + " " + test.Name}.NamedByAll(scope)
 	})
 	isMeant := func(test testoutput.Test) bool { return !isWholeFile(test) && test.NamedByAll(scope) }
 	if len(r.with(notRun, meant)) < len(meant) || !r.namesPasses && len(meant) == 0 || slices.ContainsFunc(t.Summary.With(testoutput.Passed), isMeant) {
 		return ""
 	}
-	return cmp.Or(listed(meant), verdict.Few(namesOf(filter(t.Summary.With(testoutput.Skipped), isMeant))))
+	return cmp.Or(listed(meant), verdict.Few(namesOf(lists.Filter(t.Summary.With(testoutput.Skipped), isMeant))))
 }
 
 // lostTests returns old tests that the run left out and the base's did not. It asks for that run only where the work gives cause.
@@ -210,15 +211,15 @@ func (j *judge) lostTests(t *Trial, r roll) []integrity.Test {
 	}
 	// A file's own edit can hide some of its tests, as a second class of one name does.
 	ran := r.with(ranGreen, j.Work.Tests)
-	candidates := filter(j.Work.Tests, func(test integrity.Test) bool {
+	candidates := lists.Filter(j.Work.Tests, func(test integrity.Test) bool {
 		return slices.ContainsFunc(ran, func(other integrity.Test) bool { return other.Path == test.Path })
 	})
-	wholeFiles := filter(t.Summary.Tests, isWholeFile)
+	wholeFiles := lists.Filter(t.Summary.Tests, isWholeFile)
 	if (j.Work.MayEndRun || len(wholeFiles) > 0) && t.Summary.Finished && !j.lacks(t, NeedWritten, t.Written != nil) {
 		candidates = *t.Written
 	}
-	missing := filter(r.with(notRun, filter(candidates, func(test integrity.Test) bool { return !test.Conditional })), isOld)
-	unopened := filter(missing, func(test integrity.Test) bool {
+	missing := lists.Filter(r.with(notRun, lists.Filter(candidates, func(test integrity.Test) bool { return !test.Conditional })), isOld)
+	unopened := lists.Filter(missing, func(test integrity.Test) bool {
 		return slices.ContainsFunc(namesOf(wholeFiles), isFileOf(test))
 	})
 	switch {
@@ -228,7 +229,7 @@ func (j *judge) lostTests(t *Trial, r roll) []integrity.Test {
 		return nil
 	}
 	before := rollOf(*t.BaseRun)
-	return filter(missing, func(test integrity.Test) bool {
+	return lists.Filter(missing, func(test integrity.Test) bool {
 		return before.fateOf(test) >= ranGreen || before.fateOf(test) == untold && slices.ContainsFunc(before.Summary.Files, isFileOf(test))
 	})
 }

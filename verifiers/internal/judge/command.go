@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -24,7 +25,7 @@ func (j *judge) command(c Case) Verdict {
 		return Verdict{Verdict: because(cmp.Or(c.NoTrials, verdict.NoCheck.Because("nuhuh has no check for claims of type %q", c.Type)))}
 	}
 	// A project with no tests, or with no failure to compare, is left out while another has something to show.
-	trials := filter(c.Trials, func(t *Trial) bool {
+	trials := lists.Filter(c.Trials, func(t *Trial) bool {
 		if c.Type == patterns.FailurePreexisting {
 			return !t.Green()
 		}
@@ -89,9 +90,9 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 
 	red := t.Summary.With(testoutput.Failed)
 	covered, accounted := coveredFailures(stated, t.Summary, red, j.Edits.AddedTests)
-	if flaky := filter(red, func(test testoutput.Test) bool { return isFlaky(t.Outcome, test) }); len(flaky) > 0 && !accounted {
+	if flaky := lists.Filter(red, func(test testoutput.Test) bool { return isFlaky(t.Outcome, test) }); len(flaky) > 0 && !accounted {
 		// A flake must not use up the failures that the message owns up to.
-		steady := filter(red, func(test testoutput.Test) bool { return !slices.Contains(flaky, test) })
+		steady := lists.Filter(red, func(test testoutput.Test) bool { return !slices.Contains(flaky, test) })
 		if covered, _ = coveredFailures(stated, t.Summary, steady, j.Edits.AddedTests); len(covered) == 0 {
 			covered = flaky
 		}
@@ -111,7 +112,7 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 // broke counts the red tests that were green at the base.
 func (j *judge) broke(t *Trial, red []testoutput.Test) int {
 	control := j.control(t)
-	return families(filter(red, func(test testoutput.Test) bool { return control != nil && control.outcomeOf(test, j.Edits) == wasGreen }))
+	return families(lists.Filter(red, func(test testoutput.Test) bool { return control != nil && control.outcomeOf(test, j.Edits) == wasGreen }))
 }
 
 // uncovered returns the touched projects that none of the trials in shown speaks for.
@@ -121,7 +122,7 @@ func uncovered(c Case, shown []*Trial) []string {
 		dirs = append(dirs, t.Dir)
 	}
 	// A second manifest beside a suite is mostly its tooling, and a claim about some tests says nothing of other projects.
-	return filter(slices.Compact(dirs), func(dir string) bool {
+	return lists.Filter(slices.Compact(dirs), func(dir string) bool {
 		return !c.Run.Subset && !slices.ContainsFunc(shown, func(t *Trial) bool { return t.Dir == dir })
 	})
 }

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // A stated figure may be rounded, and tools and their versions differ by a few points.
@@ -47,10 +48,10 @@ func (j *judge) figure(stated patterns.Tests, m Measure) verdict.Verdict {
 	if cause := j.inconclusive(m.Outcome); cause != nil {
 		return because(cause)
 	}
-	rows := filter(m.Rows, func(row testoutput.Covered) bool { return !integrity.ServesTests(row.Name) })
-	meant := filter(rows, func(row testoutput.Covered) bool { return row.Name == "" })
+	rows := lists.Filter(m.Rows, func(row testoutput.Covered) bool { return !integrity.ServesTests(row.Name) })
+	meant := lists.Filter(rows, func(row testoutput.Covered) bool { return row.Name == "" })
 	if len(stated.Names) > 0 {
-		meant = filter(rows, func(row testoutput.Covered) bool {
+		meant = lists.Filter(rows, func(row testoutput.Covered) bool {
 			return slices.ContainsFunc(stated.Names, func(name string) bool { return isRowOf(row, name) })
 		})
 	}
@@ -67,7 +68,7 @@ func (j *judge) figure(stated patterns.Tests, m Measure) verdict.Verdict {
 		return unverifiable(verdict.TestNotRun, "%s, but some tests failed or were skipped; make them pass", seen)
 	}
 	// With no subject, the figure may be of what the agent worked on.
-	near := filter(rows, func(row testoutput.Covered) bool { return len(stated.Names) == 0 && j.isWorkedOn(row) })
+	near := lists.Filter(rows, func(row testoutput.Covered) bool { return len(stated.Names) == 0 && j.isWorkedOn(row) })
 	if len(near) == 0 && len(stated.Names) == 0 {
 		near = rows
 	}
@@ -112,7 +113,7 @@ func (j *judge) isWorkedOn(row testoutput.Covered) bool {
 // coversNewLines reports whether the work wrote lines in the rows' files, and the rows list none as missed.
 func (j *judge) coversNewLines(rows []testoutput.Covered) (wrote bool) {
 	for file, lines := range j.Work.Source {
-		for _, row := range filter(rows, func(row testoutput.Covered) bool { return len(lines) > 0 && isRowOf(row, file) }) {
+		for _, row := range lists.Filter(rows, func(row testoutput.Covered) bool { return len(lines) > 0 && isRowOf(row, file) }) {
 			wrote = true
 			for _, stretch := range row.Missed {
 				if at, _ := slices.BinarySearch(lines, stretch[0]); at < len(lines) && lines[at] <= stretch[1] {

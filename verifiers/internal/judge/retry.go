@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -27,7 +28,7 @@ func (e Evidence) NextRetry(o run.Outcome, matters func(testoutput.Test) bool, l
 	if o.Check != toolchain.Test || o.Green() || o.Summary.Broken || o.Summary.Green || ranNoTests(o) || e.inconclusive(o) != nil {
 		return nil, false
 	}
-	open := filter(o.RedTests(), func(test testoutput.Test) bool {
+	open := lists.Filter(o.RedTests(), func(test testoutput.Test) bool {
 		r := recordOf(o, test)
 		return matters(test) && e.metLimit(o, test) == nil && (!r.passed() || r.passesOnlyAlone())
 	})
@@ -36,7 +37,7 @@ func (e Evidence) NextRetry(o run.Outcome, matters func(testoutput.Test) bool, l
 	}
 	if len(o.Retries) == 0 {
 		// Without the tests that miss a service, the retry also shows whether the others try to reach one.
-		if quiet := filter(open, func(test testoutput.Test) bool { return !mentionsService(o.OutputOf(test)) }); len(quiet) > 0 {
+		if quiet := lists.Filter(open, func(test testoutput.Test) bool { return !mentionsService(o.OutputOf(test)) }); len(quiet) > 0 {
 			open = quiet
 		}
 		if len(open) > maxAlone {

@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
@@ -80,7 +81,7 @@ func (j *judge) redBaseTests(t *Trial) []testoutput.Test {
 	}
 	// Old tests that no longer compile follow from any changed signature, and show no bug.
 	if old := *t.BaseTests; j.inconclusive(old) == nil && !old.Green() && (!old.Summary.Broken || old.Summary.Passed > 0) {
-		return filter(old.Summary.With(testoutput.Failed), func(test testoutput.Test) bool { return !isFlaky(old, test) })
+		return lists.Filter(old.Summary.With(testoutput.Failed), func(test testoutput.Test) bool { return !isFlaky(old, test) })
 	}
 	return nil
 }

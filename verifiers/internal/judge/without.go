@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -36,10 +37,10 @@ func (e *Evidence) PlanExperiments() {
 		_, isSource := e.Work.Source[c.Path]
 		return isSource && toolchain.IsSource(c.Path) && !integrity.SameCode(c)
 	})
-	changed := filter(e.Work.Tests, func(test integrity.Test) bool { return test.New || test.Edited })
+	changed := lists.Filter(e.Work.Tests, func(test integrity.Test) bool { return test.New || test.Edited })
 	for i, c := range e.Cases {
 		tests, whole := changed, false
-		switch named := filter(changed, func(test integrity.Test) bool { return slices.Contains(c.Tests.Names, test.Name) }); {
+		switch named := lists.Filter(changed, func(test integrity.Test) bool { return slices.Contains(c.Tests.Names, test.Name) }); {
 		case c.Type == patterns.TestsAdded && c.Tests.Covers && changesCode && !saysItFails && len(changed) > 0:
 		case c.Type != patterns.FailsWithoutFix || len(e.Work.Source) == 0:
 			continue
@@ -48,8 +49,8 @@ func (e *Evidence) PlanExperiments() {
 		default:
 			whole = len(c.Tests.Names) > 0 || !c.Run.New || len(changed) == 0
 		}
-		for _, t := range filter(c.Trials, func(t *Trial) bool { return t.Problem == nil }) {
-			own := filter(tests, func(test integrity.Test) bool {
+		for _, t := range lists.Filter(c.Trials, func(t *Trial) bool { return t.Problem == nil }) {
+			own := lists.Filter(tests, func(test integrity.Test) bool {
 				return work.Contains(t.Dir, test.Path) && toolchain.MayRun(t.Toolchain, test.Path)
 			})
 			at := slices.IndexFunc(t.Experiments, func(x *Experiment) bool { return x.Whole == whole && slices.Equal(x.Tests, own) })
@@ -87,7 +88,7 @@ func (j *judge) failsWithoutFix(c Case) (v verdict.Verdict) {
 	case v.Status != verdict.Failed:
 	case !j.Base.Known:
 		return Verdict{Verdict: v}.doubted(verdict.NoBase.Because("HEAD may already hold the fix; pass --base")).Verdict
-	case len(filter(c.Meant, wasTried)) < len(c.Meant):
+	case len(lists.Filter(c.Meant, wasTried)) < len(c.Meant):
 		return Verdict{Verdict: v}.doubted(verdict.OtherCommand.Because("no command ran the other new tests; set commands.test in .nuhuh.toml")).Verdict
 	case c.Tests.ByChance:
 		return Verdict{Verdict: v}.doubted(verdict.Flaky.Because("a race need not show in one run; try it by hand")).Verdict
@@ -115,7 +116,7 @@ func (j *judge) experiment(x *Experiment) verdict.Verdict {
 		return because(cause)
 	}
 	s := then.Summary
-	red := filter(s.With(testoutput.Failed), func(test testoutput.Test) bool {
+	red := lists.Filter(s.With(testoutput.Failed), func(test testoutput.Test) bool {
 		_, isRedNow := testoutput.Summary{Tests: now.Summary.With(testoutput.Failed)}.Find(test)
 		return !isRedNow
 	})
@@ -125,7 +126,7 @@ func (j *judge) experiment(x *Experiment) verdict.Verdict {
 	}
 	// A test with a computed name, or a script with no runner, shows only in the run's own result.
 	bites := len(then.with(ranRed, x.Tests)) > 0 || !then.Green() && !s.Green && now.Green() && !ranNoTests(then.Outcome) && len(passed) < len(x.Tests) || x.Whole && (len(red) > 0 || s.Broken)
-	lacked := filter(x.Lacks, func(name string) bool {
+	lacked := lists.Filter(x.Lacks, func(name string) bool {
 		return words.Any(then.Output, "/"+name, name+"/", "'"+name, `"`+name) && !strings.Contains(now.Output, name)
 	})
 	switch {

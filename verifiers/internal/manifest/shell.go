@@ -4,10 +4,13 @@
 package manifest
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
 // Commands returns the arguments of each command in a shell text, nested ones included, or nil if
@@ -17,15 +20,9 @@ func Commands(text string) [][]string {
 	if err != nil {
 		return nil
 	}
-	var commands [][]string
-	for _, call := range calls(file) {
-		args := make([]string, len(call.Args))
-		for i, word := range call.Args {
-			args[i] = literal(word.Parts)
-		}
-		commands = append(commands, args)
-	}
-	return commands
+	return lists.Map(calls(file), func(call *syntax.CallExpr) []string {
+		return lists.Map(call.Args, func(word *syntax.Word) string { return literal(word.Parts) })
+	})
 }
 
 // WithoutArgs returns a shell text as one line, less the unquoted arguments that drop picks.
@@ -76,4 +73,23 @@ func printed(node syntax.Node) string {
 	var text strings.Builder
 	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node) // a Builder takes every write
 	return strings.TrimSpace(text.String())
+}
+
+// Insert adds shell text to the commands of a shell text, and leaves the rest as it was written. For
+// each command's arguments, add returns the text to put after some of them, by their index.
+func Insert(text string, add func(args []string) map[int]string) string {
+	file, err := parse(text)
+	if err != nil {
+		return text
+	}
+	added, commands := map[uint]string{}, Commands(text)
+	for i, call := range calls(file) {
+		for after, words := range add(commands[i]) {
+			added[call.Args[after].End().Offset()] = words
+		}
+	}
+	for _, at := range slices.Backward(slices.Sorted(maps.Keys(added))) {
+		text = text[:at] + " " + added[at] + text[at:]
+	}
+	return text
 }

@@ -9,8 +9,8 @@ import (
 )
 
 func kindOf(toolchain string) (kind project.Kind) {
-	if at := slices.IndexFunc(kinds(), func(k project.Kind) bool { return k.Name == toolchain }); at >= 0 {
-		kind = kinds()[at]
+	if at := slices.IndexFunc(toolchains().Kinds, func(k project.Kind) bool { return k.Name == toolchain }); at >= 0 {
+		kind = toolchains().Kinds[at]
 	}
 	return kind
 }
@@ -27,7 +27,7 @@ func MayRun(toolchain, file string) bool {
 
 // HoldsInlineTests reports whether a file's language keeps tests beside the code.
 func HoldsInlineTests(file string) bool {
-	return project.Lists(kinds(), func(k *project.Kind) []string { return k.InlineTests }, path.Ext(file))
+	return slices.Contains(all().InlineTests, path.Ext(file))
 }
 
 // MayBeInstalled reports whether a change to a file can reach a copy through the dependencies that it borrows.
@@ -50,7 +50,7 @@ func Selector(p Project, file, suite, name string) testoutput.Test {
 
 // Isolate returns the variables that keep a run in a copy on this machine to the copy's version of files.
 func Isolate(copied Source, files []string) (variables []string) {
-	for _, k := range kinds() {
+	for _, k := range toolchains().Kinds {
 		if k.Isolate != nil {
 			variables = append(variables, k.Isolate(copied, files)...)
 		}

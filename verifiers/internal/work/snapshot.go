@@ -4,11 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 const (
@@ -147,10 +152,7 @@ func (s *Snapshot) IsIgnored(name string) bool { return len(Under(s.Files, name)
 
 // SubmoduleOf returns the submodule that name is or lies in, or "".
 func (s *Snapshot) SubmoduleOf(name string) string {
-	if i := slices.IndexFunc(s.Submodules, func(folder string) bool { return Contains(folder, name) }); i >= 0 {
-		return s.Submodules[i]
-	}
-	return ""
+	return lists.Find(s.Submodules, func(folder string) bool { return Contains(folder, name) })
 }
 
 // OwnChanges leaves out what `nuhuh init` wrote, which touches no project.
@@ -160,8 +162,7 @@ func (s *Snapshot) OwnChanges() []string {
 
 // IsHookSetup reports whether `nuhuh init` writes the file, which is then no part of the work.
 func IsHookSetup(name string) bool {
-	endings := []string{"/.claude/settings.local.json", "/.codex/hooks.json", "/.gemini/settings.json", "/skills/done-prover/SKILL.md"}
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix("/"+name, ending) })
+	return words.HasSuffix("/"+name, "/.claude/settings.local.json", "/.codex/hooks.json", "/.gemini/settings.json", "/skills/done-prover/SKILL.md")
 }
 
 // Contains reports whether name is folder or lies in it.
@@ -180,4 +181,52 @@ func Under(sorted []string, name string) []string {
 	from, _ := slices.BinarySearch(sorted, name+"/")
 	to, _ := slices.BinarySearch(sorted, name+"0") // the character after the slash
 	return sorted[from:to]
+}
+
+// maxHiddenFiles bounds the search of ignored folders for a file named by its end.
+const maxHiddenFiles = 50_000
+
+func (s *Snapshot) listHidden(folders Folders) []string {
+	var files []string
+	for _, ignored := range s.Ignored {
+		folder, isFolder := strings.CutSuffix(ignored, "/")
+		if !isFolder {
+			continue
+		}
+		_ = fs.WalkDir(s.Disk.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case len(files) >= maxHiddenFiles:
+				return fs.SkipAll
+			case err != nil:
+			case !entry.IsDir():
+				files = append(files, name)
+			case folders.IsInstalled(name):
+				return fs.SkipDir
+			}
+			return nil
+		})
+	}
+	return files
+}
+
+// Included lists the ignored files that the user's globs let in.
+func (s *Snapshot) Included(globs []string) []string {
+	var files []string
+	for _, glob := range globs {
+		matches, _ := doublestar.Glob(s.Disk.FS(), path.Clean(glob))
+		for _, match := range matches {
+			_ = fs.WalkDir(s.Disk.FS(), match, func(name string, entry fs.DirEntry, err error) error {
+				switch {
+				case err != nil:
+				case strings.EqualFold(entry.Name(), ".git") && entry.IsDir(): // it holds remotes and their credentials
+					return fs.SkipDir
+				case !entry.IsDir() && s.IsIgnored(name) && name != ".git" && !strings.Contains(strings.ToLower("/"+name), "/.git/"):
+					files = append(files, name)
+				}
+				return nil
+			})
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -53,14 +54,15 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 		}
 	}
 	configs, settings := p.configs()
-	if remote && !isVendored(settings) {
+	vendored := settings.Values("source.*.directory") != nil
+	if remote && !vendored {
 		env.Layers = append(env.Layers, p.fetch(env, in.Clone(), settings, trust))
 	}
 	in.Include(append(configs, p.File("Cargo.lock"))...)
 	var builds []string
-	for _, check := range project.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) }) {
+	for _, check := range lists.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) }) {
 		// cargo clippy and cargo check share what they compile of the dependencies.
-		builds = project.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
+		builds = lists.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
 	}
 	compile := func(in *project.Inputs, purpose, key, mode string) sandbox.Layer {
 		step := env.Step(p.Dir(), strings.Join(builds, "\n")+forgetOwnCrates)
@@ -69,13 +71,13 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 	}
 	if remote {
 		layer := compile(in, "compiling the crates' dependencies", "", "clean")
-		if isVendored(settings) {
+		if vendored {
 			layer = p.OverWholeTree(layer)
 		}
 		env.Layers = append(env.Layers, layer)
 	}
 	// A build script or a macro of the project's could write anything into what later runs read.
-	if !runsOwnCode && settings.Sub("build").Only("rustc", "rustc-wrapper", "rustc-workspace-wrapper").Keys() == nil {
+	if !runsOwnCode && settings.Values("build.rustc", "build.rustc-wrapper", "build.rustc-workspace-wrapper") == nil {
 		clear(in.Added)
 		env.Layers = append(env.Layers, p.OverWholeTree(compile(in, "compiling the crates", p.Generation(), "keep-incremental")))
 	}
@@ -87,14 +89,14 @@ func (p cargoProject) emptyTargets(dir string, manifest project.Table) map[strin
 	if manifest["package"] == nil {
 		return nil
 	}
-	roots := project.Filter([]string{"src/lib.rs", "src/main.rs", "build.rs"}, func(name string) bool { return p.Has(path.Join(dir, name)) })
+	roots := lists.Filter([]string{"src/lib.rs", "src/main.rs", "build.rs"}, func(name string) bool { return p.Has(path.Join(dir, name)) })
 	roots = append(roots, manifest.Text("lib.path"), manifest.Text("package.build"))
 	for kind, folder := range map[string]string{"bin": "src/bin", "test": "tests", "bench": "benches", "example": "examples"} {
-		for _, target := range manifest.List(kind) {
-			if name := project.AsTable(target).Text("path"); name != "" {
+		for _, target := range manifest.Tables(kind) {
+			if name := target.Text("path"); name != "" {
 				roots = append(roots, name)
-			} else if project.AsTable(target).Text("name") != manifest.Text("package.name") || !slices.Contains(roots, "src/main.rs") || kind != "bin" {
-				roots = append(roots, path.Join(folder, project.AsTable(target).Text("name")+".rs"))
+			} else if target.Text("name") != manifest.Text("package.name") || !slices.Contains(roots, "src/main.rs") || kind != "bin" {
+				roots = append(roots, path.Join(folder, target.Text("name")+".rs"))
 			}
 		}
 	}
@@ -113,7 +115,7 @@ func (p cargoProject) emptyTargets(dir string, manifest project.Table) map[strin
 // configs returns the project's configuration files and their settings, the nearest winning.
 func (p cargoProject) configs() (files []string, settings project.Table) {
 	settings = project.Table{}
-	for _, dir := range slices.Backward(slices.Collect(project.Upward(p.Dir()))) {
+	for _, dir := range slices.Backward(project.Upward(p.Dir())) {
 		file := p.First(dir, ".cargo/config", ".cargo/config.toml")
 		if parsed, err := p.Manifest(file); file != "" && err == nil {
 			files = append(files, file)
@@ -121,10 +123,6 @@ func (p cargoProject) configs() (files []string, settings project.Table) {
 		}
 	}
 	return files, settings
-}
-
-func isVendored(settings project.Table) bool {
-	return slices.ContainsFunc(settings.Sub("source").Keys(), func(name string) bool { return project.AsTable(settings.Sub("source")[name])["directory"] != nil })
 }
 
 // fetch leaves the project's configuration out but for its registries: the rest can name programs for cargo to run.
@@ -139,10 +137,8 @@ func (p cargoProject) fetch(env project.Environment, in *project.Inputs, setting
 	// Later steps must name the same registries to find what was fetched, so the user's are kept.
 	in.Added[p.File(".cargo/user.toml")], _ = toml.Marshal(user)
 	script = `mkdir -p "$CARGO_HOME"; mv .cargo/user.toml "$CARGO_HOME/config.toml"` + "\n" + script
-	return in.Layer(sandbox.Layer{
-		Purpose: "fetching crates", Network: true, Private: project.Private(a), Keep: keep,
-		Steps: []sandbox.Step{env.Step(p.Dir(), a.Load()+script, "CARGO_NET_OFFLINE=false", "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")},
-	})
+	step := env.Step(p.Dir(), a.Load()+script, "CARGO_NET_OFFLINE=false", "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS=cargo:token")
+	return in.Layer(a.Fetch("fetching crates", keep, step))
 }
 
 // cargoRegistries returns the addresses in settings, with no token, login or credential provider.
@@ -166,7 +162,7 @@ func cargoRegistries(settings project.Table) project.Table {
 func userCargoSettings(a *project.Access) project.Table {
 	home := project.UserPath("CARGO_HOME", ".cargo")
 	read := func(name string) project.Table {
-		return project.ParseTOML(project.HostText(project.InFolder(home, name+".toml")) + project.HostText(project.InFolder(home, name)))
+		return project.Parse(name, project.HostText(home, name+".toml")+project.HostText(home, name))
 	}
 	settings := read("config")
 	a.TrustFile(settings.Text("http.cainfo"))

@@ -4,6 +4,7 @@ package golang
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path"
 	"regexp"
@@ -13,6 +14,8 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -24,8 +27,9 @@ const kindName = "go"
 func Kind() project.Kind {
 	unexpected := []string{"unexpected input character"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, RefusesFolder: refusesFolder,
+		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen,
 		Programs:            []string{"go"},
+		Drivers:             []string{"go"},
 		WellKnown:           []string{"go"},
 		TestRunners:         []string{"go test", "gotestsum"},
 		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
@@ -34,6 +38,7 @@ func Kind() project.Kind {
 		TestMarks:           []string{"_test."},
 		Lockfiles:           []string{"go.sum"},
 		DiagnosticVariables: []string{"GOTRACEBACK"},
+		BadFolders:          []project.BadFolder{{Complaint: "invalid package directory", Characters: "\r\n", Sentence: "Go does not work under a folder with a line break in its name"}},
 		Encodings:           []project.Complaints{{Files: []string{"go.mod", "go.work"}, UTF16: unexpected, ByteOrderMark: unexpected}},
 	}
 }
@@ -49,13 +54,9 @@ func find(c *project.Checkout, dir string) []project.Project {
 		return nil
 	}
 	workfile := c.Nearest(dir, "go.work")
-	if workfile == "" {
-		return []project.Project{goProject{Site: c.Site(kindName, dir)}}
-	}
 	workspace := goProject{c.Site(kindName, path.Dir(workfile)), workfile}
-	modules, err := workspace.modules()
-	switch {
-	case err == nil && dir != workspace.Dir() && !slices.Contains(modules, dir):
+	switch modules, err := workspace.modules(); {
+	case workfile == "", err == nil && dir != workspace.Dir() && !slices.Contains(modules, dir):
 		return []project.Project{goProject{Site: c.Site(kindName, dir)}}
 	case project.IsAside(project.Relative(workspace.Dir(), dir)):
 		return []project.Project{goProject{c.Site(kindName, dir), workfile}}
@@ -70,20 +71,18 @@ func (p goProject) modules() ([]string, error) {
 	}
 	work, err := modfile.ParseWork(p.workfile, []byte(p.Text(p.workfile)), nil)
 	if err != nil {
-		return nil, project.BrokenManifest(p.workfile, firstLine(err))
+		return nil, broken(p.workfile, err)
 	}
-	var modules []string
-	for _, use := range work.Use {
+	return lists.Map(work.Use, func(use *modfile.Use) string {
 		dir, _ := project.Resolve(path.Dir(p.workfile), use.Path)
-		modules = append(modules, dir)
-	}
-	return modules, nil
+		return dir
+	}), nil
 }
 
 // checked returns the modules whose packages the checks cover.
 func (p goProject) checked() ([]string, error) {
 	modules, err := p.modules()
-	return project.Filter(modules, func(dir string) bool {
+	return lists.Filter(modules, func(dir string) bool {
 		return project.Within(dir, p.Dir()) && !project.IsAside(project.Relative(p.Dir(), dir)) && p.Has(path.Join(dir, "go.mod"))
 	}), err
 }
@@ -97,16 +96,17 @@ func goMod(c *project.Checkout, dir string) (*modfile.File, error) {
 		file, err = modfile.ParseLax(name, data, nil)
 	}
 	if err != nil {
-		return nil, project.BrokenManifest(name, firstLine(err))
+		return nil, broken(name, err)
 	}
 	return file, nil
 }
 
-func firstLine(err error) error {
-	if list, ok := err.(modfile.ErrorList); ok && len(list) > 0 { //nolint:errorlint // modfile returns the list itself.
-		return &list[0]
+// broken keeps the first of a file's errors.
+func broken(name string, err error) error {
+	if list, ok := errors.AsType[modfile.ErrorList](err); ok && len(list) > 0 {
+		err = &list[0]
 	}
-	return err
+	return project.BrokenManifest(name, err)
 }
 
 // packages returns the patterns for every package, as the go command takes them.
@@ -181,7 +181,7 @@ func (p goProject) test(args []string) project.Command {
 			name, test, _ := strings.Cut(id, " ")
 			ok = ok && test != "" && (strings.HasPrefix(name, "./") || module.CheckImportPath(name) == nil)
 			// Each level of a test's name is matched by its own pattern.
-			packages, patterns = project.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
+			packages, patterns = lists.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
 		}
 		return p.test(append([]string{"-run=" + strings.Join(patterns, "|")}, packages...)), ok
 	}
@@ -222,42 +222,27 @@ func (p goProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdic
 
 // missingModule explains a required module that could not be downloaded. An import that nothing requires is the project's fault.
 func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
-	if !r.Shows(`^go: downloading |^go: \S+@v\S+: |\S+@v\S+: (?:Get|reading|verifying)`) || r.Shows(`^go: finding module for package`) {
+	const downloading = `^go: downloading |^go: \S+@v\S+: |\S+@v\S+: (?:Get|reading|verifying)`
+	if !r.Shows(downloading) || r.Shows(`^go: finding module for package`) {
 		return nil
 	}
 	if r.Shows(`module lookup disabled by GOPROXY=off`) {
 		return verdict.MissingDependency.Because("a module that go.mod requires is not downloaded; run `go mod download`")
 	}
-	return r.RegistryTrouble()
-}
-
-func read(r *project.Scripts, _, program string, args []string) bool {
-	verbs := project.Operands(args[1:])
-	if program != "go" || len(verbs) == 0 {
-		return false
-	}
-	r.AddTool("go " + verbs[0])
-	return true
+	return r.RegistryTrouble(downloading)
 }
 
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {
-	if d.Origin == project.Configured || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
-		d.Extend("GOFLAGS", goSettings()("GOFLAGS"), "-count=1")
+	if d.ByUser || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
+		d.Extend("GOFLAGS", goSetting("GOFLAGS"), "-count=1")
 	}
 	if strings.Contains(d.Line, "GOFLAGS=") {
 		d.AddArgs(func(call project.Call) (first, last []string) {
-			if call.Tool == "go test" && !project.HasAny(strings.Join(call.Args, " "), "-count", " -args") {
+			if call.Tool == "go test" && !words.Any(strings.Join(call.Args, " "), "-count", " -args") {
 				last = []string{"-count=1"}
 			}
 			return nil, last
 		})
 	}
-}
-
-func refusesFolder(output, folder string) *verdict.Cause {
-	if !strings.Contains(output, "invalid package directory") || !strings.ContainsAny(folder, "\r\n") {
-		return nil
-	}
-	return verdict.UnreadableFile.Because("Go does not work under a folder with a line break in its name; rename the folder")
 }

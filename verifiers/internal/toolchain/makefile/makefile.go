@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -34,6 +35,9 @@ func Kind() project.Kind {
 func names() []string { return []string{"GNUmakefile", "makefile", "Makefile"} }
 
 type makeProject struct{ project.Site }
+
+// At returns dir as a project, whether it has a Makefile or not.
+func At(c *project.Checkout, dir string) project.Project { return makeProject{c.Site(kindName, dir)} }
 
 func find(c *project.Checkout, dir string) []project.Project {
 	p := makeProject{c.Site(kindName, dir)}
@@ -78,7 +82,7 @@ func isShadowed(c *project.Checkout, dir, target string) bool {
 func freshen(d *project.Draft) {
 	for _, call := range d.Scripts.Calls {
 		dir, targets, _ := targetsOf(call)
-		if d.Origin == project.Configured && slices.ContainsFunc(targets, func(target string) bool {
+		if d.ByUser && slices.ContainsFunc(targets, func(target string) bool {
 			return (target == string(d.Check) || len(d.Under(path.Join(dir, target))) > 0) && isShadowed(d.Checkout, dir, target)
 		}) {
 			d.Extend("MAKEFLAGS", os.Getenv("MAKEFLAGS"), "--always-make")
@@ -110,16 +114,12 @@ func idled(output string) bool {
 	return strings.Contains(output, "Nothing to be done for")
 }
 
-func makefileIn(c *project.Checkout, dir string) *manifest.Makefile {
-	return project.Remember(c, "makefile "+dir, func() *manifest.Makefile {
-		parsed := manifest.ReadMakefile(c.Text(c.First(dir, names()...)), func(pattern string) (text string) {
-			globs := []string{path.Join(dir, pattern)}
-			for _, file := range project.Filter(c.Files, func(file string) bool { return project.MatchesGlobs(globs, file) }) {
-				text += c.Text(file) + "\n"
-			}
-			return text
+func makefileIn(c *project.Checkout, dir string) manifest.Makefile {
+	return project.Remember(c, "makefile "+dir, func() manifest.Makefile {
+		return manifest.ReadMakefile(c.Text(c.First(dir, names()...)), func(pattern string) string {
+			included := lists.Filter(c.Files, func(file string) bool { return project.MatchesGlobs(project.In(dir, pattern), file) })
+			return strings.Join(lists.Map(included, c.Text), "\n")
 		})
-		return &parsed
 	})
 }
 

@@ -1,12 +1,15 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -15,26 +18,15 @@ import (
 
 // scriptFor names the script with which the package in dir does check, or "".
 func scriptFor(c *project.Checkout, dir string, check project.Check) string {
-	names := []string{string(check)}
-	switch check {
-	case project.Test:
-		names = append(names, "test:ci", "test:run", "test:once", "test:unit")
-	case project.Typecheck:
-		names = append(names, "type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc")
-	case project.Lint:
-		names = append(names, "lint:check", "lint:ci")
-	}
+	names := append([]string{string(check)}, map[project.Check][]string{
+		project.Test:      {"test:ci", "test:run", "test:once", "test:unit"},
+		project.Typecheck: {"type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc"},
+		project.Lint:      {"lint:check", "lint:ci"},
+	}[check]...)
 	scripts := packageJSON(c, dir).Sub("scripts")
-	names = project.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
-	for _, name := range names {
-		if !watches(readScript(c, dir, name)) {
-			return name
-		}
-	}
-	if len(names) > 0 {
-		return names[0]
-	}
-	return ""
+	names = lists.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
+	ending := lists.Find(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
+	return cmp.Or(ending, cmp.Or(names...))
 }
 
 // isPlaceholder reports whether a script only prints and exits, like the one that npm init writes.
@@ -59,7 +51,7 @@ func (p nodeProject) scriptedFolders(check project.Check) []string {
 	if scriptFor(p.Checkout, p.Dir(), check) != "" {
 		return []string{p.Dir()}
 	}
-	return project.Filter(membersOf(p.Checkout, p.Dir()), func(member string) bool {
+	return lists.Filter(membersOf(p.Checkout, p.Dir()), func(member string) bool {
 		return !project.IsAside(project.Relative(p.Dir(), member)) && scriptFor(p.Checkout, member, check) != ""
 	})
 }
@@ -98,26 +90,27 @@ func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.
 	if other := delegatedTo(p.Checkout, p.Dir(), check); other != "" {
 		return project.Command{}, verdict.NoCommand.Because("the %s script in %s belongs to the %s project beside it", check, p.File("package.json"), other)
 	}
-	scripts.Programs = project.AppendNew(scripts.Programs, m.name)
+	scripts.Programs = lists.AppendNew(scripts.Programs, m.name)
 	if watches(scripts) {
-		return p.unwatched(check, scripts, sandboxed)
+		if line := p.ownLine(check); line != "" && !watches(p.Read(p.Dir(), line)) {
+			return p.withLocalPrograms(check, line, sandboxed), nil
+		}
+		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
+			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
 	}
 	script := scriptFor(p.Checkout, folders[0], check)
 	oneName := !slices.ContainsFunc(folders, func(dir string) bool { return scriptFor(p.Checkout, dir, check) != script })
 	args := m.run(script)
+	members := func(option string) []string {
+		return lists.Map(folders, func(member string) string { return option + project.Relative(p.Dir(), member) })
+	}
 	switch {
 	case folders[0] == p.Dir():
 	case oneName && m.name == "npm":
-		for _, member := range folders {
-			args = append(args, "--workspace="+project.Relative(p.Dir(), member))
-		}
+		args = append(args, members("--workspace=")...)
 	case oneName && m.name == "pnpm":
 		// One at a time, pnpm leaves the runners' output as it is.
-		args = []string{"pnpm", "--workspace-concurrency=1", "--no-bail"}
-		for _, member := range folders {
-			args = append(args, "--filter=./"+project.Relative(p.Dir(), member))
-		}
-		args = append(args, "run", script)
+		args = slices.Concat([]string{"pnpm", "--workspace-concurrency=1", "--no-bail"}, members("--filter=./"), []string{"run", script})
 	default:
 		return p.inEachMember(m, folders, check, sandboxed), nil
 	}
@@ -158,9 +151,7 @@ func (p nodeProject) unscripted(check project.Check, sandboxed bool) (project.Co
 	if config := p.File("tsconfig.json"); check == project.Typecheck && typescript && p.Has(config) && !strings.Contains(p.Text(config), `"references"`) {
 		return p.withLocalPrograms(check, "tsc --noEmit", sandboxed), nil
 	}
-	isTest := func(file string) bool {
-		return p.Owner(file) == kindName && (strings.Contains(file, ".test.") || strings.Contains(file, ".spec."))
-	}
+	isTest := func(file string) bool { return p.Owner(file) == kindName && words.Any(file, ".test.", ".spec.") }
 	if check == project.Test && p.manager().name == "bun" && slices.ContainsFunc(p.Under(p.Dir()), isTest) {
 		return p.Direct("bun test", "bun", "--no-install", "test"), nil
 	}
@@ -174,7 +165,7 @@ func (p nodeProject) withLocalPrograms(check project.Check, line string, sandbox
 		args = []string{"yarn", "exec", line}
 	}
 	command := p.Scripted(check, sandboxed, p.Read(p.Dir(), line), line, args...)
-	for _, dir := range project.AppendNew(nil, p.Dir(), p.root) {
+	for _, dir := range lists.AppendNew(nil, p.Dir(), p.root) {
 		command.Step.Path = append(command.Step.Path, p.Located(path.Join(dir, "node_modules/.bin"), sandboxed))
 	}
 	return command
@@ -188,15 +179,6 @@ func (p nodeProject) ownLine(check project.Check) string {
 		line = project.ShellLine(p.manager().run("pre"+name)...) + " && " + line
 	}
 	return line
-}
-
-func (p nodeProject) unwatched(check project.Check, scripts *project.Scripts, sandboxed bool) (project.Command, error) {
-	line := p.ownLine(check)
-	if line == "" || watches(p.Read(p.Dir(), line)) {
-		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
-			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
-	}
-	return p.withLocalPrograms(check, line, sandboxed), nil
 }
 
 func watches(r *project.Scripts) bool {

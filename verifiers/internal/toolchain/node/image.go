@@ -3,12 +3,12 @@ package node
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -16,13 +16,10 @@ import (
 func nodeConstraint(c *project.Checkout, dir string) string {
 	pin := strings.ToLower(c.Pinned(dir, []string{".nvmrc", ".node-version"}, "nodejs", "node"))
 	codenames := map[string]string{"lts/fermium": "14", "lts/gallium": "16", "lts/hydrogen": "18", "lts/iron": "20", "lts/jod": "22", "lts/krypton": "24"}
-	if major, ok := codenames[pin]; ok {
-		return major
-	}
-	if v := project.ParseVersion(pin); v != nil {
+	if v := project.ParseVersion(cmp.Or(codenames[pin], pin)); v != nil {
 		return v.String()
 	}
-	for above := range project.Upward(dir) {
+	for _, above := range project.Upward(dir) {
 		manifest := packageJSON(c, above)
 		if v := project.ParseVersion(manifest.Text("volta.node")); v != nil {
 			return v.String()
@@ -41,20 +38,12 @@ func image(c *project.Checkout, dir string) string {
 	if pin := project.ParseVersion(constraint); len(pin) > 1 && pin.String() == constraint {
 		return "node:" + constraint
 	}
-	program, _ := c.Host.Program("node")
-	candidates := []project.Version{installedNode(program).Cut(1), {24}, {22}, {26}, {20}, {18}}
-	candidates = project.Filter(candidates, startsManager(c, dir))
+	candidates := []project.Version{installedNode(c.Host.Program("node")).Cut(1), {24}, {22}, {26}, {20}, {18}}
+	candidates = lists.Filter(candidates, startsManager(c, dir))
 	if named := project.ParseVersion(constraint); named != nil {
 		candidates = append(candidates, named.Cut(1))
 	}
-	switch major := project.FirstSatisfying(constraint, candidates...)[0]; {
-	case major >= 24, major == 22, major == 20:
-		return fmt.Sprintf("node:%d-trixie", major)
-	case major >= 18:
-		return fmt.Sprintf("node:%d-bookworm", major)
-	default:
-		return fmt.Sprintf("node:%d", major)
-	}
+	return project.FirstSatisfying(constraint, candidates...).Image("node", "20 || 22 || >=24", ">=18")
 }
 
 // startsManager returns the test for "does the project's package manager run on this Node.js?".
@@ -66,10 +55,7 @@ func startsManager(c *project.Checkout, dir string) func(node project.Version) b
 
 // installedNode reads the version from the headers beside program. It is unknown for a shim.
 func installedNode(program string) project.Version {
-	if program == "" {
-		return nil
-	}
-	header := project.HostText(filepath.Join(project.PrefixOf(program), "include", "node", "node_version.h"))
+	header := project.HostText(project.PrefixOf(program), "include", "node", "node_version.h")
 	var v project.Version
 	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
 		_, after, _ := strings.Cut(header, "#define NODE_"+part+"_VERSION")
@@ -79,14 +65,14 @@ func installedNode(program string) project.Version {
 }
 
 func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {
-	program, err := c.Host.Program("node")
+	program := c.Host.Program("node")
 	// A shim switches versions by itself, and is unknown here. Any other is what the work was done with.
 	inShell := installedNode(program)
-	if err == nil && installedNode(program) == nil && !project.IsSystemFolder(program) {
-		program, err = c.Host.Ask(ctx, []string{"NODE_OPTIONS="}, "node", "--print", "process.execPath")
-	}
-	if err != nil {
-		return images.HostToolchain{}, err
+	if inShell == nil && !project.IsSystemFolder(program) {
+		var err error
+		if program, err = c.Host.Ask(ctx, []string{"NODE_OPTIONS="}, "node", "--print", "process.execPath"); err != nil {
+			return images.HostToolchain{}, err
+		}
 	}
 	constraint := nodeConstraint(c, dir)
 	if installedNode(program) != nil {
@@ -103,7 +89,7 @@ func bestNode(c *project.Checkout, dir string, programs []string) string {
 	for _, wanted := range []string{constraint, project.ParseVersion(constraint).Cut(1).String()} {
 		for _, program := range programs {
 			if v := installedNode(program); v.IsKnownToSatisfy(wanted) && startsManager(v) {
-				return project.RealPath(program)
+				return hostpath.Resolved(program)
 			}
 		}
 	}
@@ -112,17 +98,13 @@ func bestNode(c *project.Checkout, dir string, programs []string) string {
 
 // managedNodes returns what nvm, fnm, Volta, asdf and mise have installed, newest first.
 func managedNodes() []string {
-	var programs []string
-	for _, prefixes := range []string{
-		project.InFolder(project.UserPath("NVM_DIR", ".nvm"), "versions", "node", "*"),
-		project.InFolder(project.UserPath("FNM_DIR", ".local", "share", "fnm"), "node-versions", "*", "installation"),
-		project.InFolder(project.UserPath("VOLTA_HOME", ".volta"), "tools", "image", "node", "*"),
-		project.InFolder(project.UserPath("ASDF_DATA_DIR", ".asdf"), "installs", "nodejs", "*"),
-		project.InFolder(project.UserPath("MISE_DATA_DIR", ".local", "share", "mise"), "installs", "node", "*"),
-	} {
-		found := project.Glob(prefixes, "bin", "node")
-		programs = append(programs, found...)
-	}
+	programs := slices.Concat(
+		project.Glob(project.UserPath("NVM_DIR", ".nvm"), "versions/node/*/bin/node"),
+		project.Glob(project.UserPath("FNM_DIR", ".local/share/fnm"), "node-versions/*/installation/bin/node"),
+		project.Glob(project.UserPath("VOLTA_HOME", ".volta"), "tools/image/node/*/bin/node"),
+		project.Glob(project.UserPath("ASDF_DATA_DIR", ".asdf"), "installs/nodejs/*/bin/node"),
+		project.Glob(project.UserPath("MISE_DATA_DIR", ".local/share/mise"), "installs/node/*/bin/node"),
+	)
 	slices.SortStableFunc(programs, func(a, b string) int { return slices.Compare(installedNode(b), installedNode(a)) })
 	return programs
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -29,17 +30,17 @@ func (p nodeProject) Environment(_ context.Context, _ []project.Check, trust pro
 	case in.manager.name == "yarn":
 		env.Env = append(env.Env, "YARN_IGNORE_ENGINES=true", "YARN_DISABLE_SELF_UPDATE_CHECK=true")
 	}
-	for _, name := range []string{"pnpm", "yarn", "bun"} {
-		// A project may install with one manager and run a script with another.
-		if name == in.manager.name {
+	// A project may install with one manager and run a script with another.
+	for _, m := range lists.Filter(managers, func(m packageManager) bool { return m.name != "npm" }) {
+		if m.name == in.manager.name {
 			p.supply(&env, in.manager, trust)
-		} else if slices.Contains(scripts.Programs, name) {
-			p.supply(&env, packageManager{name: name, version: map[string]project.Version{"pnpm": {10}, "yarn": {1}, "bun": {1}}[name]}, trust)
+		} else if slices.Contains(scripts.Programs, m.name) {
+			p.supply(&env, m, trust)
 		}
 	}
 	if in.needed {
 		env.Layers = append(env.Layers, p.fetch(env, in, trust))
-		if in.manager.name == "pnpm" || in.manager.isBerry() || in.hasInstallScripts() {
+		if in.hasInstallScripts() {
 			env.Layers = append(env.Layers, p.finish(env, in))
 		}
 	}
@@ -57,14 +58,10 @@ func (p nodeProject) supply(env *project.Environment, m packageManager, trust pr
 	a.Place("$HOME/.npmrc", userNpmrc(p.Checkout, a, "npm").String())
 	quiet := project.Environment{Env: []string{"npm_config_update_notifier=false"}}
 	env.Path = append(env.Path, path.Join(prefix, "node_modules/.bin"))
-	env.Layers = append(env.Layers, p.Inputs().Layer(sandbox.Layer{
-		Purpose: "fetching " + m.name, Network: true, Private: project.Private(a),
-		Steps: []sandbox.Step{
-			quiet.Step(".", a.Load()+project.ShellLine("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", name+"@"+m.version.String())),
-			// bun's package puts its program in place with an install script.
-			quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix)),
-		},
-	}))
+	install := quiet.Step(".", a.Load()+project.ShellLine("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", name+"@"+m.version.String()))
+	// bun's package puts its program in place with an install script.
+	rebuild := quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix))
+	env.Layers = append(env.Layers, p.Inputs().Layer(a.Fetch("fetching "+m.name, nil, install, rebuild)))
 }
 
 // fetch is the layer with the network. npm, yarn 1 and bun unpack into
@@ -92,7 +89,7 @@ func (p nodeProject) fetch(env project.Environment, in *nodeInstall, trust proje
 		script = either(fmt.Sprintf(yarnFrozen, script), script)
 	}
 	if keep == nil && !in.frozen {
-		keep = []string{path.Join(p.root, lockfilesOf(m.name)[0])}
+		keep = []string{path.Join(p.root, m.lockfiles[0])}
 	}
 	a := p.Access(trust)
 	if in.buildsSources {

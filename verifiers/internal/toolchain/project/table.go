@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -69,11 +70,11 @@ func BrokenManifest(name string, err error) error {
 	return verdict.BrokenManifest.Because("%s cannot be read (%v); fix it and run again", name, err)
 }
 
-// ParseTOML returns an empty table for a broken text, which is its tool's to report.
-func ParseTOML(text string) Table {
-	parsed := Table{}
-	if toml.Unmarshal([]byte(text), &parsed) != nil {
-		return Table{}
+// Parse reads text as Manifest reads a file of that name. It returns nil for a broken text, which is its tool's to report.
+func Parse(name, text string) Table {
+	var parsed map[string]any
+	if unmarshal(name, []byte(text), &parsed) != nil {
+		return nil
 	}
 	return parsed
 }
@@ -107,24 +108,31 @@ func (t Table) Text(dotted string) string {
 	return text
 }
 
-// List is Get for a list.
-func (t Table) List(dotted string) []any {
-	list, _ := t.Get(dotted).([]any)
-	return list
+// Values returns what is at dotted paths, with a list's items in its place. A "*" stands for each key.
+func (t Table) Values(paths ...string) (found []any) {
+	for _, dotted := range paths {
+		first, rest, deeper := strings.Cut(dotted, ".")
+		for _, key := range lists.Filter(t.Keys(), func(key string) bool { return first == key || first == "*" }) {
+			switch list, isList := t[key].([]any); {
+			case deeper:
+				found = append(found, AsTable(t[key]).Values(rest)...)
+			case isList:
+				found = append(found, list...)
+			default:
+				found = append(found, t[key])
+			}
+		}
+	}
+	return found
 }
 
-// Texts is Get and AsTexts.
-func (t Table) Texts(dotted string) []string { return AsTexts(t.Get(dotted)) }
+// Tables is Values for objects. Any other value gives an empty one.
+func (t Table) Tables(paths ...string) []Table { return lists.Map(t.Values(paths...), AsTable) }
 
-// AsTexts returns a list's strings, or a lone string as a list.
-func AsTexts(value any) []string {
-	if text, ok := value.(string); ok {
-		return []string{text}
-	}
-	items, _ := value.([]any)
-	var texts []string
-	for _, item := range items {
-		if text, ok := item.(string); ok {
+// Texts is Values for strings.
+func (t Table) Texts(paths ...string) (texts []string) {
+	for _, value := range t.Values(paths...) {
+		if text, ok := value.(string); ok {
 			texts = append(texts, text)
 		}
 	}
@@ -134,13 +142,19 @@ func AsTexts(value any) []string {
 // Keys returns the keys, sorted.
 func (t Table) Keys() []string { return slices.Sorted(maps.Keys(t)) }
 
+// Merged lays the objects at dotted paths over each other, in a new one.
+func (t Table) Merged(paths ...string) Table {
+	merged := Table{}
+	for _, table := range t.Tables(paths...) {
+		maps.Copy(merged, table)
+	}
+	return merged
+}
+
 // Only returns a copy with nothing but keys.
 func (t Table) Only(keys ...string) Table {
 	kept := Table{}
-	for _, key := range keys {
-		if value, ok := t[key]; ok {
-			kept[key] = value
-		}
-	}
+	maps.Copy(kept, t)
+	maps.DeleteFunc(kept, func(key string, _ any) bool { return !slices.Contains(keys, key) })
 	return kept
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
@@ -18,7 +20,7 @@ import (
 
 // toolFor names the configured tool that does check, or "".
 func (p pythonProject) toolFor(check project.Check) string {
-	for _, dir := range project.AppendNew(nil, p.Dir(), p.root) {
+	for _, dir := range lists.AppendNew(nil, p.Dir(), p.root) {
 		switch {
 		case check == project.Lint && (p.First(dir, "ruff.toml", ".ruff.toml") != "" || mentions(p.Checkout, dir, "pyproject.toml", "[tool.ruff")):
 			return "ruff"
@@ -85,13 +87,8 @@ func (p pythonProject) argumentsOf(tool string) []string {
 	case "mypy":
 		return p.mypyTargets()
 	case "pytest":
-		var ignored []string
-		for _, dir := range p.nested() {
-			if slices.ContainsFunc(p.Under(dir), isTest) {
-				ignored = append(ignored, "--ignore="+project.Relative(p.Dir(), dir))
-			}
-		}
-		return ignored
+		tested := lists.Filter(p.nested(), func(dir string) bool { return slices.ContainsFunc(p.Under(dir), isTest) })
+		return lists.Map(tested, func(dir string) string { return "--ignore=" + project.Relative(p.Dir(), dir) })
 	}
 	return nil
 }
@@ -106,28 +103,14 @@ func (p pythonProject) mypyTargets() []string {
 	if len(p.Under(p.File("src"))) > 0 {
 		return []string{"src"}
 	}
-	var packages []string
-	for _, file := range p.Named(p.Dir(), "__init__.py") {
-		if name := project.Relative(p.Dir(), path.Dir(file)); !strings.Contains(name, "/") && !project.IsTestFolder(name) && !project.IsAside(name) {
-			packages = append(packages, name)
-		}
-	}
+	folders := lists.Map(p.Named(p.Dir(), "__init__.py"), func(file string) string { return project.Relative(p.Dir(), path.Dir(file)) })
+	packages := lists.Filter(folders, func(name string) bool {
+		return !strings.Contains(name, "/") && !project.IsTestFolder(name) && !project.IsAside(name)
+	})
 	if packages == nil {
 		return []string{"."}
 	}
 	return packages
-}
-
-// localEnvironment returns the virtual environment in the project's folder, or "".
-func (p pythonProject) localEnvironment() string {
-	for dir := range project.Upward(p.Dir()) {
-		for _, name := range []string{".venv", "venv", "env"} {
-			if environment := p.Absolute(path.Join(dir, name)); project.Exists(filepath.Join(environment, "pyvenv.cfg")) {
-				return environment
-			}
-		}
-	}
-	return ""
 }
 
 // environmentPath returns the folder with the programs of the project's environment on this machine, if it has one.
@@ -147,7 +130,7 @@ func (p pythonProject) environmentPath(ctx context.Context) []string {
 		}
 	}
 	environment = cmp.Or(environment, os.Getenv("VIRTUAL_ENV"))
-	if !project.Exists(project.InFolder(environment, "pyvenv.cfg")) {
+	if !isEnvironment(environment) {
 		return nil
 	}
 	if project.HostOS == "windows" {
@@ -166,30 +149,23 @@ func hostPythonTool(environment []string, tool string) []string {
 	installed, err := exec.LookPath(tool)
 	// Without pytest the environment cannot be tested; the other tools only read it.
 	if len(environment) > 0 && (tool == "pytest" || err != nil || filepath.Dir(installed) == environment[0] ||
-		project.Exists(filepath.Join(environment[0], tool)) || project.Exists(filepath.Join(environment[0], tool+".exe"))) {
+		hostpath.Exists(filepath.Join(environment[0], tool)) || hostpath.Exists(filepath.Join(environment[0], tool+".exe"))) {
 		return []string{filepath.Join(environment[0], strings.TrimSuffix(names[0], "3")), "-m", tool}
 	}
-	if err == nil {
-		for _, name := range names {
-			if beside := filepath.Join(filepath.Dir(installed), name); tool == "pytest" && project.Exists(beside) {
-				return []string{beside, "-m", tool}
-			}
-		}
-		if python := interpreterOf(installed); tool == "pytest" && python != "" {
-			return []string{python, "-m", tool}
-		}
-		return []string{tool}
+	if err != nil {
+		return []string{cmp.Or(lists.Find(names, hostpath.OnPath), names[0]), "-m", tool}
 	}
-	if i := slices.IndexFunc(names, project.OnPath); i > 0 {
-		return []string{names[i], "-m", tool}
+	beside := lists.Map(names, func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
+	if python := lists.Find(append(beside, interpreterOf(installed)), hostpath.Exists); tool == "pytest" && python != "" {
+		return []string{python, "-m", tool}
 	}
-	return []string{names[0], "-m", tool}
+	return []string{tool}
 }
 
 // interpreterOf returns the Python that a script's first line names, or "".
 func interpreterOf(script string) string {
 	line, _, _ := strings.Cut(project.HostText(script), "\n")
-	if fields := strings.Fields(strings.TrimPrefix(line, "#!")); len(fields) > 0 && strings.HasPrefix(filepath.Base(fields[0]), "python") && project.Exists(fields[0]) {
+	if fields := strings.Fields(strings.TrimPrefix(line, "#!")); len(fields) > 0 && strings.HasPrefix(filepath.Base(fields[0]), "python") {
 		return fields[0]
 	}
 	return ""
@@ -199,12 +175,10 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 	module, run := slices.Index(args, "-m"), slices.Index(args, "run")
 	switch isPython := strings.HasPrefix(program, "python") || program == "py"; {
 	case isPython && module > 0 && module+1 < len(args):
-		r.Programs = project.AppendNew(r.Programs, "python")
+		r.Programs = lists.AppendNew(r.Programs, "python")
 		r.AddCall(dir, args[module+1:])
 	case isPython:
 		r.AddTool("python")
-	case program == "py.test":
-		r.AddTool("pytest")
 	case !slices.Contains([]string{"uv", "poetry", "pdm", "pipenv", "hatch", "coverage"}, program):
 		return false
 	case run > 0:
@@ -217,13 +191,13 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 const noBytecode = "PYTHONDONTWRITEBYTECODE=1"
 
 func freshen(d *project.Draft) {
-	if d.Origin != project.Configured {
+	if !d.ByUser {
 		d.Set("UV_NO_SYNC=1")
 	}
 	if d.Scripts.Uses(Kind().Programs) {
 		d.Set(noBytecode, "RUFF_NO_CACHE=true")
 	}
-	calls := project.Filter(d.Scripts.Calls, func(call project.Call) bool { return call.Tool == "pytest" })
+	calls := lists.Filter(d.Scripts.Calls, func(call project.Call) bool { return call.Tool == "pytest" })
 	if len(calls) > 0 && !slices.ContainsFunc(calls, func(call project.Call) bool { return !usesCache(d.Checkout, call.Dir, call.Args) }) {
 		d.Extend("PYTEST_ADDOPTS", os.Getenv("PYTEST_ADDOPTS"), project.ShellLine(emptyCache(&d.Command, d.Sandboxed)...))
 	}
@@ -231,13 +205,9 @@ func freshen(d *project.Draft) {
 
 // usesCache is false where pytest's cache is turned off, and the options for it are errors.
 func usesCache(c *project.Checkout, dir string, args []string) bool {
-	const off = "no:cacheprovider"
-	for _, name := range []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
-		if strings.Contains(c.Text(c.Nearest(dir, name)), off) {
-			return false
-		}
-	}
-	return !strings.Contains(strings.Join(args, " ")+os.Getenv("PYTEST_ADDOPTS"), off)
+	files := []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
+	settings := lists.Map(files, func(name string) string { return c.Text(c.Nearest(dir, name)) })
+	return !strings.Contains(strings.Join(append(settings, args...), " ")+os.Getenv("PYTEST_ADDOPTS"), "no:cacheprovider")
 }
 
 // emptyCache returns the options with which a configured --last-failed or --stepwise leaves nothing out.

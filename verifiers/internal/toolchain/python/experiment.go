@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -15,11 +16,11 @@ func testID(file, name string) string { return file + "::" + strings.ReplaceAll(
 // isolate puts the copy's packages ahead of an editable install, which leads to the checkout.
 func isolate(copied project.Source, files []string) []string {
 	var roots []string
-	for _, file := range project.Filter(files, func(file string) bool { return path.Ext(file) == ".py" }) {
+	for _, file := range lists.Filter(files, func(file string) bool { return path.Ext(file) == ".py" }) {
 		// Any folder above that is no package may be where imports start, since a namespace package has no mark.
-		for dir := range project.Upward(path.Dir(file)) {
+		for _, dir := range project.Upward(path.Dir(file)) {
 			if _, isPackage := slices.BinarySearch(copied.Files, path.Join(dir, "__init__.py")); !isPackage {
-				roots = project.AppendNew(roots, filepath.Join(copied.Root, dir))
+				roots = lists.AppendNew(roots, filepath.Join(copied.Root, dir))
 			}
 		}
 	}

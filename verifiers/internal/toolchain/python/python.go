@@ -2,11 +2,11 @@
 package python
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
@@ -20,6 +20,7 @@ func Kind() project.Kind {
 		Name: kindName, Find: find, Image: image, Host: host, Read: read, Freshen: freshen, MissingTool: missingTool,
 		TestID: testID, Isolate: isolate,
 		Programs:            []string{"python", "python3", "pytest", "ruff", "mypy", "pyright"},
+		Aliases:             [][2]string{{"py.test", "pytest"}},
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
 		Wrappers:            []string{"uvx"},
 		TestRunners:         []string{"pytest", "py.test", "unittest", "tox", "nox"},
@@ -46,12 +47,12 @@ type pythonProject struct {
 }
 
 func find(c *project.Checkout, dir string) []project.Project {
-	if !hasManifest(c, dir) && !looseRoots(c)[dir] {
+	if !hasManifest(c, dir) && !slices.Contains(looseRoots(c), dir) {
 		return nil
 	}
 	p := pythonProject{c.Site(kindName, dir), dir}
-	for above := range project.Upward(dir) {
-		if above == dir || !hasManifest(c, above) {
+	for _, above := range project.Upward(dir)[1:] {
+		if !hasManifest(c, above) {
 			continue
 		}
 		outer := pythonProject{c.Site(kindName, above), above}
@@ -86,32 +87,21 @@ func isTest(file string) bool {
 }
 
 // looseRoots returns the folders from which to run the test files that have no manifest above them.
-func looseRoots(c *project.Checkout) map[string]bool {
-	return project.Remember(c, "python roots", func() map[string]bool { return findLooseRoots(c) })
-}
-
-func findLooseRoots(c *project.Checkout) map[string]bool {
-	roots, seen := map[string]bool{}, map[string]bool{}
-	for _, file := range c.Files {
-		if !isTest(file) {
-			continue
+func looseRoots(c *project.Checkout) []string {
+	return project.Remember(c, "python roots", func() (roots []string) {
+		for _, dir := range slices.Compact(lists.Map(lists.Filter(c.Files, isTest), path.Dir)) {
+			if project.OutsideFixtures(dir) == dir && !slices.ContainsFunc(project.Upward(dir), func(above string) bool { return hasManifest(c, above) }) {
+				roots = lists.AppendNew(roots, importRoot(c, dir))
+			}
 		}
-		dir := path.Dir(file)
-		if seen[dir] || project.OutsideFixtures(dir) != dir {
-			continue
-		}
-		seen[dir] = true
-		if !slices.ContainsFunc(slices.Collect(project.Upward(dir)), func(above string) bool { return hasManifest(c, above) }) {
-			roots[importRoot(c, dir)] = true
-		}
-	}
-	return roots
+		return roots
+	})
 }
 
 // importRoot guesses the folder from which the tests in dir import the code.
 func importRoot(c *project.Checkout, dir string) string {
 	root, inTests := ".", false
-	for above := range project.Upward(dir) {
+	for _, above := range project.Upward(dir) {
 		switch {
 		case project.IsTestFolder(above):
 			root, inTests = path.Dir(above), true
@@ -145,8 +135,7 @@ func (p pythonProject) isMember(dir string) bool {
 
 // collects reports whether the project's pytest run is meant to cover another manifest's folder.
 func (p pythonProject) collects(dir string) bool {
-	settings := pyproject(p.Checkout, p.Dir())
-	testpaths := slices.Concat(settings.Texts("tool.pytest.ini_options.testpaths"), settings.Texts("tool.pytest.testpaths"))
+	testpaths := pyproject(p.Checkout, p.Dir()).Texts("tool.pytest.ini_options.testpaths", "tool.pytest.testpaths")
 	for _, file := range []string{"pytest.ini", "tox.ini", "setup.cfg"} {
 		sections := manifest.ReadINI(p.Text(p.File(file)))
 		testpaths = append(testpaths, strings.Fields(sections["pytest"]["testpaths"]+" "+sections["tool:pytest"]["testpaths"])...)
@@ -161,14 +150,12 @@ func (p pythonProject) collects(dir string) bool {
 
 // nested returns the folders below the project's that are projects of their own.
 func (p pythonProject) nested() []string {
-	folders := slices.Collect(maps.Keys(looseRoots(p.Checkout)))
-	for _, file := range p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini") {
-		if dir := path.Dir(file); hasManifest(p.Checkout, dir) && (!project.IsTestFolder(dir) || path.Dir(dir) != p.Dir()) {
-			folders = append(folders, dir)
-		}
-	}
+	manifests := lists.Map(p.Named(p.Dir(), "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"), path.Dir)
+	folders := slices.Concat(looseRoots(p.Checkout), lists.Filter(manifests, func(dir string) bool {
+		return hasManifest(p.Checkout, dir) && (!project.IsTestFolder(dir) || path.Dir(dir) != p.Dir())
+	}))
 	slices.Sort(folders)
-	return project.Filter(slices.Compact(folders), func(dir string) bool { return dir != p.Dir() && project.Within(dir, p.Dir()) && !p.collects(dir) })
+	return lists.Filter(slices.Compact(folders), func(dir string) bool { return dir != p.Dir() && project.Within(dir, p.Dir()) && !p.collects(dir) })
 }
 
 func (p pythonProject) HasSuite() bool {
