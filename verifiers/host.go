@@ -34,7 +34,9 @@ func (w *Work) settleOnHost(ctx context.Context, g *gatherer) ([]judge.Verdict, 
 	}
 	began := time.Now()
 	verdicts, err := settle(ctx, g)
-	red := slices.ContainsFunc(verdicts, func(v judge.Verdict) bool { return v.Run != nil && v.Status == verdict.Failed })
+	red := slices.ContainsFunc(verdicts, func(v judge.Verdict) bool {
+		return v.Run != nil && (v.Status == verdict.Failed || v.Cause == verdict.Flaky)
+	})
 	if red || slices.ContainsFunc(verdicts, func(v judge.Verdict) bool { return v.Run != nil && v.Status == verdict.Verified }) {
 		changed := w.changedFromOutside(ctx, g, began, red)
 		for i, v := range verdicts {

@@ -39,7 +39,7 @@ func (v Verdict) AfterChangeOf(files []string) Verdict {
 	cause := verdict.TreeChanged.Because("%s changed during the run; run nuhuh again, or pass --sandbox", verdict.Few(files))
 	switch {
 	case len(files) == 0 || v.Run == nil:
-	case v.Status == verdict.Failed:
+	case v.Status == verdict.Failed, v.Cause == verdict.Flaky: // a retry that passed may have seen other files
 		return v.doubted(cause)
 	case v.Status == verdict.Verified:
 		v.Verdict = v.Warn(string(cause.Code), "%s", cause)
