@@ -154,7 +154,7 @@ func (g *gatherer) control(ctx context.Context, steps []*plannedStep) *judge.Con
 	if earlier != nil && earlier.Settles(t.Outcome) {
 		return earlier
 	}
-	control := g.evidence.ControlFrom(g.runAtBase(ctx, steps)).After(earlier)
+	control := g.evidence.ControlFrom(g.runAtBase(ctx, steps)).After(earlier, t.Outcome)
 	cache.store(control)
 	return control
 }

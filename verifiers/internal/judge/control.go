@@ -28,8 +28,8 @@ type Control struct {
 	Flaky []testoutput.Test
 	// ToolError is set when a tool or a dependency stopped a test before the project's own code ran.
 	ToolError bool
-	// Confirmed is set when it sums up two separate runs.
-	Confirmed bool
+	// Confirmed has the tests that a second run was made for. Other red tests were not tried again in it.
+	Confirmed []testoutput.Test
 }
 
 // ControlFrom sums up a run at the base.
@@ -55,11 +55,14 @@ func (e Evidence) ControlFrom(o run.Outcome) *Control {
 
 // Settles reports whether a stored control can be used for a red run. One run that was red in the same place is not enough.
 func (c *Control) Settles(o run.Outcome) bool {
-	return c.Confirmed || !slices.ContainsFunc(o.RedTests(), func(test testoutput.Test) bool { return c.outcomeOf(test, inspect.Edits{}) == wasRed })
+	return !slices.ContainsFunc(o.RedTests(), func(test testoutput.Test) bool {
+		return c.outcomeOf(test, inspect.Edits{}) == wasRed && !isAmong(c.Confirmed, test)
+	})
 }
 
 // After adds what an earlier run at the base showed, if there was one. A test that was red in only one is flaky.
-func (c *Control) After(earlier *Control) *Control {
+// o is the work's red run, which c was made for.
+func (c *Control) After(earlier *Control, o run.Outcome) *Control {
 	switch {
 	case earlier == nil:
 		return c
@@ -73,12 +76,17 @@ func (c *Control) After(earlier *Control) *Control {
 			}
 		}
 	}
-	c.Flaky, c.Confirmed = append(c.Flaky, earlier.Flaky...), true
+	c.Flaky, c.Confirmed = append(c.Flaky, earlier.Flaky...), slices.Clone(earlier.Confirmed)
+	for _, test := range o.RedTests() {
+		c.Confirmed = append(c.Confirmed, hashed(test))
+	}
 	return c
 }
 
-func (c *Control) isFlaky(test testoutput.Test) bool {
-	_, found := testoutput.Summary{Tests: c.Flaky}.Find(hashed(test))
+func (c *Control) isFlaky(test testoutput.Test) bool { return isAmong(c.Flaky, test) }
+
+func isAmong(hashedTests []testoutput.Test, test testoutput.Test) bool {
+	_, found := testoutput.Summary{Tests: hashedTests}.Find(hashed(test))
 	return found
 }
 

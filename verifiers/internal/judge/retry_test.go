@@ -125,7 +125,7 @@ func TestAFlakeAtTheBase(t *testing.T) {
 		return Case{Claim: patterns.Claim{Type: patterns.TestsPass}, Implied: true, Trials: []*Trial{t}}
 	}
 	twice := func(t, first, second *Trial) *Trial {
-		t.Control = Evidence{}.ControlFrom(second.Outcome).After(Evidence{}.ControlFrom(first.Outcome))
+		t.Control = Evidence{}.ControlFrom(second.Outcome).After(Evidence{}.ControlFrom(first.Outcome), t.Outcome)
 		return t
 	}
 	broken := func() *Trial { return aRed().alone(times(4, aRed())...) }
@@ -140,7 +140,11 @@ func TestAFlakeAtTheBase(t *testing.T) {
 	}))
 
 	once := Evidence{}.ControlFrom(red(failing("a"), passing("b")).Outcome)
-	if once.Settles(aRed().Outcome) || !once.Settles(red(failing("b")).Outcome) || !once.After(once).Settles(aRed().Outcome) {
+	if once.Settles(aRed().Outcome) || !once.Settles(red(failing("b")).Outcome) || !once.After(once, aRed().Outcome).Settles(aRed().Outcome) {
 		t.Error("a red result at the base must count only for other tests, or after a second run")
+	}
+	both := func() *Control { return Evidence{}.ControlFrom(red(failing("a"), failing("b")).Outcome) }
+	if both().After(both(), aRed().Outcome).Settles(red(failing("b")).Outcome) {
+		t.Error("a test that was never tried again at the base must not count as red there")
 	}
 }
