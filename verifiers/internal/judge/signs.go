@@ -19,16 +19,20 @@ func pattern(expression string) func() *regexp.Regexp {
 
 // These are the tools' own sentences and not single words, which a test about kills or limits would print too.
 var (
-	killSign = pattern(`^\s*signal: (?:'SIGKILL'|killed)\s*$|\(signal: 9, SIGKILL|terminated by another process: signal=SIGKILL|died with <Signals\.SIGKILL` +
+	killSign = pattern(`(?:^\s*|: )signal: (?:'SIGKILL',?|killed)\s*$|signal: 9(?:, | \()SIGKILL|unix_wait_status\(9\)|returncode=-9\b|terminated by another process: signal=SIGKILL|died with <Signals\.SIGKILL` +
 		`|^\S*make(?:\[\d+\])?: \*\*\* .* (?:Error 137|Killed)|(?:exit|exited with) (?:code|value|status) 137\b|^npm (?:error|ERR!) signal SIGKILL|Killed signal terminated program` +
 		`|^(?:\S+: (?:line )?\d+: +(?:\d+ )?)?Killed(?:\s*$|  )|worker '\w+' crashed while running|Worker exited unexpectedly`)
 	heapSign  = pattern(`FATAL ERROR: .*JavaScript heap out of memory|\[ERR_WORKER_OUT_OF_MEMORY\]|java\.lang\.OutOfMemoryError: (?:Java heap space|GC overhead)`)
-	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[a-z]: [Nn]o space left on device\s*$`)
+	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[\w']: [Nn]o space left on device\s*$`)
 	// A program that has mapped a file gets SIGBUS when there is no room to back it.
 	busSign = pattern(`^\s*signal: (?:'SIGBUS'|bus error)|\(signal: 7, SIGBUS|\[signal SIGBUS|Fatal Python error: Bus error|^Bus error|killed by signal: Bus error`)
+	// expectation is what a test hoped for, or compares with: words of the project's, and no report of the system's.
+	expectation = pattern(`\b(?:want|[Ee]xpected)\b.*?(?:\b(?:got|but|received)\b|$)|\bassert +(?:'[^'\n]*'|"[^"\n]*")(?: == .*)?| (?:==|!=) ['"].*`)
 
 	refusalSign = pattern(`bad option: |is not allowed in NODE_OPTIONS|flag provided but not defined|Unsupported class file major version|invalid (?:source|target) release` +
 		`|(?i:(?:un(?:known|recogni[sz]ed|expected)|invalid|illegal|no such) (?:command[- ]line |compiler |VM |unstable )?(?:option|flag|argument)s?(?::? +['"` + "`" + `]?-|: | ['"]))`)
+	// A compiler's "invalid argument" is about the code.
+	sourcePlace   = pattern(`\.\w+:\d+:\d+: `)
 	generatorSign = pattern(`@prisma/client did not initialize yet|Module '"@prisma/client"' has no exported member|The Client hasn't been generated yet`)
 	sourcePath    = pattern(`[\w.@~+/\\-]+\.(?:[cm]?[jt]sx?|py)\b`)
 )
@@ -43,7 +47,7 @@ func reportOf(o run.Outcome, test testoutput.Test) string {
 
 // metLimit returns the kill or the cap that ended a red test, or nil.
 func (e Evidence) metLimit(o run.Outcome, test testoutput.Test) *verdict.Cause {
-	switch report := reportOf(o, test); {
+	switch report := expectation().ReplaceAllString(reportOf(o, test), ""); {
 	case killSign().MatchString(report):
 		return verdict.Killed.Because("a process was killed from outside, perhaps for want of memory; free some and run nuhuh again")
 	case e.Sandboxed && heapSign().MatchString(report) && !words.Any(o.Line+o.Output, "max-old-space-size", "max_old_space_size", "-Xmx"):
@@ -63,7 +67,7 @@ func toolError(o run.Outcome, test testoutput.Test) string {
 	}
 	if o.Summary.Passed == 0 {
 		for line := range strings.Lines(reportOf(o, test)) {
-			if refusalSign().MatchString(line) {
+			if refusalSign().MatchString(line) && !sourcePlace().MatchString(line) {
 				return strings.TrimSpace(strings.TrimPrefix(line, "# "))
 			}
 		}

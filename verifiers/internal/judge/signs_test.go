@@ -38,9 +38,18 @@ func TestKillsAndCapsProveNothing(t *testing.T) {
 		"make: *** [Makefile:2: test] Error 137", "make[1]: *** [Makefile:9: unit] Killed", "Killed", "./run.sh: line 3:  4711 Killed                  ./suite",
 		"  process didn't exit successfully: `target/debug/deps/shop-1f` (signal: 9, SIGKILL: kill)", "npm error signal SIGKILL",
 		"> Process 'Gradle Test Executor 1' finished with non-zero exit value 137", "g++: fatal error: Killed signal terminated program cc1plus",
+		"    convert_test.go:9: resize: signal: killed", "    a_test.go:4: expected no error, got: signal: killed", "  signal: 'SIGKILL',",
+		"worker ended: signal: 9 (SIGKILL)", "E    +  where -9 = CompletedProcess(args=['convert'], returncode=-9).returncode",
 	} {
 		rows[line] = row{given: all(red().printing("running\n" + line + "\n")), want: doubted(verdict.Killed)}
 	}
+	for _, line := range []string{
+		"expected exit code 137, got 0", "E   AssertionError: assert 'ended with exit code 137' == 'ended well'", ">   assert status() == 'exit code 137'",
+		"a_test.go:4: got nil, want save: no space left on device", "a_test.go:4: got nil, want error: signal: killed",
+	} {
+		rows[line] = row{given: all(red(saying("a", line))), want: fails(verdict.CheckRed)}
+	}
+	rows["a program's full disk"] = row{given: all(red().printing("dd: error writing '/dev/shm/x': No space left on device\n")), want: doubted(verdict.DiskFull)}
 	decideAll(t, rows)
 }
 
@@ -66,6 +75,7 @@ func TestAFailureBeforeTheProjectsOwnCode(t *testing.T) {
 		"over a base that was red":      {given: all(refused().atBase(red().printing("FAIL: total\n"))), want: fails(verdict.RedAtBase)},
 		"words after tests that passed": {given: all(ran(1, passing("a")).printing("unknown option --x\n")), want: fails(verdict.CheckRed)},
 		"a test of the project's flags": {given: all(red(saying("a", "error: unknown option '--x'"))), want: fails(verdict.CheckRed)},
+		"a compiler's word":             {given: all(red().printing("./a.go:3:9: invalid argument: index 5 out of bounds\n")), want: fails(verdict.CheckRed)},
 		"a dependency that throws":      {given: both(thrown, "/p/node_modules/dep/index.js"), want: excused},
 		"its own code that throws":      {given: both(thrown, "/p/src/db.js"), want: fails(verdict.CheckRed)},
 		"a dependency that raises":      {given: both(raised, "../lib/site-packages/dep.py"), want: excused},
