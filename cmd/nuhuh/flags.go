@@ -141,7 +141,13 @@ func (f *globalFlags) requestWithMessage(cmd *cobra.Command) (check.Request, err
 		}
 		source.Text = &f.message
 	}
-	request.Message, request.Session, err = source.Read(cmd.Context(), f.dir)
+	if source.Text == nil && source.File == "" && source.Transcript == "" && !cmd.Flags().Changed("directory") {
+		if tree := check.NewerWorktree(cmd.Context(), f.dir); tree != "" {
+			request.Dir = tree
+			fmt.Fprintf(cmd.ErrOrStderr(), "nuhuh: the newest session is in the worktree %q; pass -C . for this checkout's\n", tree)
+		}
+	}
+	request.Message, request.Session, err = source.Read(cmd.Context(), request.Dir)
 	if err == nil && request.Session != nil && f.verbose {
 		request.Progress(fmt.Sprintf("reading the %s session %s", request.Session.Client, request.Session.Path))
 	}
