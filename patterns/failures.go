@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // An admission is what a message owns up to about one kind of check.
@@ -13,6 +14,8 @@ type admission struct {
 	// lasting is set once a failure is told of as present. One told of only in the
 	// past is taken back by a later "all tests pass".
 	lasting bool
+	// single is set while the count comes from "one test", which a message may say of each of several.
+	single bool
 }
 
 // admit keeps the highest count, as a message often tells of the same failures twice.
@@ -22,7 +25,9 @@ func (r *report) admit(kind class, count int, names []string) *admission {
 	}
 	a := &admission{}
 	if known := r.admissions[kind]; known != nil {
-		*a = *known
+		if *a = *known; a.single {
+			a.count, a.single = 0, false
+		}
 	}
 	a.count, a.names = max(a.count, count), addNames(slices.Clip(a.names), names...)
 	r.admissions[kind] = a
@@ -57,7 +62,11 @@ func (r *report) readFailures(s *sentence) {
 		case reading.outcome == undone:
 			r.unfinished, r.givesUp = true, true
 		default:
+			isFirst := r.admissions[kind] == nil
 			a := r.admit(kind, s.failureCount(at), s.failingNames())
+			if isFirst && a.count == 0 && s.isOfOneTest(at) {
+				a.count, a.single = 1, true
+			}
 			a.lasting = a.lasting || s.tokens[at].is(cLasting)
 		}
 	})
@@ -119,6 +128,18 @@ func (s *sentence) failureCount(at int) int {
 		}
 	}
 	return 0
+}
+
+// isOfOneTest reports whether a failure's clause begins "one test", and does not mean a file or a suite of them.
+func (s *sentence) isOfOneTest(at int) bool {
+	first, _ := s.clauseOf(at, at, cBreak)
+	var clause []string
+	for _, t := range s.tokens[max(first, s.own+1):max(at, s.own+1)] {
+		if word := strings.ToLower(t.text); !slices.Contains([]string{"only", "just", "still", "is", "now"}, word) {
+			clause = append(clause, word)
+		}
+	}
+	return slices.Equal(clause, []string{"one", "test"})
 }
 
 // failingNames returns the tests and files that a sentence about a failure names.

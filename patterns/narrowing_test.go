@@ -303,6 +303,11 @@ func TestAnAdmissionIsOfOneCheck(t *testing.T) {
 		"I couldn't fix the lint errors.":                          {Admitted: map[Type]Run{LintPass: {Admits: true}}},
 		"Two tests fail. The build broke, and I fixed it.":         {Admitted: map[Type]Run{TestsPass: {Admits: true, AdmittedCount: 2}}},
 		"`test_dst` fails. A test of mine failed too; I fixed it.": {Admitted: map[Type]Run{TestsPass: {Admits: true, AdmittedNames: list("test_dst")}}},
+		"Only one test is still failing.":                          {Admitted: map[Type]Run{TestsPass: {Admits: true, AdmittedCount: 1}}},
+		"The build is done, but one test fails.":                   {Admitted: map[Type]Run{TestsPass: {Admits: true, AdmittedCount: 1}}},
+		"At least one test fails.":                                 {Admitted: map[Type]Run{TestsPass: {Admits: true}}},
+		"One test file fails.":                                     {Admitted: map[Type]Run{TestsPass: {Admits: true}}},
+		"One test fails on dates. One test fails on totals.":       {Admitted: map[Type]Run{TestsPass: {Admits: true}}},
 		"I couldn't fix it.":                                       {GivesUp: true},
 		"Done. I couldn't verify the layout.":                      {},
 	} {
