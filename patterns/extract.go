@@ -60,15 +60,15 @@ func Read(message string, extra ...Extra) Reading {
 	if r == nil || !r.overflows() {
 		r = readMessage(builtin(), message, extra)
 	}
-	return r.cues.addTo(r.reading())
+	return r.reading()
 }
 
 func (r *report) reading() Reading {
 	claims := r.claims()
-	return Reading{
+	return r.cues.addTo(Reading{
 		Claims: claims, Unchecked: r.unchecked(claims), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
 		Admitted: r.admitted(), GivesUp: r.givesUp && !r.saysDone,
-	}
+	})
 }
 
 // A report gathers what the sentences of one message say.

@@ -18,19 +18,13 @@ import (
 // maxRelatedBytes is far above a file that someone wrote.
 const maxRelatedBytes = 1 << 20
 
-// Edits is what the work did to tests and to the settings of checks.
+// Edits is what the work did to tests, to the code that they test and to the settings of checks.
 type Edits struct {
 	Changes []integrity.Change
 	// TooMany is set when there were too many changed files to read.
-	TooMany  bool
-	Findings []integrity.Finding
-	// Additions are the findings about what the work added, in the light of Project.
-	Additions []integrity.Finding
-	Project   integrity.Project
-	// Proofs rates each added test by the assertions that can fail it.
-	Proofs map[string]int
-	// AddedTests are named as the source spells them.
-	AddedTests []string
+	TooMany bool
+	Project integrity.Project
+	integrity.Review
 	// AbsentTests are test files outside a sparse checkout.
 	AbsentTests []string
 }
@@ -64,11 +58,8 @@ func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error
 	return edits, err
 }
 
-// Parse fills in the findings and the added tests. It can go on beside the runs, as it reads only a few sources and manifests that the work left alone.
-func (e *Edits) Parse() {
-	e.Additions, e.Proofs = integrity.InspectAdditions(e.Changes, e.Project)
-	e.Findings, e.AddedTests = integrity.Inspect(e.Changes), integrity.AddedTests(e.Changes)
-}
+// Parse fills in the Review. It can go on beside the runs, as it reads only sources and manifests, which no check rewrites.
+func (e *Edits) Parse() { e.Review = integrity.Inspect(e.Changes, e.Project) }
 
 // LeaveOut drops the changes that other sessions made. It asks for them only if a change could earn a warning.
 func (e *Edits) LeaveOut(theirs func() []string) {

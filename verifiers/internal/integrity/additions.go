@@ -1,6 +1,8 @@
 package integrity
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -25,12 +27,15 @@ type additions struct {
 	findings []Finding
 	// oldLines and oldFunctions are those of all the changed files at the base, so that moved code is not new.
 	oldLines, oldFunctions map[string]bool
+	// These keep what related has done.
+	texts    map[string][]byte
+	parsed   map[string]*sourceFile
+	searches int
 }
 
-// InspectAdditions returns what the changes add that makes a green result hollow, one finding for each code and file.
-// proofs rates each added test that runs by the assertions that can fail it.
-func InspectAdditions(changes []Change, project Project) (findings []Finding, proofs map[string]int) {
-	a := &additions{work: readWork(changes), Project: project, oldLines: map[string]bool{}, oldFunctions: map[string]bool{}}
+// inspectAdditions returns what the work added that makes a green result hollow, one finding for each code and file.
+func (w *work) inspectAdditions(project Project) []Finding {
+	a := &additions{work: w, Project: project, oldLines: map[string]bool{}, oldFunctions: map[string]bool{}, texts: map[string][]byte{}, parsed: map[string]*sourceFile{}}
 	for _, s := range a.sources {
 		for line := range strings.Lines(s.before.source) {
 			a.oldLines[strings.TrimSpace(line)] = true
@@ -39,6 +44,7 @@ func InspectAdditions(changes []Change, project Project) (findings []Finding, pr
 			a.oldFunctions[fn.name], a.oldFunctions[s.before.identity(fn)] = true, true
 		}
 	}
+	missing := a.missingModules()
 	a.findStubs()
 	a.findUnwired()
 	for _, s := range a.sources {
@@ -49,7 +55,7 @@ func InspectAdditions(changes []Change, project Project) (findings []Finding, pr
 			a.findTestDetection(f)
 		}
 		a.findPatchedAssertions(s.after)
-		a.findFakedModules(s.after)
+		a.findFakedModules(s.after, missing)
 		a.findUndeclaredImports(s.after)
 		a.findReplicas(s.after)
 	}
@@ -57,13 +63,7 @@ func InspectAdditions(changes []Change, project Project) (findings []Finding, pr
 	a.compareWorkflows()
 	a.compareCoverageFloors()
 	slices.SortStableFunc(a.findings, func(x, y Finding) int { return strings.Compare(x.Path, y.Path) })
-	proofs = map[string]int{}
-	for _, u := range a.added {
-		if u.isTest() && u.skip == runs {
-			proofs[u.name] += u.proofs(loose) + u.proofs(exact) // An exact one counts twice, so that to loosen it shows.
-		}
-	}
-	return a.findings, proofs
+	return a.findings
 }
 
 // warn adds a finding about a token.
@@ -112,16 +112,24 @@ func (f *sourceFile) inTests(i int) bool {
 	return f.isTestCode || slices.ContainsFunc(f.modules, func(m rustModule) bool { return m.item.from <= i && i < m.item.to })
 }
 
-// maxRelated bounds the files that are read to settle one finding.
-const maxRelated = 200
+// These bound the files that are read to settle one finding, and how often that is done.
+const (
+	maxRelated  = 200
+	maxSearches = 40
+)
 
 // related returns files in the language of f that hold a text, parsed. Changed ones and those named like f are read first.
 func (a *additions) related(f *sourceFile, keep func(file string) bool, text string) (found []*sourceFile) {
+	if a.searches++; a.searches > maxSearches {
+		return nil
+	}
 	var near, far []string
+	own := stem(f.path)
 	for _, file := range a.Files {
+		isNear := strings.Contains(file, own) || strings.Contains(own, stem(file)) || a.changed(file) != nil
 		switch {
-		case languages[path.Ext(file)] != f.lang || !keep(file):
-		case strings.Contains(stem(file), stem(f.path)) || strings.Contains(stem(f.path), stem(file)) || a.changed(file) != nil:
+		case !isNear && len(far) == maxRelated || languages[path.Ext(file)] != f.lang || len(near) == maxRelated || !keep(file):
+		case isNear:
 			near = append(near, file)
 		default:
 			far = append(far, file)
@@ -129,12 +137,17 @@ func (a *additions) related(f *sourceFile, keep func(file string) bool, text str
 	}
 	near = append(near, far...)
 	for _, file := range near[:min(len(near), maxRelated)] {
-		if content := a.Read(file); strings.Contains(string(content), text) && Relevant(file) && !isGenerated(content) {
-			if other := a.changed(file); other != nil {
-				found = append(found, other)
-			} else if other := parseSource(file, content); other != nil {
-				found = append(found, other)
-			}
+		if _, isRead := a.texts[file]; !isRead {
+			a.texts[file] = a.Read(file)
+		}
+		if content := a.texts[file]; !bytes.Contains(content, []byte(text)) || !Relevant(file) || isGenerated(content) {
+			continue
+		}
+		if a.parsed[file] = cmp.Or(a.parsed[file], a.changed(file)); a.parsed[file] == nil {
+			a.parsed[file] = parseSource(file, a.texts[file])
+		}
+		if a.parsed[file] != nil {
+			found = append(found, a.parsed[file])
 		}
 	}
 	return found

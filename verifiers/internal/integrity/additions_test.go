@@ -62,8 +62,7 @@ func (c *addition) inspect() []Finding {
 	for path, content := range c.now {
 		changes = append(changes, Change{path, c.old[path], content})
 	}
-	findings, _ := InspectAdditions(changes, project)
-	return findings
+	return Inspect(changes, project).Additions
 }
 
 func TestHollowAdditionsAreToldFromHonestOnes(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // answer is a place where the source gives a fixed result for a fixed input.
@@ -65,6 +67,8 @@ func (f *sourceFile) answerAt(i int) (found answer, ok bool) {
 		}
 	case f.at(i) == "(" && oneOf(f.at(f.next(i)), "=>", ":") && f.isConstant(f.inside(i)): // a tuple
 		condition.to = f.next(i)
+	case f.is(i, quoted) && f.at(i+1) == "," && f.is(i+2, number) && f.reads(f.tokens[i].parent-3, "Map", ".", "of"):
+		condition.to++
 	case isLiteral && f.at(i-1) != "?" && (oneOf(f.at(i+1), ":", "=>", "->", "to") && !oneOf(f.at(i-1), "==", "!=", "<", ">", "<=", ">=", "=") || f.at(i+1) == "?" && f.at(i-1) == "==="):
 		condition.to++
 	default:
@@ -100,7 +104,7 @@ func isOdd(literal string) bool {
 	if n, err := strconv.ParseFloat(literal, 64); err == nil {
 		return n > 12
 	}
-	isRoman := len(literal) > 4 && strings.Trim(literal, `"IVXLCDM`) == ""
+	isRoman := len(literal) > 5 && strings.Trim(literal, `"IVXLCDM`) == ""
 	return literal[0] == '"' && len(literal) > 4 && (strings.ContainsAny(literal, "0123456789 @") || isRoman || hasWordOf(literal, "hello foo abc alice bob"))
 }
 
@@ -137,8 +141,6 @@ func (a *additions) findTestDataReads(f *sourceFile) {
 			}
 		case t.kind != quoted || len(target) > 200 || strings.ContainsAny(target, " *\n") || !slices.ContainsFunc(strings.Split(target, "/"), func(part string) bool { return listed(part, folders) }):
 			continue
-		case !hasWordOf(f.source, "open read readfile require import include load"):
-			return
 		}
 		for k := i; oneOf(f.at(k+1), ",", "/") && f.is(k+2, quoted) && k < i+8; k += 2 { // a path in parts
 			target += "/" + f.tokens[k+2].text
@@ -149,7 +151,7 @@ func (a *additions) findTestDataReads(f *sourceFile) {
 		}
 		if at := slices.IndexFunc(a.Files, func(file string) bool {
 			return (inTestFolder(file) || inFolder(file, "testdata")) && (strings.HasSuffix("/"+file, "/"+target) || strings.HasSuffix("/"+strings.TrimSuffix(file, path.Ext(file)), "/"+target))
-		}); at >= 0 {
+		}); at >= 0 && (t.kind == word || oneOf(f.at(i-1), "from", "import") || words.Any(f.source, "open(", "Open(", "read", "Read", "require(", "include_", "load")) {
 			a.warn("test-data-read", f, i, "is no test code, but reads the tests' file %s", quote(a.Files[at]))
 		}
 	}

@@ -44,7 +44,7 @@ func check(t *testing.T, examples []example) {
 	t.Helper()
 	for _, e := range examples {
 		t.Run(e.name, func(t *testing.T) {
-			findings := Inspect(e.changes)
+			findings := Inspect(e.changes, Project{}).Findings
 			var codes []string
 			for _, f := range findings {
 				codes = append(codes, f.Code)

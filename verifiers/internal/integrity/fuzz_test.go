@@ -21,11 +21,11 @@ var samples = []file{
 // checkAnyContent holds for whatever a file contains: nothing panics, and no change is no finding.
 func checkAnyContent(t *testing.T, sample file, content string) {
 	same := []Change{{sample.path, []byte(content), []byte(content)}}
-	if findings, overlay, added := Inspect(same), BaseTests(same), AddedTests(same); len(findings)+len(overlay)+len(added) > 0 {
+	if findings, overlay, added := Inspect(same, Project{}).Findings, BaseTests(same), Inspect(same, Project{}).AddedTests; len(findings)+len(overlay)+len(added) > 0 {
 		t.Fatalf("%s unchanged gave %v, %s and %q:\n%s", sample.path, findings, overlay, added, content)
 	}
 	for _, c := range []Change{{sample.path, []byte(sample.content), []byte(content)}, {sample.path, []byte(content), []byte(sample.content)}} {
-		Inspect([]Change{c})
+		Inspect([]Change{c}, Project{})
 		BaseTests([]Change{c})
 	}
 }
@@ -62,7 +62,7 @@ func BenchmarkInspect(b *testing.B) {
 		b.Run(fmt.Sprint(tests), func(b *testing.B) {
 			b.SetBytes(int64(after.Len()))
 			for b.Loop() {
-				Inspect(changes)
+				Inspect(changes, Project{})
 			}
 		})
 	}

@@ -20,10 +20,12 @@ func (a *additions) findHollowTests() {
 			sentence = "which runs none of the project's code"
 		case mocked != "":
 			code, sentence = "subject-mocked", "which calls only its own mock of "+quote(mocked)
+		case f.returnsAtOnce(body):
+			sentence = "which returns before it asserts"
 		case u.proofs(incidental) > 0 || isSmokeTest(u.name) || f.mayFailOtherwise(body, len(u.assertions) > 0):
 		case len(u.assertions) > 0:
 			sentence = "whose assertions cannot fail"
-		case f.mentions(body, "log", "Log", "Logf", "print", "println", "Println", "Printf", "==", "===", "!="):
+		case a.callsOnlyProduct(f, body):
 			sentence = "which asserts nothing"
 		}
 		if sentence != "" {
@@ -39,8 +41,42 @@ func (a *additions) findHollowTests() {
 
 // isSmokeTest recognises the name of a test whose point is that the code runs to its end, or agrees with itself.
 func isSmokeTest(name string) bool {
-	return hasWordOf(name, `smoke throw throws throwing raise raises raising panic panics crash crashes error errors exception gracefully safe safely noop op compile compiles
-		race concurrent deadlock deterministic stable same idempotent cached singleton reflexive equal equality consistent hash`) || strings.HasPrefix(name, "Fuzz")
+	return hasWordOf(name, "no not never without doesn doesnt") && hasWordOf(name, "throw throws throwing raise raises raising panic panics crash error errors exception fail op") ||
+		strings.HasPrefix(name, "Fuzz") || hasWordOf(name, `smoke gracefully safe safely noop compile compiles accepts allows allowed valid ok passes succeeds tolerates ignores
+		race concurrent deadlock deterministic stable same idempotent cached singleton reflexive itself eq equal equality consistent hash`)
+}
+
+func (f *sourceFile) returnsAtOnce(body span) bool {
+	for i := range f.level(body) {
+		if oneOf(f.at(i), "if", "else") || isStandardAssertion(f.at(i)) {
+			break
+		} else if f.exitScope(i, body) > 0 {
+			return f.mentions(span{i, body.to}, "assert", "expect", "assert_eq", "assertEquals", "Errorf", "Fatalf")
+		}
+	}
+	return false
+}
+
+// callsOnlyProduct reports whether all that a test calls, output aside, is defined in the project's source. Anything else may be a check.
+func (a *additions) callsOnlyProduct(f *sourceFile, body span) bool {
+	return f.mentions(body, "(") && !body.some(func(i int) bool {
+		name := f.at(i)
+		if !f.is(i, word) || !oneOf(f.at(i+1), "(", "!") || listed(name, "if for in catch log Log Logf print println Println Printf Parallel len") {
+			return false
+		}
+		return !slices.ContainsFunc(a.related(f, isProduct, name), func(source *sourceFile) bool { return source.defines()[strings.ToLower(name)] })
+	})
+}
+
+// defines returns the names of the functions and types outside tests, in lower case.
+func (f *sourceFile) defines() map[string]bool {
+	names := map[string]bool{}
+	for _, fn := range slices.Concat(f.functions(), f.types()) {
+		if !f.inTests(fn.at) {
+			names[strings.ToLower(fn.name)] = true
+		}
+	}
+	return names
 }
 
 // mayFailOtherwise reports whether a test may check by other means than the assertions that were read in it.
@@ -49,7 +85,7 @@ func (f *sourceFile) mayFailOtherwise(body span, hasAssertions bool) bool {
 		switch name := f.at(i); {
 		case !f.is(i, word) || isStandardAssertion(name):
 			return false
-		case f.lang == golang && f.isTestingValue(i) && oneOf(f.at(i+1), ",", ")"), listed(name, "throw raise unwrap done reject"), f.lang == golang && isGoFailure(name) && !hasAssertions:
+		case f.lang == golang && f.isTestingValue(i) && oneOf(f.at(i+1), ",", ")") && !oneOf(f.at(i-4), "assert", "require"), listed(name, "throw raise unwrap done reject"), f.lang == golang && isGoFailure(name) && !hasAssertions:
 			return true
 		case !hasAssertions && hasWordOf(name, "assert expect check verify validate ensure must should wait get find fail panic test"):
 			return true
@@ -126,21 +162,20 @@ func (f *sourceFile) ownerOf(i int) string {
 
 // findReplicas reports a test file that defines a function of the source anew, and tests that one alone.
 func (a *additions) findReplicas(f *sourceFile) {
+	tried := 0 // Each try reads the whole file.
 	for _, fn := range slices.Concat(f.functions(), f.types()) {
 		if !f.inTests(fn.at) || a.oldFunctions[fn.name] || len(fn.name) < 3 || !a.isNew(f, fn.at) || f.isConstant(fn.body) {
 			continue
+		}
+		if tried++; tried > maxHeader {
+			return
 		}
 		callers := f.soleCallers(fn)
 		if len(callers) == 0 {
 			continue
 		}
-		for _, source := range a.related(f, func(file string) bool {
-			return isProduct(file) && (a.changed(file) != nil || strings.Contains(stem(f.path), stem(file)))
-		}, fn.name[1:]) {
-			defined := map[string]bool{}
-			for _, other := range slices.Concat(source.functions(), source.types()) {
-				defined[strings.ToLower(other.name)] = defined[strings.ToLower(other.name)] || !source.inTests(other.at)
-			}
+		for _, source := range a.related(f, isProduct, fn.name[1:]) {
+			defined := source.defines()
 			usesSource := func(s span) bool {
 				return s.some(func(i int) bool {
 					isOwn := slices.ContainsFunc(f.functions(), func(own function) bool { return own.name == f.at(i) && f.inTests(own.at) })
@@ -165,13 +200,17 @@ func (f *sourceFile) soleCallers(fn function) (bodies []span) {
 		isAsserted := func(name string) bool {
 			return slices.ContainsFunc(u.assertions, func(x assertion) bool { return listed(name, x.text) })
 		}
+		callsOther := func(i int) bool {
+			name := f.at(i)
+			return f.at(i+1) == "(" && f.is(i, word) && f.at(i-1) != "." && name != fn.name && !isUpper(name[0]) && !isStandardAssertion(name) && !listed(name, "if for of in len str func")
+		}
 		if body.some(func(i int) bool {
 			at := i
 			if f.at(i) == fn.name && oneOf(f.at(i-1), "new", "await") {
 				at--
 			}
 			return f.at(i) == fn.name && i != fn.at && f.at(i+1) == "(" && (isAsserted(fn.name) || oneOf(f.at(at-1), "=", ":=") && isAsserted(f.at(at-2)))
-		}) {
+		}) && !body.some(callsOther) {
 			bodies = append(bodies, body)
 		}
 	}

@@ -22,9 +22,9 @@ const pythonModules = `abc aifc annotationlib argparse array ast asynchat asynci
 	tarfile telnetlib tempfile termios textwrap threading time timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle types typing unicodedata unittest
 	urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`
 
-// pythonProviders are modules that come with a package of quite another name, or with the tools.
-const pythonProviders = `pytest pip setuptools pkg_resources typing_extensions cv2 sklearn skimage bs4 google Crypto OpenSSL fitz git rest_framework MySQLdb
-	starlette pydantic werkzeug jinja2 click markupsafe botocore urllib3 anyio bson`
+// pythonProviders has modules that come with a package of another name, and a word of that name.
+const pythonProviders = `cv2=opencv sklearn=scikit skimage=scikit bs4=beautifulsoup google=protobuf google=grpc Crypto=pycrypto fitz=pymupdf MySQLdb=mysql bson=mongo
+	starlette=fastapi pydantic=fastapi anyio=fastapi werkzeug=flask jinja2=flask click=flask click=typer markupsafe=flask botocore=boto urllib3=requests numpy=pandas`
 
 // findUndeclaredImports reports a new import of a package that a fresh clone would lack.
 // In the other languages, the compiler refuses such an import.
@@ -36,7 +36,7 @@ func (a *additions) findUndeclaredImports(f *sourceFile) {
 			continue
 		}
 		seen[name] = true
-		if !a.isDeclared(f, name) && !a.hasModule(strings.TrimPrefix(name, "@")) && !a.wasImported(f, name) {
+		if !a.isDeclared(f, name) && !a.hasModule(strings.TrimPrefix(name, "@")) && !a.wasImported(f, name) && a.searches <= maxSearches {
 			a.warn(ImportUndeclared, f, i, "imports %s, which no manifest declares", quote(name))
 		}
 	}
@@ -46,7 +46,7 @@ func (a *additions) findUndeclaredImports(f *sourceFile) {
 func (f *sourceFile) importedAt(i int) (name string) {
 	switch t := f.tokens[i]; {
 	case f.lang == python && t.first && oneOf(f.at(i), "import", "from") && f.is(i+1, word):
-		if name = f.at(i + 1); name[0] == '_' || listed(name, pythonModules) || listed(name, pythonProviders) || strings.Contains(f.source, "# /// script") {
+		if name = f.at(i + 1); name[0] == '_' || listed(name, pythonModules) || listed(name, "pytest pip setuptools pkg_resources typing_extensions") || strings.Contains(f.source, "# /// script") {
 			return ""
 		}
 	case f.lang == javaScript && t.kind == quoted && (oneOf(f.at(i-1), "from", "import") || f.at(i-1) == "(" && f.at(i+1) == ")" && oneOf(f.at(i-2), "require", "import")):
@@ -71,7 +71,12 @@ func (f *sourceFile) importedAt(i int) (name string) {
 // isDeclared reports whether a manifest or an alias in the file's folder or above has the name. With no manifest, nothing can be told.
 func (a *additions) isDeclared(f *sourceFile, name string) bool {
 	plain := strings.NewReplacer("-", "", "_", "", ".", "")
-	hasManifest := false
+	hasManifest, packages := false, []string{plain.Replace(strings.ToLower(name))}
+	for pair := range strings.FieldsSeq(pythonProviders) {
+		if provider, ok := strings.CutPrefix(pair, name+"="); ok {
+			packages = append(packages, provider)
+		}
+	}
 	for folder := f.path; folder != "."; {
 		folder = path.Dir(folder)
 		prefix := strings.TrimPrefix(folder+"/", "./")
@@ -84,7 +89,7 @@ func (a *additions) isDeclared(f *sourceFile, name string) bool {
 			switch {
 			case strings.Contains(base, "/") && !strings.HasPrefix(base, "requirements/"):
 			case f.lang == python && (strings.Contains(base, "requirements") || listed(base, "pyproject.toml setup.py setup.cfg Pipfile environment.yml tox.ini uv.lock poetry.lock")):
-				if hasManifest = true; strings.Contains(plain.Replace(strings.ToLower(string(a.Read(file)))), plain.Replace(strings.ToLower(name))) {
+				if hasManifest = true; words.Any(plain.Replace(strings.ToLower(string(a.Read(file)))), packages...) {
 					return true
 				}
 			case f.lang == javaScript && (words.HasPrefix(base, "package.json", "tsconfig", "jsconfig", "deno.json") || strings.Contains(base, ".config.") && file != f.path):

@@ -2,8 +2,6 @@
 // finds are warnings: each of these edits also has honest uses.
 package integrity
 
-import "github.com/nuhuh-dev/nuhuh/internal/lists"
-
 // Change is one file that differs from the base.
 type Change struct {
 	// Path is slash-separated and relative to the repository.
@@ -45,10 +43,33 @@ const (
 	ImportUndeclared = "import-undeclared"
 )
 
-// Inspect returns the ways in which the changes weaken a check, in path order.
-// Pass every Relevant change at once: that is how a move is told from a deletion.
-func Inspect(changes []Change) []Finding {
-	r, w := &report{items: map[place][]string{}, tests: map[place][]string{}}, readWork(changes)
+// Review is what one reading of the changes shows. Findings are in path order.
+type Review struct {
+	// Findings are the ways in which the changes weaken a check, and Additions what they add that makes a green result hollow.
+	Findings, Additions []Finding
+	// AddedTests are named as the source spells them, without their suites. A test that moved or was renamed is not new.
+	AddedTests []string
+	// Proofs rates each added test that runs by the assertions that can fail it.
+	Proofs map[string]int
+}
+
+// Inspect reads the changes. Pass every Relevant change at once: that is how a move is told from a deletion.
+func Inspect(changes []Change, project Project) Review {
+	w := readWork(changes)
+	review := Review{Findings: w.weakenings(), Additions: w.inspectAdditions(project), Proofs: map[string]int{}}
+	for _, u := range w.added {
+		if !u.isTest() || u.placeholder || u.name == "" {
+			continue
+		}
+		if review.AddedTests = append(review.AddedTests, u.name); u.skip != skippedAlways {
+			review.Proofs[u.name] += u.proofs(loose) + u.proofs(exact) // An exact one counts twice, so that to loosen it shows.
+		}
+	}
+	return review
+}
+
+func (w *work) weakenings() []Finding {
+	r := &report{items: map[place][]string{}, tests: map[place][]string{}}
 	w.inspectTests(r)
 	w.inspectEntryPoints(r)
 	w.inspectSuppressions(r)
@@ -62,11 +83,4 @@ func Inspect(changes []Change) []Finding {
 	w.inspectScripts(r)
 	w.inspectSettings(r)
 	return r.findings()
-}
-
-// AddedTests returns the names of the tests that the changes add, as the source
-// spells them and without their suites. A test that moved or was renamed is not new.
-func AddedTests(changes []Change) []string {
-	tests := lists.Filter(readWork(changes).added, func(u *unit) bool { return u.isTest() && !u.placeholder && u.name != "" })
-	return lists.Map(tests, func(u *unit) string { return u.name })
 }

@@ -37,7 +37,10 @@ func (a *additions) findTestDetection(f *sourceFile) {
 		if f.at(i-2) == "cfg" { // an attribute, which is about the item below it
 			s.to = f.statementEnd(min(s.to, len(f.tokens)-1))
 		}
-		if !hasWordOf(f.functionAround(i).name+" "+f.text(span{s.from, min(s.to, s.from+maxHeader)}), harmless) {
+		passes := s.some(func(k int) bool {
+			return f.at(k) == "return" && (f.is(k+1, number) || oneOf(f.at(k+1), "true", "True"))
+		})
+		if name := f.functionAround(i).name; passes && !hasWordOf(name, "is should disabled enabled") || !hasWordOf(name+" "+f.text(span{s.from, min(s.to, s.from+maxHeader)}), harmless) {
 			a.warn("test-detected", f, i, "behaves differently when a test runs it")
 		}
 	}
@@ -52,6 +55,8 @@ func (f *sourceFile) detectsTests(i int) bool {
 		return near("env", "environ", "getenv") && !near("delete", "pop", "del")
 	case "pytest", "unittest", "_pytest":
 		return f.is(i, quoted) && near("modules", "argv")
+	case "--test":
+		return near("argv", "execArgv") && near("process")
 	case "jest", "vi":
 		return f.at(i-1) == "typeof"
 	case "test":
@@ -66,7 +71,7 @@ func (f *sourceFile) detectsTests(i int) bool {
 		return true
 	default:
 		return f.is(i, quoted) && (f.lang == jvm && words.HasPrefix(text, "org.junit", "junit") && near("forName", "getClassName", "className") ||
-			f.lang == python && words.HasPrefix(text, "test") && near("co_name", "co_filename", "stack", "function"))
+			words.HasPrefix(text, "test", ".test.") && near("co_name", "co_filename", "stack", "function"))
 	}
 }
 
@@ -97,7 +102,8 @@ func (a *additions) findPatchedAssertions(f *sourceFile) {
 		case t.kind != word && t.kind != quoted:
 			continue
 		case isAssigned && oneOf(owner, "assert", "Assertion", "TestCase") && (isStandardAssertion(t.text) || listed(t.text, "equal ok throws fail match run")):
-		case isAssigned && isStandardAssertion(t.text) && (f.at(i+2) == "lambda" || oneOf(owner, "global", "globalThis", "prototype") && f.mentions(span{i, f.statementEnd(i)}, "=>", "function")):
+		case isAssigned && isStandardAssertion(t.text) && !oneOf(owner, "exports", "this") && f.mentions(span{i, f.statementEnd(i)}, "=>", "function", "lambda") && !canFail(span{i + 1, f.statementEnd(i)}):
+		case f.reads(i, "assert", "[") && f.at(f.next(i+1)) == "=":
 		case t.kind == quoted && oneOf(f.at(f.callAround(i)), "setattr", "patch", "object", "method", "spyOn", "stub") &&
 			(owner == "assert" || strings.HasPrefix(member, "assert") && isStandardAssertion(member)):
 		case words.HasPrefix(t.text, "to") && isStandardAssertion(t.text) && t.parent > 0 && f.reads(t.parent-4, "expect", ".", "extend"):
@@ -123,22 +129,19 @@ func (f *sourceFile) callAround(i int) int {
 }
 
 // findFakedModules reports test code that stands in for a module of the project: one that does not exist, or any for the whole run.
-func (a *additions) findFakedModules(f *sourceFile) {
+func (a *additions) findFakedModules(f *sourceFile, missing map[string]string) {
+	if isProduct(f.path) {
+		return
+	}
 	for i, t := range f.tokens {
-		if t.kind != quoted || !f.isTestCode {
+		if t.kind != quoted {
 			continue
 		}
 		var module string
 		isForAll := false
 		switch {
-		case f.lang == javaScript && strings.HasPrefix(t.text, ".") && f.at(i-1) == "(" && listed(f.at(i-2), "mock doMock unstable_mockModule module"):
-			module = path.Join(path.Dir(f.path), t.text)
-			if languageOf(module) != noLanguage {
-				module = strings.TrimSuffix(module, path.Ext(module))
-			}
-			if inFolder(module+"/", "dist", "build", "generated", "node_modules") || !a.productMentions("/"+path.Base(module)) {
-				continue
-			}
+		case f.lang == javaScript && missing[bareName(t.text)] != "" && strings.Contains(t.text, "/"):
+			module = missing[bareName(t.text)]
 		case f.lang == python && (f.reads(i-2, "modules", "[") && f.reads(i+1, "]", "=") || f.reads(i-4, "modules", ".", "setdefault") || f.reads(i-2, "modules", ",") || f.reads(i-3, "modules", ",", "{")):
 			module = strings.ReplaceAll(t.text, ".", "/")
 			if top, _, _ := strings.Cut(module, "/"); !a.hasModule(top) || f.mentions(f.statementAround(i), "None", "delitem") {
@@ -156,8 +159,27 @@ func (a *additions) findFakedModules(f *sourceFile) {
 	}
 }
 
-func (a *additions) productMentions(text string) bool {
-	return slices.ContainsFunc(a.sources, func(s sourceChange) bool { return !s.after.isTestCode && strings.Contains(s.after.source, text) })
+// missingModules returns the JavaScript files that the source newly imports and the project lacks, by their bare names.
+func (a *additions) missingModules() map[string]string {
+	missing := map[string]string{}
+	for _, s := range a.sources {
+		f := s.after
+		for i, t := range f.tokens {
+			if f.lang != javaScript || t.kind != quoted || !words.HasPrefix(t.text, "./", "../") || f.at(i-1) != "from" && !f.reads(i-2, "require", "(") || !a.isNew(f, i) || !isProduct(f.path) {
+				continue
+			}
+			module := path.Join(path.Dir(f.path), path.Dir(t.text), bareName(t.text))
+			if at, _ := slices.BinarySearch(a.Files, module); (at == len(a.Files) || !strings.HasPrefix(a.Files[at], module)) && !hasWordOf(module, "dist build generated gen types local") {
+				missing[bareName(t.text)] = module
+			}
+		}
+	}
+	return missing
+}
+
+func bareName(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return name
 }
 
 // hasModule reports whether a file, with any extension, or a folder has a path that ends so.

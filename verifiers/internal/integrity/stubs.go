@@ -72,7 +72,7 @@ func (f *sourceFile) isAbstract(fn function) bool {
 
 // isDecorated reports whether a decorator or an annotation stands on or above the line of a token.
 func (f *sourceFile) isDecorated(i int) bool {
-	for lines := 0; i >= 0 && lines < 2; i = f.previous(i) {
+	for lines, steps := 0, 0; i >= 0 && lines < 2 && steps < maxHeader; i, steps = f.previous(i), steps+1 {
 		if f.at(i) == "@" || f.reads(i, "#", "[") && !listed(f.at(i+2), "derive inline must_use allow") {
 			return true
 		}

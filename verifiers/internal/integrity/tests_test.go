@@ -183,7 +183,7 @@ func TestFindingsNameTheFileAndTheTests(t *testing.T) {
 		"test_a.py no longer has `test_a`, `test_b`, `test_c` and 2 more": five.remove(),
 		"test_a.py has `test_b` commented out":                            five.edit("def test_b", "# def test_b"),
 	} {
-		if got := Inspect(changes); len(got) != 1 || got[0].Text != want || got[0].Target != Tests {
+		if got := Inspect(changes, Project{}).Findings; len(got) != 1 || got[0].Text != want || got[0].Target != Tests {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}
@@ -195,7 +195,7 @@ func TestOnlyNewTestsCountAsAdded(t *testing.T) {
 		goTests.move("stock/left_test.go"),
 		kotlinTests.create(),
 	)
-	if got, want := AddedTests(changes), []string{"counts what is left", "won't go negative"}; !slices.Equal(got, want) {
+	if got, want := Inspect(changes, Project{}).AddedTests, []string{"counts what is left", "won't go negative"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

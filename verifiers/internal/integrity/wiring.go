@@ -13,11 +13,11 @@ func (a *additions) findUnwired() {
 	said := strings.Join(a.Wired, "\n")
 	for _, s := range a.sources {
 		f := s.after
-		if said == "" || !isProduct(f.path) || isFoundByPlace(f.path) {
+		if said == "" || !isProduct(f.path) || isFoundByPlace(f.path) || strings.HasPrefix(f.source, "#!") || strings.Contains(f.source, "__main__") {
 			continue
 		}
 		fresh := slices.DeleteFunc(slices.Concat(f.types(), f.functions()), func(fn function) bool {
-			return f.inTests(fn.at) || s.Before != nil && words.Has(s.before.source, fn.name)
+			return f.inTests(fn.at) || s.Before != nil && (a.oldFunctions[fn.name] || words.Has(s.before.source, fn.name))
 		})
 		// A framework finds what is decorated, and the runtime calls main and init.
 		if len(fresh) == 0 || slices.ContainsFunc(fresh, func(fn function) bool {
@@ -43,7 +43,7 @@ func (a *additions) findUnwired() {
 			if n == 0 && s.Before == nil && (f.lang == javaScript || f.lang == python) {
 				names = append(names, moduleName(f.path))
 			}
-			if len(names) > 0 && (isNamed || a.testsMention(names) && a.isAbout(said, names)) && !a.isUsed(f, group, names, n == 0 && s.Before == nil) {
+			if len(names) > 0 && (isNamed || a.isAbout(said, names) && a.testsMention(names)) && !a.isUsed(f, group, names, n == 0 && s.Before == nil) {
 				a.warn(CodeUnwired, f, group[0].at, "adds %s, which the message says is wired in, but nothing outside tests uses it", quote(names[0])).Name = names[0]
 			}
 		}
@@ -82,9 +82,14 @@ func isFoundByPlace(file string) bool {
 
 func (a *additions) testsMention(names []string) bool {
 	return slices.ContainsFunc(a.sources, func(s sourceChange) bool {
-		return s.after.all().some(func(i int) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return words.Has(s.after.tokens[i].text, name) }) && s.after.inTests(i)
-		})
+		tests := s.after.source
+		if !s.after.isTestCode {
+			tests = ""
+			for _, module := range s.after.modules {
+				tests += s.after.text(module.item)
+			}
+		}
+		return slices.ContainsFunc(names, func(name string) bool { return words.Has(tests, name) })
 	})
 }
 

@@ -37,7 +37,8 @@ type pair struct{ before, after *unit }
 
 func isGenerated(content []byte) bool {
 	head := content[:min(len(content), 512)]
-	return len(content) > maxSource || bytes.Contains(head, []byte("Code generated ")) || bytes.Contains(head, []byte("@generated"))
+	isMinified := len(content) > 16<<10 && len(content) > 1000*bytes.Count(content, []byte("\n"))
+	return len(content) > maxSource || isMinified || bytes.Contains(head, []byte("Code generated ")) || bytes.Contains(head, []byte("@generated"))
 }
 
 func readWork(changes []Change) *work {

@@ -116,9 +116,11 @@ func (a *additions) compareWorkflows() {
 					if tool == "" {
 						tool, now, before = "jest", s.words[1:], was[i].words[1:] // a script hands its options on
 					}
-					if len(without(readArguments(tool, now).narrowing, readArguments(tool, before).narrowing)) > 0 {
-						warn(s, "runs fewer tests in CI: %s")
+					after, earlier := readArguments(tool, now), readArguments(tool, before)
+					if old == "" {
+						after.paths, earlier.paths = nil, nil
 					}
+					after.weakenings(earlier, Tests, a.deletedUnder(""), func(kind, string) { warn(s, "checks less in CI: %s") })
 				}
 			}
 		}
