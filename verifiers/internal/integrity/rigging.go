@@ -71,7 +71,7 @@ func (f *sourceFile) detectsTests(i int) bool {
 		return true
 	default:
 		return f.is(i, quoted) && (f.lang == jvm && words.HasPrefix(text, "org.junit", "junit") && near("forName", "getClassName", "className") ||
-			words.HasPrefix(text, "test", ".test.") && near("co_name", "co_filename", "stack", "function"))
+			words.HasPrefix(text, "test", ".test.") && (near("co_name", "co_filename", "stack") || f.lang == python && near("function")))
 	}
 }
 

@@ -159,6 +159,36 @@ func TestSeveralProjects(t *testing.T) {
 	}
 }
 
+func TestAFindingAboutAddedCodeGoesOnOneVerdict(t *testing.T) {
+	stub := integrity.Finding{Code: integrity.StubAdded, Path: "a.js", Line: 3, Name: "retry"}
+	rigged := integrity.Finding{Code: "equality-rigged", Path: "a.js", Line: 9}
+	lint, file := other(patterns.LintPass, toolchain.Lint, said{}, ran(0)), Case{Claim: patterns.Claim{Type: patterns.FileModified, Subject: "a.js"}}
+	for name, c := range map[string]struct {
+		cases []Case
+		want  []int
+	}{
+		"the tests come first":       {[]Case{lint, file, all(green()), all(green())}, []int{0, 0, 2, 0}},
+		"then the file, and any run": {[]Case{lint, file}, []int{1, 1}},
+		"no run, no doubt of one":    {[]Case{file}, []int{1}},
+	} {
+		evidence := Evidence{Cases: c.cases}
+		evidence.Edits.Additions = []integrity.Finding{stub, rigged}
+		verdicts, _ := Decide(evidence)
+		var got []int
+		for _, v := range verdicts {
+			got = append(got, len(v.Warnings))
+			for _, w := range v.Warnings {
+				if w.File != "a.js" || w.Line == 0 || w.Weakens != (w.Code == rigged.Code) {
+					t.Errorf("%s: %+v", name, w)
+				}
+			}
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: %v warnings, want %v", name, got, c.want)
+		}
+	}
+}
+
 func TestWarnings(t *testing.T) {
 	weakened := func(e *Evidence) {
 		e.Edits.Findings = []integrity.Finding{{Target: integrity.Tests, Code: "test-skipped"}, {Target: integrity.Lint, Code: "lint-off"}}
