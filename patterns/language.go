@@ -62,12 +62,26 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1
 	}
 	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size*2/3+256)}}
-	for names, phrases := range f.Words {
+	// Every stop waits for this, so the words and the rules are compiled side by side.
+	listed := make(chan error, 1)
+	go func() { listed <- lang.addWords(f.Words) }()
+	compiler := ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/3)}
+	if err := errors.Join(lang.addRules(f.Rules, &compiler), <-listed); err != nil {
+		return nil, err
+	}
+	for _, word := range compiler.spelled {
+		lang.words.add(word, nil)
+	}
+	return lang, nil
+}
+
+func (lang *language) addWords(lists map[string]string) error {
+	for names, phrases := range lists {
 		classes := new(classSet)
 		for name := range strings.FieldsSeq(names) {
 			c, err := classNamed(name)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			*classes = classes.with(setOf(c))
 		}
@@ -79,11 +93,14 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 			}
 		})
 	}
-	compiler := ruleCompiler{words: lang.words, macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/3)}
-	for name, lines := range f.Rules {
+	return nil
+}
+
+func (lang *language) addRules(bySection map[string]string, compiler *ruleCompiler) error {
+	for name, lines := range bySection {
 		section := section(slices.IndexFunc(sectionTable[:], func(entry sectionEntry) bool { return entry.name == name }))
 		if section < 0 {
-			return nil, fmt.Errorf("unknown rule section %q", name)
+			return fmt.Errorf("unknown rule section %q", name)
 		}
 		lang.rules[section] = make([]rule, 0, strings.Count(lines, "\n")+1)
 		for line := range strings.Lines(lines) {
@@ -92,12 +109,12 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 			}
 			r, err := compiler.rule(section, line)
 			if err != nil {
-				return nil, fmt.Errorf("rule %q: %w", line, err)
+				return fmt.Errorf("rule %q: %w", line, err)
 			}
 			lang.rules[section] = append(lang.rules[section], r)
 		}
 	}
-	return lang, nil
+	return nil
 }
 
 // eachPhrase visits the phrases of a word list. "<comma>" spells the one phrase that a list cannot hold.

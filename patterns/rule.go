@@ -118,9 +118,10 @@ type step struct {
 }
 
 type ruleCompiler struct {
-	words  *lexicon
-	macros []map[string]string
-	steps  map[string][]*step // by spelling, as most steps recur
+	// spelled has the words that the rules quote, which join the lexicon.
+	spelled []string
+	macros  []map[string]string
+	steps   map[string][]*step // by spelling, as most steps recur
 }
 
 // rule compiles a line such as "created: >create det* [file]".
@@ -261,7 +262,7 @@ func (c *ruleCompiler) addChoices(st *step, choices string) error {
 		switch {
 		case len(choice) > 2 && choice[0] == '\'' && choice[len(choice)-1] == '\'':
 			spelling := strings.ReplaceAll(choice[1:len(choice)-1], "+", " ")
-			c.words.add(spelling, nil)
+			c.spelled = append(c.spelled, spelling)
 			st.words = append(st.words, strings.Trim(spelling, "_"))
 		case c.macro(choice) != "":
 			steps, err := c.sequence(choice)

@@ -22,6 +22,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
+	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
@@ -91,6 +92,7 @@ type gate struct {
 }
 
 func (g *gate) answer(ctx context.Context, input io.Reader) agent.Answer {
+	go patterns.Read("Done.") // compiles the rules while the payload and the settings are read
 	var err error
 	if g.stop, err = clients.All().ReadStop(input, g.Client); err != nil {
 		return Unchecked(err)
