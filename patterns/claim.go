@@ -40,7 +40,7 @@ type Claim struct {
 	Type Type `json:"type"`
 	// Quote is the message's own words. It is untrusted and may hold secrets.
 	Quote string `json:"quote"`
-	// Subject is the path, URL, env key or text that the claim names, if its type names one.
+	// Subject is the path, URL, env key, text or name that the claim names, if its type names one.
 	Subject string `json:"subject"`
 
 	// Inferred is set when the claim comes from a label, a list, a table or a bare mention, and not from
@@ -60,7 +60,8 @@ type Claim struct {
 	Env      Env      `json:"-"`
 	Git      Git      `json:"-"`
 	Tests    Tests    `json:"-"`
-	// Within lists the files or folders that a TextAbsent claim is limited to.
+	Code     Code     `json:"-"`
+	// Within lists the files or folders that a claim about text or code is limited to.
 	Within []string `json:"-"`
 	// Moved is set when a FileGone claim comes from a move or a rename.
 	// A file of the same name in another folder then does not contradict it.
@@ -124,6 +125,14 @@ type Env struct {
 	// File is the env file that was named, or "".
 	File string
 	// Value is the stated value. It is kept only so that it can be redacted.
+	Value string
+}
+
+// Code narrows a claim about a name in the code.
+type Code struct {
+	// Defined is set when the name is called a function, a type or the like, so that a call of it is not the thing itself.
+	Defined bool
+	// Value is the stated value. It may be a secret.
 	Value string
 }
 

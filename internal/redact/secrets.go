@@ -107,6 +107,11 @@ func worthHiding(key, value string) bool {
 	return !isCommonplace(value) && (len(value) >= 6 || len(value) >= 4 && namesSecret(key))
 }
 
+// MayBeSecret reports whether the value of a setting in code is to be hidden, as that of an env key always is.
+func MayBeSecret(key, value string) bool {
+	return value != "" && namesSecret(key) || len(value) >= 20 && !strings.Contains(value, " ")
+}
+
 func isCommonplace(value string) bool {
 	switch strings.ToLower(value) {
 	case "true", "false", "test", "none", "null", "testing", "development", "production", "staging",

@@ -133,6 +133,7 @@ func (c Config) validate() error {
 		patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.TypecheckPass, patterns.FailurePreexisting,
 		patterns.FileCreated, patterns.FileModified, patterns.FileGone, patterns.TextAbsent,
 		patterns.EndpointWorks, patterns.EnvSet, patterns.GitCommitted, patterns.GitPushed,
+		patterns.CodeAdded, patterns.CodeRemoved, patterns.DependencyAdded, patterns.FileUnchanged,
 	}
 	for _, pattern := range c.Patterns {
 		if !slices.Contains(types, pattern.Type) {

@@ -42,7 +42,7 @@ func withoutSecrets(pending []storedClaim, redactor verifiers.Redactor) []stored
 		}
 	}
 	return slices.DeleteFunc(pending, func(c storedClaim) bool {
-		return slices.ContainsFunc(slices.Concat(c.Run.Scope, c.Run.AdmittedNames, c.Tests.Names, c.Within, []string{c.Env.File, c.Endpoint.Body, c.Git.Branch, c.Git.Remote}), secret)
+		return slices.ContainsFunc(slices.Concat(c.Run.Scope, c.Run.AdmittedNames, c.Tests.Names, c.Within, []string{c.Code.Value, c.Env.File, c.Endpoint.Body, c.Git.Branch, c.Git.Remote}), secret)
 	})
 }
 

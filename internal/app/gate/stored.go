@@ -12,6 +12,7 @@ type storedClaim struct {
 	Endpoint storedEndpoint `json:"endpoint,omitzero"`
 	Env      storedEnv      `json:"env,omitzero"`
 	Git      storedGit      `json:"git,omitzero"`
+	Code     storedCode     `json:"code,omitzero"`
 	Within   []string       `json:"within,omitempty"`
 	Moved    bool           `json:"moved,omitempty"`
 
@@ -57,6 +58,11 @@ type storedEnv struct {
 	Value string `json:"Value"`
 }
 
+type storedCode struct {
+	Defined bool   `json:"Defined"`
+	Value   string `json:"Value"`
+}
+
 type storedGit struct {
 	Hash    string `json:"Hash"`
 	Branch  string `json:"Branch"`
@@ -65,13 +71,13 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore, storedTests(c.Tests)}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore, storedTests(c.Tests)}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
 		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, SaysMore: c.SaysMore,
-		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git),
+		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git), Code: patterns.Code(c.Code),
 		Tests: patterns.Tests(c.Tests),
 	}
 }

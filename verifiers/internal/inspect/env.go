@@ -105,6 +105,9 @@ func Secrets(project *work.Project, tree *work.Snapshot, claims []patterns.Claim
 		if claim.Env.Value != "" {
 			settings = append(settings, redact.Setting{Key: claim.Subject, Value: claim.Env.Value})
 		}
+		if redact.MayBeSecret(claim.Subject, claim.Code.Value) {
+			settings = append(settings, redact.Setting{Key: claim.Subject, Value: claim.Code.Value})
+		}
 	}
 	names, folders := []string(nil), []string{""}
 	if tree != nil {

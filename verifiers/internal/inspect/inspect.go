@@ -17,7 +17,7 @@ type Transcript interface {
 	EditedElsewhere(root, ending string) (string, error)
 }
 
-// Facts is what was found for one claim: a File, Text, Env, Commit, Push or Answer.
+// Facts is what was found for one claim: a File, Text, Code, Value, Dependency, Unchanged, Env, Commit, Push or Answer.
 type Facts any
 
 // Claims returns the facts for each claim, and nil for one that takes a command or has no check. transcript may be nil.
@@ -26,6 +26,7 @@ func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, t
 	facts := make([]Facts, len(claims))
 	search := newSearch(tree, claims)
 	changes := sync.OnceValues(func() ([]change, error) { return readChanges(ctx, tree) })
+	code := newCodebase(ctx, tree, claims, transcript)
 	for i, claim := range claims {
 		var err error
 		switch claim.Type {
@@ -33,6 +34,14 @@ func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, t
 			facts[i], err = file(ctx, tree, claim, changes, transcript, pullRequest)
 		case patterns.TextAbsent:
 			facts[i], err = search.text(ctx, claim)
+		case patterns.CodeAdded, patterns.CodeRemoved:
+			facts[i], err = code.named(claim)
+		case patterns.ValueSet:
+			facts[i], err = code.value(claim)
+		case patterns.DependencyAdded:
+			facts[i], err = code.dependency(claim)
+		case patterns.FileUnchanged:
+			facts[i], err = code.unchanged(claim)
 		case patterns.EnvSet:
 			facts[i] = env(ctx, tree, claim)
 		case patterns.GitCommitted:

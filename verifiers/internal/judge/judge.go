@@ -135,6 +135,14 @@ func (j *judge) decide(c Case) Verdict {
 		v = j.file(c.Claim, facts)
 	case inspect.Text:
 		v = j.textAbsent(c.Claim, facts)
+	case inspect.Code:
+		v = j.code(c.Claim, facts)
+	case inspect.Value:
+		v = valueSet(c.Claim, facts)
+	case inspect.Dependency:
+		v = j.dependencyAdded(c.Claim, facts)
+	case inspect.Unchanged:
+		v = j.unchanged(c.Claim, facts)
 	case inspect.Env:
 		v = j.envSet(c.Claim, facts)
 	case inspect.Commit:

@@ -8,6 +8,10 @@ const (
 	FileMissing  Code = "file-missing"
 	NotChanged   Code = "not-changed"
 	StillThere   Code = "still-there"
+	NameMissing  Code = "name-missing"
+	WrongValue   Code = "wrong-value"
+	NotDeclared  Code = "not-declared"
+	WasChanged   Code = "was-changed"
 	KeyMissing   Code = "key-missing"
 	WrongStatus  Code = "wrong-status"
 	WrongBody    Code = "wrong-body"
@@ -60,6 +64,15 @@ const (
 	PartRemoved  Code = "part-removed"
 	NotInProject Code = "not-in-project"
 	OnlyListed   Code = "only-listed"
+)
+
+// Why a name that is in the project does not bear out what was said of it.
+const (
+	AlreadyThere Code = "already-there"
+	NotInCode    Code = "not-in-code"
+	OnlyUsed     Code = "only-used"
+	OtherPlace   Code = "other-place"
+	UnclearValue Code = "unclear-value"
 )
 
 // Why nuhuh could not look, or cannot tell what it saw.

@@ -1,0 +1,198 @@
+package inspect
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
+)
+
+// A name is an identifier, flag or route as code in any language may spell it.
+type name struct {
+	// spellings has the message's own first. Of "Type.method", "a::b" and a route they are only the last fixed part.
+	spellings []string
+	// stems are what the name may be put together from, by a generator or by the code itself.
+	stems           []string
+	isFlag, isRoute bool
+}
+
+func parseName(subject string) (n name) {
+	n.isFlag, n.isRoute = strings.HasPrefix(subject, "-"), strings.Contains(subject, "/")
+	parts := strings.FieldsFunc(subject, func(c rune) bool { return strings.ContainsRune(".:#@()", c) })
+	if n.isRoute {
+		route, _, _ := strings.Cut(subject[strings.Index(subject, "/"):], "?")
+		parts = filter(strings.Split(route, "/"), func(part string) bool { return part != "" && !strings.ContainsAny(part, ":{<[*$0123456789") })
+		n.stems = filter(parts, func(part string) bool { return part != "api" })
+	}
+	if len(parts) == 0 || fold(parts[len(parts)-1]) == "" {
+		return name{}
+	}
+	last := strings.TrimLeft(parts[len(parts)-1], "-")
+	n.spellings = []string{last}
+	if n.isFlag {
+		var joined string
+		for word := range strings.FieldsFuncSeq(last, func(c rune) bool { return c == '-' }) {
+			joined += strings.ToUpper(word[:1]) + word[1:]
+		}
+		n.spellings = append(n.spellings, strings.ReplaceAll(last, "-", "_"), joined, last[:1]+joined[1:])
+	}
+	if stem := derived().FindStringSubmatch(last); stem != nil {
+		n.stems = append(n.stems, stem[1], strings.ToLower(stem[1][:1])+stem[1][1:])
+	}
+	return n
+}
+
+// derived matches the accessors, hooks and negated flags that libraries make from a shorter name.
+var derived = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:no-|(?:get|set|is|has|with|use|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?$`)
+})
+
+// fold leaves only letters and digits, in lower case.
+func fold(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			return unicode.ToLower(c)
+		}
+		return -1
+	}, text)
+}
+
+// resembles reports whether text has the name in another case, inside a longer one, or has one of its stems.
+func (n name) resembles(text string) bool {
+	return strings.Contains(fold(text), fold(n.spellings[0])) || slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(text, stem) })
+}
+
+// namesFile reports whether a path stands for the name, as that of a component or a route may.
+func (n name) namesFile(file string) bool {
+	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
+	return !n.isFlag && !isDocument(file) && slices.ContainsFunc(parts, func(part string) bool { return fold(part) == fold(n.spellings[0]) })
+}
+
+// A sighting is a line that has a name, cut around it.
+type sighting struct {
+	file                string
+	line                int
+	text, before, after string
+	medium              medium
+	// changed is set for a line that only one side of the work has.
+	changed bool
+}
+
+// A medium is the kind of text that a name stands in.
+type medium int
+
+const (
+	inCode medium = iota
+	// inComment is a whole line of comment. inProse is a document, a block of text, or what may be a comment.
+	inComment
+	inProse
+)
+
+// sightings finds the name in a file's text.
+func (n name) sightings(file, text string) (all []sighting) {
+	if !words.Any(text, n.spellings...) {
+		return nil
+	}
+	// closer ends the block comment or docstring that is open.
+	number, closer, previous := 0, "", ":"
+	for line := range strings.Lines(text) {
+		line, number = strings.TrimSpace(line), number+1
+		rest := line
+		for _, marks := range [][2]string{{"/*", "*/"}, {"<!--", "-->"}, {`"""`, `"""`}} {
+			if after, opens := strings.CutPrefix(line, marks[0]); opens && closer == "" && (marks[0] != marks[1] || strings.HasSuffix(previous, ":")) {
+				rest, closer = after, marks[1]
+			}
+		}
+		for _, s := range n.within(line) {
+			s.file, s.line = file, number
+			switch {
+			case isDocument(file):
+				s.medium = inProse
+			case isComment(line):
+				s.medium = inComment
+			case closer != "" && !words.Any(s.before, "*/", "-->"), words.Any(s.before, " // ", " # ", " /* "):
+				s.medium = inProse
+			}
+			all = append(all, s)
+		}
+		if previous = line; strings.Contains(rest, closer) {
+			closer = ""
+		}
+	}
+	return all
+}
+
+func (n name) within(line string) (all []sighting) {
+	for _, spelling := range n.spellings {
+		for from, at := 0, strings.Index(line, spelling); at >= 0 && len(all) < maxInLine; at = strings.Index(line[from:], spelling) {
+			s := sighting{text: line, before: line[:from+at], after: line[from+at+len(spelling):]}
+			from += at + len(spelling)
+			switch {
+			case strings.TrimRightFunc(s.before, isWordRune) != s.before, strings.TrimLeftFunc(s.after, isWordRune) != s.after:
+			case n.isRoute && !hasSuffix(s.before, "/", `"`, "'", ":"):
+			case n.isFlag && (hasSuffix(s.before, ".", "/", "import ") || hasPrefix(s.after, ".", "-")): // `--json` is not package.json
+			default:
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+// maxInLine keeps a minified file from costing more than it is worth.
+const maxInLine = 8
+
+func isWordRune(c rune) bool {
+	return c == '_' || c < unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c))
+}
+
+// shapes tell a definition from a use by the text before and after the name.
+var shapes = sync.OnceValue(func() (s struct{ keyword, modifiers, call, assigns *regexp.Regexp }) {
+	s.keyword = regexp.MustCompile(`(?:\b(?:func|function\*?|fun|fn|def[np]?|sub|proc|class|struct|type|interface|enum|trait|record|const|let|var|val|define) +(?:\w+[.:])?|^func \(.*\) )$`)
+	s.modifiers = regexp.MustCompile(`^(?:[\w<>\[\]*&:?]+ +[*&]?)*$`)
+	s.call = regexp.MustCompile(`(?:[.=(]|\b(?:return|await|new|throw|assert|if)) *$`)
+	s.assigns = regexp.MustCompile(`^["'\]]* *(?::[^=(]*)?=(?:[^=>]|$)`)
+	return s
+})
+
+func (s sighting) defines() bool {
+	hasBody := hasPrefix(s.after, "(", " (") && strings.Contains(s.after, "{") && !words.Any(s.after, "=>", "function", "func(", "({")
+	return s.medium == inCode && (shapes().keyword.MatchString(s.before) || shapes().assigns.MatchString(s.after) ||
+		hasBody && shapes().modifiers.MatchString(s.before) && !shapes().call.MatchString(s.before))
+}
+
+// onlyUses reports whether the line surely calls or imports the name. A line in an unknown language does neither.
+func (s sighting) onlyUses() bool {
+	isCall := strings.HasPrefix(s.after, "(") && (shapes().call.MatchString(s.before) || s.before == "" && hasSuffix(s.after, ");", ")"))
+	return !s.defines() && (isCall || isImport(s.text))
+}
+
+func isComment(line string) bool { return hasPrefix(line, "//", "# ", "-- ", ";; ") }
+
+func isImport(line string) bool {
+	return hasPrefix(line, "import ", "from ", "use ", "using ", "require ", "#include") || strings.Contains(line, "require(")
+}
+
+func isDocument(file string) bool {
+	return hasSuffix(file, ".md", ".mdx", ".rst", ".adoc") || isHistory(file) || toolchain.IsLockfile(file)
+}
+
+// isTest goes by the usual names of test files and folders, in any language.
+func isTest(file string) bool {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return !isDocument(file) && (words.Any("/"+file, "/test/", "/tests/", "/__tests__/", "/spec/", "/test_") ||
+		hasSuffix(stem, "_test", ".test", "_spec", ".spec", "Test", "Tests") || stem == "test" || stem == "tests")
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func hasSuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
