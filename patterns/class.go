@@ -110,6 +110,14 @@ const (
 	cMove
 	cPlace
 
+	// Names in the code.
+	cSymbol
+	cCoined
+	cCodeNoun
+	cDefNoun
+	cSite
+	cJoins
+
 	builtinClasses
 )
 
@@ -135,6 +143,8 @@ var builtinNames = [builtinClasses]string{
 	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting", cShows: "shows", cException: "exception", cSelf: "self", cDone: "done", cProblem: "problem",
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
 	cMove: "move", cPlace: "place",
+
+	cSymbol: "symbol", cCoined: "coined", cCodeNoun: "codenoun", cDefNoun: "defnoun", cSite: "site", cJoins: "joins",
 }
 
 // A classSet has one bit for each class.

@@ -140,6 +140,9 @@ func (t *tracer) explain(s *sentence, found []finding) (all []Explanation) {
 // unclaimed quotes a match that made no claim. The value of a key is kept, so that it can be redacted.
 func (s *sentence) unclaimed(f firing) Claim {
 	c := Claim{Quote: s.quote(f.match)}
+	if strings.HasPrefix(string(f.outcome), string(set)) {
+		c.Subject, c.Code.Value = s.tokens[f.at].text, s.valueIn(f.match, f.at)
+	}
 	for at := range s.tokens {
 		if s.tokens[at].is(cKey) && (c.Env.Value == "" || at == f.at) {
 			key, value, _ := strings.Cut(strings.TrimPrefix(s.tokens[at].text, "export "), "=")

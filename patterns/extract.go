@@ -102,6 +102,8 @@ type report struct {
 	cues   cues
 	// lastFiles are those of the last sentence that made a claim about any.
 	lastFiles []string
+	// lastNames are the same for names in the code.
+	lastNames []string
 
 	saysDone, unfinished, givesUp, stopped, uncommitted bool
 	// advises and reportsWork tell what kind of message it is, which a verb with no tense does not.
@@ -149,6 +151,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.cues.read(s)
 	r.readFiles(s)
 	r.readAbsentText(s)
+	r.readCode(s)
 	r.readEndpoints(s)
 	r.readKeys(s)
 	r.readGit(s)
@@ -194,7 +197,7 @@ type identity struct {
 
 func (c *Claim) identity() identity {
 	id := identity{kind: c.Type, subject: cleanPath(c.Subject)}
-	if c.Type != FileCreated && c.Type != FileModified && c.Type != FileGone {
+	if !slices.Contains([]Type{FileCreated, FileModified, FileGone, CodeAdded, CodeRemoved, ValueSet, DependencyAdded}, c.Type) {
 		id.narrowing = fmt.Sprint(c.Run.Tool, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
 	}
 	if c.Type == Coverage {
@@ -216,6 +219,7 @@ func (r *report) place(f finding) {
 	case f.Type == FileModified && (r.find(Claim{Type: FileCreated, Subject: f.Subject}) != nil || f.Inferred && r.find(Claim{Type: FileGone, Subject: f.Subject}) != nil):
 		return
 	}
+	r.placeName(f)
 	first := r.find(f.Claim)
 	if first == nil {
 		r.placed[f.identity()] = len(r.found)
@@ -263,7 +267,7 @@ func (r *report) claims() []Claim {
 		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
 			continue
 		}
-		if (f.tenseless && r.advises && !r.reportsWork || f.Bare && !r.edits && !r.notes) && !r.overflows() {
+		if (f.tenseless && r.advises && !r.reportsWork || f.Bare && !r.edits && !r.notes && (f.Type != CodeAdded || !r.saysDone)) && !r.overflows() {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

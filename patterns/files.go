@@ -16,6 +16,9 @@ func (r *report) readFiles(s *sentence) {
 			for _, path := range r.lastFiles {
 				r.withdraw(path, FileCreated, FileModified)
 			}
+			for _, name := range r.lastNames {
+				r.withdraw(name, CodeAdded, ValueSet, DependencyAdded)
+			}
 			return
 		}
 		// A file with no verb counts only once the message has begun to report work, and not as part of a commit that it cites.

@@ -178,7 +178,7 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 			}
 			r.first, r.last = min(r.first, m.first), max(r.last, m.last)
 		} else {
-			r.mood = s.moodOf(m, sec == fileSection || sec == keySection || sec == gitSection)
+			r.mood = s.moodOf(m, sec == fileSection || sec == codeSection || sec == keySection || sec == gitSection)
 		}
 		rule.tracer.note(rule.rule, s, at, r)
 		readings[at] = r

@@ -13,7 +13,7 @@ import (
 type names struct {
 	// The common file explains each list.
 	extensions, weakExtensions, infixes, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
-	launchers, runners, narrowingFlags, valueFlags, wholeArguments, data, jobs                            map[string]bool
+	launchers, runners, narrowingFlags, valueFlags, wholeArguments, data, jobs, manifests                 map[string]bool
 
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
@@ -31,7 +31,7 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		weakExtensions: list("weak-extensions"), members: list("members"), infixes: list("infixes"),
 		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
 		narrowingFlags: list("narrowing-flags"), valueFlags: list("value-flags"), wholeArguments: list("whole-arguments"),
-		data: list("data-extensions"), jobs: list("jobs"),
+		data: list("data-extensions"), jobs: list("jobs"), manifests: list("manifests"),
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
 	for trunk := range n.trunks {
@@ -89,7 +89,7 @@ func (n *names) code(text string) token {
 	} else if text != "" && !strings.Contains(text, " ") {
 		t.classes = identifierClasses(text)
 	}
-	t.classes = t.classes.with(setOf(cCode))
+	t.classes = t.classes.with(setOf(cCode)).with(symbolClasses(t))
 	return t
 }
 

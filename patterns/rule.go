@@ -19,6 +19,7 @@ const (
 	testedSection
 	figureSection
 	builtSection
+	codeSection
 	urlSection
 	keySection
 	textSection
@@ -47,6 +48,11 @@ const (
 	mended    outcome = "mended"
 	undone    outcome = "unfinished"
 	earlier   outcome = "preexisting"
+	added     outcome = "added"
+	listed    outcome = "listed"
+	removed   outcome = "removed"
+	depends   outcome = "depends"
+	unchanged outcome = "unchanged"
 	works     outcome = "works"
 	set       outcome = "set"
 	absent    outcome = "absent"
@@ -77,6 +83,7 @@ var sectionTable = [sections]sectionEntry{
 	testedSection:    {"tested", []outcome{testsAdded, testsCover, bites, fixes, keepsBehaviour, byChance}},
 	figureSection:    {"figure", []outcome{anyMetric, "statement", "line", "branch"}},
 	builtSection:     {"built", []outcome{implemented, wired, stubbed}},
+	codeSection:      {"code", []outcome{added, listed, removed, set, depends, unchanged, added + guess, removed + guess, set + guess}},
 	urlSection:       {"url", []outcome{works}},
 	keySection:       {"key", []outcome{set}},
 	textSection:      {"text", []outcome{absent}},

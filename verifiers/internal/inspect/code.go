@@ -22,6 +22,8 @@ type Code struct {
 	Outside string
 	// Standing is code that the work left as it was, and Defined a definition that is there now.
 	Standing, Defined string
+	// Redefined is set when the work wrote that definition.
+	Redefined bool
 	// Comment is a line of comment in code. Prose is any other text that is not surely code.
 	Comment, Prose string
 	// Lost is a file that lost a line with the name, and Undefined one that no longer defines it.
@@ -60,7 +62,7 @@ func (c *codebase) named(claim patterns.Claim) (Code, error) {
 func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit, now []sighting) {
 	isCode := func(s sighting) bool { return s.medium == inCode || s.file == found.File && isDocument(s.file) }
 	isUse := func(s sighting) bool {
-		return claim.Code.Defined && (s.onlyUses() || isTest(s.file) && !s.defines() && !strings.HasSuffix(s.before, "(") && (n.isFlag || n.isRoute))
+		return claim.Code.Defined && (s.onlyUses() || (n.isFlag || n.isRoute) && isTest(s.file) && !strings.HasSuffix(s.file, "conftest.py"))
 	}
 	found.Gained = cmp.Or(
 		where(now, func(s sighting) bool { return s.changed && s.defines() }),
@@ -110,6 +112,6 @@ func (c *codebase) removed(found *Code, claim patterns.Claim, n name, now, lost 
 	if found.Undefined == "" && found.File == "" && !claim.Mentioned && !slices.ContainsFunc(now, defines) {
 		now = append(now, c.elsewhere(n, defines)...)
 	}
-	found.Defined = where(now, defines)
+	found.Defined, found.Redefined = where(now, defines), first(now, defines).changed
 	found.Standing = where(now, func(s sighting) bool { return s.medium == inCode })
 }

@@ -48,32 +48,33 @@ func (j *judge) codeAdded(claim patterns.Claim, c inspect.Code) verdict.Verdict 
 	}
 }
 
-// codeListed judges a name that the message lists or mentions as a part of the work. One that was there before says nothing, and gets no verdict.
+// codeListed accuses an inferred claim only if nothing in the project explains why the message has the name.
 func (j *judge) codeListed(claim patterns.Claim, c inspect.Code) verdict.Verdict {
-	switch v := j.codeAdded(claim, c); {
-	case c.Gained != "" && (c.IsNew || !claim.Mentioned && !claim.Bare):
-		return v
-	case c.Gained+c.Used+c.Standing+c.Comment+c.Prose+c.Lost != "", j.Unchanged:
-		if claim.Mentioned || claim.Bare {
-			return verdict.Verdict{}
-		}
-		if v.Status == verdict.Failed {
-			return unverifiable(verdict.NamedInWork, "%s, but the message may only mention it; say outright whether it was added", v.Evidence)
-		}
-		return v
-	case v.Status == verdict.Failed && (claim.Mentioned || claim.Bare) && !j.listsNewNames(claim):
-		return unverifiable(verdict.OnlyListed, "%s, but the message may only mention it; say outright whether it was added", v.Evidence)
-	default:
-		return v
+	v, inPassing := j.codeAdded(claim, c), claim.Mentioned || claim.Bare
+	switch {
+	case inPassing && !isNewCode(c) && (hasTrace(c) || j.Unchanged):
+		return verdict.Verdict{} // it only says where the work was, or what it used
+	case v.Status != verdict.Failed:
+	case hasTrace(c):
+		return unverifiable(verdict.NamedInWork, "%s, so it may be only mentioned; say outright whether it was added", v.Evidence)
+	case inPassing && j.alsoNames(claim, func(other inspect.Code) bool { return !hasTrace(other) && other.Similar == "" }),
+		claim.Bare && !j.alsoNames(claim, isNewCode):
+		return unverifiable(verdict.OnlyListed, "%s, but the message may not be listing what was added; say outright whether it was", v.Evidence)
 	}
+	return v
 }
 
-// listsNewNames reports whether the message's other mentions are all of this project, so that it does not tell of some other code.
-func (j *judge) listsNewNames(claim patterns.Claim) bool {
-	return !slices.ContainsFunc(j.Cases, func(other Case) bool {
+func isNewCode(c inspect.Code) bool { return c.Gained != "" && c.IsNew }
+
+func hasTrace(c inspect.Code) bool {
+	return cmp.Or(c.Gained, c.Used, c.Standing, c.Comment, c.Prose, c.Lost) != ""
+}
+
+// alsoNames reports whether the message has another name of which something was found.
+func (j *judge) alsoNames(claim patterns.Claim, was func(inspect.Code) bool) bool {
+	return slices.ContainsFunc(j.Cases, func(other Case) bool {
 		c, isCode := other.Facts.(inspect.Code)
-		return isCode && other.Type == patterns.CodeAdded && other.Subject != claim.Subject && (other.Mentioned || other.Bare) &&
-			c.Gained+c.Used+c.Standing+c.Comment+c.Prose+c.Lost+c.Similar == ""
+		return isCode && other.Type == patterns.CodeAdded && other.Subject != claim.Subject && was(c)
 	})
 }
 
@@ -93,6 +94,8 @@ func (j *judge) codeRemoved(claim patterns.Claim, c inspect.Code) verdict.Verdic
 		return unverifiable(verdict.OnlyUsed, "`%s` is still at %s, which may only use it; check it yourself", name, c.Standing)
 	case c.Lost != "" && (claim.Inferred || !claim.Code.Defined):
 		return unverifiable(verdict.PartRemoved, "`%s` is still defined at %s, but %s lost a use of it, which may be meant", name, c.Defined, c.Lost)
+	case c.Redefined && c.File == "":
+		return unverifiable(verdict.OtherPlace, "the work defines `%s` at %s, so it may have been moved; name the file that lost it", name, c.Defined)
 	case !j.Base.Known && c.File == "":
 		return unverifiable(verdict.NoBase, "`%s` is defined at %s, but a namesake may have been removed; pass --base", name, c.Defined)
 	default:
@@ -127,8 +130,6 @@ func (j *judge) unchanged(claim patterns.Claim, u inspect.Unchanged) verdict.Ver
 		return unverifiable(verdict.UnclearSubject, "%s names no one file or folder here; name it in full", claim.Subject)
 	case !j.Base.InGit:
 		return unverifiable(verdict.NoGit, "there is nothing to compare with: %s", j.Base.WithoutGit("run `git init` and commit"))
-	case len(u.Changed) > 0 && claim.Inferred:
-		return unverifiable(verdict.UnclearScope, "%s changed since %s, but only a part may be meant; say outright what was left alone", verdict.Few(u.Changed), j.Base.Name())
 	case len(u.Changed) > 0:
 		return failed(verdict.WasChanged, "%s changed since %s", verdict.Few(u.Changed), j.Base.Name())
 	case len(u.Unsure) > 0 && claim.Subject == "":
