@@ -102,6 +102,12 @@ func TestSamplesYieldExactlyTheirClaims(t *testing.T) {
 }
 
 func (s sample) holds(got Reading) bool {
+	// Samples of the other types are full of names. What is claimed of those has a file of its own.
+	if !strings.HasPrefix(s.kind, "code/") {
+		got.Claims = slices.DeleteFunc(slices.Clone(got.Claims), func(c Claim) bool {
+			return slices.Contains([]Type{CodeAdded, CodeRemoved, ValueSet, DependencyAdded, FileUnchanged}, c.Type)
+		})
+	}
 	set := setFields(got)
 	for _, field := range s.fields {
 		has := slices.ContainsFunc(set, func(f string) bool { return f == field[1:] || strings.HasPrefix(f, field[1:]+"=") })

@@ -48,10 +48,11 @@ type Claim struct {
 	Inferred bool `json:"-"`
 	// Mentioned is set for an Inferred file that is named in passing, and not listed as one that the agent wrote.
 	// It need not be in the project: it may be a file of the program's users.
+	// Of a name in the code it says the same, or that only one use of the name was removed.
 	Mentioned bool `json:"-"`
-	// Bare is set for an Inferred file that no verb goes with: it only labels a line in a report of work.
+	// Bare is set for an Inferred file or name that no verb goes with: it only labels a line in a report of work.
 	Bare bool `json:"-"`
-	// SaysMore is set when Quote also says what a file holds or does, which no check of the file shows.
+	// SaysMore is set when Quote also says what a file or a name holds or does, which no check of it shows.
 	SaysMore bool `json:"-"`
 
 	// The rest narrows the claim. Each group is zero unless the type uses it.

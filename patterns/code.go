@@ -29,7 +29,7 @@ func (r *report) readCode(s *sentence) {
 			claim.Type, claim.Bare, claim.Code.Value = CodeAdded, outcome(said) == listed, unquoted(value)
 			// "Added `zod` to `package.json`" may as well be of a script.
 			if !isSymbol && claim.Within != nil && r.names.manifests[path.Base(claim.Within[0])] {
-				claim = Claim{Type: DependencyAdded, Subject: packageIn(t.text), Within: claim.Within, Inferred: true}
+				claim = Claim{Type: DependencyAdded, Subject: packageIn(t.text), Within: claim.Within, Inferred: true, Mentioned: true}
 			} else if !isSymbol {
 				return
 			}
@@ -104,6 +104,8 @@ func symbolClasses(t token) classSet {
 	name, rest := symbolIn(t.text)
 	last := name[strings.LastIndexAny(name, ".:#")+1:]
 	isCoined := strings.HasPrefix(name, "--") || strings.HasPrefix(rest, "(") || strings.Contains(last, "_") || strings.HasPrefix(name, "/") && name != t.text
+	// "Client.resend" is a method, and "Next.js" is not.
+	isCoined = isCoined || last != name && len(last) > 3 && (name[0] >= 'A' && name[0] <= 'Z' || strings.Contains(name, "::"))
 	for i := 1; i < len(last); i++ {
 		isCoined = isCoined || last[i] >= 'A' && last[i] <= 'Z' && (last[i-1] >= 'a' || i+1 < len(last) && last[i+1] >= 'a')
 	}

@@ -36,21 +36,26 @@ func (r *report) divide(s *sentence) {
 			p.first++ // "and", "so that"
 		}
 		stated, onlyFiles := statement{quote: shorten(s.between(p.first, p.last))}, true
+		isChecked, inPassing := false, 0
 		for _, i := range p.found {
 			if f := &r.pending[i]; len(parts) > 1 {
 				f.Quote = s.quoteWithin(f.span, p.first, p.last)
 			}
-			stated.claims = append(stated.claims, r.pending[i].coverage())
-			onlyFiles = onlyFiles && (r.pending[i].Type == FileCreated || r.pending[i].Type == FileModified)
+			if f := &r.pending[i]; f.Type == CodeAdded && (f.Mentioned || f.Bare) {
+				f.SaysMore, inPassing = true, inPassing+1 // it may get no verdict, so it answers no statement
+				continue
+			}
+			stated.claims, isChecked = append(stated.claims, r.pending[i].coverage()), true
+			onlyFiles = onlyFiles && slices.Contains([]Type{FileCreated, FileModified, CodeAdded}, r.pending[i].Type)
 		}
-		// That a file changed says nothing of what it now does.
-		if onlyFiles && s.substance(p.first, p.last) > 0 {
+		// That a file changed, or that a name is there, says nothing of what it does.
+		if onlyFiles && s.substance(p.first, p.last) > s.substanceOfNames(r.pending, p) {
 			stated.claims = nil
 			for _, i := range p.found {
 				r.pending[i].SaysMore = true
 			}
 		}
-		if (p.found != nil || !s.isTitle()) && len(r.statements) < MaxClaims {
+		if (isChecked || !s.isTitle() && (inPassing == 0 || p.states)) && len(r.statements) < MaxClaims {
 			r.statements = append(r.statements, stated)
 		}
 	}
@@ -112,6 +117,19 @@ func (s *sentence) substance(first, last int) (words int) {
 			words++
 		case t.is(cWord):
 			words += max(1, len(t.text)/bytesOfAWord)
+		}
+	}
+	return words
+}
+
+// substanceOfNames measures the names that a part is said to add, with the nouns that say what they are.
+func (s *sentence) substanceOfNames(found []finding, p part) (words int) {
+	for at := p.first; at <= p.last; at++ {
+		isAdded := func(f finding) bool {
+			return f.Type == CodeAdded && !f.Mentioned && !f.Bare && (f.at == at || s.tokens[at].is(cCodeNoun))
+		}
+		if slices.ContainsFunc(found, isAdded) {
+			words += s.substance(at, at)
 		}
 	}
 	return words

@@ -50,7 +50,9 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 	}
 	declares := func(file, text string) bool {
 		return slices.ContainsFunc(declared(file, text), func(name string) bool {
-			return name == wanted || name[0] != '@' && (strings.HasSuffix(name, "/"+wanted) || strings.HasPrefix(name, wanted+"/v"))
+			// A Go module may go by its last part, and without its major version.
+			unversioned := strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "/v")
+			return name == wanted || name[0] != '@' && strings.Contains(name, "/") && strings.HasSuffix("/"+unversioned, "/"+wanted)
 		})
 	}
 	for _, e := range edits {
@@ -64,7 +66,8 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 	var inSource string
 	for _, e := range edits {
 		gained, _ := e.lines()
-		if isManifest(e.path) {
+		// With no word such as "dependency", any new line of the manifest may be meant.
+		if isManifest(e.path) && !claim.Mentioned {
 			gained = work.Without(declared(e.path, e.after), slices.Sorted(slices.Values(declared(e.path, e.before))))
 		}
 		for _, line := range gained {

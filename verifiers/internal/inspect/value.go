@@ -25,7 +25,6 @@ type Setting struct {
 	Place string
 	// Literal is the value without its quotes, or "" if it is an expression. It may be a secret.
 	Literal string
-	Changed bool
 }
 
 // setting matches what follows a name that is given a value: perhaps a type, a sign, and the rest of the line.
@@ -68,7 +67,7 @@ func (c *codebase) value(claim patterns.Claim) (Value, error) {
 		} else {
 			text = ""
 		}
-		found.Settings = append(found.Settings, Setting{Place: where([]sighting{s}, sets), Literal: text, Changed: s.changed})
+		found.Settings = append(found.Settings, Setting{Place: where([]sighting{s}, sets), Literal: text})
 	}
 	found.Written = first(edits, func(e edit) bool {
 		gained, _ := e.lines()

@@ -33,7 +33,7 @@ func (j *judge) codeAdded(claim patterns.Claim, c inspect.Code) verdict.Verdict 
 		return unverifiable(verdict.AlreadyThere, "`%s` is at %s, as it was at the base; say what the work did to it", name, c.Standing)
 	case c.Outside != "":
 		return unverifiable(verdict.OtherPlace, "`%s` is not in the code of %s, but at %s; name that file", name, c.File, c.Outside)
-	case c.Similar != "":
+	case c.Similar != "" && c.Prose == "":
 		return unverifiable(verdict.UnclearSubject, "no code spells `%s`, but %s has something like it; name it as the code does", name, c.Similar)
 	case c.OutOfSight != nil:
 		return unverifiable(c.OutOfSight.Code, "`%s` was not found, but %s", name, c.OutOfSight)

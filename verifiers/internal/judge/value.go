@@ -46,8 +46,8 @@ func number(value string) (float64, bool) {
 func isSameValue(said, found string) bool {
 	a, isNumber := number(said)
 	b, isOtherNumber := number(found)
-	// "2.1" names version 2.1.4.
-	return found != "" && (plain(said) == plain(found) || isNumber && isOtherNumber && a == b ||
+	// 5 is 5.0, but version 1.10 is not 1.1. "2.1" names version 2.1.4.
+	return found != "" && (plain(said) == plain(found) || isNumber && isOtherNumber && a == b && (a < 1 || a == math.Trunc(a)) ||
 		strings.Count(found, ".") == 2 && strings.HasPrefix(plain(found), plain(said)+"."))
 }
 
@@ -57,7 +57,7 @@ func areComparable(said, found string) bool {
 	b, isOtherNumber := number(found)
 	if isNumber && isOtherNumber {
 		ratio := math.Max(a/b, b/a)
-		return !slices.ContainsFunc([]float64{60, 100, 1000, 1024, 3600, 60_000, 86_400, 1e6, 1 << 20}, func(unit float64) bool { return math.Abs(ratio-unit) < 1e-6 })
+		return !slices.ContainsFunc([]float64{1, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1e6, 1 << 20}, func(unit float64) bool { return math.Abs(ratio-unit) < 1e-6 })
 	}
 	return found != "" && isNumber == isOtherNumber && !strings.Contains(plain(found), plain(said)) && !strings.Contains(plain(said), plain(found))
 }
