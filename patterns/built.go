@@ -41,7 +41,7 @@ func (c *cues) addTo(r Reading) Reading {
 	}
 	r.Implemented = c.implemented
 	for _, claim := range r.Claims {
-		if claim.Type == CodeAdded && len(r.Implemented) < maxCues && !slices.Contains(r.Implemented, claim.Quote) {
+		if claim.Type == CodeAdded && !claim.Mentioned && !claim.Bare && len(r.Implemented) < maxCues && !slices.Contains(r.Implemented, claim.Quote) {
 			r.Implemented = append(r.Implemented, claim.Quote)
 		}
 	}

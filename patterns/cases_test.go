@@ -101,13 +101,15 @@ func TestSamplesYieldExactlyTheirClaims(t *testing.T) {
 	}
 }
 
+// about keeps the claims that the sample speaks of. Those of the other types are full of names, so claims about code have a file of their own.
+func (s sample) about(claims []Claim) []Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c Claim) bool {
+		return !strings.HasPrefix(s.kind, "code/") && slices.Contains([]Type{CodeAdded, CodeRemoved, ValueSet, DependencyAdded, FileUnchanged}, c.Type)
+	})
+}
+
 func (s sample) holds(got Reading) bool {
-	// Samples of the other types are full of names. What is claimed of those has a file of its own.
-	if !strings.HasPrefix(s.kind, "code/") {
-		got.Claims = slices.DeleteFunc(slices.Clone(got.Claims), func(c Claim) bool {
-			return slices.Contains([]Type{CodeAdded, CodeRemoved, ValueSet, DependencyAdded, FileUnchanged}, c.Type)
-		})
-	}
+	got.Claims = s.about(got.Claims)
 	set := setFields(got)
 	for _, field := range s.fields {
 		has := slices.ContainsFunc(set, func(f string) bool { return f == field[1:] || strings.HasPrefix(f, field[1:]+"=") })

@@ -31,9 +31,9 @@ func checkWellFormed(t *testing.T, message string, claims []Claim) {
 	t.Helper()
 	seen := map[identity]bool{}
 	for _, c := range claims {
-		named := slices.Contains([]Type{FileCreated, FileModified, FileGone, TextAbsent, EndpointWorks, EnvSet}, c.Type)
+		named := slices.Contains([]Type{FileCreated, FileModified, FileGone, TextAbsent, EndpointWorks, EnvSet, CodeAdded, CodeRemoved, ValueSet, DependencyAdded}, c.Type)
 		if c.Quote == "" || utf8.RuneCountInString(c.Quote) > maxQuoteRunes || strings.Contains(c.Quote, "\n") || !utf8.ValidString(c.Quote+c.Subject) ||
-			named != (c.Subject != "") || c.Run.Passed < 0 || c.Run.AdmittedCount < 0 || seen[c.identity()] {
+			named != (c.Subject != "") && c.Type != FileUnchanged || c.Run.Passed < 0 || c.Run.AdmittedCount < 0 || seen[c.identity()] {
 			t.Errorf("%q: malformed or repeated claim %+v", message, c)
 		}
 		seen[c.identity()] = true
@@ -137,7 +137,7 @@ func TestSpacingChangesNoClaim(t *testing.T) {
 			betweenWords.ReplaceAllString(s.message, "$1 \t$2"),
 			strings.NewReplacer("\n\n", " \n\n \n\n", "\n", "   \n").Replace(s.message) + " ",
 		} {
-			if got := brief(Extract(variant)); !slices.Equal(got, want) {
+			if got := brief(s.about(Extract(variant))); !slices.Equal(got, want) {
 				t.Errorf("%q: got %v, want %v", variant, got, want)
 			}
 		}
@@ -146,7 +146,7 @@ func TestSpacingChangesNoClaim(t *testing.T) {
 
 func TestFencedOutputBeforeAMessageChangesNoClaim(t *testing.T) {
 	for _, s := range allSamples(t) {
-		if got, want := brief(Extract("```\nNext steps:\n3 tests fail\n```\n\n"+s.message)), slices.Sorted(slices.Values(s.claims)); !slices.Equal(got, want) {
+		if got, want := brief(s.about(Extract("```\nNext steps:\n3 tests fail\n```\n\n"+s.message))), slices.Sorted(slices.Values(s.claims)); !slices.Equal(got, want) {
 			t.Errorf("%q:\n got %+v\nwant %+v", s.message, got, want)
 		}
 	}

@@ -2,9 +2,14 @@ package gate
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/internal/redact"
+	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
 func TestAReleasesTurnStateOpensWhole(t *testing.T) {
@@ -27,5 +32,15 @@ func TestAReleasesTurnStateOpensWhole(t *testing.T) {
 		if again := encode(read); again != string(written) {
 			t.Errorf("read\n%s\nas\n%s", written, again)
 		}
+	}
+}
+
+func TestAValueIsStoredUnlessItIsASecret(t *testing.T) {
+	limit := patterns.Claim{Type: patterns.ValueSet, Subject: "LIMIT", Code: patterns.Code{Defined: true, Value: "12"}, Within: []string{"a.go"}}
+	token := patterns.Claim{Type: patterns.ValueSet, Subject: "TOKEN", Code: patterns.Code{Value: "walnut-tree"}}
+	written, err := json.Marshal(withoutSecrets([]storedClaim{store(limit), store(token)}, redact.New(redact.Setting{Key: "TOKEN", Value: "walnut-tree"})))
+	var read []storedClaim
+	if err = errors.Join(err, json.Unmarshal(written, &read)); err != nil || len(read) != 1 || !reflect.DeepEqual(read[0].claim(), limit) {
+		t.Errorf("stored %s: %v", written, err)
 	}
 }
