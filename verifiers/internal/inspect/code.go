@@ -88,7 +88,7 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	}
 	found.Similar = first(edits, func(e edit) bool {
 		gained, _ := e.lines()
-		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool { return !isComment(line) && n.resembles(line) })
+		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool { return !isCommentLine(line) && n.resembles(line) })
 	}).path
 	if found.Similar == "" {
 		found.Similar = first(c.tree.Files, n.namesFile)

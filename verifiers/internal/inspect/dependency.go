@@ -72,7 +72,7 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 		}
 		for _, line := range gained {
 			switch {
-			case isDocument(e.path) || isComment(line):
+			case isDocument(e.path) || isCommentLine(line):
 			case !strings.Contains(fold(line), fold(wanted)) && (!isManifest(e.path) || len(line) < 4 || !strings.Contains(wanted, line)):
 			case isManifest(e.path) || !isSource(e.path) || strings.HasSuffix(e.path, ".sh"):
 				found.Similar = e.path

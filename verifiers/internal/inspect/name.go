@@ -113,7 +113,7 @@ func (n name) sightings(file, text string) (all []sighting) {
 			switch {
 			case isDocument(file):
 				s.medium = inProse
-			case isComment(line):
+			case isCommentLine(line):
 				s.medium = inComment
 			case closer != "" && !words.Any(s.before, "*/", "-->"), words.Any(s.before, " // ", " # ", " /* "):
 				s.medium = inProse
@@ -172,7 +172,7 @@ func (s sighting) onlyUses() bool {
 	return !s.defines() && (isCall || isImport(s.text))
 }
 
-func isComment(line string) bool { return hasPrefix(line, "//", "# ", "-- ", ";; ") }
+func isCommentLine(line string) bool { return hasPrefix(line, "//", "# ", "-- ", ";; ") }
 
 func isImport(line string) bool {
 	return hasPrefix(line, "import ", "from ", "use ", "using ", "require ", "#include") || strings.Contains(line, "require(")

@@ -74,7 +74,7 @@ func (c *codebase) changedTests() (changed, unsure []string, err error) {
 			_, e.after, _ = strings.Cut(e.after, "\n#[cfg(test)]")
 		}
 		switch gained, lost := e.lines(); {
-		case slices.ContainsFunc(lost, func(line string) bool { return !isImport(line) && !isComment(line) }):
+		case slices.ContainsFunc(lost, func(line string) bool { return !isImport(line) && !isCommentLine(line) }):
 			changed = append(changed, e.path)
 		case e.before != "" && words.Any(strings.ToLower(strings.Join(gained, "\n")), "skip", "ignore", "disabled", "xfail", ".only"):
 			unsure = append(unsure, e.path)

@@ -71,7 +71,7 @@ func (c *codebase) value(claim patterns.Claim) (Value, error) {
 	}
 	found.Written = first(edits, func(e edit) bool {
 		gained, _ := e.lines()
-		return slices.ContainsFunc(gained, func(line string) bool { return !isComment(line) && words.Has(line, claim.Code.Value) })
+		return slices.ContainsFunc(gained, func(line string) bool { return !isCommentLine(line) && words.Has(line, claim.Code.Value) })
 	}).path
 	return found, nil
 }
