@@ -144,6 +144,14 @@ func TestTheTranscriptMayExplainCode(t *testing.T) {
 	}
 }
 
+func TestATestThatLoadsItsSubjectInPlaceIsNoImport(t *testing.T) {
+	project := projecttest.New(t, map[string]string{"a.test.js": "it('adds', () => equal(require('./a').sum(1, 2), 3));\n"})
+	project.Replace("a.test.js", "3", "4")
+	if got := answersOnCode(t, openAtHead(t, project.Dir), "I changed no tests.", nil); got != "!was-changed" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASecretValueIsNotShown(t *testing.T) {
 	project := projecttest.New(t, map[string]string{"a.py": "apiToken = 'walnut-tree'\nLIMIT = 250000\n"})
 	verdicts, err := Verify(t.Context(), openAtHead(t, project.Dir), patterns.Extract("I set `apiToken` to \"cherry-tree\". I set `LIMIT` to 250000."), Options{})

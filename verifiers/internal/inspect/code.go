@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -47,10 +49,10 @@ func (c *codebase) named(claim patterns.Claim) (Code, error) {
 	found := Code{File: place, IsNew: len(lost) == 0 && !slices.ContainsFunc(now, func(s sighting) bool { return !s.changed })}
 	if place != "" {
 		found.Outside = where(now, func(s sighting) bool { return s.file != place && s.changed && s.medium == inCode && !isTest(s.file) })
-		edits = filter(edits, func(e edit) bool { return e.path == place })
+		edits = lists.Filter(edits, func(e edit) bool { return e.path == place })
 		now, lost = n.compare(edits)
 	}
-	found.Lost = first(lost, func(sighting) bool { return true }).file
+	found.Lost = lists.Find(lost, func(sighting) bool { return true }).file
 	if claim.Type == patterns.CodeRemoved {
 		c.removed(&found, claim, n, now, lost)
 	} else {
@@ -67,7 +69,7 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	found.Gained = cmp.Or(
 		where(now, func(s sighting) bool { return s.changed && s.defines() }),
 		where(now, func(s sighting) bool { return s.changed && isCode(s) && !isUse(s) }),
-		first(edits, func(e edit) bool {
+		lists.Find(edits, func(e edit) bool {
 			return e.isNew && e.after != "" && n.namesFile(e.path) && (n.isRoute || !claim.Code.Defined)
 		}).path,
 	)
@@ -86,12 +88,12 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	if found.Used+found.Standing != "" || claim.Inferred && len(now) > 0 {
 		return
 	}
-	found.Similar = first(edits, func(e edit) bool {
+	found.Similar = lists.Find(edits, func(e edit) bool {
 		gained, _ := e.lines()
 		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool { return !isCommentLine(line) && n.resembles(line) })
 	}).path
 	if found.Similar == "" {
-		found.Similar = first(c.tree.Files, n.namesFile)
+		found.Similar = lists.Find(c.tree.Files, n.namesFile)
 	}
 	if found.Similar == "" {
 		found.OutOfSight = c.outOfSight(claim, n.spellings[0])
@@ -102,16 +104,16 @@ func (c *codebase) removed(found *Code, claim patterns.Claim, n name, now, lost 
 	// A flag or a route is defined where code other than a test spells it out.
 	defines := func(s sighting) bool {
 		if n.isFlag || n.isRoute {
-			return s.medium == inCode && !isTest(s.file) && (s.defines() || hasSuffix(s.before, "--", "/", `"`, "'") || strings.HasPrefix(s.after, ":"))
+			return s.medium == inCode && !isTest(s.file) && (s.defines() || words.HasSuffix(s.before, "--", "/", `"`, "'") || strings.HasPrefix(s.after, ":"))
 		}
 		return s.defines()
 	}
-	found.Undefined = first(lost, func(was sighting) bool {
+	found.Undefined = lists.Find(lost, func(was sighting) bool {
 		return defines(was) && !slices.ContainsFunc(now, func(s sighting) bool { return defines(s) && (s.file == was.file || s.changed) })
 	}).file
 	if found.Undefined == "" && found.File == "" && !claim.Mentioned && !slices.ContainsFunc(now, defines) {
 		now = append(now, c.elsewhere(n, defines)...)
 	}
-	found.Defined, found.Redefined = where(now, defines), first(now, defines).changed
+	found.Defined, found.Redefined = where(now, defines), lists.Find(now, defines).changed
 	found.Standing = where(now, func(s sighting) bool { return s.medium == inCode })
 }

@@ -13,10 +13,11 @@ import (
 	"syscall"
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -112,7 +113,7 @@ func (n name) compare(edits []edit) (now, lost []sighting) {
 			s.changed = count[s.text] > 0
 			now = append(now, s)
 		}
-		lost = append(lost, filter(before, func(s sighting) bool { return count[s.text] < 0 })...)
+		lost = append(lost, lists.Filter(before, func(s sighting) bool { return count[s.text] < 0 })...)
 	}
 	return now, lost
 }
@@ -169,7 +170,7 @@ func (c *codebase) unchangedFiles() []string {
 			far = append(far, file)
 		}
 	}
-	return slices.Concat(near, far, filter(c.tree.Ignored, func(file string) bool { return !hasSuffix(file, "/", ".log") }))
+	return slices.Concat(near, far, lists.Filter(c.tree.Ignored, func(file string) bool { return !words.HasSuffix(file, "/", ".log") }))
 }
 
 // filesPerBatch is how many files are read side by side before a search asks whether it may stop.
@@ -224,11 +225,11 @@ func (c *codebase) outOfSight(claim patterns.Claim, word string) *verdict.Cause 
 		switch {
 		case act.Prompt && !claim.Inferred:
 			return nil
-		case act.Edited != "" && !inside && !hasSuffix(act.Edited, ".md"): // plans and notes are kept outside
+		case act.Edited != "" && !inside && !words.HasSuffix(act.Edited, ".md"): // plans and notes are kept outside
 			return verdict.OutsideProject.Because("the agent edited %s, outside the project; check it yourself", act.Edited)
 		case inside && c.tree.IsIgnored(file) && words.Has(c.tree.Source(file), word):
 			return verdict.NoTrace.Because("it is in %s, which git ignores; check it yourself", file)
-		case !claim.Code.Defined && claim.Type != patterns.DependencyAdded && words.Has(act.Line, word) && !hasPrefix(act.Line, "grep ", "rg "):
+		case !claim.Code.Defined && claim.Type != patterns.DependencyAdded && words.Has(act.Line, word) && !words.HasPrefix(act.Line, "grep ", "rg "):
 			return verdict.NoTrace.Because("a command of the agent's names it, and may have put it in a database or a service; check it yourself")
 		}
 	}
@@ -237,7 +238,7 @@ func (c *codebase) outOfSight(claim patterns.Claim, word string) *verdict.Cause 
 
 // where returns "file:line" of the first sighting that is wanted, or "".
 func where(all []sighting, wanted func(sighting) bool) string {
-	if s := first(all, wanted); s.file != "" {
+	if s := lists.Find(all, wanted); s.file != "" {
 		return fmt.Sprintf("%s:%d", s.file, s.line)
 	}
 	return ""

@@ -8,9 +8,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -30,8 +31,8 @@ func isManifest(file string) bool {
 	names := "package.json deno.json composer.json vcpkg.json go.mod Cargo.toml pyproject.toml Pipfile setup.py setup.cfg environment.yml " +
 		"pom.xml build.sbt Gemfile Podfile Package.swift pubspec.yaml mix.exs deps.edn conanfile.txt Directory.Packages.props"
 	return !isNotOursToEdit(file) && (slices.Contains(strings.Fields(names), base) ||
-		hasSuffix(base, ".gradle", ".gradle.kts", ".versions.toml", ".csproj", ".fsproj", ".gemspec", ".cabal") ||
-		strings.Contains(file, "requirements") && hasSuffix(base, ".txt", ".in"))
+		words.HasSuffix(base, ".gradle", ".gradle.kts", ".versions.toml", ".csproj", ".fsproj", ".gemspec", ".cabal") ||
+		strings.Contains(file, "requirements") && words.HasSuffix(base, ".txt", ".in"))
 }
 
 func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
@@ -44,7 +45,7 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 	if problem != nil || err != nil {
 		return Dependency{Problem: problem}, err
 	}
-	found := Dependency{Manifests: filter(c.tree.Files, isManifest)}
+	found := Dependency{Manifests: lists.Filter(c.tree.Files, isManifest)}
 	if isManifest(place) {
 		found.Manifests = []string{place}
 	}
@@ -61,7 +62,7 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 			return found, nil
 		}
 	}
-	found.Standing = first(found.Manifests, func(file string) bool { return declares(file, c.tree.Source(file)) })
+	found.Standing = lists.Find(found.Manifests, func(file string) bool { return declares(file, c.tree.Source(file)) })
 	var isImported bool
 	var inSource string
 	for _, e := range edits {
@@ -77,7 +78,7 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 			case isManifest(e.path) || !isSource(e.path) || strings.HasSuffix(e.path, ".sh"):
 				found.Similar = e.path
 			default:
-				inSource, isImported = e.path, isImported || isImport(line) || strings.HasPrefix(line, `"`)
+				inSource, isImported = e.path, isImported || isImport(line) || strings.Contains(line, "require(") || strings.HasPrefix(line, `"`)
 			}
 		}
 	}

@@ -8,8 +8,9 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // A name is an identifier, flag or route as code in any language may spell it.
@@ -26,8 +27,8 @@ func parseName(subject string) (n name) {
 	parts := strings.FieldsFunc(subject, func(c rune) bool { return strings.ContainsRune(".:#@()", c) })
 	if n.isRoute {
 		route, _, _ := strings.Cut(subject[strings.Index(subject, "/"):], "?")
-		parts = filter(strings.Split(route, "/"), func(part string) bool { return part != "" && !strings.ContainsAny(part, ":{<[*$0123456789") })
-		n.stems = filter(parts, func(part string) bool { return part != "api" })
+		parts = lists.Filter(strings.Split(route, "/"), func(part string) bool { return part != "" && !strings.ContainsAny(part, ":{<[*$0123456789") })
+		n.stems = lists.Filter(parts, func(part string) bool { return part != "api" })
 	}
 	if len(parts) == 0 || fold(parts[len(parts)-1]) == "" {
 		return name{}
@@ -134,8 +135,8 @@ func (n name) within(line string) (all []sighting) {
 			from += at + len(spelling)
 			switch {
 			case strings.TrimRightFunc(s.before, isWordRune) != s.before, strings.TrimLeftFunc(s.after, isWordRune) != s.after:
-			case n.isRoute && !hasSuffix(s.before, "/", `"`, "'", ":"):
-			case n.isFlag && (hasSuffix(s.before, ".", "/", "import ") || hasPrefix(s.after, ".", "-")): // `--json` is not package.json
+			case n.isRoute && !words.HasSuffix(s.before, "/", `"`, "'", ":"):
+			case n.isFlag && (words.HasSuffix(s.before, ".", "/", "import ") || words.HasPrefix(s.after, ".", "-")): // `--json` is not package.json
 			default:
 				all = append(all, s)
 			}
@@ -161,38 +162,31 @@ var shapes = sync.OnceValue(func() (s struct{ keyword, modifiers, call, assigns 
 })
 
 func (s sighting) defines() bool {
-	hasBody := hasPrefix(s.after, "(", " (") && strings.Contains(s.after, "{") && !words.Any(s.after, "=>", "function", "func(", "({")
+	hasBody := words.HasPrefix(s.after, "(", " (") && strings.Contains(s.after, "{") && !words.Any(s.after, "=>", "function", "func(", "({")
 	return s.medium == inCode && (shapes().keyword.MatchString(s.before) || shapes().assigns.MatchString(s.after) ||
 		hasBody && shapes().modifiers.MatchString(s.before) && !shapes().call.MatchString(s.before))
 }
 
 // onlyUses reports whether the line surely calls or imports the name. A line in an unknown language does neither.
 func (s sighting) onlyUses() bool {
-	isCall := strings.HasPrefix(s.after, "(") && (shapes().call.MatchString(s.before) || s.before == "" && hasSuffix(s.after, ");", ")"))
+	isCall := strings.HasPrefix(s.after, "(") && (shapes().call.MatchString(s.before) || s.before == "" && words.HasSuffix(s.after, ");", ")"))
 	return !s.defines() && (isCall || isImport(s.text))
 }
 
-func isCommentLine(line string) bool { return hasPrefix(line, "//", "# ", "-- ", ";; ") }
+func isCommentLine(line string) bool { return words.HasPrefix(line, "//", "# ", "-- ", ";; ") }
 
 func isImport(line string) bool {
-	return hasPrefix(line, "import ", "from ", "use ", "using ", "require ", "#include") || strings.Contains(line, "require(")
+	return words.HasPrefix(line, "import ", "from ", "use ", "using ", "require ", "#include") ||
+		words.HasPrefix(line, "const ", "let ", "var ") && strings.Contains(line, "= require(")
 }
 
 func isDocument(file string) bool {
-	return hasSuffix(file, ".md", ".mdx", ".rst", ".adoc") || isHistory(file) || toolchain.IsLockfile(file)
+	return words.HasSuffix(file, ".md", ".mdx", ".rst", ".adoc") || isHistory(file) || toolchain.IsLockfile(file)
 }
 
 // isTest goes by the usual names of test files and folders, in any language.
 func isTest(file string) bool {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	return !isDocument(file) && (words.Any("/"+file, "/test/", "/tests/", "/__tests__/", "/spec/", "/test_") ||
-		hasSuffix(stem, "_test", ".test", "_spec", ".spec", "Test", "Tests") || stem == "test" || stem == "tests")
-}
-
-func hasPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func hasSuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+		words.HasSuffix(stem, "_test", ".test", "_spec", ".spec", "Test", "Tests") || stem == "test" || stem == "tests")
 }

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -40,14 +41,14 @@ func (c *codebase) unchanged(claim patterns.Claim) (found Unchanged, err error) 
 			paths = paths[i : i+1]
 		}
 		if found.Matches, found.Certain = paths, len(paths) == 1; found.Certain {
-			differing = filter(work.Under(c.tree.Changed, paths[0]), c.tree.Differs)
+			differing = lists.Filter(work.Under(c.tree.Changed, paths[0]), c.tree.Differs)
 			found.Unseen = len(differing) == 0 && (c.tree.IsIgnored(paths[0]) || len(work.Under(c.tree.Unwatched, paths[0])) > 0)
 		}
 	}
 	if len(differing) == 0 {
 		return found, err
 	}
-	turn, theirs := first(c.acts(), func(act activity.Act) bool { return act.Prompt }).At, c.tree.Theirs()
+	turn, theirs := lists.Find(c.acts(), func(act activity.Act) bool { return act.Prompt }).At, c.tree.Theirs()
 	if turn.IsZero() {
 		turn = c.tree.Base.Started
 	}

@@ -6,9 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // Value is what the code gives a name that was said to be set.
@@ -46,16 +47,16 @@ func (c *codebase) value(claim patterns.Claim) (Value, error) {
 	if problem != nil || err != nil {
 		return Value{Problem: problem}, err
 	}
-	edits = filter(edits, func(e edit) bool { return e.path == place || place == "" && !isTest(e.path) && !isDocument(e.path) })
+	edits = lists.Filter(edits, func(e edit) bool { return e.path == place || place == "" && !isTest(e.path) && !isDocument(e.path) })
 	sets := func(s sighting) bool {
 		return s.medium == inCode && (place != "" || !isTest(s.file)) && valueAfter(s) != ""
 	}
 	now, _ := n.compare(edits)
-	all := filter(now, sets)
-	if written := filter(all, func(s sighting) bool { return s.changed }); len(written) > 0 {
+	all := lists.Filter(now, sets)
+	if written := lists.Filter(all, func(s sighting) bool { return s.changed }); len(written) > 0 {
 		all = written
 	} else if place == "" {
-		all = append(all, filter(c.elsewhere(n, func(sighting) bool { return false }), sets)...)
+		all = append(all, lists.Filter(c.elsewhere(n, func(sighting) bool { return false }), sets)...)
 	}
 	var found Value
 	for _, s := range all {
@@ -69,7 +70,7 @@ func (c *codebase) value(claim patterns.Claim) (Value, error) {
 		}
 		found.Settings = append(found.Settings, Setting{Place: where([]sighting{s}, sets), Literal: text})
 	}
-	found.Written = first(edits, func(e edit) bool {
+	found.Written = lists.Find(edits, func(e edit) bool {
 		gained, _ := e.lines()
 		return slices.ContainsFunc(gained, func(line string) bool { return !isCommentLine(line) && words.Has(line, claim.Code.Value) })
 	}).path
@@ -81,7 +82,7 @@ func valueAfter(s sighting) string {
 		return strings.TrimSpace(s.after)
 	}
 	// Of the doubled signs only a requirement's "name==1.2" sets, and ">" only as the end of a tag.
-	compares := hasPrefix(strings.TrimSpace(s.after), "==", ">") && !strings.HasSuffix(s.before, "<") && !strings.HasSuffix(s.file, ".txt")
+	compares := words.HasPrefix(strings.TrimSpace(s.after), "==", ">") && !strings.HasSuffix(s.before, "<") && !strings.HasSuffix(s.file, ".txt")
 	if parts := setting().FindStringSubmatch(s.after); parts != nil && !compares {
 		return parts[1]
 	}

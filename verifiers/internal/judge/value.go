@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -14,8 +15,8 @@ import (
 // valueSet never quotes the value that it found, which may be a secret.
 func valueSet(claim patterns.Claim, v inspect.Value) verdict.Verdict {
 	name, said := claim.Subject, claim.Code.Value
-	holding := filter(v.Settings, func(s inspect.Setting) bool { return isSameValue(said, s.Literal) })
-	unlike := filter(v.Settings, func(s inspect.Setting) bool { return !areComparable(said, s.Literal) })
+	holding := lists.Filter(v.Settings, func(s inspect.Setting) bool { return isSameValue(said, s.Literal) })
+	unlike := lists.Filter(v.Settings, func(s inspect.Setting) bool { return !areComparable(said, s.Literal) })
 	switch {
 	case v.Problem != nil:
 		return because(v.Problem)
