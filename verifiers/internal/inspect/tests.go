@@ -24,10 +24,13 @@ type TestWork struct {
 	Source map[string][]int
 	// MayEndRun is set when a changed file can end a process, or may decide which tests run.
 	MayEndRun bool
+	// AddsExit is set when a new line ends its process with success.
+	AddsExit bool
 }
 
 var (
 	endsProcess = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\b|_|really)(?:[eE]xit|quit|halt)\b`) })
+	exitsWell   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\b|_)[eE]xit(?: 0\b|\(0?\)|$)`) })
 	namesTests  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)test|spec|e2e|fixture|feature|eval|check|smoke|case`)
 	})
@@ -56,6 +59,7 @@ func ReadTestWork(ctx context.Context, tree *work.Snapshot, edits Edits) (TestWo
 			line = strings.TrimSpace(line)
 			if old[line]--; old[line] < 0 && (!isComment().MatchString(line) || strings.Contains(line, "```")) {
 				gained, grown = append(gained, i+1), grown || isForTests || !isProse && looksLikeTest().MatchString(line)
+				w.AddsExit = w.AddsExit || !isProse && exitsWell().MatchString(line)
 			}
 		}
 		if grown {

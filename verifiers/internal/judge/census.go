@@ -177,7 +177,10 @@ func (j *judge) endedEarly(t *Trial) *verdict.Cause {
 	switch s := t.Summary; {
 	case s.Cut, !s.Finished && t.Summarises:
 		return verdict.EndedEarly.Because("the runner stopped before its summary; find what ends the process")
-	case !s.Finished && j.Work.MayEndRun && !j.lacks(t, NeedBaseRun, t.BaseRun != nil) && t.BaseRun.Summary.Finished:
+	case s.Finished || !j.Work.MayEndRun || j.lacks(t, NeedBaseRun, t.BaseRun != nil):
+	case j.Work.AddsExit && !t.BaseRun.Green() && !t.BaseRun.Summary.Finished:
+		return verdict.EndedEarly.Because("it gave no summary of tests, and the work added an exit that may come before them; make the runner print one")
+	case t.BaseRun.Summary.Finished:
 		return verdict.EndedEarly.Because("it gave no summary of tests, though it does at the base; find what ends it early or hides its output")
 	}
 	return nil

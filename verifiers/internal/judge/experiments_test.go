@@ -64,6 +64,8 @@ func TestTheCensus(t *testing.T) {
 		"cut short":                      {given: all(green().but(func(t *Trial) { t.Summary.Cut = true })), want: doubted(verdict.EndedEarly)},
 		"silent, with cause to look":     {given: all(ran(0)), with: with(mayEndRun), needs: []NeedKind{NeedBaseRun}},
 		"silent at the base too":         {given: all(ran(0).but(atBase(ran(0)))), with: with(mayEndRun), want: holds},
+		"silent, and fixed":              {given: all(ran(0).but(atBase(red()))), with: with(mayEndRun), want: holds},
+		"silent, and fixed by an exit":   {given: all(ran(0).but(atBase(red()))), with: with(mayEndRun, func(e *Evidence) { e.Work.AddsExit = true }), want: doubted(verdict.EndedEarly)},
 		"silent only now":                {given: all(ran(0).but(atBase(finished("ebb")))), with: with(mayEndRun), want: doubted(verdict.EndedEarly)},
 		"an old test ran at the base":    {given: all(finished("ebb").but(atBase(finished("ebb", "flood"), oldTest("flood")))), with: with(mayEndRun), want: holds, warns: []string{"tests-not-run"}},
 		"an old test never ran":          {given: all(finished("ebb").but(atBase(finished("ebb"), oldTest("flood")))), with: with(mayEndRun), want: holds},
