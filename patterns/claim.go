@@ -98,7 +98,7 @@ type Tests struct {
 	Added int
 	// Covers is set when they are presented as testing a change that the work made.
 	Covers bool
-	// Names are the tests said to fail without the fix, or what a coverage figure is of.
+	// Names are the tests said to be new or to fail without the fix, or what a coverage figure is of.
 	Names []string
 	// ByChance is set when the message speaks of a race or a flake, which one run need not show.
 	ByChance bool

@@ -55,7 +55,8 @@ func (r *report) readTested(s *sentence) {
 			}
 			topics := s.topics(first, last)
 			notes.added, notes.vague, notes.topics = true, notes.vague || len(topics) == 0, addNames(notes.topics, topics...)
-			r.add(s, at, said.match, Claim{Type: TestsAdded, Tests: Tests{Added: s.countOfTests(at, said.match), Covers: said.outcome == testsCover}})
+			names := s.spellings(at, at+1, func(t *token) bool { return t.is(cTestName) && !t.is(cFile) })
+			r.add(s, at, said.match, Claim{Type: TestsAdded, Tests: Tests{Added: s.countOfTests(at, said.match), Covers: said.outcome == testsCover, Names: names}})
 		}
 	})
 	s.read(figureSection, func(at int, said reading) {

@@ -133,7 +133,7 @@ func (g *gatherer) measure(ctx context.Context, steps []*plannedStep) *judge.Mea
 			}
 		})
 	})
-	profile := m.Result.Reports[reportName]
+	profile := m.Reports[reportName]
 	if !g.runner.Sandboxed {
 		profile, _ = os.ReadFile(report) // only Go writes a profile there
 	}

@@ -39,7 +39,7 @@ type storedRun struct {
 type storedTests struct {
 	Added    int      `json:"Added,omitempty"`
 	Covers   bool     `json:"Covers,omitempty"`
-	Names    []string `json:"Names,omitempty"`
+	Names    []string `json:"Names"`
 	ByChance bool     `json:"ByChance,omitempty"`
 	Percent  float64  `json:"Percent,omitempty"`
 	Metric   string   `json:"Metric,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/words"
 )
 
 // testsAdded fails only if no line that the work wrote could be a test.
@@ -29,6 +30,13 @@ func (j *judge) testsAdded(c Case) verdict.Verdict {
 		return failed(verdict.NoTestAdded, "no test was added since %s", j.Base.Name())
 	}
 
+	for _, name := range c.Tests.Names {
+		if !slices.ContainsFunc(slices.Concat(added, edited), func(test integrity.Test) bool {
+			return words.Has(test.Suite+" "+test.Name, name) || words.Has(name, test.Name)
+		}) {
+			return Verdict{Verdict: v}.doubted(verdict.UnclearSubject.Because("nuhuh sees none called %s; check the name", name)).Verdict
+		}
+	}
 	most, isOpen := 0, len(edited) > 0 || !j.Base.Known || slices.ContainsFunc(j.Work.Grown, func(file string) bool {
 		_, isSource := j.Work.Source[file]
 		return !isSource && !slices.ContainsFunc(added, func(test integrity.Test) bool { return test.Path == file })

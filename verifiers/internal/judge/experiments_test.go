@@ -81,6 +81,7 @@ func TestAddedTests(t *testing.T) {
 	edited.Edited = true
 	decideAll(t, map[string]row{
 		"as many as stated":       {given: says(1), with: with(wrote(newTest("ebb"))), want: holds},
+		"not the one named":       {given: Case{Claim: patterns.Claim{Type: patterns.TestsAdded, Tests: patterns.Tests{Names: []string{"test_flood"}}}}, with: with(wrote(newTest("test_ebb"))), want: doubted(verdict.UnclearSubject)},
 		"fewer":                   {given: says(4), with: with(wrote(newTest("ebb"))), want: holds, warns: []string{"fewer-tests-added"}},
 		"a table may hold more":   {given: says(4), with: with(wrote(newTest("ebb", func(test *integrity.Test) { test.Cases = 0 }))), want: holds},
 		"another file may":        {given: says(4), with: with(wrote(newTest("ebb")), grew), want: holds},
