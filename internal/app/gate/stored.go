@@ -41,7 +41,7 @@ type storedTests struct {
 	Covers   bool     `json:"Covers,omitempty"`
 	Names    []string `json:"Names"`
 	ByChance bool     `json:"ByChance,omitempty"`
-	Percent  float64  `json:"Percent,omitempty"`
+	Percent  float64  `json:"Percent"`
 	Metric   string   `json:"Metric,omitempty"`
 }
 
