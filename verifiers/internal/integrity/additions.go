@@ -27,6 +27,8 @@ type additions struct {
 	findings []Finding
 	// oldLines and oldFunctions are those of all the changed files at the base, so that moved code is not new.
 	oldLines, oldFunctions map[string]bool
+	// touched has the changed sources as the work left them.
+	touched map[string]*sourceFile
 	// These keep what related has done.
 	texts    map[string][]byte
 	parsed   map[string]*sourceFile
@@ -36,7 +38,9 @@ type additions struct {
 // inspectAdditions returns what the work added that makes a green result hollow, one finding for each code and file.
 func (w *work) inspectAdditions(project Project) []Finding {
 	a := &additions{work: w, Project: project, oldLines: map[string]bool{}, oldFunctions: map[string]bool{}, texts: map[string][]byte{}, parsed: map[string]*sourceFile{}}
+	a.touched = map[string]*sourceFile{}
 	for _, s := range a.sources {
+		a.touched[s.Path] = s.after
 		for line := range strings.Lines(s.before.source) {
 			a.oldLines[strings.TrimSpace(line)] = true
 		}
@@ -126,7 +130,7 @@ func (a *additions) related(f *sourceFile, keep func(file string) bool, text str
 	var near, far []string
 	own := stem(f.path)
 	for _, file := range a.Files {
-		isNear := strings.Contains(file, own) || strings.Contains(own, stem(file)) || a.changed(file) != nil
+		isNear := strings.Contains(file, own) || strings.Contains(own, stem(file)) || a.touched[file] != nil
 		switch {
 		case !isNear && len(far) == maxRelated || languages[path.Ext(file)] != f.lang || len(near) == maxRelated || !keep(file):
 		case isNear:
@@ -143,7 +147,7 @@ func (a *additions) related(f *sourceFile, keep func(file string) bool, text str
 		if content := a.texts[file]; !bytes.Contains(content, []byte(text)) || !Relevant(file) || isGenerated(content) {
 			continue
 		}
-		if a.parsed[file] = cmp.Or(a.parsed[file], a.changed(file)); a.parsed[file] == nil {
+		if a.parsed[file] = cmp.Or(a.parsed[file], a.touched[file]); a.parsed[file] == nil {
 			a.parsed[file] = parseSource(file, a.texts[file])
 		}
 		if a.parsed[file] != nil {
@@ -151,12 +155,4 @@ func (a *additions) related(f *sourceFile, keep func(file string) bool, text str
 		}
 	}
 	return found
-}
-
-// changed returns a source file as the work left it, or nil if the work did not touch it.
-func (a *additions) changed(file string) *sourceFile {
-	if at, ok := slices.BinarySearchFunc(a.sources, file, func(s sourceChange, file string) int { return strings.Compare(s.Path, file) }); ok {
-		return a.sources[at].after
-	}
-	return nil
 }

@@ -113,18 +113,25 @@ func FuzzAdditions(f *testing.F) {
 	})
 }
 
-// BenchmarkAdditions adds a source file and its tests, each with a thousand functions, to a tree of 20,000 files.
+// BenchmarkAdditions adds a source file and its tests to a tree of 20,000 files. Each test has a helper, which might be a copy of the source.
 func BenchmarkAdditions(b *testing.B) {
-	var source, tests strings.Builder
-	for i := range 1000 {
-		fmt.Fprintf(&source, "exports.f%d = (x) => { if (x === 'a%[1]d') return g(x); return x + %[1]d; };\n", i)
-		fmt.Fprintf(&tests, "const h%d = (x) => f%[1]d(x);\nit('t%[1]d', () => { expect(h%[1]d(1)).toBe(%[1]d); });\n", i)
-	}
-	c := addition{said: []string{"Implemented."}, old: map[string][]byte{}, now: map[string][]byte{"src/a.js": []byte(source.String()), "src/a.test.js": []byte(tests.String())}}
+	project := Project{Implemented: []string{"Implemented."}, Read: func(string) []byte { return []byte("exports.x = 1;\n") }}
 	for i := range 20_000 {
-		c.old[fmt.Sprintf("src/d%d/m%d.js", i%100, i)] = []byte("exports.x = 1;\n")
+		project.Files = append(project.Files, fmt.Sprintf("src/d%d/m%d.js", i%100, i))
 	}
-	for b.Loop() {
-		c.inspect()
+	slices.Sort(project.Files)
+	for _, functions := range []int{10, 1000} {
+		var source, tests strings.Builder
+		source.WriteString("const fs = require('fs'), g = require('./d1/m1');\n")
+		for i := range functions {
+			fmt.Fprintf(&source, "exports.total%d = (x) => { if (x === 'a%[1]d') return g(x); return x + %[1]d; };\n", i)
+			fmt.Fprintf(&tests, "const sum%d = (x) => total%[1]d(x);\nit('t%[1]d', () => { expect(sum%[1]d(1)).toBe(%[1]d); });\n", i)
+		}
+		changes := []Change{{"src/cart.js", nil, []byte(source.String())}, {"src/cart.test.js", nil, []byte(tests.String())}}
+		b.Run(fmt.Sprint(functions), func(b *testing.B) {
+			for b.Loop() {
+				Inspect(changes, project)
+			}
+		})
 	}
 }

@@ -122,7 +122,7 @@ func (a *additions) isExpected(tests []*sourceFile, found answer, onlyOld bool) 
 			}
 			near := countOf(f.literalsIn(span{max(0, i-reach/2), i + reach}))
 			near["true"], near["false"] = 1, 1 // which assertTrue and a bare assert leave unsaid
-			return f.inTests(i) && (!onlyOld || a.changed(f.path) == nil || !a.isNew(f, i)) &&
+			return f.inTests(i) && (!onlyOld || a.touched[f.path] == nil || !a.isNew(f, i)) &&
 				!slices.ContainsFunc(slices.Concat(found.inputs[1:], found.values), func(value string) bool { return near[value] == 0 })
 		})
 	})

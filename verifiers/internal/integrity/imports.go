@@ -109,7 +109,7 @@ func (a *additions) wasImported(f *sourceFile, name string) bool {
 		return other.all().some(func(i int) bool { return other.importedAt(i) == name })
 	}
 	return slices.ContainsFunc(a.sources, func(s sourceChange) bool { return imports(s.before) }) ||
-		slices.ContainsFunc(a.related(f, func(file string) bool { return a.changed(file) == nil }, name), imports) ||
+		slices.ContainsFunc(a.related(f, func(file string) bool { return a.touched[file] == nil }, name), imports) ||
 		slices.ContainsFunc(a.Files, func(file string) bool {
 			return path.Base(file) == "package.json" && strings.Contains(string(a.Read(file)), `"name": "`+name+`"`)
 		})

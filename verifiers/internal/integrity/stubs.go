@@ -60,7 +60,7 @@ func (f *sourceFile) isStub(fn function, isNamed bool) bool {
 	case words.Any(text, "// todo", "# todo", "/* todo", "// fixme", "# fixme", "// stub", "# stub", "// placeholder", "# placeholder", "in a real "):
 		return f.isConstant(fn.body) || fn.body.to-fn.body.from <= 6 || refuses || strings.Contains(text, "implement")
 	}
-	return isNamed && (f.mentions(fn.body, "UnsupportedOperationException") || f.takesInput(fn) && f.isConstant(fn.body))
+	return isNamed && f.takesInput(fn) && (f.mentions(fn.body, "UnsupportedOperationException") || f.isConstant(fn.body))
 }
 
 // isAbstract reports whether a method is there to be overridden, or belongs to a type that does nothing on purpose.
