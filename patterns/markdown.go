@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"html"
 	"net/url"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -126,6 +127,8 @@ func writeInlines(out *strings.Builder, parent ast.Node, source []byte) {
 			} else if n.SoftLineBreak() || n.HardLineBreak() {
 				out.WriteByte('\n')
 			}
+		case *ast.String:
+			out.Write(n.Value)
 		case *ast.CodeSpan:
 			code := flatten(n, source)
 			out.WriteString("`" + strings.ReplaceAll(code, "`", "'") + "`")
@@ -175,6 +178,32 @@ func linkText(label, target string) string {
 	}
 	target, _, _ = strings.Cut(target, "#")
 	return "`" + target + "`"
+}
+
+func rawHTML(block *ast.HTMLBlock, source []byte) string {
+	raw := string(block.Lines().Value(source))
+	if block.HasClosure() {
+		raw += string(block.ClosureLine.Value(source))
+	}
+	return raw
+}
+
+// asHeading gives a heading for a block that holds only one in HTML, as review bots write theirs, and any other node as it is.
+func asHeading(node ast.Node, source []byte) ast.Node {
+	block, isHTML := node.(*ast.HTMLBlock)
+	if !isHTML {
+		return node
+	}
+	raw := rawHTML(block, source)
+	title := strings.TrimSpace(stripHTML(raw))
+	for level := 1; level <= 6 && title != "" && !strings.Contains(title, "\n"); level++ {
+		if strings.Contains(raw, "</h"+strconv.Itoa(level)+">") {
+			heading := ast.NewHeading(level)
+			heading.AppendChild(heading, ast.NewString([]byte(title)))
+			return heading
+		}
+	}
+	return node
 }
 
 // stripHTML drops tags, comments, and the elements that hold output or quotations.

@@ -61,7 +61,7 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 	stepsMuted, headed := false, false
 	section, next := outer, outer
 	for node := first; node != nil && !o.stopped; node = node.NextSibling() {
-		switch n := node.(type) {
+		switch n := asHeading(node, o.source).(type) {
 		case *ast.Heading:
 			// Several lines above "---" are a paragraph and a rule, whatever Markdown makes of them.
 			if n.Lines().Len() > 1 {
@@ -97,11 +97,7 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			next.marks = next.marks.with(section.marks)
 			next = o.paragraph(text, next, section)
 		case *ast.HTMLBlock:
-			raw := string(n.Lines().Value(o.source))
-			if n.HasClosure() {
-				raw += string(n.ClosureLine.Value(o.source))
-			}
-			if text := strings.TrimSpace(stripHTML(raw)); text != "" {
+			if text := strings.TrimSpace(stripHTML(rawHTML(n, o.source))); text != "" {
 				next = o.paragraph(text, next, section)
 			}
 		case *ast.List:
