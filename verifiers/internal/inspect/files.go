@@ -38,11 +38,12 @@ type File struct {
 	AgentEdited        bool
 
 	// These may explain an inferred claim, and are gathered only where the disk does not bear it out.
-	// NamedIn is another file, whose changed lines have the name.
-	NamedIn   string
-	LostLines bool
-	// WouldBeSource is set for a missing file that would lie among the project's source, and that git would not ignore.
-	WouldBeSource bool
+	// NamedIn is a file of code or settings whose changed lines have the name, and DescribedIn has the documents whose lines do.
+	NamedIn     string
+	DescribedIn []string
+	LostLines   bool
+	// These are set for a missing file that git would not ignore: one that would lie among the project's source, and one that ends as source does.
+	WouldBeSource, EndsAsSource bool
 }
 
 func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, changes func() ([]change, error), transcript Transcript, pullRequest bool) (File, error) {
@@ -73,7 +74,11 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 		f.EditedElsewhere, _ = transcript.EditedElsewhere(tree.Root, claimed.ending)
 	}
 	if stays := f.Certain && claim.Type == patterns.FileGone && f.Removed == ""; claim.Inferred && (missing || unchanged || stays) {
-		f.WouldBeSource = missing && tree.Repo != nil && liesAmongSource(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path)
+		if missing && tree.Repo != nil {
+			if among, ends := liesAmongSource(tree, f.Path), isSource(f.Path); (among || ends) && !tree.Repo.Ignores(ctx, f.Path) {
+				f.WouldBeSource, f.EndsAsSource = among, ends
+			}
+		}
 		all, err := changes()
 		f.explain(all, cmp.Or(claimed.ending, f.Path))
 		return f, err
@@ -96,9 +101,13 @@ func liesAmongSource(tree *work.Snapshot, name string) bool {
 
 func (f *File) explain(changes []change, name string) {
 	for _, c := range changes {
-		if f.Certain && work.Contains(f.Matches[0], c.path) {
+		switch {
+		case f.Certain && work.Contains(f.Matches[0], c.path):
 			f.LostLines = f.LostLines || c.lostLines
-		} else if f.NamedIn == "" && c.names(name) {
+		case f.NamedIn != "" || !c.names(name):
+		case slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(c.path)):
+			f.DescribedIn = append(f.DescribedIn, c.path)
+		default:
 			f.NamedIn = c.path
 		}
 	}

@@ -138,6 +138,41 @@ func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
 	})
 }
 
+func TestTheOtherFilesTellAListOfChangesFromASummary(t *testing.T) {
+	type f = inspect.File
+	entry := func(name string, facts f) Case {
+		c := about(patterns.FileModified)(facts)
+		c.Subject, c.Inferred = name, true
+		return c
+	}
+	inPassing := func(name string, facts f) Case {
+		c := entry(name, facts)
+		c.Mentioned, c.Bare = true, true
+		return c
+	}
+	changed := func(name string) Case { return entry(name, f{Lookup: at(name), Differs: true}) }
+	unchanged := func(name string) Case { return entry(name, f{Lookup: at(name)}) }
+	beside := func(others ...Case) func(*Evidence) {
+		return func(e *Evidence) { e.Cases = append(e.Cases, others...) }
+	}
+	described := f{Lookup: at("lib/a.js"), DescribedIn: []string{"plan.md"}}
+	imported, source := f{Lookup: at("lib/a.js"), NamedIn: "b.js"}, f{Lookup: at(), EndsAsSource: true}
+	excused, accused := doubted(verdict.NamedInWork), fails(verdict.NotChanged)
+	decideAll(t, map[string]row{
+		"alone":                          {given: entry("a.js", described), want: excused, says: "lines of plan.md"},
+		"beside the document":            {given: entry("a.js", described), with: with(beside(changed("plan.md"))), want: excused},
+		"beside a change":                {given: entry("a.js", described), with: with(beside(changed("b.js"))), want: accused},
+		"spelled twice, beside a change": {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("lib/a.js"))), want: accused},
+		"half of the others changed":     {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("c.js"))), want: excused},
+		"imported, beside a change":      {given: entry("a.js", imported), with: with(beside(changed("b.js"))), want: excused},
+		"a name in passing":              {given: inPassing("a.js", described), with: with(beside(changed("b.js"))), want: excused},
+		"a path that labels a line":      {given: inPassing("lib/a.js", described), with: with(beside(changed("b.js"))), want: accused},
+		"missing, beside its like":       {given: inPassing("a.js", source), with: with(beside(changed("b.js"))), want: fails(verdict.FileMissing)},
+		"missing, in another language":   {given: inPassing("a.py", source), with: with(beside(changed("b.js"))), want: doubted(verdict.NotInProject)},
+		"missing settings":               {given: inPassing("a.toml", f{Lookup: at()}), with: with(beside(changed("b.toml"))), want: doubted(verdict.NotInProject)},
+	})
+}
+
 func TestTextAbsent(t *testing.T) {
 	type text = inspect.Text
 	absent, some := about(patterns.TextAbsent), []string{"a.js:1"}

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
@@ -15,22 +16,23 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	v := j.fileAsStated(claim, f)
 	switch {
 	case v.Status != verdict.Failed || !claim.Inferred:
-	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool { return c.Subject != claim.Subject && j.isUnmetLabel(c) }):
+	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool { return c.Subject != claim.Subject && c.Bare && isUnmet(c) }):
 		return unverifiable(verdict.OnlyListed, "%s, like another file that the message lists with no verb, so the list may not be of changes; say outright what became of it", v.Evidence)
 	case v.Cause == verdict.FileMissing && f.WouldBeSource:
 	case claim.Type == patterns.FileGone && f.LostLines:
 		return unverifiable(verdict.PartRemoved, "%s but lost lines, so a part of it may be meant; if the whole was, delete it", v.Evidence)
 	case f.NamedIn != "":
-		return unverifiable(verdict.NamedInWork, "%s, but the changed lines of %s name it, so it may be only mentioned; say outright what became of it", v.Evidence, f.NamedIn)
-	case claim.Mentioned && v.Cause == verdict.FileMissing && f.Removed == "":
+		return namedInWork(v, f.NamedIn)
+	case len(f.DescribedIn) > 0 && !j.isAmongChanges(claim, f):
+		return namedInWork(v, f.DescribedIn[0])
+	case claim.Mentioned && v.Cause == verdict.FileMissing && f.Removed == "" && !j.isAmongSource(claim, f):
 		return unverifiable(verdict.NotInProject, "%s here or at the base, so it may be no file of this project; if it was created, say so", v.Evidence)
 	}
 	return v
 }
 
-func (j *judge) isUnmetLabel(c Case) bool {
-	f, isFile := c.Facts.(inspect.File)
-	return c.Bare && isFile && !f.Differs && f.Removed == "" && f.Problem == nil
+func namedInWork(miss verdict.Verdict, in string) verdict.Verdict {
+	return unverifiable(verdict.NamedInWork, "%s, but the changed lines of %s name it, so it may be only mentioned; say outright what became of it", miss.Evidence, in)
 }
 
 func (j *judge) fileAsStated(claim patterns.Claim, f inspect.File) verdict.Verdict {
@@ -75,8 +77,17 @@ func (j *judge) fileMissing(claim patterns.Claim, f inspect.File) verdict.Verdic
 		return unverifiable(verdict.UnclearSubject, "nothing is at %s, but the work has %s; name it in full", f.Path, f.Similar)
 	case claim.Type == patterns.FileModified && f.Removed != "" && f.EditedElsewhere == "":
 		return verified("%s differs from the base: the work removed it", f.Removed)
+	case isAgentsNote(claim.Subject) && f.Removed == "" && f.EditedElsewhere == "" && !f.WouldBeSource:
+		return unverifiable(verdict.OutsideProject, "%s is not here, but an agent keeps its own notes under that name outside the project; check it yourself", claim.Subject)
 	}
 	return unlessEditedElsewhere(f, failed(verdict.FileMissing, "%s does not exist", claim.Subject))
+}
+
+// isAgentsNote reports whether a path is spelled as the memory and plans in an agent's home folder are.
+func isAgentsNote(name string) bool {
+	name = path.Clean(name)
+	isUnder := func(folder string) bool { return strings.HasPrefix(name, folder) }
+	return name == "MEMORY.md" || path.Ext(name) == ".md" && slices.ContainsFunc([]string{"memory/", ".claude/plans/", ".claude/projects/"}, isUnder)
 }
 
 func unlessEditedElsewhere(f inspect.File, miss verdict.Verdict) verdict.Verdict {

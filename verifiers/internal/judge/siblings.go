@@ -1,0 +1,50 @@
+package judge
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+)
+
+// isUnmet reports whether a claim is about a file that the work left alone.
+func isUnmet(c Case) bool {
+	f, isFile := c.Facts.(inspect.File)
+	return isFile && !f.Differs && f.Removed == "" && f.Problem == nil
+}
+
+// changedSiblings returns the message's other files that the work changed, if most of them are so.
+// A document that names f does not count: the message may be a summary of it.
+func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) (changed []string) {
+	unmet := 0
+	for _, c := range j.Cases {
+		other, isFile := c.Facts.(inspect.File)
+		switch {
+		case !isFile || c.Type == patterns.FileGone || len(other.Matches) > 0 && !other.Certain:
+		case c.Subject == claim.Subject || f.Certain && other.Certain && other.Matches[0] == f.Matches[0]:
+		case isUnmet(c):
+			unmet++
+		case other.Certain && !slices.Contains(f.DescribedIn, other.Matches[0]):
+			changed = append(changed, other.Matches[0])
+		}
+	}
+	if len(changed) <= unmet {
+		return nil
+	}
+	return changed
+}
+
+// isAmongChanges reports whether a file is one entry in a list of changes, which no mention in prose explains.
+// A name alone, given in passing, is no entry.
+func (j *judge) isAmongChanges(claim patterns.Claim, f inspect.File) bool {
+	isEntry := !claim.Mentioned || claim.Bare && strings.Contains(path.Clean(claim.Subject), "/")
+	return isEntry && claim.Type != patterns.FileGone && j.changedSiblings(claim, f) != nil
+}
+
+// isAmongSource reports whether a missing source file is listed beside changed ones in its language.
+func (j *judge) isAmongSource(claim patterns.Claim, f inspect.File) bool {
+	isAlike := func(name string) bool { return path.Ext(name) == path.Ext(claim.Subject) }
+	return claim.Bare && f.EndsAsSource && slices.ContainsFunc(j.changedSiblings(claim, f), isAlike)
+}
