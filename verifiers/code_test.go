@@ -77,6 +77,8 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"Added a `GET /trips/{id}/legs` route.":           "ok",
 		"Added a `/health` endpoint.":                     "ok",
 		"Added a `/refunds/:id` endpoint.":                "!name-missing",
+		"Added `seat_count`.":                             "?unclear-subject",
+		"Added `seatCount` and a `seat` field.":           "ok !name-missing",
 		"Added `getSeatCount()`.":                         "?unclear-subject",
 		"Added a `plan_route()` function.":                "!name-missing",
 		"Added a `merge_stops()` function.":               "?not-in-code",

@@ -88,9 +88,11 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	if found.Used+found.Standing != "" || claim.Inferred && len(now) > 0 {
 		return
 	}
+	// What the message names apart is another thing.
+	others := lists.Filter(c.subjects, func(subject string) bool { return subject != claim.Subject })
 	found.Similar = lists.Find(edits, func(e edit) bool {
 		gained, _ := e.lines()
-		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool { return !isCommentLine(line) && n.resembles(line) })
+		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool { return !isCommentLine(line) && n.resembles(line, others) })
 	}).path
 	if found.Similar == "" {
 		found.Similar = lists.Find(c.tree.Files, n.namesFile)

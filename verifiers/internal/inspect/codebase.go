@@ -24,6 +24,8 @@ import (
 // A codebase answers the claims about names. It reads the changed files once, and the others only as far as a claim needs.
 type codebase struct {
 	tree *work.Snapshot
+	// subjects are the names that the message says were added.
+	subjects []string
 	// edits are the changed text files, and acts what the session did, newest first.
 	edits func() ([]edit, error)
 	acts  func() []activity.Act
@@ -39,6 +41,11 @@ type edit struct {
 
 func newCodebase(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, transcript Transcript) *codebase {
 	c := &codebase{tree: tree}
+	for _, claim := range claims {
+		if claim.Type == patterns.CodeAdded {
+			c.subjects = append(c.subjects, claim.Subject)
+		}
+	}
 	c.edits = sync.OnceValues(func() ([]edit, error) { return readEdits(ctx, tree) })
 	c.acts = sync.OnceValue(func() []activity.Act {
 		if session, tells := transcript.(activity.Session); tells {

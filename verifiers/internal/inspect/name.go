@@ -26,7 +26,8 @@ func parseName(subject string) (n name) {
 	n.isFlag, n.isRoute = strings.HasPrefix(subject, "-"), strings.Contains(subject, "/")
 	parts := strings.FieldsFunc(subject, func(c rune) bool { return strings.ContainsRune(".:#@()", c) })
 	if n.isRoute {
-		route, _, _ := strings.Cut(subject[strings.Index(subject, "/"):], "?")
+		_, route, _ := strings.Cut(subject, "/")
+		route, _, _ = strings.Cut(route, "?")
 		parts = lists.Filter(strings.Split(route, "/"), func(part string) bool { return part != "" && !strings.ContainsAny(part, ":{<[*$0123456789") })
 		n.stems = lists.Filter(parts, func(part string) bool { return part != "api" })
 	}
@@ -63,9 +64,18 @@ func fold(text string) string {
 	}, text)
 }
 
-// resembles reports whether text has the name in another case, inside a longer one, or has one of its stems.
-func (n name) resembles(text string) bool {
-	return strings.Contains(fold(text), fold(n.spellings[0])) || slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(text, stem) })
+// resembles reports whether a line has the name in another case, inside a longer one that is not among others, or has one of its stems.
+func (n name) resembles(line string, others []string) bool {
+	// Runners turn the spaces of a test's title into underscores.
+	if strings.Contains(n.spellings[0], "_") && strings.Contains(strings.ReplaceAll(line, " ", "_"), n.spellings[0]) && !words.Any(line, others...) {
+		return true
+	}
+	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
+		if !slices.Contains(others, word) && strings.Contains(fold(word), fold(n.spellings[0])) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
 }
 
 // namesFile reports whether a path stands for the name, as that of a component or a route may.
