@@ -48,7 +48,7 @@ linters:
         judge:
           files: ["!$test", "${config-path}/verifiers/internal/judge/*.go"]
           list-mode: strict
-          allow: [cmp$, crypto/sha256$, encoding/json$, unicode$, fmt$, io/fs$, maps$, path$, path/filepath$, regexp$, slices$, strings$, sync$, time$,
+          allow: [cmp$, crypto/sha256$, encoding/json$, unicode$, fmt$, io/fs$, maps$, math$, path$, path/filepath$, regexp$, slices$, strconv$, strings$, sync$, time$,
             github.com/nuhuh-dev/nuhuh/internal/lists$, github.com/nuhuh-dev/nuhuh/internal/words$,
             github.com/nuhuh-dev/nuhuh/patterns$, github.com/nuhuh-dev/nuhuh/sandbox$, github.com/nuhuh-dev/nuhuh/verifiers/internal/]
         below-judge:
