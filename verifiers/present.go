@@ -1,6 +1,7 @@
 package verifiers
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -60,14 +61,19 @@ var timings = words.Pattern(`(?:\d+(?:[.,]\d+)? ?(?:[nµum]?s|secs?|seconds?|mil
 func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []Verdict {
 	statuses := map[verdict.Status]Status{verdict.Verified: Verified, verdict.Unverifiable: Unverifiable, verdict.Failed: Failed}
 	saved := map[*run.Outcome]string{}
+	doubted := map[string]bool{}
+	for _, d := range decided {
+		doubted[cases[d.Case].Quote] = doubted[cases[d.Case].Quote] || d.Status != verdict.Verified
+	}
 	verdicts := make([]Verdict, 0, len(decided))
 	for _, d := range decided {
 		v := Verdict{
 			Claim: showClaim(cases[d.Case].Claim, redactor), ClaimIndex: d.Case, Implied: cases[d.Case].Implied,
 			Status: statuses[d.Status], Cause: string(d.Cause), Evidence: word(d.Evidence, redactor, nil),
 		}
-		if v.Status == Verified && cases[d.Case].SaysMore {
-			v.Claim.Quote = v.Claim.Subject // the mark covers exactly the words beside it
+		// A green mark covers exactly the words beside it, so not those that say more, or that make another claim too.
+		if v.Status == Verified && (cases[d.Case].SaysMore || doubted[cases[d.Case].Quote]) {
+			v.Claim.Quote = cmp.Or(v.Claim.Subject, strings.ReplaceAll(string(v.Claim.Type), "-", " "))
 		}
 		if v.Implied {
 			v.ClaimIndex = -1
