@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ type column struct {
 // maxTitleBytes bounds what a header adds to each of its cells.
 const maxTitleBytes = 60
 
+// maxSpilledLines bounds how far a wrapped row is followed.
+const maxSpilledLines = 8
+
 // table reads each row as the line "cell: cell: cell". A number takes its
 // column's title ("3 Failed"), a column named after a check is read on its own
 // ("Lint: ✅"), and columns of earlier or expected results are left out.
@@ -25,6 +29,9 @@ func (o *outline) table(table *gfm.Table, in setting) {
 	columns := o.columns(table.FirstChild())
 	in.muted, in.marks = in.muted || in.planned, in.marks.with(setOf(cItem))
 	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
+		if o.isSpill(row) {
+			continue
+		}
 		var cells []string
 		own := in
 		cell := row.FirstChild()
@@ -51,6 +58,26 @@ func (o *outline) table(table *gfm.Table, in setting) {
 		}
 		o.passage(strings.Join(cells, ": "), own, false)
 	}
+}
+
+// isSpill reports whether a row is only the rest of one that was wrapped, as in a squashed commit.
+// It has lost the cells that say whose words it holds.
+func (o *outline) isSpill(row ast.Node) bool {
+	if !o.opensWithPipe(row.Parent().FirstChild()) || o.opensWithPipe(row) {
+		return false
+	}
+	// Prose right under a table parses as rows too, but no true row follows it.
+	for range maxSpilledLines {
+		if row = row.NextSibling(); row == nil || o.opensWithPipe(row) {
+			return row != nil
+		}
+	}
+	return false
+}
+
+func (o *outline) opensWithPipe(row ast.Node) bool {
+	cell := row.FirstChild()
+	return cell == nil || cell.Lines().Len() == 0 || bytes.HasSuffix(bytes.TrimRight(o.source[:cell.Lines().At(0).Start], " \t"), []byte("|"))
 }
 
 func (o *outline) columns(header ast.Node) []column {
