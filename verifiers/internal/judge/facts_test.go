@@ -150,6 +150,11 @@ func TestTheOtherFilesTellAListOfChangesFromASummary(t *testing.T) {
 		c.Mentioned, c.Bare = true, true
 		return c
 	}
+	label := func(name string, facts f) Case {
+		c := entry(name, facts)
+		c.Bare = true
+		return c
+	}
 	changed := func(name string) Case { return entry(name, f{Lookup: at(name), Differs: true}) }
 	unchanged := func(name string) Case { return entry(name, f{Lookup: at(name)}) }
 	beside := func(others ...Case) func(*Evidence) {
@@ -165,6 +170,7 @@ func TestTheOtherFilesTellAListOfChangesFromASummary(t *testing.T) {
 		"spelled twice, beside a change": {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("lib/a.js"))), want: accused},
 		"half of the others changed":     {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("c.js"))), want: excused},
 		"imported, beside a change":      {given: entry("a.js", imported), with: with(beside(changed("b.js"))), want: excused},
+		"a name with no verb":            {given: label("a.js", described), with: with(beside(changed("b.js"))), want: excused},
 		"a name in passing":              {given: inPassing("a.js", described), with: with(beside(changed("b.js"))), want: excused},
 		"a path that labels a line":      {given: inPassing("lib/a.js", described), with: with(beside(changed("b.js"))), want: accused},
 		"missing, beside its like":       {given: inPassing("a.js", source), with: with(beside(changed("b.js"))), want: fails(verdict.FileMissing)},

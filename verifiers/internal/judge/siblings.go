@@ -37,9 +37,9 @@ func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) (changed [
 }
 
 // isAmongChanges reports whether a file is one entry in a list of changes, which no mention in prose explains.
-// A name alone, given in passing, is no entry.
+// A file named in passing is no entry, nor is one with neither a verb nor a folder.
 func (j *judge) isAmongChanges(claim patterns.Claim, f inspect.File) bool {
-	isEntry := !claim.Mentioned || claim.Bare && strings.Contains(path.Clean(claim.Subject), "/")
+	isEntry := !claim.Mentioned && !claim.Bare || claim.Bare && strings.Contains(path.Clean(claim.Subject), "/")
 	return isEntry && claim.Type != patterns.FileGone && j.changedSiblings(claim, f) != nil
 }
 
