@@ -65,9 +65,9 @@ func fold(text string) string {
 }
 
 // resembles reports whether a line has the name in another case, inside a longer one that is not among others, or has one of its stems.
-func (n name) resembles(line string, others []string) bool {
+func (n name) resembles(file, line string, others []string) bool {
 	// Runners turn the spaces of a test's title into underscores.
-	if strings.Contains(n.spellings[0], "_") && strings.Contains(strings.ReplaceAll(line, " ", "_"), n.spellings[0]) && !words.Any(line, others...) {
+	if isTest(file) && strings.Contains(n.spellings[0], "_") && strings.Contains(strings.ReplaceAll(line, " ", "_"), n.spellings[0]) && !words.Any(line, others...) {
 		return true
 	}
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
