@@ -113,6 +113,7 @@ const (
 	// Names in the code.
 	cSymbol
 	cCoined
+	cLone
 	cCodeNoun
 	cDefNoun
 	cSite
@@ -144,7 +145,7 @@ var builtinNames = [builtinClasses]string{
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
 	cMove: "move", cPlace: "place",
 
-	cSymbol: "symbol", cCoined: "coined", cCodeNoun: "codenoun", cDefNoun: "defnoun", cSite: "site", cJoins: "joins",
+	cSymbol: "symbol", cCoined: "coined", cLone: "lone", cCodeNoun: "codenoun", cDefNoun: "defnoun", cSite: "site", cJoins: "joins",
 }
 
 // A classSet has one bit for each class.

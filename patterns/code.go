@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // readCode reads what the sentence says of names in the code, of packages, and of what was left alone.
@@ -30,7 +32,7 @@ func (r *report) readCode(s *sentence) {
 			// "Added `zod` to `package.json`" may as well be of a script.
 			if !isSymbol && claim.Within != nil && r.names.manifests[path.Base(claim.Within[0])] {
 				claim = Claim{Type: DependencyAdded, Subject: packageIn(t.text), Within: claim.Within, Inferred: true, Mentioned: true}
-			} else if !isSymbol {
+			} else if !isSymbol || (guessed || claim.Bare) && r.find(Claim{Type: CodeRemoved, Subject: name}) != nil {
 				return
 			}
 		case removed:
@@ -61,7 +63,7 @@ func (r *report) readCode(s *sentence) {
 }
 
 // placeName lets the last word on a name stand, and a stated claim replace an inferred one.
-func (r *report) placeName(f finding) {
+func (r *report) placeName(f *finding) {
 	switch first := r.find(f.Claim); {
 	case f.Type == CodeRemoved:
 		r.withdraw(f.Subject, CodeAdded)
@@ -70,6 +72,9 @@ func (r *report) placeName(f finding) {
 		if first != nil && first.Inferred {
 			r.withdraw(f.Subject, CodeAdded)
 		}
+	case f.Type == CodeAdded && first != nil && (first.Bare && f.Mentioned || first.Mentioned && f.Bare):
+		// A label and a mention do not add up to more than a mention.
+		first.Bare, first.Mentioned, f.Bare, f.Mentioned = false, true, false, true
 	case f.Type == ValueSet && first != nil && first.Code != f.Code:
 		r.withdraw(f.Subject, ValueSet)
 	}
@@ -100,6 +105,7 @@ func symbolIn(text string) (name, rest string) {
 }
 
 // symbolClasses marks a code span that may be a name in the code, and as coined one that is spelled as no word is.
+// That is also lone unless its form is common in talk of other code: a member, a flag, an error, or a call with arguments.
 func symbolClasses(t token) classSet {
 	name, rest := symbolIn(t.text)
 	last := name[strings.LastIndexAny(name, ".:#")+1:]
@@ -112,6 +118,8 @@ func symbolClasses(t token) classSet {
 	switch {
 	case name == "", name == "camelCase", name == "snake_case", name == "PascalCase", t.classes.meets(setOf(cFile, cHash, cURL, cCommand)):
 		return classSet{}
+	case isCoined && last == name && (rest == "" || rest == "()") && !words.HasPrefix(name, "-", "/", "__") && !words.HasSuffix(name, "Error", "Exception", "Warning"):
+		return setOf(cSymbol, cCoined, cLone)
 	case isCoined:
 		return setOf(cSymbol, cCoined)
 	case strings.HasPrefix(rest, " "):

@@ -219,7 +219,7 @@ func (r *report) place(f finding) {
 	case f.Type == FileModified && (r.find(Claim{Type: FileCreated, Subject: f.Subject}) != nil || f.Inferred && r.find(Claim{Type: FileGone, Subject: f.Subject}) != nil):
 		return
 	}
-	r.placeName(f)
+	r.placeName(&f)
 	first := r.find(f.Claim)
 	if first == nil {
 		r.placed[f.identity()] = len(r.found)

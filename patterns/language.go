@@ -31,7 +31,7 @@ type languageFile struct {
 // A language is a compiled data file.
 type language struct {
 	words *lexicon
-	// endings class the words that the lexicon lacks.
+	// endings class the words that the lexicon lacks. The longest comes first.
 	endings []phrase
 	rules   [sections][]rule
 }
@@ -93,6 +93,7 @@ func (lang *language) addWords(lists map[string]string) error {
 			}
 		})
 	}
+	slices.SortFunc(lang.endings, func(a, b phrase) int { return len(b.text) - len(a.text) })
 	return nil
 }
 

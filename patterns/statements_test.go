@@ -42,7 +42,7 @@ func TestAnEndpointsStatedBody(t *testing.T) {
 		"`GET http://localhost:3000/health` returns 200 with `{\"ok\": true}`.": `{"ok": true}`,
 		"http://localhost:3000/ping returns `pong`.":                            "pong",
 		"http://localhost:3000/ping は `pong` を返します。":                            "pong",
-		"http://localhost:3000/ping works, through `handlePing`.":               "",
+		"http://localhost:3000/ping works, through `ping_route.v2`.":            "",
 		"http://localhost:3000/cart returns 200 and not `{\"error\": 1}`.":      "",
 	} {
 		if claims := Extract(message); len(claims) != 1 || claims[0].Endpoint.Body != want {
