@@ -42,6 +42,9 @@ func openAtHead(t testing.TB, dir string) *Work {
 func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 	project := projecttest.New(t, map[string]string{
 		"old/fare.rb":  "def old_fare\nend\ndef spare_fare\nend\n",
+		"old/pull.go":  "var loud = flag.Bool(\"loud\", false, \"\")\n",
+		"old/push.go":  "var _ = push.Bool(\"loud\", false, \"\")\n",
+		"tasks.toml":   "hook = [\"tidy\", \"all\"]\n",
 		"old/cli.go":   "var quiet = flag.Bool(\"quiet\", false, \"\")\n",
 		"trip.py":      "MAX_STOPS = 8\nWAIT: int = 5\nSPAN = 4\ndef drop_me():\n    pass\nx = old_fare()\n",
 		"limits.h":     "#define DEPTH 3\n",
@@ -95,6 +98,8 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"Removed the `drop_me` function.":                 "ok",
 		"Removed the `old_fare` method.":                  "!still-there",
 		"Removed the `old_fare()` call.":                  "ok",
+		"Removed the `--loud` flag.":                      "?other-place",
+		"Removed the `--tidy` flag.":                      "?only-used",
 		"Removed the `--quiet` flag.":                     "!still-there",
 		"Raised `MAX_STOPS` to 12.":                       "ok",
 		"Raised `MAX_STOPS` to 20.":                       "!wrong-value",

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,6 +27,8 @@ type Code struct {
 	Standing, Defined string
 	// Redefined is set when the work wrote that definition.
 	Redefined bool
+	// Namesake is another definition of a flag, in a second file of the same language.
+	Namesake string
 	// Comment is a line of comment in code. Prose is any other text that is not surely code.
 	Comment, Prose string
 	// Lost is a file that lost a line with the name, and Undefined one that no longer defines it.
@@ -105,6 +108,10 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 func (c *codebase) removed(found *Code, claim patterns.Claim, n name, now, lost []sighting) {
 	// A flag or a route is defined where code other than a test spells it out.
 	defines := func(s sighting) bool {
+		// In settings, the bare word is a key or a program's name.
+		if n.isFlag && words.HasSuffix(s.file, ".toml", ".json") && !strings.HasSuffix(s.before, "--") {
+			return false
+		}
 		if n.isFlag || n.isRoute {
 			return s.medium == inCode && !isTest(s.file) && (s.defines() || words.HasSuffix(s.before, "--", "/", `"`, "'") || strings.HasPrefix(s.after, ":"))
 		}
@@ -118,4 +125,8 @@ func (c *codebase) removed(found *Code, claim patterns.Claim, n name, now, lost 
 	}
 	found.Defined, found.Redefined = where(now, defines), lists.Find(now, defines).changed
 	found.Standing = where(now, func(s sighting) bool { return s.medium == inCode })
+	if first := lists.Find(now, defines).file; n.isFlag && first != "" && found.File == "" && found.Undefined == "" {
+		isNamesake := func(s sighting) bool { return defines(s) && s.file != first && path.Ext(s.file) == path.Ext(first) }
+		found.Namesake = where(c.elsewhere(n, isNamesake), isNamesake)
+	}
 }

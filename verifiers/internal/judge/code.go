@@ -96,6 +96,8 @@ func (j *judge) codeRemoved(claim patterns.Claim, c inspect.Code) verdict.Verdic
 		return unverifiable(verdict.PartRemoved, "`%s` is still defined at %s, but %s lost a use of it, which may be meant", name, c.Defined, c.Lost)
 	case c.Redefined && c.File == "":
 		return unverifiable(verdict.OtherPlace, "the work defines `%s` at %s, so it may have been moved; name the file that lost it", name, c.Defined)
+	case c.Namesake != "":
+		return unverifiable(verdict.OtherPlace, "`%s` is at %s and at %s, so several commands may have it; name the file that lost it", name, c.Defined, c.Namesake)
 	case !j.Base.Known && c.File == "":
 		return unverifiable(verdict.NoBase, "`%s` is defined at %s, but a namesake may have been removed; pass --base", name, c.Defined)
 	default:

@@ -71,6 +71,7 @@ func TestCodeRemoved(t *testing.T) {
 		"no call went":           {given: use(stays), want: doubted(verdict.NoTrace)},
 		"a library's, used less": {given: removed(c{Lost: "a.js", Standing: "b.js:1"}), want: holds},
 		"no definition is known": {given: function(c{Standing: "a.js:1"}), want: doubted(verdict.OnlyUsed)},
+		"other commands have it": {given: function(c{Standing: "a.js:1", Defined: "a.js:1", Namesake: "b.js:1"}), want: doubted(verdict.OtherPlace), says: "b.js:1"},
 		"it moved":               {given: function(c{Standing: "b.js:1", Defined: "b.js:1", Redefined: true}), want: doubted(verdict.OtherPlace)},
 	})
 }
