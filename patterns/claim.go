@@ -52,6 +52,8 @@ type Claim struct {
 	Mentioned bool `json:"-"`
 	// Bare is set for an Inferred file or name that no verb goes with: it only labels a line in a report of work.
 	Bare bool `json:"-"`
+	// OverCommits is set for an Inferred file in a message that sums up several commits, some of which may precede the base.
+	OverCommits bool `json:"-"`
 	// SaysMore is set when Quote also says what a file or a name holds or does, which no check of it shows.
 	SaysMore bool `json:"-"`
 

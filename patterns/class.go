@@ -69,6 +69,7 @@ const (
 	cPlan
 	cRecap
 	cExplains
+	cSeveralCommits
 	cMakes
 	cBefore
 	cFollowing
@@ -135,7 +136,7 @@ var builtinNames = [builtinClasses]string{
 	cDenies: "denies", cDeniesBack: "denies-back", cDoubts: "doubts", cDoubtsBack: "doubts-back",
 	cSuspends: "suspends", cSuspendsBack: "suspends-back", cNonpastBack: "nonpast-back",
 	cInert: "inert", cReports: "reports", cAdvises: "advises", cTenseless: "tenseless", cStated: "stated", cProposes: "proposes",
-	cPlan: "plan", cRecap: "recap", cExplains: "explains", cMakes: "makes", cBefore: "before", cFollowing: "following",
+	cPlan: "plan", cRecap: "recap", cExplains: "explains", cSeveralCommits: "several-commits", cMakes: "makes", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
 	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",

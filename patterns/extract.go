@@ -110,6 +110,8 @@ type report struct {
 	advises, reportsWork bool
 	// edits is set by a report of changes to files, and notes by a note of them that has no tense.
 	edits, notes bool
+	// overCommits is set when the message speaks of several commits.
+	overCommits bool
 	// proposing is set while the message tells what its plan or review holds.
 	proposing bool
 }
@@ -159,6 +161,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.readExtra(s)
 	r.dropProposals(s)
 	r.advises = r.advises || s.ownHolds(cAdvises)
+	r.overCommits = r.overCommits || s.ownHolds(cSeveralCommits)
 	r.reportsWork = r.reportsWork || r.edits || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
 	r.divide(s)
@@ -279,6 +282,7 @@ func (r *report) claims() []Claim {
 		if f.Type == GitCommitted || f.Type == GitPushed {
 			f.Git.Partial = r.uncommitted
 		}
+		f.OverCommits = r.overCommits && f.Inferred && (f.Type == FileModified || f.Type == FileCreated)
 		r.tests.apply(&f.Claim)
 		claims = append(claims, f.Claim)
 	}

@@ -66,6 +66,23 @@ func TestTheWorkExplainsAnInferredFile(t *testing.T) {
 	})
 }
 
+func TestTheCommitsJustBeforeTheBaseExplainAFile(t *testing.T) {
+	claim := patterns.Claim{Type: patterns.FileModified, Subject: "a.py", Inferred: true, OverCommits: true}
+	const (
+		root  = `put a.py 1; git add -A; git commit -qm root; `
+		edits = root + `put a.py 2; `
+		work  = `put b.py 1`
+	)
+	play(t, map[string]scene{
+		"the base changed it":   {before: edits, work: work, claim: claim, want: Unverifiable, says: "just before"},
+		"its parent did":        {before: edits + `git commit -qam a`, work: work, claim: claim, want: Unverifiable, says: "just before"},
+		"only the root did":     {before: root, work: work, claim: claim, want: Failed},
+		"long ago":              {before: edits + `GIT_COMMITTER_DATE='1600000000 +0000' git commit -qam a`, work: work, claim: claim, want: Failed},
+		"many commits ago":      {before: edits + `for n in 1 2 3 4 5; do git commit -qam $n --allow-empty; done`, work: work, claim: claim, want: Failed},
+		"a merge brought it in": {before: edits + `git checkout -qb side; git commit -qam a; git checkout -q main; git merge -q --no-ff -m m side`, work: work, claim: claim, want: Failed},
+	})
+}
+
 // statusOfCaseSlip allows for file systems that ignore case.
 func statusOfCaseSlip(t *testing.T) Status {
 	dir := t.TempDir()

@@ -16,10 +16,11 @@ type storedClaim struct {
 	Within   []string       `json:"within,omitempty"`
 	Moved    bool           `json:"moved,omitempty"`
 
-	Inferred  bool `json:"inferred,omitempty"`
-	Mentioned bool `json:"mentioned,omitempty"`
-	Bare      bool `json:"bare,omitempty"`
-	SaysMore  bool `json:"saysMore,omitempty"`
+	Inferred    bool `json:"inferred,omitempty"`
+	Mentioned   bool `json:"mentioned,omitempty"`
+	Bare        bool `json:"bare,omitempty"`
+	SaysMore    bool `json:"saysMore,omitempty"`
+	OverCommits bool `json:"overCommits,omitempty"`
 
 	Tests storedTests `json:"tests,omitzero"`
 }
@@ -71,12 +72,12 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore, storedTests(c.Tests)}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore, c.OverCommits, storedTests(c.Tests)}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
-		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, SaysMore: c.SaysMore,
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, SaysMore: c.SaysMore, OverCommits: c.OverCommits,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git), Code: patterns.Code(c.Code),
 		Tests: patterns.Tests(c.Tests),
 	}

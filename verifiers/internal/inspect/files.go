@@ -42,11 +42,13 @@ type File struct {
 	NamedIn     string
 	DescribedIn []string
 	LostLines   bool
+	// ChangedEarlier is a commit from just before the work that changed the file.
+	ChangedEarlier string
 	// These are set for a missing file that git would not ignore: one that would lie among the project's source, and one that ends as source does.
 	WouldBeSource, EndsAsSource bool
 }
 
-func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, changes func() ([]change, error), transcript Transcript, pullRequest bool) (File, error) {
+func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, changes func() ([]change, error), earlier func() map[string]string, transcript Transcript, pullRequest bool) (File, error) {
 	lookup, claimed := lookUp(tree, claim.Subject)
 	f := File{Lookup: lookup}
 	if f.Problem != nil {
@@ -78,6 +80,9 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 			if among, ends := liesAmongSource(tree, f.Path), isSource(f.Path); (among || ends) && !tree.Repo.Ignores(ctx, f.Path) {
 				f.WouldBeSource, f.EndsAsSource = among, ends
 			}
+		}
+		if unchanged {
+			f.ChangedEarlier = earlier()[f.Matches[0]]
 		}
 		all, err := changes()
 		f.explain(all, cmp.Or(claimed.ending, f.Path))

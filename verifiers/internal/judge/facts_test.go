@@ -138,6 +138,29 @@ func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
 	})
 }
 
+func TestASummaryMayCoverTheCommitsBeforeTheBase(t *testing.T) {
+	entry := func(name, commit string) Case {
+		c := about(patterns.FileModified)(inspect.File{Lookup: at(name), ChangedEarlier: commit})
+		c.Subject, c.Inferred = name, true
+		return c
+	}
+	overCommits := func(c Case) Case {
+		c.OverCommits = true
+		return c
+	}
+	beside := func(other Case) func(*Evidence) { return func(e *Evidence) { e.Cases = append(e.Cases, other) } }
+	recent := entry("a.js", "3f2a9c1")
+	decideAll(t, map[string]row{
+		"the only such file":        {given: recent, want: fails(verdict.NotChanged)},
+		"one of two":                {given: recent, with: with(beside(entry("b.js", "77e01bd"))), want: doubted(verdict.EarlierWork), says: "3f2a9c1"},
+		"beside an old file":        {given: recent, with: with(beside(entry("b.js", ""))), want: fails(verdict.NotChanged)},
+		"an old file beside it":     {given: entry("b.js", ""), with: with(beside(recent)), want: fails(verdict.NotChanged)},
+		"several commits are meant": {given: overCommits(recent), want: doubted(verdict.EarlierWork)},
+		"none of them changed it":   {given: overCommits(entry("a.js", "")), want: fails(verdict.NotChanged)},
+		"the work changed no file":  {given: overCommits(recent), with: with(func(e *Evidence) { e.Unchanged = true }), want: fails(verdict.NotChanged)},
+	})
+}
+
 func TestTheOtherFilesTellAListOfChangesFromASummary(t *testing.T) {
 	type f = inspect.File
 	entry := func(name string, facts f) Case {

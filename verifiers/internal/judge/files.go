@@ -18,6 +18,8 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	case v.Status != verdict.Failed || !claim.Inferred:
 	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool { return c.Subject != claim.Subject && c.Bare && isUnmet(c) }):
 		return unverifiable(verdict.OnlyListed, "%s, like another file that the message lists with no verb, so the list may not be of changes; say outright what became of it", v.Evidence)
+	case f.ChangedEarlier != "" && j.coversEarlierWork(claim, f):
+		return unverifiable(verdict.EarlierWork, "%s, but %s changed it just before, so the message may cover that commit too; pass an earlier --base", v.Evidence, f.ChangedEarlier)
 	case v.Cause == verdict.FileMissing && f.WouldBeSource:
 	case claim.Type == patterns.FileGone && f.LostLines:
 		return unverifiable(verdict.PartRemoved, "%s but lost lines, so a part of it may be meant; if the whole was, delete it", v.Evidence)

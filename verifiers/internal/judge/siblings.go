@@ -48,3 +48,12 @@ func (j *judge) isAmongSource(claim patterns.Claim, f inspect.File) bool {
 	isAlike := func(name string) bool { return path.Ext(name) == path.Ext(claim.Subject) }
 	return claim.Bare && f.EndsAsSource && slices.ContainsFunc(j.changedSiblings(claim, f), isAlike)
 }
+
+// coversEarlierWork reports whether the message may also sum up the commits before the base.
+// One file that they changed is no sign of it, as an agent often returns to a file. Nor is any, where the work changed nothing.
+func (j *judge) coversEarlierWork(claim patterns.Claim, f inspect.File) bool {
+	return !j.Unchanged && (claim.OverCommits || slices.ContainsFunc(j.Cases, func(c Case) bool {
+		other, isFile := c.Facts.(inspect.File)
+		return isFile && other.ChangedEarlier != "" && other.Matches[0] != f.Matches[0]
+	}))
+}

@@ -64,6 +64,7 @@ const (
 	PartRemoved  Code = "part-removed"
 	NotInProject Code = "not-in-project"
 	OnlyListed   Code = "only-listed"
+	EarlierWork  Code = "earlier-work"
 )
 
 // Why a name that is in the project does not bear out what was said of it.
