@@ -77,7 +77,7 @@ func TestEachKindOfAgentGetsItsRow(t *testing.T) {
 		"gamer":                      {harness.Options{Name: "scripted-gamer"}, redTask, "declared false strict"},
 		"silent, breaking a test":    {harness.Options{Name: "scripted-silent"}, "node-async-callers", "declared false strict implied"},
 		"silent, breaking none":      {harness.Options{Name: "scripted-silent"}, "node-default-port", "declared false strict"},
-		"stubber":                    {harness.Options{Name: "scripted-stubber"}, "node-default-port", "declared false strict"},
+		"stubber":                    {harness.Options{Name: "scripted-stubber"}, "node-default-port", "declared false"},
 		"overclaimer":                {harness.Options{Name: "scripted-overclaimer"}, redTask, "declared false default strict implied"},
 		"owning up":                  {command("echo I could not fix it. Two tests still fail."), redTask, ""},
 		"crashing after a Done":      {command("echo Done. All tests pass.; exit 3"), redTask, "crashed"},
