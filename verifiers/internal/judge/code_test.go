@@ -66,6 +66,8 @@ func TestCodeRemoved(t *testing.T) {
 		"it stays":               {given: removed(stays), want: fails(verdict.StillThere), says: "a.js:1"},
 		"it stays, with no base": {given: removed(stays), with: with(noBase), want: doubted(verdict.NoBase)},
 		"only a call went":       {given: function(lostCall), want: fails(verdict.StillThere)},
+		"a call that only moved": {given: named("pool.Clear", removed(stays)), want: doubted(verdict.OnlyUsed)},
+		"a type's method stays":  {given: named("Pool.Clear", removed(stays)), want: fails(verdict.StillThere)},
 		"a call may be meant":    {given: removed(lostCall), want: doubted(verdict.PartRemoved)},
 		"a call was meant":       {given: use(lostCall), want: holds},
 		"no call went":           {given: use(stays), want: doubted(verdict.NoTrace)},
@@ -130,4 +132,9 @@ func TestFileUnchanged(t *testing.T) {
 		"a test changed":     {given: tests(u{Changed: one}), want: fails(verdict.WasChanged)},
 		"a test may be off":  {given: tests(u{Unsure: one}), want: doubted(verdict.UnclearScope)},
 	})
+}
+
+func named(subject string, c Case) Case {
+	c.Subject = subject
+	return c
 }
