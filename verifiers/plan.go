@@ -92,32 +92,6 @@ func (p *plan) implied(claims []patterns.Claim) (c judge.Case, isMade bool) {
 	return c, p.options.Implied && len(p.tree.OwnChanges()) > 0 && !slices.ContainsFunc(claims, coversSuite)
 }
 
-// assign gives a case the trials that can answer it.
-func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check) {
-	var others []string
-	for _, project := range p.projectsFor(&c.Run, check) {
-		step, problem := p.step(ctx, project, check)
-		p.cleanUpLater(step)
-		switch {
-		case problem != nil && problem.Code == verdict.NoCommand:
-			c.NoTrials = cmp.Or(c.NoTrials, problem)
-			if check == toolchain.Test && p.tree.Touched(project.Dir()) {
-				c.Uncovered = append(c.Uncovered, project.Dir())
-			}
-		case problem != nil:
-			c.Trials = append(c.Trials, &judge.Trial{Outcome: run.Outcome{Problem: problem}})
-		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):
-			others = append(others, "`"+step.Line+"`")
-		default:
-			c.Trials = append(c.Trials, p.add(project, step))
-		}
-	}
-	if len(others) > 0 {
-		c.NoTrials = verdict.OtherCommand.Because("the claim is about %s, but the project's %s command is %s; set commands.%[2]s in .nuhuh.toml", c.Run.Tool, check, verdict.Few(others))
-	}
-	c.NoTrials = cmp.Or(c.NoTrials, verdict.NoCommand.Because("found no project with a %s command; set commands.%[1]s in .nuhuh.toml", check))
-}
-
 // projectsFor returns the projects that the work touched, or the one that the claim names, as in
 // "the web tests pass". The claim is then about all of that project, and stated is changed to say so.
 func (p *plan) projectsFor(stated *patterns.Run, check toolchain.Check) []toolchain.Project {
@@ -147,19 +121,6 @@ func (p *plan) configuredProject(source toolchain.Source) toolchain.Project {
 		return nearest[0]
 	}
 	return toolchain.Bare(source)
-}
-
-// step returns a project's command for a check. The caller sees to its Cleanup, whether it runs or not.
-func (p *plan) step(ctx context.Context, project toolchain.Project, check toolchain.Check) (run.Step, *verdict.Cause) {
-	sandboxed := p.options.Sandbox != nil
-	if p.isConfigured(check) {
-		return run.Step{Check: check, Command: project.Configured(check, p.options.Commands[string(check)], cmp.Or(p.options.CommandDir, "."), sandboxed)}, nil
-	}
-	command, err := project.Command(ctx, check, sandboxed)
-	if err != nil {
-		return run.Step{}, verdict.BrokenManifest.Unless(err)
-	}
-	return run.Step{Check: check, Command: command}, nil
 }
 
 // add returns the trial of a step, which is new unless the project already has it.
