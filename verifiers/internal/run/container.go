@@ -22,6 +22,14 @@ const historyMount = "/sandbox-history"
 func (s Settings) Environment(ctx context.Context, recipe Recipe) (toolchain.Environment, error) {
 	checks := lists.Map(recipe.Steps, func(step Step) toolchain.Check { return step.Check })
 	environment, err := recipe.Project.Environment(ctx, checks, toolchain.Trust{Credentials: !s.PullRequest, Variables: s.Variables})
+	// Below the project's own layers, they outlive a change to those.
+	for _, step := range recipe.Steps {
+		for _, layer := range step.Supplies {
+			if !slices.ContainsFunc(environment.Layers, func(other sandbox.Layer) bool { return other.Key == layer.Key }) {
+				environment.Layers = slices.Insert(environment.Layers, 0, layer)
+			}
+		}
+	}
 	if reference := cmp.Or(s.Images[recipe.Project.Toolchain()], s.Images[""]); reference != "" {
 		environment.Image = images.Spec{Reference: reference, Configured: true}
 	}

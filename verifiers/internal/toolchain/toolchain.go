@@ -34,5 +34,6 @@ const (
 	Build     = project.Build
 	Typecheck = project.Typecheck
 	Lint      = project.Lint
+	Format    = project.Format
 	Test      = project.Test
 )

@@ -28,11 +28,13 @@ type Draft struct {
 
 // Direct calls a tool in the project's folder, with the caller's options alone. line is how a person would type it.
 func (s Site) Direct(line string, args ...string) Command {
-	return s.command(s.Read(s.dir, line), line, args)
+	command := s.command(s.Read(s.dir, line), line, args)
+	command.IsDirect = true
+	return command
 }
 
 func (s Site) command(scripts *Scripts, line string, args []string) Command {
-	return Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: scripts.Tools}
+	return Command{Step: sandbox.Step{Args: args, Dir: s.dir}, Line: line, Tools: scripts.Tools, Calls: scripts.Calls}
 }
 
 // Scripted starts a script of the project's, which may run anything. With no args a shell runs line.

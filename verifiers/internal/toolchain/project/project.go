@@ -22,6 +22,7 @@ const (
 	Build     Check = "build"
 	Typecheck Check = "typecheck"
 	Lint      Check = "lint"
+	Format    Check = "format"
 	Test      Check = "test"
 )
 
@@ -40,6 +41,8 @@ type Source struct {
 	Installed fs.FS
 	// Revision is the base commit, or "". Caches of the project's own compiled code are renewed when it moves.
 	Revision string
+	// Workflows, if set, gives the CI that counts in place of the one in Files.
+	Workflows func() Workflows
 }
 
 // Project is a folder that one toolchain runs. A workspace is one project.
@@ -95,6 +98,15 @@ type Command struct {
 	Line string
 	// Tools are the programs that it ends up running, named as in patterns.Run.Tool.
 	Tools []string
+	// Calls are the commands that it ends up running. IsDirect is set where nuhuh calls a tool itself, and so may add options.
+	Calls    []Call
+	IsDirect bool
+	// Plain, if set, is the command without the options and variables that it took from a workflow.
+	Plain *Command
+	// Omits says, in clauses for the receipt, what the project's CI does for this job and the command does not.
+	Omits []verdict.Text
+	// Supplies are layers that install a tool for it. They need nothing of the project's.
+	Supplies []sandbox.Layer
 	// Cleanup, if set, removes what was written for the step on the host.
 	Cleanup func()
 	// Readable is set where the step prints machine output. It turns that into what a person would have seen.
