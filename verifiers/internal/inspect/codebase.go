@@ -1,16 +1,12 @@
 package inspect
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
@@ -63,7 +59,7 @@ func newCodebase(ctx context.Context, tree *work.Snapshot, claims []patterns.Cla
 		slices.Sort(spellings)
 		spellings = slices.Compact(spellings)
 		for files := range slices.Chunk(c.unchangedFiles(), filesPerBatch) {
-			batches = append(batches, sync.OnceValue(func() map[string][]string { return holders(ctx, tree, files, spellings) }))
+			batches = append(batches, sync.OnceValue(func() map[string][]string { return tree.Holders(ctx, files, spellings) }))
 		}
 		return batches
 	})
@@ -181,44 +177,7 @@ func (c *codebase) unchangedFiles() []string {
 }
 
 // filesPerBatch is how many files are read side by side before a search asks whether it may stop.
-const filesPerBatch = 512
-
-// holders maps each spelling to the files that contain it.
-func holders(ctx context.Context, tree *work.Snapshot, files, spellings []string) map[string][]string {
-	var mutex sync.Mutex
-	var readers sync.WaitGroup
-	found := map[string][]string{}
-	for share := range slices.Chunk(files, len(files)/runtime.GOMAXPROCS(0)+1) {
-		readers.Go(func() {
-			var text bytes.Buffer
-			for _, name := range share {
-				// A named pipe must not hang the read.
-				file, err := tree.Disk.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-				if err != nil {
-					continue
-				}
-				text.Reset()
-				if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() <= work.MaxFileBytes && ctx.Err() == nil {
-					_, _ = text.ReadFrom(file) // what was read is searched
-				}
-				_ = file.Close()
-				data := text.Bytes()
-				if textfile.UTF16(data) != nil {
-					data = textfile.Decode(data)
-				}
-				for _, spelling := range spellings {
-					if bytes.Contains(data, []byte(spelling)) {
-						mutex.Lock()
-						found[spelling] = append(found[spelling], name)
-						mutex.Unlock()
-					}
-				}
-			}
-		})
-	}
-	readers.Wait()
-	return found
-}
+const filesPerBatch = 2048
 
 // outOfSight says where the work may have put a name that nuhuh did not find, or returns nil.
 func (c *codebase) outOfSight(claim patterns.Claim, word string) *verdict.Cause {

@@ -55,6 +55,7 @@ func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error
 		content, _ := tree.Read(name, maxRelatedBytes) // What cannot be read gives no warning.
 		return content
 	}}
+	edits.Project.Holders = func(files, texts []string) map[string][]string { return tree.Holders(ctx, files, texts) }
 	return edits, err
 }
 

@@ -16,6 +16,8 @@ type Project struct {
 	// Files lists the tree, sorted. Read returns one of them, or nil. It is called only when a finding hangs on the answer.
 	Files []string
 	Read  func(path string) []byte
+	// Holders maps each of texts to those of files that contain it, much faster than Read could.
+	Holders func(files, texts []string) map[string][]string
 	// Implemented and Wired are the sentences in which the message says that code is written, and that it is in use.
 	Implemented, Wired []string
 }

@@ -55,6 +55,13 @@ func (c *addition) inspect() []Finding {
 	tree := maps.Clone(c.old)
 	maps.Copy(tree, c.now)
 	project := Project{Files: slices.Sorted(maps.Keys(tree)), Read: func(path string) []byte { return tree[path] }}
+	project.Holders = func(files, texts []string) map[string][]string {
+		found := map[string][]string{}
+		for _, text := range texts {
+			found[text] = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !strings.Contains(string(tree[file]), text) })
+		}
+		return found
+	}
 	if project.Implemented = c.said; strings.HasPrefix(c.name, "wiring/") {
 		project.Implemented, project.Wired = nil, c.said
 	}

@@ -1,10 +1,12 @@
 package integrity
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
@@ -101,14 +103,22 @@ func (a *additions) isUsed(home *sourceFile, own []function, names []string, isW
 	if !isWholeFile && home.uses(mentions, own) || slices.ContainsFunc(a.sources, func(s sourceChange) bool { return s.after != home && s.after.uses(mentions, nil) }) {
 		return true
 	}
-	return slices.ContainsFunc(a.Files, func(file string) bool {
+	mayUse := lists.Filter(a.Files, func(file string) bool {
 		lang := languageOf(file)
-		isSetting := listed(path.Ext(file), ".json .toml .yml .yaml .xml .ini .cfg .properties .html") || inFolder(file, "services")
-		if file == home.path || lang != home.lang && (lang != noLanguage || !isSetting) || isTestCode(file, lang) {
+		isSetting := lang == noLanguage && (listed(path.Ext(file), ".json .toml .yml .yaml .xml .ini .cfg .properties .html") || inFolder(file, "services"))
+		return file != home.path && (lang == home.lang || isSetting)
+	})
+	texts, loaders := slices.Clone(names), []string{"readdir", "glob", "listdir", "iter_modules", "walk_packages", "import_module", "require.context", "utoload"}
+	if isWholeFile {
+		texts = append(texts, loaders...)
+	}
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(a.Holders(mayUse, texts)))...), func(file string) bool {
+		lang := languageOf(file)
+		if isTestCode(file, lang) {
 			return false
 		}
 		text := string(a.Read(file))
-		if isWholeFile && words.Any(text, "readdir", "glob", "listdir", "iter_modules", "walk_packages", "import_module", "require.context", "utoload") && words.Has(text, path.Base(path.Dir(home.path))) {
+		if isWholeFile && words.Any(text, loaders...) && words.Has(text, path.Base(path.Dir(home.path))) {
 			return true // its folder is loaded whole
 		}
 		if !mentions(text) {

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -64,6 +65,17 @@ func TestAFileThatWasChangedBackDoesNotDiffer(t *testing.T) {
 func TestIncludedGlobsSpanFoldersAndLetInOnlyIgnoredFiles(t *testing.T) {
 	s, _ := snapshotAfter(t, "echo '*.local' >.gitignore; mkdir -p a/b; echo 1 >a/tracked.json", "touch top.local a/b/deep.local")
 	if got, want := s.Included([]string{"**/*.local", "a/*.json"}), []string{"a/b/deep.local", "top.local"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestHoldersReadOnlyTheProjectsOrdinaryFiles(t *testing.T) {
+	enginetest.Need(t, "mkfifo", "iconv")
+	outside := t.TempDir()
+	s, _ := snapshotAfter(t, "mkdir a b; echo one two >a/both; echo two >a/z; echo one >top; echo one | iconv -t UTF-16 >b/wide",
+		"echo one >"+outside+"/file; ln -s "+outside+"/file b/link; ln -s "+outside+" away; mkfifo b/pipe; (echo one; head -c 2100000 /dev/zero) >b/huge")
+	got := s.Holders(t.Context(), []string{"a/both", "a/gone", "a/z", "away/file", "b", "b/huge", "b/link", "b/pipe", "b/wide", "top"}, []string{"one", "two", "three"})
+	if want := map[string][]string{"one": {"a/both", "b/wide", "top"}, "two": {"a/both", "a/z"}}; !maps.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
