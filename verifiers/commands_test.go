@@ -132,7 +132,7 @@ func TestACommandRunsOnceAndAfterEverythingIsRead(t *testing.T) {
 
 func TestARedRunsOutputIsSavedRedactedAndBounded(t *testing.T) {
 	s := scene{
-		work: `put .env MOTTO=copper-finch`, claim: testsPass(patterns.Run{}),
+		work: `put ../checkout.env MOTTO=copper-finch; ln -s ../checkout.env .env`, claim: testsPass(patterns.Run{}),
 		options: Options{Commands: map[string]string{"test": `echo first; yes filler-line | head -c 30000000; printf '\033[31m'; cat .env; exit 1`}},
 	}
 	verdict := s.verify(t, s.stage(t))[0]

@@ -35,7 +35,7 @@ func TestEnvSet(t *testing.T) {
 }
 
 func TestValuesStayOutOfVerdicts(t *testing.T) {
-	s := scene{before: "put .gitignore '.env\nsecrets/'", work: `put svc/.env MOTTO=copper-finch; put secrets/prod.env SEAL=amber-heron`, claim: patterns.Claim{
+	s := scene{before: "put .gitignore '.env\nsecrets/'", work: `put svc/.flaskenv MOTTO=copper-finch; put secrets/prod.env SEAL=amber-heron`, claim: patterns.Claim{
 		Type: patterns.EnvSet, Subject: "GREETING", Env: patterns.Env{Value: "silver-moth"},
 		Quote: "I set GREETING to silver-moth, \x1b[31mlike copper-finch and amber-heron",
 	}}

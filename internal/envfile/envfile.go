@@ -23,7 +23,7 @@ func IsEnvFile(name string) bool {
 	case ".js", ".cjs", ".mjs", ".ts", ".py", ".go", ".rs", ".json", ".md":
 		return false
 	}
-	return base == ".envrc" || base == ".dev.vars" || strings.HasSuffix(base, ".env") || words.HasPrefix(base, ".env.", ".env-", ".env_")
+	return base == ".envrc" || base == ".flaskenv" || base == ".dev.vars" || strings.HasSuffix(base, ".env") || words.HasPrefix(base, ".env.", ".env-", ".env_")
 }
 
 // IsTemplate reports whether name is an env file meant for copying, whose values are placeholders.

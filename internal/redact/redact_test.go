@@ -12,6 +12,9 @@ func TestSecretsAreHidden(t *testing.T) {
 	for text, want := range map[string]string{
 		"got violet-otter-swims":                     "got [redacted]",
 		"got violet\x1b[1m-otter":                    "got [redacted]",
+		"assert 'violet-o...r-swims' == 'x'":         "assert '[redacted]...[redacted]' == 'x'",
+		"{'a': 'viol...":                             "{'a': '[redacted]...",
+		"ultraviolet... shellfish ...shells":         "ultraviolet... shellfish ...shells",
 		"tiny, second-line, from-the-shell":          "[redacted], [redacted], [redacted]",
 		"use gh" + "p_" + strings.Repeat("a1", 18):   "use [redacted]",
 		"sk-" + "ant-api03-abcdefghijklmnop failed":  "[redacted] failed",

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
@@ -19,6 +20,7 @@ const Mark = "[redacted]"
 // Redactor hides known secret values and whatever is shaped like a token. The zero value knows no values.
 type Redactor struct {
 	values *strings.Replacer
+	halves func() halves
 }
 
 // Setting is a named value that may be a secret.
@@ -47,7 +49,7 @@ func New(settings ...Setting) Redactor {
 	for _, value := range values {
 		pairs = append(pairs, value, Mark)
 	}
-	return Redactor{values: strings.NewReplacer(pairs...)}
+	return Redactor{values: strings.NewReplacer(pairs...), halves: sync.OnceValue(func() halves { return halvesOf(values) })}
 }
 
 // parts returns what of a value can show up by itself: each line, as written and as loaders read it, and a URL's password.
@@ -82,7 +84,9 @@ func isPath(value string) bool {
 func (r Redactor) Text(text string) string {
 	text = Plain(text) // first, as an escape inside a secret would hide it
 	if r.values != nil {
-		text = r.values.Replace(text)
+		if text = r.values.Replace(text); strings.Contains(text, ellipsis) {
+			text = r.halves().hide(text)
+		}
 	}
 	lower := strings.ToLower(text)
 	for _, shape := range shapes {

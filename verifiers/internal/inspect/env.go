@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -126,10 +127,22 @@ func Secrets(project *work.Project, tree *work.Snapshot, claims []patterns.Claim
 		}
 	}
 	for _, name := range slices.DeleteFunc(names, envfile.IsTemplate) {
-		entries, _ := readEnv(project, name) // what could be made out is hidden
+		entries, err := readEnv(project, name) // what could be made out is hidden
+		if err != nil && len(entries) == 0 {
+			entries = readLinkedEnv(project.Absolute(name))
+		}
 		for _, entry := range entries {
 			settings = append(settings, redact.Setting{Key: entry.Key, Value: entry.Value})
 		}
 	}
 	return settings
+}
+
+// readLinkedEnv follows a link out of the project, as worktrees have to the checkout's file. Tests on the host follow it too.
+func readLinkedEnv(link string) []envfile.Entry {
+	if info, err := os.Stat(link); err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFileBytes {
+		return nil
+	}
+	data, _ := os.ReadFile(link)
+	return envfile.Parse(string(textfile.Decode(data)))
 }
