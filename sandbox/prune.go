@@ -59,11 +59,13 @@ func measure(layers []backend.Layer) Usage {
 // sweep removes the containers of runs that have died.
 func (e *Engine) sweep(ctx context.Context) (removed int, err error) {
 	// A session that is dead before the listing cannot add to it.
-	sessions := e.leases.Sessions()
+	earlier := e.leases.Sessions()
 	containers, err := e.backend.Containers(ctx, e.owner)
 	if err != nil {
 		return 0, err
 	}
+	// A new lease looks dead until it is locked, which it is before its run has a container.
+	sessions := e.leases.Sessions()
 	for name, labels := range containers {
 		alive, known := sessions[labels[backend.SessionLabel]]
 		if !known {
@@ -80,8 +82,8 @@ func (e *Engine) sweep(ctx context.Context) (removed int, err error) {
 		}
 		removed++
 	}
-	for session, alive := range sessions {
-		if !alive && err == nil {
+	for session, wasAlive := range earlier {
+		if !wasAlive && !sessions[session] && err == nil {
 			e.leases.Forget(session)
 		}
 	}
