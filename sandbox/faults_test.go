@@ -9,11 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
@@ -23,6 +26,8 @@ func TestMain(m *testing.M) {
 	switch os.Getenv("NUHUH_TEST_ROLE") {
 	case "victim":
 		err = playVictim(os.Args[1], os.Args[2])
+	case "host victim":
+		_, err = Host().Run(context.Background(), Job{Tree: Tree{Root: os.TempDir()}, Steps: []Step{{Args: []string{"bash", "-c", os.Args[1]}, Output: os.Stdout}}})
 	case "ssh":
 		err = playSSH()
 	default:
@@ -153,4 +158,25 @@ func TestADockerContainerGoesAtItsDeadlineAfterNuhuhIsKilled(t *testing.T) {
 	r := connect(t, Options{Engine: "docker"})
 	r.signalVictim(t, "short step", syscall.SIGKILL)
 	eventually(t, "the container is gone", func() bool { return r.usage(t).Containers == 0 })
+}
+
+func TestAHostCommandsChildrenEndWhenNuhuhIsKilled(t *testing.T) {
+	enginetest.Need(t, "bash")
+	// Only Linux can find a group of its own, which job control makes.
+	script := "sleep 600 & echo $!; wait"
+	if runtime.GOOS == "linux" {
+		script = "sleep 600 & first=$!; set -m; sleep 600 & echo $first $!; wait"
+	}
+	victim := exec.CommandContext(t.Context(), os.Args[0], script)
+	victim.Env = append(os.Environ(), "NUHUH_TEST_ROLE=host victim")
+	output, err := victim.StdoutPipe()
+	must(t, err)
+	must(t, victim.Start())
+	line, err := bufio.NewReader(output).ReadString('\n')
+	must(t, err)
+	must(t, victim.Process.Kill())
+	_ = victim.Wait()
+	for pid := range strings.FieldsSeq(line) {
+		awaitDeath(t, pid)
+	}
 }

@@ -7,11 +7,17 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
+	"sync"
 	"syscall"
 )
 
 // family is a command and all that it starts: a session, and so a process group, of its own.
-type family struct{ cmd *exec.Cmd }
+type family struct {
+	cmd *exec.Cmd
+	// dismiss ends the watcher.
+	dismiss func()
+}
 
 func start(command Command, output *os.File) (*family, error) {
 	program, err := find(command, nil)
@@ -23,7 +29,10 @@ func start(command Command, output *os.File) (*family, error) {
 		attributes := &syscall.SysProcAttr{Setsid: true}
 		dieWithParent(attributes)
 		cmd := &exec.Cmd{Path: program, Args: args, Dir: command.Dir, Env: command.Env, Stdout: output, Stderr: output, SysProcAttr: attributes}
-		return &family{cmd}, cmd.Start()
+		if err := cmd.Start(); err != nil {
+			return nil, err
+		}
+		return &family{cmd, sync.OnceFunc(watch(cmd.Process.Pid))}, nil
 	}
 	started, err := launch(program, append([]string{program}, command.Args[1:]...))
 	if errors.Is(err, syscall.ENOEXEC) {
@@ -48,6 +57,26 @@ func (f *family) release() {
 	for _, group := range append(otherGroups(f.cmd.Process.Pid), f.cmd.Process.Pid) {
 		_ = syscall.Kill(-group, syscall.SIGKILL)
 	}
+	f.dismiss()
+}
+
+// watcher waits for its input to end, and kills the group and, on Linux, the session that $1 leads.
+const watcher = `read line
+leader=$1
+kill -s KILL -- "-$leader"
+for stat in /proc/[0-9]*/stat; do
+	read -r line <"$stat" && set -- ${line##*) } && [ "$4" = "$leader" ] && kill -s KILL -- "-$3"
+done`
+
+// watch starts a shell that ends a family if nuhuh is killed, as nothing else would hold it to its timeout.
+// The system then closes the pipe. With no shell to be had, the family goes unwatched.
+func watch(leader int) (dismiss func()) {
+	shell := exec.Command("/bin/sh", "-c", watcher, "nuhuh-watcher", strconv.Itoa(leader)) //nolint:noctx // It must outlive any context.
+	shell.Dir, shell.Env, shell.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	if _, err := shell.StdinPipe(); err != nil || shell.Start() != nil {
+		return func() {}
+	}
+	return func() { _, _ = shell.Process.Kill(), shell.Wait() }
 }
 
 // pipeRest reads a pipe whatever its deadline, and ends when the pipe is empty.
