@@ -186,7 +186,7 @@ func TestUninitTakesBackWhatTheReleaseInstalled(t *testing.T) {
 	if got := u.shop.Read(".claude/settings.local.json"); got != original {
 		t.Errorf("the settings are %q", got)
 	}
-	for _, path := range []string{u.shop.Path(".codex"), u.shop.Path(".claude/skills"), u.home + "/.nuhuh/bin/nuhuh"} {
+	for _, path := range []string{u.shop.Path(".codex"), u.shop.Path(".claude/skills")} {
 		if _, err := os.Lstat(path); err == nil {
 			t.Errorf("%s is left", path)
 		}

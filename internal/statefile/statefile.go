@@ -31,12 +31,14 @@ func Name(parts ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
+const draftPrefix = ".draft-"
+
 // Write replaces a file in one step, so that no reader sees half of it.
 func Write(path string, data []byte, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
+	draft, err := os.CreateTemp(filepath.Dir(path), draftPrefix)
 	if err != nil {
 		return err
 	}
@@ -46,6 +48,16 @@ func Write(path string, data []byte, mode os.FileMode) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+// RemoveDrafts removes what killed calls of Write left in dir. Nobody may be writing there.
+func RemoveDrafts(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // Lock waits until no other process holds the lock file at path.

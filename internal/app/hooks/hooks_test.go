@@ -239,15 +239,24 @@ func TestTheHookRunsAPrivateCopyAndNeverBlocksWhenThatIsGoneOrCrashes(t *testing
 	}
 }
 
-func TestThePrivateCopyGoesWithTheLastHook(t *testing.T) {
+func TestACopiedProjectsHookOutlivesUninit(t *testing.T) {
 	s := newSite(t)
+	installed := s.install(s.at(claude.Client), Mode{})
+	copied := s.write(filepath.Join(t.TempDir(), ".claude/settings.local.json"), s.read(installed.Path))
+	outcomes, err := Uninstall(t.Context(), s.at(claude.Client))
+	s.ok(err)
+	binary, _ := splitCommand(s.hook(copied).Command)
+	if s.read(binary) != s.read(s.program) || !strings.Contains(strings.Join(outcomes[0].Notes, ""), binary) {
+		t.Errorf("the binary differs, or %q does not name it", outcomes[0].Notes)
+	}
+}
+
+func TestInitRemovesTheDraftOfOneThatWasKilled(t *testing.T) {
+	s := newSite(t)
+	draft := s.write(s.home+"/.nuhuh/bin/.draft-123", "half a binary")
 	s.install(s.at(claude.Client), Mode{})
-	s.install(s.at(codex.Client), Mode{})
-	for _, client := range (agent.Clients{claude.Client, codex.Client}) {
-		s.uninstall(s.at(client))
-		if _, err := os.Stat(s.home + "/.nuhuh/bin/nuhuh"); (err == nil) != (client == claude.Client) {
-			t.Errorf("after removing the hook of %s: %v", client, err)
-		}
+	if _, err := os.Stat(draft); err == nil {
+		t.Error("the draft is left")
 	}
 }
 

@@ -110,7 +110,8 @@ func Uninstall(ctx context.Context, place Place) ([]Outcome, error) {
 		failures = append(failures, err)
 	}
 	if len(outcomes) > 0 && !anyInstallRecorded() {
-		os.Remove(binary)
+		// A copy of a project has its hook too, and no record.
+		outcomes[len(outcomes)-1].Notes = []string{binary + " stays, as a copy of a project may still run it; delete it if none does."}
 	}
 	return outcomes, errors.Join(failures...)
 }
@@ -157,6 +158,7 @@ func lockInstalls(ctx context.Context) (binary string, unlock func(), err error)
 	if unlock, err = statefile.Lock(ctx, filepath.Join(home, "install.lock")); err != nil {
 		return "", nil, fmt.Errorf("cannot keep backups (%w); make %s a folder that you can write to", err, home)
 	}
+	statefile.RemoveDrafts(filepath.Join(home, "bin"))
 	binary = filepath.Join(home, "bin", "nuhuh")
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
