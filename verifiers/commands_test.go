@@ -115,9 +115,9 @@ func TestImpliedFailsOnlyWhatTheWorkBroke(t *testing.T) {
 
 func TestACommandRunsOnceAndAfterEverythingIsRead(t *testing.T) {
 	s := scene{
-		before:  `put runs ""`,
+		before:  `put runs ""; put .gitignore runs`,
 		work:    `put a 1; git add a; git commit -qm x`,
-		options: Options{Commands: map[string]string{"test": "date >> runs"}},
+		options: Options{Commands: map[string]string{"test": "date >> runs; touch left.txt"}},
 		claim:   testsPass(patterns.Run{}),
 		others:  []patterns.Claim{testsPass(patterns.Run{Passed: 1}), {Type: patterns.GitCommitted}},
 	}
