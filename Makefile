@@ -8,9 +8,9 @@ build:
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/nuhuh ./cmd/nuhuh
 
 test:
-	@[ -n "$$DOCKER_HOST" ] || echo "DOCKER_HOST is not set: the Docker tests will skip."
+	@[ -n "$$DOCKER_HOST" ] || echo "DOCKER_HOST is not set: the tests of Docker, Gradle, Maven and the agent clients will skip."
 	@[ -n "$$CONTAINERD_ADDRESS" ] || echo "CONTAINERD_ADDRESS is not set: the containerd tests will skip."
-	$(GO) test -count=1 -timeout 30m $(TESTFLAGS) ./...
+	$(GO) test -count=1 -timeout 30m $(if $(DOCKER_HOST),,-short) $(TESTFLAGS) ./...
 
 lint:
 	$(GO) vet ./...

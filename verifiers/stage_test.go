@@ -28,11 +28,12 @@ func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
 		"NUHUH_CACHE_DIR": cache, "NUHUH_PULL": "never", "GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1",
 		"GIT_AUTHOR_NAME": "Dev", "GIT_AUTHOR_EMAIL": "dev@example.com", "GIT_COMMITTER_NAME": "Dev", "GIT_COMMITTER_EMAIL": "dev@example.com",
-		"ORCHARD_REGION": "north", "RUST_BACKTRACE": "1",
+		"ORCHARD_REGION": "north", "RUST_BACKTRACE": "1", "npm_config_update_notifier": "false",
 	} {
 		_ = os.Setenv(name, value)
 	}
 	_ = os.Unsetenv("NUHUH_REGISTRY")
+	_ = os.Unsetenv("NODE_EXTRA_CA_CERTS") // it slows each start of Node, and nothing here is fetched
 	code := m.Run()
 	_ = os.RemoveAll(cache)
 	os.Exit(code)

@@ -5,6 +5,7 @@ package enginetest
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 )
 
@@ -21,10 +22,13 @@ func Containerd(t testing.TB) string {
 	return address(t, "CONTAINERD_ADDRESS")
 }
 
-// Need requires programs on PATH.
+// Need requires programs on PATH. A short run leaves out the JVM's build tools and the agent clients, which take most of the time.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
+		if testing.Short() && (program == "gradle" || program == "mvn" || strings.HasPrefix(program, "pinned-")) {
+			Missing(t, program+" is too slow for a short run")
+		}
 		if _, err := exec.LookPath(program); err != nil {
 			Missing(t, program+" is not installed")
 		}
