@@ -29,7 +29,7 @@ var publicSettings = []string{
 	"alternatives", "ld.so.cache", "ld-musl-*.path",
 	"ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates/extracted", "crypto-policies",
 	"pki/ca-trust", "pki/java", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf",
-	"java", "java-*", "java[0-9]*", "fonts",
+	"java", "java-*", "java[0-9]*", "maven/m2.conf", "maven/logging", "m2.conf", "fonts",
 	"os-release", "debian_version", "protocols", "services", "mime.types",
 }
 

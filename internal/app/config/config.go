@@ -143,7 +143,7 @@ func (c Config) validate() error {
 			return fmt.Errorf("the %s pattern has no match key; give it a regular expression", pattern.Type)
 		}
 	}
-	toolchains := []string{"node", "go", "cargo", "pytest", "gradle", "make"}
+	toolchains := []string{"node", "go", "cargo", "pytest", "gradle", "maven", "make"}
 	for _, name := range slices.Sorted(maps.Keys(c.Sandbox.Images)) {
 		if !slices.Contains(toolchains, name) {
 			return fmt.Errorf("unknown key sandbox.images.%s; use one of %s", name, toolchains)

@@ -52,7 +52,7 @@ func (o *output) finish(outcome *Outcome) {
 		outcome.Tail = []byte(outcome.Output[max(0, len(outcome.Output)-tailBytes):])
 	}
 	if o.tests != nil {
-		outcome.Summary = o.tests.Summary()
+		outcome.Summary = o.tests.Summary().WithReports(outcome.Reports)
 	}
 }
 

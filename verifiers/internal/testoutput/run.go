@@ -40,6 +40,7 @@ type run struct {
 	// What a runner's parser has gathered for this run alone.
 	pytest pytestState
 	gradle gradleBuild
+	maven  mavenBuild
 }
 
 // count sets the totals that a closing line gave.

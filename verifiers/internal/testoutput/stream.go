@@ -43,6 +43,7 @@ func newStream(ledger *ledger, label string) *stream {
 		&jasmine{section: in("jasmine")},
 		&bunTest{section: in("bun")},
 		&gradle{section: in("gradle")},
+		&maven{section: in("maven")},
 	}
 	return s
 }

@@ -28,6 +28,7 @@ type Test struct {
 	//	Go                the package, a space, the test's path: shop/cart TestTotal/many
 	//	cargo, nextest    tests::panics
 	//	Gradle            CartTest$Tax.rate, which selects every case of that method
+	//	Maven             shop.CartTest$Tax#rate, likewise
 	//	JavaScript        the titles joined by spaces, to be used with File where that is known
 	//
 	// Vitest and Bun print a " > " in a title as they print one between titles, and such an ID selects nothing.

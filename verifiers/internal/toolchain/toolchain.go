@@ -9,6 +9,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/golang"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/gradle"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/maven"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/node"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/python"
@@ -16,7 +17,7 @@ import (
 
 // toolchains is the one list of toolchains. Where several share a folder the earlier wins, so the fallback is last.
 var toolchains = sync.OnceValue(func() *project.Toolchains {
-	return project.Join(node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), makefile.Kind())
+	return project.Join(node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), maven.Kind(), makefile.Kind())
 })
 
 //nolint:revive // Package project describes them.

@@ -43,14 +43,24 @@ func Remember[T any](c *Checkout, key string, compute func() T) T {
 	return known.(T)
 }
 
-// Owner names the toolchain whose business file is, or "".
+// Owner names the toolchain whose business file is, or "". Of several that share a language, it is the one with the nearest project.
 func (c *Checkout) Owner(file string) string {
+	var owners []*Kind
 	for i := range c.Kinds {
 		if owns := c.Kinds[i].Owns; slices.Contains(owns, path.Ext(file)) || slices.Contains(owns, path.Base(file)) {
-			return c.Kinds[i].Name
+			owners = append(owners, &c.Kinds[i])
 		}
 	}
-	return ""
+	if len(owners) == 0 {
+		return ""
+	} else if len(owners) > 1 {
+		for _, dir := range Upward(path.Dir(file)) {
+			if near := lists.Find(owners, func(k *Kind) bool { return k.Find(c, dir) != nil }); near != nil {
+				return near.Name
+			}
+		}
+	}
+	return owners[0].Name
 }
 
 // Lists reports whether name is one of the source's files, and so enters a container.

@@ -67,6 +67,8 @@ type Kind struct {
 
 	// VariablePrefixes start the names of its settings. DiagnosticVariables only change what a failure prints.
 	VariablePrefixes, DiagnosticVariables []string
+	// Offline holds the variables, as NAME=value, with which its tools give up at once in a container that has no network.
+	Offline []string
 	// AuthorityVariables name the CA bundle that its package managers trust.
 	AuthorityVariables []string
 
