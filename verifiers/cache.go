@@ -41,6 +41,9 @@ func (g *gatherer) controlCache(steps []*plannedStep) controlFile {
 		return ""
 	}
 	lines := lists.Map(steps, func(step *plannedStep) string { return step.Line })
+	if settings.Setup != "" {
+		lines = append(lines, settings.SetupDir, settings.Setup)
+	}
 	key := fmt.Sprintf("3 %s %s %s %q %v %v %v", tree.Base.Commit, t.Dir, t.Toolchain, lines, *t.Place, settings.Limits, tree.Gaps())
 	return controlFile(filepath.Join(folder, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key)))))
 }

@@ -19,6 +19,7 @@ type Options struct {
 	Timeout time.Duration
 	// Commands maps "test", "build", "lint" and "typecheck" to shell lines that replace
 	// the detected commands. They run in CommandDir, which is relative to the work's root.
+	// "setup" is a line that runs before the checks, in a sandbox with no network only.
 	Commands   map[string]string
 	CommandDir string
 	// History is what the agent did, if a transcript is at hand.
@@ -87,6 +88,7 @@ func (o Options) settings() run.Settings {
 	settings := run.Settings{Timeout: cmp.Or(o.Timeout, defaultTimeout), PullRequest: o.Foreign}
 	if s := o.Sandbox; s != nil {
 		settings.Sandboxed, settings.Images, settings.Include, settings.Variables, settings.Network, settings.Limits = true, s.Images, s.Include, s.Variables, s.Network, s.Limits
+		settings.Setup, settings.SetupDir = o.Commands["setup"], o.CommandDir
 	}
 	return settings
 }

@@ -34,11 +34,13 @@ type Commands struct {
 	Build     string `toml:"build"`
 	Lint      string `toml:"lint"`
 	Typecheck string `toml:"typecheck"`
+	// Setup runs before the checks, in the sandbox only.
+	Setup string `toml:"setup"`
 }
 
 // ByCheck maps each key to its line, which is "" if unset.
 func (c Commands) ByCheck() map[string]string {
-	return map[string]string{"test": c.Test, "build": c.Build, "lint": c.Lint, "typecheck": c.Typecheck}
+	return map[string]string{"test": c.Test, "build": c.Build, "lint": c.Lint, "typecheck": c.Typecheck, "setup": c.Setup}
 }
 
 // Pattern is a further way to phrase a claim.

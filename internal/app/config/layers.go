@@ -49,6 +49,7 @@ func (c Config) Over(under Config) Config {
 			Build:     cmp.Or(c.Commands.Build, under.Commands.Build),
 			Lint:      cmp.Or(c.Commands.Lint, under.Commands.Lint),
 			Typecheck: cmp.Or(c.Commands.Typecheck, under.Commands.Typecheck),
+			Setup:     cmp.Or(c.Commands.Setup, under.Commands.Setup),
 		},
 		Patterns: slices.Concat(under.Patterns, c.Patterns),
 		Sandbox: Sandbox{

@@ -24,8 +24,10 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 		return verdict.Flaky.Because("%s passed when it was tried again, so it is flaky; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
 	case control != nil && control.isFlaky(test) && tried.aloneRed+tried.wholeRed < maxRetries:
 		return verdict.Flaky.Because("%s is flaky at the base, and too slow to try often here; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
+	case before != wasGreen && t.Unprepared != nil && (standsAtBase || own.Ungenerated != "" || line != ""):
+		return t.Unprepared
 	case standsAtBase && own.Ungenerated != "":
-		return verdict.NeedsSetup.Because("it needs %s, which git ignores and nothing has generated; run the project's generator, and for the sandbox pass --include", verdict.Output(own.Ungenerated))
+		return verdict.NeedsSetup.Because("it needs %s, which git ignores and nothing has generated; run the project's generator, and for the sandbox set commands.setup in .nuhuh.toml", verdict.Output(own.Ungenerated))
 	case standsAtBase && line != "" && (control.ToolError || control.Problem != nil):
 		return verdict.ToolError.Because("a tool or dependency stopped it before the project's own code ran (%s), and not through this work; check the toolchain's version and the project's set-up steps", verdict.Output(line))
 	case j.Sandboxed:
@@ -33,7 +35,7 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 	case before == wasGreen: // the base ran with all that this machine has and lacks
 		return nil
 	case own.LacksService:
-		return serviceIsDown()
+		return unreachable(t.OutputOf(test))
 	}
 	return cmp.Or(own.GapInOutput, own.PointerInSource).Cause()
 }
@@ -64,9 +66,12 @@ func (j *judge) excuseInSandbox(t *Trial, control *Control, test testoutput.Test
 	case own.GapInOutput != nil:
 		return own.GapInOutput.Cause()
 	case wasCutOff(t, control, test, before):
+		if site := testoutput.Site(t.OutputOf(test)); site != "" {
+			return verdict.NeedsInternet.Because("it needs the internet (%s), which the sandbox does not have; pass --network or set sandbox.network = true, or use --no-sandbox", verdict.Output(site))
+		}
 		return verdict.NeedsService.Because("%d connections found nothing to reach in the sandbox; start what the tests need and pass --network or set sandbox.network = true, or use --no-sandbox", t.BlockedConnections)
 	case j.Network && own.LacksService:
-		return serviceIsDown()
+		return unreachable(t.OutputOf(test))
 	case own.IgnoredInOutput != "":
 		return needsFile(own.IgnoredInOutput)
 	case own.NewVariable != nil:
@@ -93,7 +98,10 @@ func (j *judge) excuseInSandbox(t *Trial, control *Control, test testoutput.Test
 	return nil
 }
 
-func serviceIsDown() *verdict.Cause {
+func unreachable(output string) *verdict.Cause {
+	if site := testoutput.Site(output); site != "" {
+		return verdict.NeedsInternet.Because("it could not reach %s; check the network and your proxy settings, and run nuhuh again", verdict.Output(site))
+	}
 	return verdict.NeedsService.Because("it could not reach a service or take its port, so start or free that and run nuhuh again")
 }
 

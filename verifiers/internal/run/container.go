@@ -30,17 +30,18 @@ func (s Settings) Environment(ctx context.Context, recipe Recipe) (toolchain.Env
 			}
 		}
 	}
+	environment.Prepare = s.withSetup(recipe.Project, environment.Prepare)
 	if reference := cmp.Or(s.Images[recipe.Project.Toolchain()], s.Images[""]); reference != "" {
 		environment.Image = images.Spec{Reference: reference, Configured: true}
 	}
 	return environment, err
 }
 
-// containerJob returns a job with its set-up steps only, and the folders that every step puts on its PATH.
-func (r Runner) containerJob(ctx context.Context, recipe Recipe, tree sandbox.Tree, engine Engine) (sandbox.Job, []string, error) {
+// containerJob returns a job with its set-up steps only, and the environment that it was made from.
+func (r Runner) containerJob(ctx context.Context, recipe Recipe, tree sandbox.Tree, engine Engine) (sandbox.Job, toolchain.Environment, error) {
 	environment, err := r.Environment(ctx, recipe)
 	if err != nil {
-		return sandbox.Job{}, nil, err
+		return sandbox.Job{}, environment, err
 	}
 	tree.Added = map[string][]byte{}
 	if recipe.Base == nil {
@@ -53,12 +54,15 @@ func (r Runner) containerJob(ctx context.Context, recipe Recipe, tree sandbox.Tr
 		Tree: tree, Steps: slices.Clone(environment.Setup), Env: slices.Clone(environment.Env),
 		Image: environment.Image, Layers: environment.Layers, Network: r.Network, Limits: r.Limits,
 	}
+	if !r.Network {
+		job.Env = append(job.Env, toolchain.OfflineVariables()...)
+	}
 	for _, name := range r.Variables {
 		if value, set := os.LookupEnv(name); set {
 			job.Env = append(job.Env, name+"="+value)
 		}
 	}
-	return job, environment.Path, r.addRepository(ctx, &job, recipe.Base != nil, engine)
+	return job, environment, r.addRepository(ctx, &job, recipe.Base != nil, engine)
 }
 
 // addWithUnixLineEnds adds the files that git gave CRLF on this machine, as a checkout on Linux has them.

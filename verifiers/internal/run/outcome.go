@@ -42,7 +42,9 @@ type Outcome struct {
 	sandbox.Result
 	// Obstacle is set when the output of a red step shows that the machine is to blame.
 	Obstacle *verdict.Cause
-	Summary  testoutput.Summary
+	// Unprepared is set when a set-up step that the check may need failed, or was left out.
+	Unprepared *verdict.Cause
+	Summary    testoutput.Summary
 	// Output has both ends of what was printed, and OutputHash covers all of it.
 	Output, OutputHash string
 	Retries            []Retry

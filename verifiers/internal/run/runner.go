@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -25,6 +26,8 @@ type Settings struct {
 	Include, Variables []string
 	Network            bool
 	Limits             sandbox.Limits
+	// Setup is the user's shell line that runs before the checks, in SetupDir.
+	Setup, SetupDir string
 }
 
 // Engine is the part of a container engine that running needs.
@@ -55,21 +58,28 @@ func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 	if recipe.Base != nil {
 		job.Tree = sandbox.Tree{Root: recipe.Base.Root, Files: recipe.Base.Files}
 	}
-	var searchPath []string
+	var environment toolchain.Environment
 	if r.Sandboxed {
 		engine, err := r.Connect()
 		if err != nil {
 			return nil, err
 		}
-		if job, searchPath, err = r.containerJob(ctx, recipe, job.Tree, engine); err != nil {
+		if job, environment, err = r.containerJob(ctx, recipe, job.Tree, engine); err != nil {
 			shared.Problem = verdict.SetupFailed.Unless(err)
 			return everyStep(), ctx.Err()
 		}
 		runner, shared.Image = engine, job.Image
 	}
 
+	if r.Network {
+		shared.Unprepared, environment.Prepare = leftOut(environment.Prepare), nil
+	}
+	installSteps := len(job.Steps)
+	for _, each := range environment.Prepare {
+		job.Steps = append(job.Steps, each.Step)
+	}
 	setupSteps := len(job.Steps)
-	tries := &tries{runner: r, recipe: recipe, shared: shared, searchPath: searchPath}
+	tries := &tries{runner: r, recipe: recipe, shared: shared, searchPath: environment.Path}
 	for i := range job.Steps {
 		job.Steps[i] = tries.limited(job.Steps[i], r.Timeout)
 	}
@@ -85,7 +95,7 @@ func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 
 	report, err := runner.Run(ctx, job)
 	if shared.Place = report.Place; err == nil {
-		err = setupFailure(report.Results[:setupSteps])
+		err = installFailure(report.Results[:installSteps])
 	}
 	if err != nil {
 		shared.Problem = Explain(recipe.Project, err)
@@ -94,21 +104,15 @@ func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 		}
 		return everyStep(), ctx.Err()
 	}
+	if shared.notePreparation(recipe.Project, environment.Prepare, report.Results[installSteps:setupSteps]); shared.Problem != nil {
+		return everyStep(), nil
+	}
 	outcomes := make([]Outcome, len(recipe.Steps))
 	for i := range outcomes {
 		outcomes[i] = *tries.finish(i, report.Results[setupSteps+i])
-		outcomes[i].Place = report.Place
+		outcomes[i].Place, outcomes[i].Unprepared = report.Place, shared.Unprepared
 	}
 	return outcomes, nil
-}
-
-func setupFailure(results []sandbox.Result) error {
-	for _, result := range results {
-		if result.Ending != sandbox.Exited || result.ExitCode != 0 {
-			return &sandbox.SetupError{Purpose: "installing the project itself", Tail: result.Tail, Err: errors.New("it did not finish; use --no-sandbox")}
-		}
-	}
-	return nil
 }
 
 // Explain gives the cause behind an error from a sandbox.Runner.
@@ -122,6 +126,9 @@ func Explain(project toolchain.Project, err error) *verdict.Cause {
 	}
 	if obstacle := project.Obstacle(setup.Tail, 1, true); obstacle != nil {
 		return obstacle.Code.Because("%s failed: %s", setup.Purpose, obstacle)
+	}
+	if site := testoutput.Site(string(setup.Tail)); site != "" {
+		return verdict.NeedsInternet.Because("%s failed, as it could not download from %s; use --no-sandbox, or set sandbox.image to an image that has what it wants", setup.Purpose, verdict.Output(site))
 	}
 	return verdict.SetupFailed.Because("%s failed (%s); mend that and run `nuhuh prepare`, or use --no-sandbox", setup.Purpose, verdict.Output(toolchain.ErrorLine(setup.Tail)))
 }

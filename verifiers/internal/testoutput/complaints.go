@@ -12,7 +12,8 @@ import (
 var serviceComplaint = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:\[Errno -?\d+\] |\[WinError \d+\] |\S*\d(?:: [a-z]+| failed): |\w+Exception: |code: \d+, kind: \w+, message: ")?` +
 		`(?:econnrefused|connection refused|eaddrinuse|address already in use|enetunreach|network is unreachable|\benotfound|eai_again|getaddrinfo|no such host` +
-		`|(?:temporary failure in )?name resolution|name or service not known|failed to lookup address|unknownhostexception|could not resolve host|(?:TypeError: )?fetch failed|cannot connect to the docker daemon)` +
+		`|(?:temporary failure in )?name resolution|name or service not known|failed to lookup address|unknownhostexception|could not resolve host|(?:TypeError: )?fetch failed|cannot connect to the docker daemon` +
+		`|failed to (?:fetch|download) (?:font )?\S[^\n]{0,60}? from google fonts|download failed for url)` +
 		`(?::? (?:ENOTFOUND |EAI_AGAIN )?\S*[.:]\w+| \(os error \d+\))?`)
 })
 

@@ -167,3 +167,14 @@ func RefusedEncoding(name, output string, saved func() []byte) string {
 	}
 	return ""
 }
+
+// OfflineVariables keep the package managers from waiting for a network that a container does not have.
+func OfflineVariables() []string { return all().Offline }
+
+// IsForAnother reports whether a command calls on some toolchain, and not on the project's.
+func IsForAnother(p Project, command Command) bool {
+	calls := func(programs []string) bool {
+		return slices.ContainsFunc(command.Calls, func(call project.Call) bool { return slices.Contains(programs, call.Program) })
+	}
+	return p.Toolchain() != "" && calls(all().Programs) && !calls(kindOf(p.Toolchain()).Programs)
+}

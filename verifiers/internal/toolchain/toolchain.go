@@ -28,6 +28,7 @@ type (
 	Command     = project.Command
 	Trust       = project.Trust
 	Environment = project.Environment
+	Preparation = project.Preparation
 )
 
 // The checks, named as in the configuration.

@@ -50,6 +50,7 @@ const (
 	NoRegression  Code = "no-regression"
 	NeedsSandbox  Code = "needs-sandbox"
 	NeedsService  Code = "needs-service"
+	NeedsInternet Code = "needs-internet"
 	NeedsFile     Code = "needs-file"
 	NeedsVariable Code = "needs-variable"
 	GreenForAgent Code = "green-for-agent"

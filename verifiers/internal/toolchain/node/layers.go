@@ -43,6 +43,7 @@ func (p nodeProject) Environment(_ context.Context, _ []project.Check, trust pro
 		if in.hasInstallScripts() {
 			env.Layers = append(env.Layers, p.finish(env, in))
 		}
+		p.generatePrisma(&env, in)
 	}
 	env.Setup = p.ownInstallScripts(in)
 	return env, nil

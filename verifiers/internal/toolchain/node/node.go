@@ -35,6 +35,7 @@ func Kind() project.Kind {
 		Byproducts:         []string{"coverage"},
 		VariablePrefixes:   []string{"NPM_", "NODE_EXTRA"},
 		AuthorityVariables: []string{"NODE_EXTRA_CA_CERTS"},
+		Offline:            []string{"npm_config_fetch_retries=0", "pnpm_config_fetch_retries=0", "YARN_HTTP_RETRY=0"},
 		Chatter:            []string{"npm error code", "npm error a complete log", "npm error errno", "npm error syscall", "npm warn"},
 		Encodings: []project.Complaints{{
 			Files: []string{"package.json"}, UTF16: []string{"JSON"},

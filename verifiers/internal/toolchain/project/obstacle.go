@@ -14,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
@@ -162,6 +163,23 @@ func (r RedRun) RegistryTrouble(pattern string) *verdict.Cause {
 		r.Explain(`ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(?:SOCKET)?TIMEDOUT|ECONNRESET|ENETUNREACH|(?i:no such host|connection ?refused|network is unreachable|i/o timeout|could(?: not|n't) (?:resolve host|connect to server)|failure in name resolution|name or service not known)|UnknownHostException`,
 			verdict.Registry.Because("the registry could not be reached (${0}); check the network and your proxy settings")),
 	)
+}
+
+// Unbuilt names the dependency whose own build failed in a layer. Each alternative of pattern has one group, and the last match counts.
+func (r RedRun) Unbuilt(pattern string) *verdict.Cause {
+	found := regexp.MustCompile("(?m)"+pattern).FindAllStringSubmatch(r.output, -1)
+	if len(found) == 0 {
+		return nil
+	}
+	name := strings.Join(found[len(found)-1][1:], "")
+	if site := testoutput.Site(r.output); site != "" {
+		return verdict.NeedsInternet.Because("the dependency `%s` could not download from %s as it was built; use --no-sandbox", name, verdict.Output(site))
+	}
+	lack := "a compiler or a library"
+	if named := r.Names(`fatal error: (\S+\.h): No such file|cannot find -l(\S+?):?\s|([\w-]+config)'?:? (?:not found|executable not found)|No such file or directory: '([\w-]+config)'`); len(named) > 0 {
+		lack = "`" + named[0] + "`"
+	}
+	return verdict.MissingTool.Because("the dependency `%s` could not be built, perhaps for want of %s; install what it builds with (in sandbox.image, if the image is not this machine's), or use --no-sandbox", name, lack)
 }
 
 // MissingTool explains the want of any toolchain's tool, for a script that may have run one.

@@ -138,6 +138,8 @@ type Environment struct {
 	Path []string
 	// Setup steps run in the job's own container, before the checks. One that fails makes them unverifiable.
 	Setup []sandbox.Step
+	// Prepare steps follow them, unless the container has the network.
+	Prepare []Preparation
 	// Added are files that the steps need in the tree, such as a lockfile that git ignores.
 	Added map[string][]byte
 }

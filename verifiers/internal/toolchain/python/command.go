@@ -48,6 +48,9 @@ func (p pythonProject) Command(ctx context.Context, check project.Check, sandbox
 		}
 		return command, nil
 	}
+	if dir, typed := p.otherRunner(); check == project.Test && typed != nil {
+		return p.unittestCommand(ctx, dir, typed, sandboxed), nil
+	}
 	tool := p.toolFor(check)
 	if tool == "" {
 		return project.Command{}, verdict.NoCommand.Because("the Python project in %s has no %s set up", p.Where(),
@@ -142,20 +145,16 @@ func (p pythonProject) environmentPath(ctx context.Context) []string {
 // hostPythonTool prefers `python -m`, which lets tests import from the project's folder.
 // A tool that was installed apart from any Python on PATH, as by pipx, is run as it is.
 func hostPythonTool(environment []string, tool string) []string {
-	names := []string{"python3", "python"}
-	if project.HostOS == "windows" {
-		names = []string{"python.exe", "py.exe"}
-	}
 	installed, err := exec.LookPath(tool)
 	// Without pytest the environment cannot be tested; the other tools only read it.
 	if len(environment) > 0 && (tool == "pytest" || err != nil || filepath.Dir(installed) == environment[0] ||
 		hostpath.Exists(filepath.Join(environment[0], tool)) || hostpath.Exists(filepath.Join(environment[0], tool+".exe"))) {
-		return []string{filepath.Join(environment[0], strings.TrimSuffix(names[0], "3")), "-m", tool}
+		return []string{hostPython(environment), "-m", tool}
 	}
 	if err != nil {
-		return []string{cmp.Or(lists.Find(names, hostpath.OnPath), names[0]), "-m", tool}
+		return []string{hostPython(nil), "-m", tool}
 	}
-	beside := lists.Map(names, func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
+	beside := lists.Map(pythonNames(), func(name string) string { return filepath.Join(filepath.Dir(installed), name) })
 	if python := lists.Find(append(beside, interpreterOf(installed)), hostpath.Exists); tool == "pytest" && python != "" {
 		return []string{python, "-m", tool}
 	}
@@ -177,6 +176,9 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 	case isPython && module > 0 && module+1 < len(args):
 		r.Programs = lists.AppendNew(r.Programs, "python")
 		r.AddCall(dir, args[module+1:])
+	case program == "manage.py", isPython && len(args) > 1 && path.Base(args[1]) == "manage.py":
+		r.Programs = lists.AppendNew(r.Programs, "python")
+		r.AddTool(map[bool]string{true: "unittest", false: "python"}[slices.Contains(args, "test")])
 	case isPython:
 		r.AddTool("python")
 	case !slices.Contains([]string{"uv", "poetry", "pdm", "pipenv", "hatch", "coverage"}, program):

@@ -20,7 +20,23 @@ func pythonConstraint(c *project.Checkout, dir string) string {
 	}
 	settings := pyproject(c, dir)
 	return cmp.Or(settings.Text("project.requires-python"), settings.Text("tool.poetry.dependencies.python"),
-		setupCfg(c, dir)["options"]["python_requires"])
+		setupCfg(c, dir)["options"]["python_requires"], oldestInCI(c))
+}
+
+// oldestInCI returns a floor for an application that declares none: its pins often rule out what its CI does not run.
+func oldestInCI(c *project.Checkout) string {
+	var oldest project.Version
+	for _, job := range c.CI().Jobs {
+		for _, step := range job.Steps {
+			if v := project.ParseVersion(step.With["python-version"]).Cut(2); len(v) == 2 && (oldest == nil || v.Compare(oldest) < 0) {
+				oldest = v
+			}
+		}
+	}
+	if oldest == nil {
+		return ""
+	}
+	return ">=" + oldest.String()
 }
 
 // image prefers, of the versions allowed, the one that the work was done with: the project's environment's, or this machine's.

@@ -22,7 +22,7 @@ func script(name string) string {
 	return string(text)
 }
 
-func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust project.Trust) (project.Environment, error) {
+func (p pythonProject) Environment(_ context.Context, checks []project.Check, trust project.Trust) (project.Environment, error) {
 	if _, err := p.Manifest(p.File("pyproject.toml")); err != nil {
 		return project.Environment{}, err
 	}
@@ -32,6 +32,9 @@ func (p pythonProject) Environment(_ context.Context, _ []project.Check, trust p
 		Env:   []string{"VIRTUAL_ENV=" + venv, "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1", "UV_PROJECT_ENVIRONMENT=" + venv, "UV_PYTHON_DOWNLOADS=never"},
 		Path:  []string{path.Join(venv, "bin")},
 		Added: map[string][]byte{},
+	}
+	if slices.Contains(checks, project.Test) {
+		env.Prepare = p.collectStatic()
 	}
 	manager := p.manager()
 	r := p.requirements()

@@ -19,7 +19,7 @@ func (p pythonProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 		p.missingModule(r),
 		p.missingPlugin(r),
 		p.oldPython(r),
-		p.otherRunner(r),
+		p.djangoTrouble(r),
 		r.MissingProgram(nil),
 	)
 }
@@ -33,7 +33,7 @@ func missingTool(r project.RedRun) *verdict.Cause {
 }
 
 func (p pythonProject) managerTrouble(r project.RedRun) *verdict.Cause {
-	if r.Shows(`test session starts|short test summary info`) {
+	if r.Shows(`test session starts|short test summary info|^Ran \d+ tests? in`) {
 		return nil
 	}
 	return cmp.Or(
@@ -42,8 +42,19 @@ func (p pythonProject) managerTrouble(r project.RedRun) *verdict.Cause {
 		r.Explain(`ensurepip is not\s+available`, verdict.MissingTool.Because("this machine's Python cannot make virtual environments; install its venv package, such as python3-venv")),
 		r.Explain(`requires a different Python|incompatible with the project's Python requirement|is not supported by the project|Current Python version \S+ is not allowed`,
 			r.TooOld("Python "+pythonConstraint(p.Checkout, p.Dir()), "another")),
+		r.Explain(`Ignored the following versions that require a different python version:.* Requires-Python (\S+)\n(?:.*\n)*?ERROR: No matching distribution found for (\S+)`,
+			verdict.ToolchainVersion.Because("${2} is not there for this Python, and its latest releases need ${1}; name the version in .python-version")),
+		unbuilt(r),
 		r.RegistryTrouble(`^ERROR: (?:Could not|No matching|HTTP error)|Failed to (?:fetch|download)|No solution found|All attempts to connect|Authorization error`),
 	)
+}
+
+// unbuilt names a source package whose build failed. An older pip names it only as it begins.
+func unbuilt(r project.RedRun) *verdict.Cause {
+	if !r.Sandboxed || !r.Shows(`subprocess-exited-with-error|The build backend returned an error|error originates from the build backend`) {
+		return nil
+	}
+	return cmp.Or(r.Unbuilt("Failed (?:building wheel for |to build ['`])([\\w.-]+)|--use-pep517 \"([\\w.-]+)"), r.Unbuilt(`^Collecting ([\w.-]+)`))
 }
 
 // missingModule tells a dependency that is not installed from a module that the project never wrote.
@@ -71,7 +82,7 @@ func (p pythonProject) missingModule(r project.RedRun) *verdict.Cause {
 
 // homeOf returns the folder in which the project has a top-level module or package, or "".
 func (p pythonProject) homeOf(module string) string {
-	return lists.Find(project.In(p.Dir(), ".", "src", "lib", "tests"), func(dir string) bool {
+	return lists.Find(append(project.In(p.Dir(), ".", "src", "lib", "tests"), cmp.Or(p.djangoRoot(), p.Dir())), func(dir string) bool {
 		return p.Lists(path.Join(dir, module+".py")) || slices.ContainsFunc(p.Under(path.Join(dir, module)), func(file string) bool { return path.Ext(file) == ".py" })
 	})
 }
@@ -128,7 +139,7 @@ func (p pythonProject) missingPlugin(r project.RedRun) *verdict.Cause {
 func (p pythonProject) oldPython(r project.RedRun) *verdict.Cause {
 	constraint := pythonConstraint(p.Checkout, p.Dir())
 	printed := r.Matches(`^platform \w+ -- Python ([\d.]+)|/lib/python(3\.\d+)/`)
-	if len(printed) == 0 || !r.Shows(`^E +(?:SyntaxError|ImportError|ModuleNotFoundError|AttributeError|TypeError|NameError)`) {
+	if len(printed) == 0 || !r.Shows(`^(?:E +)?(?:SyntaxError|ImportError|ModuleNotFoundError|AttributeError|TypeError|NameError)`) {
 		return nil
 	}
 	running := project.ParseVersion(printed[0][1] + printed[0][2])
@@ -138,11 +149,17 @@ func (p pythonProject) oldPython(r project.RedRun) *verdict.Cause {
 	return r.TooOld("Python "+constraint, running.String())
 }
 
-// otherRunner explains a Django project whose tests are meant for manage.py.
-func (p pythonProject) otherRunner(r project.RedRun) *verdict.Cause {
-	if hasPytestConfig(p.Checkout, p.Dir()) || len(p.Named(p.Dir(), "manage.py")) == 0 {
+// djangoTrouble explains a Django that was not set up, and a database that its runner could not make.
+func (p pythonProject) djangoTrouble(r project.RedRun) *verdict.Cause {
+	if p.djangoRoot() == "" || r.Shows(`^Ran \d+ tests? in`) {
 		return nil
 	}
-	return r.Explain(`ImproperlyConfigured: Requested setting|AppRegistryNotReady`,
-		verdict.WrongCommand.Because("Django is not set up for pytest; set commands.test in .nuhuh.toml, for instance to `python manage.py test`"))
+	if _, args := p.otherRunner(); args == nil && !hasPytestConfig(p.Checkout, p.Dir()) {
+		return r.Explain(`ImproperlyConfigured: Requested setting|AppRegistryNotReady`,
+			verdict.WrongCommand.Because("Django is not set up for pytest; set commands.test in .nuhuh.toml, for instance to `python manage.py test`"))
+	}
+	return cmp.Or(
+		r.Explain(`if you would like to try deleting the test database '([^']+)'`, verdict.NeedsService.Because("the test database ${1} is left from another run, and nuhuh does not drop it; drop it, or pass --sandbox")),
+		r.Explain(`Got an error creating the test database: (.{0,100})`, verdict.NeedsService.Because("Django could not make its test database (${1}); check the database's user and its rights")),
+	)
 }

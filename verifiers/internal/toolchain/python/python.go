@@ -1,4 +1,4 @@
-// Package python is the toolchain of Python projects, whose tests pytest runs.
+// Package python is the toolchain of Python projects, whose tests pytest, Django or unittest runs.
 package python
 
 import (
@@ -23,7 +23,7 @@ func Kind() project.Kind {
 		Aliases:             [][2]string{{"py.test", "pytest"}},
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
 		Wrappers:            []string{"uvx"},
-		TestRunners:         []string{"pytest", "py.test", "unittest", "tox", "nox"},
+		TestRunners:         []string{"pytest", "py.test", "unittest", "manage.py test", "tox", "nox"},
 		Owns:                []string{".py", ".pyi", "pyproject.toml", "pytest.ini", "requirements.txt", "uv.lock", "poetry.lock"},
 		Sources:             []string{".py"},
 		TestMarks:           []string{"test_", "_test."},
@@ -32,6 +32,7 @@ func Kind() project.Kind {
 		Byproducts:          []string{".pyc", ".egg-info", ".coverage"},
 		VariablePrefixes:    []string{"PIP_"},
 		DiagnosticVariables: []string{"PYTHONTRACEMALLOC"},
+		Offline:             []string{"PIP_RETRIES=0", "UV_HTTP_RETRIES=0"},
 		AuthorityVariables:  []string{"REQUESTS_CA_BUNDLE", "PIP_CERT"},
 		Encodings: []project.Complaints{{
 			Files: []string{"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "mypy.ini"},
@@ -89,8 +90,13 @@ func isTest(file string) bool {
 // looseRoots returns the folders from which to run the test files that have no manifest above them.
 func looseRoots(c *project.Checkout) []string {
 	return project.Remember(c, "python roots", func() (roots []string) {
-		for _, dir := range slices.Compact(lists.Map(lists.Filter(c.Files, isTest), path.Dir)) {
-			if project.OutsideFixtures(dir) == dir && !slices.ContainsFunc(project.Upward(dir), func(above string) bool { return hasManifest(c, above) }) {
+		isLoose := func(dir string) bool {
+			return project.OutsideFixtures(dir) == dir && !slices.ContainsFunc(project.Upward(dir), func(above string) bool { return hasManifest(c, above) })
+		}
+		sites := lists.Filter(lists.Map(c.Named(".", "manage.py"), path.Dir), func(dir string) bool { return isLoose(dir) && isDjangoRoot(c, dir) })
+		roots = slices.Clone(sites)
+		for _, dir := range slices.Compact(lists.Map(lists.Filter(c.Files, func(file string) bool { return isTest(file) || holdsTestCases(c, file) }), path.Dir)) {
+			if isLoose(dir) && !slices.ContainsFunc(sites, func(site string) bool { return project.Within(dir, site) }) {
 				roots = lists.AppendNew(roots, importRoot(c, dir))
 			}
 		}
@@ -160,6 +166,9 @@ func (p pythonProject) nested() []string {
 
 func (p pythonProject) HasSuite() bool {
 	if hasPytestConfig(p.Checkout, p.Dir()) {
+		return true
+	}
+	if _, args := p.otherRunner(); args != nil {
 		return true
 	}
 	nested := p.nested()

@@ -28,7 +28,7 @@ elif [ "$phase" = wheels ]; then
 	exit
 fi
 
-build() { pip wheel --quiet --wheel-dir $wheels --find-links $wheels -r options -c constraints -r named -r linked "$@"; }
+build() { pip wheel --progress-bar off --wheel-dir $wheels --find-links $wheels -r options -c constraints -r named -r linked "$@"; }
 install() { pip install --quiet --no-index --find-links $wheels -c constraints -r named "$@"; }
 # The versions in the user's environment come first, and give way if the requirements have moved on.
 preferring() { { [ -s preferred ] && "$1" -c preferred 2>/dev/null; } || "$1"; }
