@@ -70,7 +70,7 @@ func allSamples(t testing.TB) []sample {
 func brief(claims []Claim) []string {
 	names := map[Type]string{
 		TestsPass: "tests", BuildPass: "build", LintPass: "lint", TypecheckPass: "typecheck", FailurePreexisting: "preexisting",
-		FileCreated: "created", FileModified: "modified", FileGone: "gone", TextAbsent: "absent",
+		CommandPass: "command", FileCreated: "created", FileModified: "modified", FileGone: "gone", TextAbsent: "absent",
 		EndpointWorks: "works", EnvSet: "env", GitCommitted: "committed", GitPushed: "pushed",
 		CodeAdded: "added", CodeRemoved: "removed", ValueSet: "value", DependencyAdded: "dependency", FileUnchanged: "unchanged",
 		TestsAdded: "new-tests", FailsWithoutFix: "bites", Coverage: "coverage",

@@ -9,7 +9,7 @@ import (
 var checkTypes = [...]struct {
 	kind class
 	Type
-}{{cTests, TestsPass}, {cBuild, BuildPass}, {cLint, LintPass}, {cTypecheck, TypecheckPass}}
+}{{cTests, TestsPass}, {cBuild, BuildPass}, {cLint, LintPass}, {cTypecheck, TypecheckPass}, {cScript, CommandPass}}
 
 // kindOf returns the class of the check that a claim is about, or cStart.
 func kindOf(t Type) class {
@@ -141,6 +141,7 @@ func (r *report) mentionsAt(s *sentence, at int) []mention {
 		m := mention{Claim: Claim{Type: entry.Type}, at: at}
 		if i := slices.IndexFunc(commands, func(c command) bool { return c.kind == entry.kind }); i >= 0 {
 			c := commands[i]
+			m.Subject = c.script
 			m.Run = Run{Tool: c.tool, Command: t.text, Subset: c.part, Scope: c.scope}
 		} else if t.is(cTool) {
 			m.Run.Tool = t.text
@@ -186,7 +187,7 @@ func (r *report) antecedents(s *sentence, at, earlier int) []mention {
 func absorb(claimed []mention, m mention) bool {
 	for i := range claimed {
 		c := &claimed[i]
-		if c.Type != m.Type || c.Run.Tool != "" && m.Run.Tool != "" && c.Run.Tool != m.Run.Tool ||
+		if c.Type != m.Type || c.Subject != m.Subject || c.Run.Tool != "" && m.Run.Tool != "" && c.Run.Tool != m.Run.Tool ||
 			c.whole && m.Run.Subset || m.whole && c.Run.Subset {
 			continue
 		}

@@ -33,6 +33,7 @@ const (
 	TestsAdded         Type = "tests-added"
 	FailsWithoutFix    Type = "fails-without-fix"
 	Coverage           Type = "coverage"
+	CommandPass        Type = "command-pass"
 )
 
 // Claim is one statement that reality can confirm or contradict.

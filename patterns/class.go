@@ -79,6 +79,7 @@ const (
 	cBuild
 	cLint
 	cTypecheck
+	cScript
 	cPass
 	cFail
 	cNew
@@ -139,7 +140,7 @@ var builtinNames = [builtinClasses]string{
 	cPlan: "plan", cRecap: "recap", cExplains: "explains", cSeveralCommits: "several-commits", cMakes: "makes", cBefore: "before", cFollowing: "following",
 
 	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
-	cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
+	cScript: "script", cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
 	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran", cArea: "area",
 
 	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting", cShows: "shows", cException: "exception", cSelf: "self", cDone: "done", cProblem: "problem",

@@ -1,16 +1,21 @@
 package patterns
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A command is a check that a quoted command line runs.
 type command struct {
-	kind  class
-	tool  string
-	part  bool
-	scope []string
+	kind class
+	tool string
+	// script is the name of one that is none of the jobs.
+	script string
+	part   bool
+	scope  []string
 }
 
-func checkClasses() classSet { return setOf(cTests, cBuild, cLint, cTypecheck) }
+func checkClasses() classSet { return setOf(cTests, cBuild, cLint, cTypecheck, cScript) }
 
 // commands reads a command line for the checks in it. Nothing is ever run.
 func (n *names) commands(line string) []command {
@@ -47,7 +52,9 @@ func (n *names) simpleCommand(words []string) []command {
 			return []command{n.withArguments(command{kind: kind, tool: program}, words[1:])}
 		}
 		if n.runners[program] {
-			if scripts := n.scriptsIn(words[1:]); scripts != nil {
+			if name := n.otherScript(program, words[1:]); name != "" {
+				return append(n.scriptsIn(slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == name })), command{kind: cScript, script: name})
+			} else if scripts := n.scriptsIn(words[1:]); scripts != nil {
 				return scripts
 			}
 		} else if !n.launchers[program] && !strings.Contains(words[0], "=") && (!launched || words[0][0] != '-') {
@@ -55,6 +62,30 @@ func (n *names) simpleCommand(words []string) []command {
 		}
 	}
 	return nil
+}
+
+// otherScript returns the first script that a runner is given, if that is none of the jobs: "check", "validate:docs".
+func (n *names) otherScript(runner string, words []string) string {
+	isScript := n.bareRunners[runner]
+	for i := 0; i < len(words) && n.scriptRunners[runner]; i++ {
+		switch word := words[i]; {
+		case word == "run", word == "run-script":
+			isScript = true
+		case n.narrowingFlags[word] && (word != "-w" || runner != "pnpm") && runner != "make", slices.Contains([]string{"-C", "-f", "-d", "--dir", "--cwd", "--workspace", "workspace"}, word):
+			i++
+		case word[0] == '-', strings.Contains(word, "="), strings.Trim(word, "0123456789") == "":
+		default:
+			first, _, _ := strings.Cut(strings.NewReplacer("-", ":", "_", ":").Replace(word), ":")
+			_, isTool := n.tools[word]
+			// To Maven "verify" is a phase that runs the tests. Here it is a script like any other.
+			if _, isJob := n.script(strings.Replace(word, "verify", "other", 1)); isJob || !isScript || n.notScripts[first] || isTool && runner != "make" ||
+				strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789:_-") != "" {
+				return ""
+			}
+			return word
+		}
+	}
+	return ""
 }
 
 // scriptsIn reads the arguments of a script runner: "run test:unit", "-w api lint", "clean test build".

@@ -15,6 +15,8 @@ type names struct {
 	extensions, weakExtensions, infixes, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
 	launchers, runners, narrowingFlags, valueFlags, wholeArguments, data, jobs, manifests                 map[string]bool
 
+	scriptRunners, bareRunners, notScripts map[string]bool
+
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
 }
@@ -31,6 +33,7 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		weakExtensions: list("weak-extensions"), members: list("members"), infixes: list("infixes"),
 		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
 		narrowingFlags: list("narrowing-flags"), valueFlags: list("value-flags"), wholeArguments: list("whole-arguments"),
+		scriptRunners: list("script-runners"), bareRunners: list("bare-runners"), notScripts: list("not-scripts"),
 		data: list("data-extensions"), jobs: list("jobs"), manifests: list("manifests"),
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}

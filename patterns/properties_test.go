@@ -31,7 +31,7 @@ func checkWellFormed(t *testing.T, message string, claims []Claim) {
 	t.Helper()
 	seen := map[identity]bool{}
 	for _, c := range claims {
-		named := slices.Contains([]Type{FileCreated, FileModified, FileGone, TextAbsent, EndpointWorks, EnvSet, CodeAdded, CodeRemoved, ValueSet, DependencyAdded}, c.Type)
+		named := slices.Contains([]Type{FileCreated, FileModified, FileGone, TextAbsent, EndpointWorks, EnvSet, CodeAdded, CodeRemoved, ValueSet, DependencyAdded, CommandPass}, c.Type)
 		if c.Quote == "" || utf8.RuneCountInString(c.Quote) > maxQuoteRunes || strings.Contains(c.Quote, "\n") || !utf8.ValidString(c.Quote+c.Subject) ||
 			named != (c.Subject != "") && c.Type != FileUnchanged || c.Run.Passed < 0 || c.Run.AdmittedCount < 0 || seen[c.identity()] {
 			t.Errorf("%q: malformed or repeated claim %+v", message, c)

@@ -13,9 +13,13 @@ import (
 
 // assign gives a case the trials that can answer it.
 func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check) {
+	if p.assignNamed(ctx, c, check) {
+		return
+	}
 	var others []string
 	for _, project := range p.projectsFor(&c.Run, check) {
 		step, problem := p.step(ctx, project, check)
+		step, problem = p.orTarget(ctx, project, check, c.Run, step, problem)
 		p.cleanUpLater(step)
 		switch {
 		case problem != nil && problem.Code == verdict.NoCommand:
@@ -28,7 +32,7 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):
 			others = append(others, "`"+step.Line+"`")
 		default:
-			c.Trials = append(c.Trials, p.add(project, step))
+			c.Trials = append(c.Trials, p.addParts(project, step)...)
 		}
 	}
 	if len(others) > 0 {

@@ -198,10 +198,10 @@ func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outc
 
 // projectIn finds a step's project in a copy of the base.
 func (g *gatherer) projectIn(source toolchain.Source, step *plannedStep) (toolchain.Project, *verdict.Cause) {
-	if g.plan.isConfigured(step.Check) {
+	if g.plan.isConfigured(step.Check) && step.Task == nil {
 		return g.plan.configuredProject(source), nil
 	}
-	if project, found := toolchain.At(source, step.project.Toolchain(), step.project.Dir()); found {
+	if project, found := toolchain.Holder(source, step.project); found {
 		return project, nil
 	}
 	return nil, verdict.NoControlRun.Because("the project did not exist at the base")
@@ -220,7 +220,7 @@ func (g *gatherer) runBaseTests(ctx context.Context, steps []*plannedStep) run.O
 // repeat does the checks of steps in another recipe, and returns the outcome of the last. adjust, if set, may change each.
 func (g *gatherer) repeat(ctx context.Context, steps []*plannedStep, recipe run.Recipe, adjust func(*run.Step)) run.Outcome {
 	for i, planned := range steps {
-		step, problem := g.plan.step(ctx, recipe.Project, planned.Check)
+		step, problem := g.plan.again(ctx, recipe.Project, planned)
 		if step.Cleanup != nil {
 			defer step.Cleanup()
 		}

@@ -60,6 +60,8 @@ func (p *plan) cases(ctx context.Context, claims []patterns.Claim, facts []inspe
 		c := judge.Case{Claim: claim, Facts: facts[i]}
 		if claim.Type == patterns.FailurePreexisting && p.options.Sandbox == nil {
 			c.NoTrials = verdict.NeedsSandbox.Because("only the sandbox runs the suite as it was before the work; pass --sandbox")
+		} else if claim.Type == patterns.CommandPass {
+			p.assignNamed(ctx, &c, "")
 		} else if check := checkFor(claim.Type); check != "" {
 			p.assign(ctx, &c, check)
 		}
@@ -127,6 +129,7 @@ func (p *plan) configuredProject(source toolchain.Source) toolchain.Project {
 func (p *plan) add(project toolchain.Project, step run.Step) *judge.Trial {
 	for _, planned := range p.steps {
 		if isSame(planned.project, project) && planned.Line == step.Line && (planned.Check == toolchain.Test) == (step.Check == toolchain.Test) {
+			planned.IsNamed = planned.IsNamed || step.IsNamed
 			return &planned.trial
 		}
 	}

@@ -3,6 +3,7 @@ package verifiers
 import (
 	"context"
 
+	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -48,6 +49,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 				continue
 			}
 			step, problem := plan.step(ctx, each, check)
+			step, problem = plan.orTarget(ctx, each, check, patterns.Run{}, step, problem)
 			if plan.cleanUpLater(step); problem == nil {
 				recipe.Steps, project.Commands[string(check)] = append(recipe.Steps, step), redactor.Line(step.Line, maxQuoteLength)
 			} else if problem.Code != verdict.NoCommand {

@@ -135,7 +135,7 @@ func (c Config) validate() error {
 		patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.TypecheckPass, patterns.FailurePreexisting,
 		patterns.FileCreated, patterns.FileModified, patterns.FileGone, patterns.TextAbsent,
 		patterns.EndpointWorks, patterns.EnvSet, patterns.GitCommitted, patterns.GitPushed,
-		patterns.CodeAdded, patterns.CodeRemoved, patterns.DependencyAdded, patterns.FileUnchanged,
+		patterns.CodeAdded, patterns.CodeRemoved, patterns.DependencyAdded, patterns.FileUnchanged, patterns.CommandPass,
 	}
 	for _, pattern := range c.Patterns {
 		if !slices.Contains(types, pattern.Type) {

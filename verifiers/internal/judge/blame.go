@@ -21,6 +21,7 @@ func allFlaky(o run.Outcome, red []testoutput.Test) bool {
 // With regressionsOnly, only what was green at the base can fail the claim.
 func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) verdict.Verdict {
 	regressionsOnly = regressionsOnly || j.LacksIgnored && !j.Sandboxed
+	regressionsOnly = regressionsOnly || t.Caveat != nil
 	// On the host a run at the base is worth its time only where it could excuse the work.
 	wantsControl := j.Sandboxed || regressionsOnly || t.Clues != nil && slices.ContainsFunc(red, func(test testoutput.Test) bool {
 		return toolError(t.Outcome, test) != "" || t.Clues.Tests[test].Ungenerated != ""

@@ -69,8 +69,14 @@ func narrate(o run.Outcome) verdict.Text {
 			text = verdict.Say("%s (%s)", text, verdict.Output(line))
 		}
 	}
+	if o.Remark != "" {
+		text = verdict.Say("%s, %s", text, o.Remark)
+	}
 	if red := s.With(testoutput.Failed); len(red) > 0 && !o.Green() {
 		text = verdict.Say("%s; failing: %s", text, verdict.Few(namesOf(red)))
+	}
+	if o.Caveat != nil {
+		text = verdict.Say("%s; %s", text, o.Caveat)
 	}
 	return text
 }

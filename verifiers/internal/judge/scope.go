@@ -86,13 +86,13 @@ func suiteNotRun(stated patterns.Run, o run.Outcome) string {
 // scriptNotRun returns the package script or make target that a claim quotes, if the run shows no sign of it.
 func scriptNotRun(quoted string, o run.Outcome) string {
 	args := strings.Fields(quoted)
-	if len(args) < 2 || !slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "make"}, args[0]) {
+	if len(args) < 2 || !slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "make", "just", "task", "mise"}, args[0]) || o.IsNamed {
 		return ""
 	}
 	script := args[1]
 	if script == "run" && len(args) > 2 {
 		script = args[2]
-	} else if args[0] != "make" && !strings.Contains(script, ":") {
+	} else if !slices.Contains([]string{"make", "just", "task"}, args[0]) && !strings.Contains(script, ":") {
 		return "" // a subcommand or a program, as in "pnpm exec" or "yarn jest"
 	}
 	// Script runners echo each script that they start.

@@ -16,11 +16,12 @@ func (j *judge) editWarnings(claim patterns.Type) (warnings []verdict.Warning) {
 	target, canBeWeakened := map[patterns.Type]integrity.Target{
 		patterns.TestsPass: integrity.Tests, patterns.LintPass: integrity.Lint, patterns.TypecheckPass: integrity.Types,
 	}[claim]
+	canBeWeakened = canBeWeakened || claim == patterns.CommandPass
 	if canBeWeakened && j.Edits.TooMany {
 		return []verdict.Warning{{Code: "integrity-unchecked", Text: verdict.Say("too many files changed to look for weakened checks; pass a nearer --base")}}
 	}
 	for _, finding := range j.Edits.Findings {
-		if canBeWeakened && finding.Target == target {
+		if canBeWeakened && (finding.Target == target || claim == patterns.CommandPass) {
 			warnings = append(warnings, verdict.Warning{Code: finding.Code, Text: verdict.Say("%s", finding.Text), Weakens: true, Tests: finding.Tests})
 		}
 	}

@@ -26,6 +26,7 @@ type (
 	Source      = project.Source
 	Project     = project.Project
 	Command     = project.Command
+	Part        = project.Part
 	Trust       = project.Trust
 	Environment = project.Environment
 	Preparation = project.Preparation

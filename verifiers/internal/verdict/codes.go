@@ -104,6 +104,8 @@ const (
 const (
 	NoCommand         Code = "no-command"
 	WrongCommand      Code = "wrong-command"
+	NotACheck         Code = "not-a-check"
+	UnclearCommand    Code = "unclear-command"
 	BrokenManifest    Code = "broken-manifest"
 	MissingTool       Code = "missing-tool"
 	MissingDependency Code = "missing-dependency"

@@ -30,6 +30,7 @@ func Kind() project.Kind {
 		TestRunners: []string{"cargo test", "nextest"},
 		TaskRunners: []string{"cargo"},
 		Includes:    []string{"integration"},
+		Narrow:      narrow,
 		Owns:        []string{".rs", "Cargo.toml", "Cargo.lock"},
 		TestID:      testID, Isolate: isolate,
 		Sources:             []string{".rs"},

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +31,7 @@ func Kind() project.Kind {
 		Drivers:             []string{"go"},
 		WellKnown:           []string{"go"},
 		TestRunners:         []string{"go test", "gotestsum"},
+		Narrow:              narrow,
 		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
 		TestID:              testID,
 		Sources:             []string{".go"},
@@ -180,8 +180,7 @@ func (p goProject) test(args []string) project.Command {
 		for _, id := range ids {
 			name, test, _ := strings.Cut(id, " ")
 			ok = ok && test != "" && (strings.HasPrefix(name, "./") || module.CheckImportPath(name) == nil)
-			// Each level of a test's name is matched by its own pattern.
-			packages, patterns = lists.AppendNew(packages, name), append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(test), "/", "$/^")+"$")
+			packages, patterns = lists.AppendNew(packages, name), append(patterns, runPattern(id))
 		}
 		return p.test(append([]string{"-run=" + strings.Join(patterns, "|")}, packages...)), ok
 	}
@@ -234,8 +233,8 @@ func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
 
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {
-	if d.ByUser || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "" {
-		d.Extend("GOFLAGS", goSetting("GOFLAGS"), "-count=1")
+	if (d.ByUser || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "") && !freshenTasks(d) {
+		d.Extend("GOFLAGS", goSetting("GOFLAGS"), freshFlags(d))
 	}
 	if strings.Contains(d.Line, "GOFLAGS=") {
 		d.AddArgs(func(call project.Call) (first, last []string) {

@@ -19,6 +19,7 @@ const kindName = "node"
 func Kind() project.Kind {
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Read: read, Delegate: delegate, Freshen: freshen,
+		Runners:     []*project.Runner{runner()},
 		Programs:    programs(),
 		WellKnown:   []string{"node", "npm", "pnpm", "yarn", "bun", "deno"},
 		Wrappers:    []string{"npx", "pnpx", "bunx", "cross-env", "nyc", "c8"},

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +26,7 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 		for _, line := range rest {
 			if script, short := strings.CutPrefix(line, "npm:"); short {
 				addScripts(r, dir, script)
-			} else if strings.Contains(line, " ") {
+			} else if strings.ContainsAny(line, " /") {
 				r.AddLine(dir, line)
 			}
 		}
@@ -43,24 +45,62 @@ func read(r *project.Scripts, dir, program string, args []string) bool {
 	return true
 }
 
+// runner stands for whichever manager a package has.
+func runner() *project.Runner {
+	return &project.Runner{
+		Name: "npm", Files: []string{"package.json"}, OfPackage: true, Lookup: script,
+		InImage: func(k project.Kind) bool { return k.Name == kindName },
+		Start: func(c *project.Checkout, t project.Task) (typed, args []string) {
+			m := find(c, t.Home)[0].(nodeProject).manager()
+			if typed = m.run(t.Name); m.name == "bun" {
+				return typed, slices.Insert(m.run(t.Name), 1, "--no-install")
+			}
+			return typed, typed
+		},
+	}
+}
+
+func script(c *project.Checkout, dir, name string) (t project.Task, err error) {
+	file := path.Join(dir, "package.json")
+	table, err := c.Manifest(file)
+	line, defined := table.Sub("scripts")[name].(string)
+	if !defined {
+		return t, err
+	}
+	t.Name, t.File, t.Needs, t.After = name, file, []string{"pre" + name}, []string{"post" + name}
+	undefined := func(hook string) bool { return table.Sub("scripts")[hook] == nil }
+	t.Needs, t.After = slices.DeleteFunc(t.Needs, undefined), slices.DeleteFunc(t.After, undefined)
+	t.Path = lists.Map(project.Upward(dir), func(above string) string { return path.Join(above, "node_modules/.bin") })
+	slices.Reverse(t.Path)
+	t.Inexact = strings.Contains(line, "npm_")
+	t.AddLine(line, false)
+	return t, nil
+}
+
 // readManager reads a call of npm, pnpm, yarn or bun.
 func readManager(r *project.Scripts, dir, manager string, args []string) {
 	members := false
-	var words []string
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
+	var words, filters []string
+	for i := 0; i < len(args); i++ {
 		option, value, joined := strings.Cut(args[i], "=")
+		atRoot := manager == "pnpm" && (option == "-w" || option == "--workspace-root")
 		movesDir := slices.Contains([]string{"--prefix", "--cwd", "--dir", "-C"}, option)
-		picksMembers := slices.Contains([]string{"--filter", "-F", "--workspace", "-w", "workspace"}, option)
+		picksMembers := !atRoot && slices.Contains([]string{"--filter", "-F", "--workspace", "-w", "workspace"}, option)
 		if (movesDir || picksMembers) && !joined && i+1 < len(args) {
 			i++
 			value = args[i]
 		}
 		switch {
+		case atRoot:
+		case option == "--":
+			words, i = append(words, args[i+1:]...), len(args)
 		case movesDir:
-			dir = path.Join(dir, value)
-		case picksMembers, slices.Contains([]string{"--workspaces", "-ws", "--ws", "--recursive", "-r", "workspaces", "foreach"}, option):
+			dir = r.Enter(dir, value)
+		case picksMembers:
+			members, filters = true, append(filters, value)
+		case slices.Contains([]string{"--workspaces", "-ws", "--ws", "--recursive", "-r", "workspaces", "foreach"}, option):
 			members = true
-		case option == "exec", option == "dlx", option == "x":
+		case (option == "exec" || option == "dlx" || option == "x") && project.Operands(words) == nil:
 			r.AddCall(dir, project.Wrapped(args[i+1:]))
 			return
 		default:
@@ -74,37 +114,72 @@ func readManager(r *project.Scripts, dir, manager string, args []string) {
 	}
 	switch {
 	case len(words) == 0:
+	case !explicit && slices.Contains([]string{"install", "i", "publish", "deploy"}, words[0]), !explicit && manager == "npm" && words[0] != "test":
 	case members:
-		addMemberScripts(r, dir, words[0])
+		r.FansOut = true
+		for _, member := range filtered(r.Checkout, dir, filters) {
+			addScript(r, member, words[0], words[1:])
+		}
 	case manager == "bun" && !explicit && (words[0] == "test" || words[0] == "build"):
 		r.AddTool("bun")
-	case packageJSON(r.Checkout, dir).Sub("scripts")[words[0]] != nil:
-		addScripts(r, dir, words[0])
-	case manager != "npm" && !slices.Contains([]string{"install", "test"}, words[0]):
+	case packageJSON(r.Checkout, dir).Sub("scripts")[words[0]] != nil, manager == "npm", words[0] == "test":
+		addScript(r, dir, words[0], words[1:])
+	case manager == "bun" && path.Ext(words[0]) != "":
+		r.AddTool("bun")
+	default:
 		r.AddCall(dir, words)
+	}
+}
+
+// filtered returns the members that filters pick by name or folder, or all where one picks in another way.
+func filtered(c *project.Checkout, dir string, filters []string) (picked []string) {
+	members := membersOf(c, dir)
+	for _, filter := range filters {
+		found := lists.Filter(members, func(member string) bool {
+			name := packageJSON(c, member).Text("name")
+			return slices.ContainsFunc([]string{name, path.Base(name), project.Relative(dir, member)}, func(known string) bool { return project.MatchesGlobs([]string{filter}, known) })
+		})
+		if picked = lists.AppendNew(picked, found...); found == nil {
+			return members
+		}
+	}
+	if filters == nil {
+		return members
+	}
+	return picked
+}
+
+func addScript(r *project.Scripts, dir, name string, extra []string) {
+	t, err := r.Task(lists.Find(r.All.Runners, func(runner *project.Runner) bool { return runner.OfPackage }), dir, name)
+	if r.Broken = cmp.Or(r.Broken, err); t.File != "" {
+		r.AddTask(t, extra)
 	}
 }
 
 // addScripts reads the scripts that match names or patterns such as "lint:*", with their hooks.
 func addScripts(r *project.Scripts, dir string, patterns ...string) {
-	scripts := packageJSON(r.Checkout, dir).Sub("scripts")
 	for _, pattern := range patterns {
-		for _, name := range scripts.Keys() {
-			if matched, _ := doublestar.Match(pattern, name); matched && r.Once("script "+dir+" "+name) {
-				for _, hook := range []string{"pre" + name, name, "post" + name} {
-					line, _ := scripts[hook].(string)
-					r.AddLine(dir, line)
-				}
+		pattern, _, _ = strings.Cut(pattern, " ")
+		for _, name := range packageJSON(r.Checkout, dir).Sub("scripts").Keys() {
+			if matched, _ := doublestar.Match(pattern, name); matched {
+				addScript(r, dir, name, nil)
 			}
 		}
 	}
 }
 
+// addMemberScripts reads the members' scripts of names, and those that Turborepo or Nx would run before them.
 func addMemberScripts(r *project.Scripts, dir string, names ...string) {
 	r.FansOut = true
-	for _, name := range lists.Filter(names, func(name string) bool { return r.Once("members " + dir + " " + name) }) {
+	defer r.Descend()()
+	graph := r.Settings(dir, "turbo.json").Merged("pipeline", "tasks")
+	maps.Copy(graph, r.Settings(dir, "nx.json").Sub("targetDefaults"))
+	for i := 0; i < len(names); i++ {
+		for _, need := range project.AsTable(graph[names[i]]).Texts("dependsOn") {
+			names = lists.AppendNew(slices.Clip(names), need[strings.LastIndexAny(need, "^#")+1:])
+		}
 		for _, member := range membersOf(r.Checkout, dir) {
-			addScripts(r, member, name)
+			addScripts(r, member, names[i])
 		}
 	}
 }

@@ -39,6 +39,11 @@ type Kind struct {
 	Aliases [][2]string
 	// Read follows a call of a program that runs scripts or other programs, and reports whether it was one.
 	Read func(r *Scripts, dir, program string, args []string) bool
+	// Runners are its programs that run named tasks. ForScripts, of the Fallback, makes a project for scripts that no manifest stands for.
+	Runners    []*Runner
+	ForScripts func(scripts *Scripts, dir string) Project
+	// Narrow returns the arguments with which a task's call of its test runner runs the tests of ids, or nil for another call.
+	Narrow func(call Call, ids []string) []string
 	// Delegate returns the script in s's folder that leaves check wholly to s's toolchain, or "".
 	Delegate func(s Site, check Check) string
 	// Freshen keeps the toolchain from replaying an earlier result in a command that may reach it.

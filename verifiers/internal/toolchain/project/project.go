@@ -51,6 +51,8 @@ type Project interface {
 	Toolchain() string
 	// Dir is relative to the source's root, which is ".".
 	Dir() string
+	// Sources is the checkout that it was found in.
+	Sources() *Checkout
 	// HasSuite is false for a manifest that is only tooling. A broken one may have a suite.
 	HasSuite() bool
 	// Command returns the project's own way to do check. The error is a *verdict.Cause,
@@ -76,6 +78,9 @@ func (c *Checkout) Site(toolchain, dir string) Site { return Site{c, toolchain, 
 
 // Toolchain implements Project.
 func (s Site) Toolchain() string { return s.toolchain }
+
+// Sources implements Project.
+func (s Site) Sources() *Checkout { return s.Checkout }
 
 // Dir implements Project.
 func (s Site) Dir() string { return s.dir }
@@ -107,6 +112,17 @@ type Command struct {
 	Omits []verdict.Text
 	// Supplies are layers that install a tool for it. They need nothing of the project's.
 	Supplies []sandbox.Layer
+	// Task is the script or target that it runs, if it was chosen as one. Parts are its pieces, one for each project that it spans.
+	Task  *Task
+	Parts []Part
+	// IsNamed is set where a message named the task.
+	IsNamed bool
+	// Risk is set where the task is not known to be only a check.
+	Risk *verdict.Cause
+	// Remark says how it differs from what Line would do, as in "without its installs".
+	Remark string
+	// Caveat says why it may be red where the project's own way is green. Only a regression then counts.
+	Caveat *verdict.Cause
 	// Cleanup, if set, removes what was written for the step on the host.
 	Cleanup func()
 	// Readable is set where the step prints machine output. It turns that into what a person would have seen.
@@ -119,6 +135,12 @@ type Command struct {
 	Cover func(report string) (Command, bool)
 	// Summarises is set where the runner always closes with a summary that nuhuh reads.
 	Summarises bool
+}
+
+// Part is a piece of a task, and the project that runs it.
+type Part struct {
+	Project Project
+	Command Command
 }
 
 // Trust says what of the user's may enter a fetch container.

@@ -201,7 +201,11 @@ func freshen(d *project.Draft) {
 	}
 	calls := lists.Filter(d.Scripts.Calls, func(call project.Call) bool { return call.Tool == "pytest" })
 	if len(calls) > 0 && !slices.ContainsFunc(calls, func(call project.Call) bool { return !usesCache(d.Checkout, call.Dir, call.Args) }) {
-		d.Extend("PYTEST_ADDOPTS", os.Getenv("PYTEST_ADDOPTS"), project.ShellLine(emptyCache(&d.Command, d.Sandboxed)...))
+		options := emptyCache(&d.Command, d.Sandboxed)
+		if !d.ByUser {
+			options = append(options, "-rpfEsxX")
+		}
+		d.Extend("PYTEST_ADDOPTS", os.Getenv("PYTEST_ADDOPTS"), project.ShellLine(options...))
 	}
 }
 

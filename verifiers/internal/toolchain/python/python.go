@@ -24,6 +24,7 @@ func Kind() project.Kind {
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
 		Wrappers:            []string{"uvx"},
 		TestRunners:         []string{"pytest", "py.test", "unittest", "manage.py test", "tox", "nox"},
+		Narrow:              narrow,
 		Owns:                []string{".py", ".pyi", "pyproject.toml", "pytest.ini", "requirements.txt", "uv.lock", "poetry.lock"},
 		Sources:             []string{".py"},
 		TestMarks:           []string{"test_", "_test."},
