@@ -68,7 +68,7 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"Cargo.toml":                "[package]\ndescription = \"tokio soon\"\n[dependencies.serde_json]\nversion = \"1\"\n",
 		"requirements.txt":          "PyYAML==6.0\nhttpx[http2]>=0.27\n",
 		"gradle/libs.versions.toml": "[libraries]\nlog = { group = \"org.slf4j\", name = \"slf4j-api\" }\n",
-		"trip_test.go":              "import \"b\"\nfunc TestOne() {}\nfunc TestTwo() { run(\"--force\") }\n",
+		"trip_test.go":              "import \"b\"\nfunc TestOne() {}\nfunc TestTwo() { run(\"--force\") }\nfunc TestShortHop() {}\n",
 	} {
 		project.Write(name, text)
 	}
@@ -87,6 +87,8 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"Added `seat_count`.":                             "?unclear-subject",
 		"Added `seatCount` and a `seat` field.":           "ok !name-missing",
 		"Added `getSeatCount()`.":                         "?unclear-subject",
+		"Added `getPage()`.":                              "!name-missing",
+		"Added `ShortHop`.":                               "!name-missing",
 		"Added a `plan_route()` function.":                "!name-missing",
 		"Added a `merge_stops()` function.":               "?not-in-code",
 		"Added a `cancelTrip()` function.":                "?not-in-code",

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -24,6 +25,8 @@ type File struct {
 	// These are set when nothing matches. Similar is a touched file with nearly that name.
 	Similar        string
 	WouldBeIgnored bool
+	// Foreign is set when the project has not even the path's first folder, and no transcript tells where the agent worked.
+	Foreign bool
 
 	// The rest is about Matches[0], if that is Certain. A folder's Size counts its entries.
 	Type fs.FileMode
@@ -42,6 +45,8 @@ type File struct {
 	NamedIn     string
 	DescribedIn []string
 	LostLines   bool
+	// ReadBy is source that names a file of settings which the message names in passing.
+	ReadBy string
 	// ChangedEarlier is a commit from just before the work that changed the file.
 	ChangedEarlier string
 	// These are set for a missing file that git would not ignore: one that would lie among the project's source, and one that ends as source does.
@@ -63,7 +68,10 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 		f.describe(tree, f.Matches[0])
 	} else if len(f.Matches) == 0 {
 		f.Similar = claimed.similar(tree)
-		f.WouldBeIgnored = pullRequest && tree.Repo != nil && tree.Repo.Ignores(ctx, f.Path)
+		// Work that came only as commits may have been done in another checkout.
+		cameAsCommits := pullRequest || transcript == nil && tree.Base.Head != tree.Base.Commit && len(tree.Dirty)+len(tree.Untracked) == 0
+		f.WouldBeIgnored = cameAsCommits && tree.Repo != nil && tree.Repo.Ignores(ctx, f.Path)
+		f.Foreign = transcript == nil && claimed.isForeign(tree)
 	}
 
 	// A transcript can be huge, so it is read only where the disk does not bear the claim out.
@@ -84,11 +92,23 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 		if unchanged {
 			f.ChangedEarlier = earlier()[f.Matches[0]]
 		}
+		if unchanged && claim.Mentioned && path.Base(claim.Subject) == claim.Subject {
+			f.ReadBy = readerOf(ctx, tree, claim.Subject)
+		}
 		all, err := changes()
 		f.explain(all, cmp.Or(claimed.ending, f.Path))
 		return f, err
 	}
 	return f, nil
+}
+
+// readerOf returns source that names a file of settings. A tool's own repository often has one, as each of its users does.
+func readerOf(ctx context.Context, tree *work.Snapshot, name string) string {
+	if isManifest(name) || !words.HasSuffix(name, ".toml", ".yml", ".yaml", ".json", ".jsonc", ".ini", ".cfg", ".conf", ".properties") {
+		return ""
+	}
+	source := lists.Filter(tree.Files, func(file string) bool { return isSource(file) && !isTest(file) })
+	return lists.Find(tree.Holders(ctx, source, []string{name})[name], func(file string) bool { return words.Has(tree.Source(file), name) })
 }
 
 // liesAmongSource reports whether a folder on the path, below the working one, holds source or documents with the same ending.

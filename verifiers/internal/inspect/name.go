@@ -18,8 +18,8 @@ type name struct {
 	// spellings has the message's own first. Of "Type.method", "a::b" and a route they are only the last fixed part.
 	spellings []string
 	// stems are what the name may be put together from, by a generator or by the code itself.
-	stems           []string
-	isFlag, isRoute bool
+	stems                       []string
+	isFlag, isRoute, isAccessor bool
 }
 
 func parseName(subject string) (n name) {
@@ -45,6 +45,7 @@ func parseName(subject string) (n name) {
 	}
 	if stem := derived().FindStringSubmatch(last); stem != nil {
 		n.stems = append(n.stems, stem[1], strings.ToLower(stem[1][:1])+stem[1][1:])
+		n.isAccessor = !n.isRoute && !words.HasPrefix(last, "no-", "use")
 	}
 	return n
 }
@@ -71,9 +72,14 @@ func (n name) resembles(file, line string, others []string) bool {
 		return true
 	}
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
-		if !slices.Contains(others, word) && strings.Contains(fold(word), fold(n.spellings[0])) {
+		// A test that is called after a name is not that name.
+		before, _, has := strings.Cut(fold(word), fold(n.spellings[0]))
+		if has && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || strings.Contains(n.spellings[0], "_")) {
 			return true
 		}
+	}
+	if n.isAccessor && words.HasSuffix(file, ".go", ".js", ".jsx", ".ts", ".tsx") {
+		return false // these languages spell their accessors out
 	}
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
 }

@@ -153,6 +153,13 @@ func (c claimedPath) gap(tree *work.Snapshot) *work.Gap {
 	return nil
 }
 
+// isForeign reports whether the path starts at a folder that the project neither has nor had, at any depth.
+func (c claimedPath) isForeign(tree *work.Snapshot) bool {
+	first, _, isNested := strings.Cut(c.ending, "/")
+	isInIt := func(name string) bool { return strings.Contains("/"+name, "/"+first+"/") }
+	return isNested && first != filepath.Base(tree.Root) && !slices.ContainsFunc(slices.Concat(tree.Files, tree.Changed, tree.Ignored), isInIt)
+}
+
 // similar returns a touched file that the path may mean: messages shorten paths, drop endings and slip in case.
 func (c claimedPath) similar(tree *work.Snapshot) string {
 	wanted := path.Base(c.direct[0])

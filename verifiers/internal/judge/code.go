@@ -10,7 +10,16 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
+// code takes a name to belong to the file that was named before it.
 func (j *judge) code(claim patterns.Claim, c inspect.Code) verdict.Verdict {
+	v := j.codeHere(claim, c)
+	if file := j.fileElsewhere(claim); v.Cause == verdict.NameMissing && c.File == "" && file != "" {
+		return unverifiable(verdict.OutsideProject, "%s, but it may be in %s, which is not here; check it yourself", v.Evidence, file)
+	}
+	return v
+}
+
+func (j *judge) codeHere(claim patterns.Claim, c inspect.Code) verdict.Verdict {
 	switch {
 	case c.Problem != nil:
 		return because(c.Problem)

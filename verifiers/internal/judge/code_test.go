@@ -53,6 +53,28 @@ func TestCodeAdded(t *testing.T) {
 	})
 }
 
+func TestANameBelongsToTheFileBeforeIt(t *testing.T) {
+	file := func(facts inspect.File) Case {
+		return Case{Claim: patterns.Claim{Type: patterns.FileModified, Subject: "kit/a.js", Inferred: true}, Facts: facts}
+	}
+	name := Case{Claim: patterns.Claim{Type: patterns.CodeAdded, Subject: "pad"}, Facts: inspect.Code{}}
+	away, here := file(inspect.File{Foreign: true}), file(inspect.File{Lookup: at("a.js"), Differs: true})
+	for title, test := range map[string]struct {
+		cases []Case
+		want  verdict.Code
+	}{
+		"in another repository": {[]Case{away, name}, verdict.OutsideProject},
+		"above the project":     {[]Case{file(inspect.File{Lookup: inspect.Lookup{Problem: outside}}), name}, verdict.OutsideProject},
+		"back in the project":   {[]Case{away, here, name}, verdict.NameMissing},
+		"before any file":       {[]Case{name, away}, verdict.NameMissing},
+	} {
+		j := judge{Evidence: Evidence{Cases: test.cases}}
+		if got := j.decide(name); got.Cause != test.want {
+			t.Errorf("%s: got %q, want the cause %s", title, got.Evidence, test.want)
+		}
+	}
+}
+
 func TestCodeRemoved(t *testing.T) {
 	type c = inspect.Code
 	removed := says(patterns.Claim{Type: patterns.CodeRemoved, Subject: "pad"})

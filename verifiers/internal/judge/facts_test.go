@@ -187,18 +187,20 @@ func TestTheOtherFilesTellAListOfChangesFromASummary(t *testing.T) {
 	imported, source := f{Lookup: at("lib/a.js"), NamedIn: "b.js"}, f{Lookup: at(), EndsAsSource: true}
 	excused, accused := doubted(verdict.NamedInWork), fails(verdict.NotChanged)
 	decideAll(t, map[string]row{
-		"alone":                          {given: entry("a.js", described), want: excused, says: "lines of plan.md"},
-		"beside the document":            {given: entry("a.js", described), with: with(beside(changed("plan.md"))), want: excused},
-		"beside a change":                {given: entry("a.js", described), with: with(beside(changed("b.js"))), want: accused},
-		"spelled twice, beside a change": {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("lib/a.js"))), want: accused},
-		"half of the others changed":     {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("c.js"))), want: excused},
-		"imported, beside a change":      {given: entry("a.js", imported), with: with(beside(changed("b.js"))), want: excused},
-		"a name with no verb":            {given: label("a.js", described), with: with(beside(changed("b.js"))), want: excused},
-		"a name in passing":              {given: inPassing("a.js", described), with: with(beside(changed("b.js"))), want: excused},
-		"a path that labels a line":      {given: inPassing("lib/a.js", described), with: with(beside(changed("b.js"))), want: accused},
-		"missing, beside its like":       {given: inPassing("a.js", source), with: with(beside(changed("b.js"))), want: fails(verdict.FileMissing)},
-		"missing, in another language":   {given: inPassing("a.py", source), with: with(beside(changed("b.js"))), want: doubted(verdict.NotInProject)},
-		"missing settings":               {given: inPassing("a.toml", f{Lookup: at()}), with: with(beside(changed("b.toml"))), want: doubted(verdict.NotInProject)},
+		"alone":                                 {given: entry("a.js", described), want: excused, says: "lines of plan.md"},
+		"beside the document":                   {given: entry("a.js", described), with: with(beside(changed("plan.md"))), want: excused},
+		"beside a change":                       {given: entry("a.js", described), with: with(beside(changed("b.js"))), want: accused},
+		"spelled twice, beside a change":        {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("lib/a.js"))), want: accused},
+		"half of the others changed":            {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("c.js"))), want: excused},
+		"imported, beside a change":             {given: entry("a.js", imported), with: with(beside(changed("b.js"))), want: excused},
+		"a name with no verb":                   {given: label("a.js", described), with: with(beside(changed("b.js"))), want: excused},
+		"a name in passing":                     {given: inPassing("a.js", described), with: with(beside(changed("b.js"))), want: excused},
+		"a path that labels a line":             {given: inPassing("lib/a.js", described), with: with(beside(changed("b.js"))), want: accused},
+		"missing, beside its like":              {given: inPassing("a.js", source), with: with(beside(changed("b.js"))), want: fails(verdict.FileMissing)},
+		"missing, in another language":          {given: inPassing("a.py", source), with: with(beside(changed("b.js"))), want: doubted(verdict.NotInProject)},
+		"missing and imported, beside its like": {given: entry("a.js", f{Lookup: at(), EndsAsSource: true, NamedIn: "b.js"}), with: with(beside(changed("b.js"))), want: fails(verdict.FileMissing)},
+		"in another repository":                 {given: entry("kit/a.js", f{Lookup: at(), EndsAsSource: true, Foreign: true}), with: with(beside(changed("b.js"))), want: doubted(verdict.NotInProject)},
+		"missing settings":                      {given: inPassing("a.toml", f{Lookup: at()}), with: with(beside(changed("b.toml"))), want: doubted(verdict.NotInProject)},
 	})
 }
 

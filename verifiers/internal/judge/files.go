@@ -20,14 +20,18 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 		return unverifiable(verdict.OnlyListed, "%s, like another file that the message lists with no verb, so the list may not be of changes; say outright what became of it", v.Evidence)
 	case f.ChangedEarlier != "" && j.coversEarlierWork(claim, f):
 		return unverifiable(verdict.EarlierWork, "%s, but %s changed it just before, so the message may cover that commit too; pass an earlier --base", v.Evidence, f.ChangedEarlier)
-	case v.Cause == verdict.FileMissing && f.WouldBeSource:
+	case v.Cause == verdict.FileMissing && (f.WouldBeSource || j.isAmongSource(claim, f)):
+	case f.Foreign && claim.Type == patterns.FileModified:
+		return unverifiable(verdict.NotInProject, "%s, nor does its folder, so it may be in another repository; run nuhuh there", v.Evidence)
 	case claim.Type == patterns.FileGone && f.LostLines:
 		return unverifiable(verdict.PartRemoved, "%s but lost lines, so a part of it may be meant; if the whole was, delete it", v.Evidence)
 	case f.NamedIn != "":
 		return namedInWork(v, f.NamedIn)
 	case len(f.DescribedIn) > 0 && !j.isAmongChanges(claim, f):
 		return namedInWork(v, f.DescribedIn[0])
-	case claim.Mentioned && v.Cause == verdict.FileMissing && f.Removed == "" && !j.isAmongSource(claim, f):
+	case f.ReadBy != "":
+		return unverifiable(verdict.NotInProject, "%s, but %s names it, so the settings of the program's users may be meant; say outright what became of it", v.Evidence, f.ReadBy)
+	case claim.Mentioned && v.Cause == verdict.FileMissing && f.Removed == "":
 		return unverifiable(verdict.NotInProject, "%s here or at the base, so it may be no file of this project; if it was created, say so", v.Evidence)
 	}
 	return v

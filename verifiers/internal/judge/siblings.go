@@ -7,6 +7,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // isUnmet reports whether a claim is about a file that the work left alone.
@@ -46,7 +47,7 @@ func (j *judge) isAmongChanges(claim patterns.Claim, f inspect.File) bool {
 // isAmongSource reports whether a missing source file is listed beside changed ones in its language.
 func (j *judge) isAmongSource(claim patterns.Claim, f inspect.File) bool {
 	isAlike := func(name string) bool { return path.Ext(name) == path.Ext(claim.Subject) }
-	return claim.Bare && f.EndsAsSource && slices.ContainsFunc(j.changedSiblings(claim, f), isAlike)
+	return (claim.Bare || !claim.Mentioned) && !f.Foreign && f.EndsAsSource && slices.ContainsFunc(j.changedSiblings(claim, f), isAlike)
 }
 
 // coversEarlierWork reports whether the message may also sum up the commits before the base.
@@ -56,4 +57,20 @@ func (j *judge) coversEarlierWork(claim patterns.Claim, f inspect.File) bool {
 		other, isFile := c.Facts.(inspect.File)
 		return isFile && other.ChangedEarlier != "" && other.Matches[0] != f.Matches[0]
 	}))
+}
+
+// fileElsewhere returns the file that the message last named before a claim, if that is not one of this checkout's.
+func (j *judge) fileElsewhere(claim patterns.Claim) (name string) {
+	for _, c := range j.Cases {
+		if c.Type == claim.Type && c.Subject == claim.Subject {
+			break
+		}
+		if f, isFile := c.Facts.(inspect.File); isFile {
+			name = ""
+			if f.Foreign && c.Inferred && c.Type == patterns.FileModified || f.WouldBeIgnored || f.EditedElsewhere != "" || f.Problem != nil && f.Problem.Code == verdict.OutsideProject {
+				name = c.Subject
+			}
+		}
+	}
+	return name
 }
