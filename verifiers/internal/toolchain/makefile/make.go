@@ -76,6 +76,10 @@ func isShadowed(c *project.Checkout, dir, target string) bool {
 
 // freshen leaves alone the targets that are files by right, such as a binary.
 func freshen(d *project.Draft) {
+	if !d.ByUser && d.Step.Args[0] == "mise" {
+		// It would install tools, put a name before each line, and refuse a copy of the base as a folder that it has not met.
+		d.Set("MISE_TASK_RUN_AUTO_INSTALL=false", "MISE_AUTO_INSTALL=false", "MISE_TASK_OUTPUT=interleave", "MISE_TRUSTED_CONFIG_PATHS="+d.Root)
+	}
 	if d.ByUser && slices.ContainsFunc(d.Scripts.Tasks, func(v project.Visit) bool {
 		return v.IsNamed && v.Runner.Name == "make" && (v.Name == string(d.Check) || len(d.Under(path.Join(v.Home, v.Name))) > 0) && isShadowed(d.Checkout, v.Home, v.Name)
 	}) {

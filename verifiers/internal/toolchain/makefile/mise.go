@@ -23,7 +23,7 @@ func miseRunner() *project.Runner {
 	return &project.Runner{
 		Name: "mise", Files: miseNames(), Upward: true, Lookup: miseTask,
 		Start: func(_ *project.Checkout, t project.Task) (typed, args []string) {
-			return []string{"mise", "run", t.Name}, []string{"mise", "run", "--force", "--output=interleave", "--skip-tools", t.Name}
+			return []string{"mise", "run", t.Name}, []string{"mise", "run", "--force", t.Name}
 		},
 	}
 }

@@ -21,7 +21,7 @@ func taskRunner() *project.Runner {
 			return taskfile{c, dir, c.First(dir, taskfileNames()...), ".", "", nil}.task(cmp.Or(name, "default"))
 		},
 		Start: func(_ *project.Checkout, t project.Task) (typed, args []string) {
-			return []string{"task", t.Name}, []string{"task", "--force", t.Name}
+			return []string{"task", t.Name}, []string{"task", "--force", "--exit-code", t.Name}
 		},
 	}
 }

@@ -91,7 +91,7 @@ func (r RedRun) spells(phrase string) bool {
 func (r RedRun) NotFound() []string {
 	programs := r.Names(`(?:^|\s)(?:\S*(?:` + strings.Join(append([]string{"sh", "env"}, r.All.Launchers...), "|") + `)|make(?:\[\d+\])?): ` +
 		`(?:(?:line )?\d+: )?(?:exec: )?['‘]?([^\s:'’]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)$` +
-		`|command not found: (\S+)$|^'([^']+)' is not recognized as an internal or external command`)
+		`|command not found: (\S+)$|^"([^"]+)": executable file not found in \$PATH$|^'([^']+)' is not recognized as an internal or external command`)
 	// A path is a file of the project's own, unless it leads into installed dependencies.
 	installed := lists.Map(r.All.Lendable, func(folder string) string { return folder + "/" })
 	return lists.Filter(programs, func(program string) bool { return !strings.Contains(program, "/") || words.Any(program, installed...) })

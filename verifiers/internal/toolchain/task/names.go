@@ -49,7 +49,7 @@ func namesFor(check project.Check) []string {
 
 // IsUsual reports whether a task would do a job even if no message named it.
 func IsUsual(t project.Task, check project.Check) bool {
-	return slices.Contains(namesFor(check), t.Name)
+	return t.Name == string(check) || !t.Runner.OfPackage && slices.Contains(namesFor(check), t.Name)
 }
 
 // jobOf goes by a task's name, and gives "" for one that is none of the jobs.
