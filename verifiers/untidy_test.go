@@ -71,7 +71,7 @@ func TestAManifestThatTheToolRefusesIsNamed(t *testing.T) {
 		"a byte-order mark": {before: marked, claim: builds, want: Unverifiable, says: "go.mod is saved with a byte-order mark"},
 		"UTF-16":            {before: `printf '\377\376b\0u\0i\0l\0d\0:\0\n\0' > Makefile`, claim: builds, want: Unverifiable, says: "Makefile is saved as UTF-16"},
 		"a recipe that make does not see": {
-			before: `printf '\0t\0e\0s\0t\0:\0\n\0\t\0x' > Makefile; put test/a 1`, claim: about(patterns.TestsPass, ""), want: Unverifiable, says: "no test ran"},
+			before: `printf '\0t\0e\0s\0t\0:\0\n\0\t\0:' > Makefile; put test/a 1`, claim: about(patterns.TestsPass, ""), want: Unverifiable, says: "no test ran"},
 		"a script with CRLF": {
 			before: `printf '#!/bin/sh\r\n' > b.sh; chmod +x b.sh; printf 'build:\n\t./b.sh' > Makefile`, claim: builds, want: Unverifiable, says: "b.sh has CRLF"},
 		"CRLF after env": {
