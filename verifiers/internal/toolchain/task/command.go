@@ -142,6 +142,9 @@ var (
 // start runs args in dir, kept fresh, with the programs that the owner's own commands would find.
 func (b *builder) start(ctx context.Context, owner project.Project, scripts *project.Scripts, dir string, args []string) project.Command {
 	command := b.Site(owner.Toolchain(), dir).Scripted(b.check, b.sandboxed, scripts, b.name, args...)
+	if kindOf(b.Checkout, owner).Fallback { // its commands are tasks themselves
+		return command
+	}
 	if own, err := owner.Command(ctx, project.Test, b.sandboxed); err == nil && own.IsDirect {
 		command.Step.Path, command.Cover = own.Step.Path, own.Cover
 		mine := command.Cleanup
