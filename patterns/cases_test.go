@@ -69,7 +69,7 @@ func allSamples(t testing.TB) []sample {
 // brief spells claims as the sample files do, sorted and each once.
 func brief(claims []Claim) []string {
 	names := map[Type]string{
-		TestsPass: "tests", BuildPass: "build", LintPass: "lint", TypecheckPass: "typecheck", FailurePreexisting: "preexisting",
+		TestsPass: "tests", BuildPass: "build", LintPass: "lint", FormatPass: "format", TypecheckPass: "typecheck", FailurePreexisting: "preexisting",
 		CommandPass: "command", FileCreated: "created", FileModified: "modified", FileGone: "gone", TextAbsent: "absent",
 		EndpointWorks: "works", EnvSet: "env", GitCommitted: "committed", GitPushed: "pushed",
 		CodeAdded: "added", CodeRemoved: "removed", ValueSet: "value", DependencyAdded: "dependency", FileUnchanged: "unchanged",

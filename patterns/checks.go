@@ -6,15 +6,19 @@ import (
 	"strings"
 )
 
-var checkTypes = [...]struct {
+type checkType struct {
 	kind class
 	Type
-}{{cTests, TestsPass}, {cBuild, BuildPass}, {cLint, LintPass}, {cTypecheck, TypecheckPass}, {cScript, CommandPass}}
+}
+
+var checkTypes = [...]checkType{{cTests, TestsPass}, {cBuild, BuildPass}, {cLint, LintPass}, {cTypecheck, TypecheckPass}, {cScript, CommandPass}}
 
 // kindOf returns the class of the check that a claim is about, or cStart.
 func kindOf(t Type) class {
 	if t == FailurePreexisting {
 		return cTests
+	} else if t == FormatPass {
+		return cLint
 	}
 	for _, entry := range checkTypes {
 		if entry.Type == t {
@@ -60,6 +64,7 @@ func (r *report) readChecks(s *sentence) {
 				if s.tokens[reading.predicate].is(cPass) && reading.predicate > at {
 					s.narrowAfter(&m, reading.predicate)
 				}
+				s.noteStrictness(&m, reading.predicate)
 				if m.Type == TestsPass {
 					m.Run.Passed = r.passedCount(s, at, reading.match)
 					if m.Run.Passed > 0 && m.Run.Passed == r.newTests && !m.whole {
@@ -74,7 +79,7 @@ func (r *report) readChecks(s *sentence) {
 	})
 	for i, m := range claimed {
 		r.narrowToCommand(&m)
-		if a := r.admissions[kindOf(m.Type)]; a != nil && !a.lasting && !m.Run.Subset {
+		if a := r.admissions[kindOf(m.Type)]; a != nil && !a.lasting && !m.Run.Subset && m.Type != FormatPass {
 			delete(r.admissions, kindOf(m.Type))
 		}
 		r.add(s, m.at, matches[i], m.Claim)
@@ -134,8 +139,9 @@ func (r *report) mentionsAt(s *sentence, at int) []mention {
 		commands = r.names.commands(t.text)
 	}
 	var mentions []mention
-	for _, entry := range checkTypes {
-		if !t.is(entry.kind) {
+	for _, entry := range append(checkTypes[:], checkType{cFormat, FormatPass}) {
+		// To the rules a formatter is a linter. Only a command line can be both.
+		if !t.is(entry.kind) || entry.kind == cLint && t.is(cFormat) && !slices.ContainsFunc(commands, func(c command) bool { return c.kind == cLint }) {
 			continue
 		}
 		m := mention{Claim: Claim{Type: entry.Type}, at: at}
@@ -155,7 +161,8 @@ func (r *report) mentionsAt(s *sentence, at int) []mention {
 
 // toolName gives one name to a tool that is called in several ways.
 func toolName(spelled string) string {
-	usual := map[string]string{"cargo clippy": "clippy", "py.test": "pytest", "vet": "go vet", "golangci lint": "golangci-lint"}
+	usual := map[string]string{"cargo clippy": "clippy", "py.test": "pytest", "vet": "go vet", "golangci lint": "golangci-lint",
+		"rustfmt": "cargo fmt", "go fmt": "gofmt", "ruff format": "ruff", "biome format": "biome"}
 	return cmp.Or(usual[spelled], spelled)
 }
 
@@ -188,12 +195,14 @@ func absorb(claimed []mention, m mention) bool {
 	for i := range claimed {
 		c := &claimed[i]
 		if c.Type != m.Type || c.Subject != m.Subject || c.Run.Tool != "" && m.Run.Tool != "" && c.Run.Tool != m.Run.Tool ||
-			c.whole && m.Run.Subset || m.whole && c.Run.Subset {
+			c.Run.Command != "" && m.Run.Command != "" && c.Run.flags() != m.Run.flags() || c.whole && m.Run.Subset || m.whole && c.Run.Subset {
 			continue
 		}
 		fill(&c.Run.Tool, m.Run.Tool)
 		fill(&c.Run.Command, m.Run.Command)
 		fill(&c.Run.Passed, m.Run.Passed)
+		fill(&c.Run.Options, m.Run.Options)
+		fill(&c.Run.NoWarnings, m.Run.NoWarnings)
 		c.Run.Subset, c.Run.New = c.Run.Subset || m.Run.Subset, c.Run.New || m.Run.New
 		c.Run.Scope = addNames(c.Run.Scope, m.Run.Scope...)
 		return true

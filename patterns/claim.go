@@ -16,6 +16,7 @@ const (
 	BuildPass          Type = "build-pass"
 	LintPass           Type = "lint-pass"
 	TypecheckPass      Type = "typecheck-pass"
+	FormatPass         Type = "format-pass"
 	FailurePreexisting Type = "failure-preexisting"
 	FileCreated        Type = "file-created"
 	FileModified       Type = "file-modified"
@@ -72,13 +73,17 @@ type Claim struct {
 	Moved bool `json:"-"`
 }
 
-// Run narrows a claim about tests, a build, a linter or a type checker.
+// Run narrows a claim about tests, a build, a linter, a formatter or a type checker.
 type Run struct {
 	// Tool is the program that the claim names, in lower case: "eslint", "tsc", "pytest", "go vet", "clippy".
 	// A script runner such as npm or make is no tool.
 	Tool string
 	// Command is the command line that the claim quotes. It is read, never executed.
 	Command string
+	// Options are those that it names apart from a command line, as in "passes with `-race`". They are read, never executed.
+	Options string
+	// NoWarnings is set when it says that there are none. Clean is set when a linter is called clean, which is more than its exit code.
+	NoWarnings, Clean bool
 	// Passed is the number of tests said to pass, or 0.
 	Passed int
 	// Subset is set when the claim is about only a part of the suite or the code.

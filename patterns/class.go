@@ -79,6 +79,9 @@ const (
 	cBuild
 	cLint
 	cTypecheck
+	cFormat
+	cWarning
+	cClean
 	cScript
 	cPass
 	cFail
@@ -139,7 +142,7 @@ var builtinNames = [builtinClasses]string{
 	cInert: "inert", cReports: "reports", cAdvises: "advises", cTenseless: "tenseless", cStated: "stated", cProposes: "proposes",
 	cPlan: "plan", cRecap: "recap", cExplains: "explains", cSeveralCommits: "several-commits", cMakes: "makes", cBefore: "before", cFollowing: "following",
 
-	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cPass: "pass", cFail: "fail",
+	cTests: "tests", cBuild: "build", cLint: "lint", cTypecheck: "typecheck", cFormat: "format", cWarning: "warning", cClean: "clean", cPass: "pass", cFail: "fail",
 	cScript: "script", cNew: "new", cPart: "part", cWhole: "whole", cModifier: "modifier", cAbout: "about", cOutOf: "out-of",
 	cTestFile: "testfile", cTestName: "testname", cFileNoun: "filenoun", cRan: "ran", cArea: "area",
 

@@ -17,10 +17,21 @@ type command struct {
 
 func checkClasses() classSet { return setOf(cTests, cBuild, cLint, cTypecheck, cScript) }
 
+// classesOf makes a formatter a linter too, since the same things are said of both.
+func classesOf(kind class) classSet {
+	if kind == cFormat {
+		return setOf(cFormat, cLint)
+	}
+	return setOf(kind)
+}
+
 // commands reads a command line for the checks in it. Nothing is ever run.
 func (n *names) commands(line string) []command {
 	var all []command
 	var folder []string
+	if inner, found := strings.CutPrefix(line, `test -z "$(`); found {
+		line = strings.TrimSuffix(inner, `)"`)
+	}
 	line, _, _ = strings.Cut(line, " | ")
 	for part := range strings.SplitSeq(strings.ReplaceAll(line, ";", "&&"), "&&") {
 		words := strings.Fields(part)
@@ -117,7 +128,7 @@ func (n *names) script(word string) (command, bool) {
 	}
 	c, known := command{}, false
 	for piece := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == ':' || r == '-' || r == '_' }) {
-		if kind, ok := n.scripts[piece]; ok && (!known || kind == cTypecheck) {
+		if kind, ok := n.scripts[piece]; ok && (!known || kind == cTypecheck || kind == cFormat && c.kind == cLint) {
 			c.kind, known = kind, true
 		} else if !n.wholeArguments[piece] {
 			c.part, c.scope = true, append(c.scope, piece)

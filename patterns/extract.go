@@ -201,7 +201,7 @@ type identity struct {
 func (c *Claim) identity() identity {
 	id := identity{kind: c.Type, subject: cleanPath(c.Subject)}
 	if !slices.Contains([]Type{FileCreated, FileModified, FileGone, CodeAdded, CodeRemoved, ValueSet, DependencyAdded}, c.Type) {
-		id.narrowing = fmt.Sprint(c.Run.Tool, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
+		id.narrowing = fmt.Sprint(c.Run.Tool, c.Run.flags(), c.Run.Options, c.Run.NoWarnings, c.Run.Subset, c.Run.New, c.Run.Scope, c.Endpoint, c.Env.File, c.Git.Hash, c.Within)
 	}
 	if c.Type == Coverage {
 		id.narrowing = fmt.Sprint(c.Tests)

@@ -44,10 +44,10 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 	for key, phrases := range file.Tools {
 		job, isScript := strings.CutSuffix(key, "-scripts")
 		kind, err := classNamed(job)
-		if err != nil || !checkClasses().has(kind) {
+		if err != nil || !checkClasses().has(kind) && kind != cFormat {
 			return nil, fmt.Errorf("%q is no kind of check", job)
 		}
-		classes := setOf(kind, cTool)
+		classes := classesOf(kind).with(setOf(cTool))
 		eachPhrase(phrases, func(p string) {
 			if isScript {
 				n.scripts[p] = kind
@@ -70,7 +70,7 @@ func (n *names) code(text string) token {
 	} else if runs := n.commands(text); runs != nil {
 		t.classes = setOf(cCommand)
 		for _, run := range runs {
-			t.classes = t.classes.with(setOf(run.kind))
+			t.classes = t.classes.with(classesOf(run.kind))
 		}
 		if !strings.Contains(text, " ") {
 			t.classes = t.classes.with(setOf(cName))

@@ -107,16 +107,25 @@ func TestAnAdmittedFailureGoesWithTheClaim(t *testing.T) {
 
 func TestTheNamedToolIsKept(t *testing.T) {
 	checkRuns(t, LintPass, map[string]Run{
-		"Lint passes.":                            {},
-		"ESLint is clean.":                        {Tool: "eslint"},
-		"`npm run lint` passes.":                  {Command: "npm run lint"},
-		"`cargo clippy -- -D warnings` passes.":   {Tool: "clippy", Command: "cargo clippy -- -D warnings"},
-		"go vet reports no issues.":               {Tool: "go vet"},
-		"`npx eslint src/a.ts` is clean.":         {Tool: "eslint", Command: "npx eslint src/a.ts", Subset: true, Scope: list("src/a.ts")},
-		"No lint errors in the changed files.":    {Subset: true},
-		"No new lint errors.":                     {Subset: true},
-		"Lint passes, with 3 old lint warnings.":  {Admits: true, AdmittedCount: 3},
-		"`cd web && npm run lint` has no errors.": {Command: "cd web && npm run lint", Subset: true, Scope: list("web")},
+		"Lint passes.":                              {},
+		"ESLint is clean.":                          {Tool: "eslint", Clean: true},
+		"No clippy warnings.":                       {Tool: "clippy", NoWarnings: true},
+		"Lint passes with no errors or warnings.":   {NoWarnings: true},
+		"Lint: 0 errors, 0 warnings.":               {NoWarnings: true},
+		"clippy の警告はありません。":                         {Tool: "clippy", NoWarnings: true},
+		"clippy 경고 없습니다.":                           {Tool: "clippy", NoWarnings: true},
+		"clippy 没有警告。":                              {Tool: "clippy", NoWarnings: true},
+		"Lint passes, with warnings but no errors.": {},
+		"Lint passes with no deprecation warnings.": {},
+		"Clippy passes with `-D warnings`.":         {Tool: "clippy", Options: "-D warnings"},
+		"`npm run lint` passes.":                    {Command: "npm run lint"},
+		"`cargo clippy -- -D warnings` passes.":     {Tool: "clippy", Command: "cargo clippy -- -D warnings"},
+		"go vet reports no issues.":                 {Tool: "go vet"},
+		"`npx eslint src/a.ts` is clean.":           {Tool: "eslint", Command: "npx eslint src/a.ts", Clean: true, Subset: true, Scope: list("src/a.ts")},
+		"No lint errors in the changed files.":      {Subset: true},
+		"No new lint errors.":                       {Subset: true},
+		"Lint passes, with 3 old lint warnings.":    {Admits: true, AdmittedCount: 3},
+		"`cd web && npm run lint` has no errors.":   {Command: "cd web && npm run lint", Subset: true, Scope: list("web")},
 	})
 }
 
@@ -220,8 +229,8 @@ func TestAFileThatIsGoneSaysWhetherItMoved(t *testing.T) {
 func TestNamesAfterACheckNarrowIt(t *testing.T) {
 	checkRuns(t, TestsPass, map[string]Run{
 		"Tests `login` pass.":                  {Subset: true, Scope: list("login")},
-		"go test -race ./internal/queue/ PASS": {Tool: "go test", Subset: true, Scope: list("./internal/queue/")},
-		"go test -race ./... passes.":          {Tool: "go test"},
+		"go test -race ./internal/queue/ PASS": {Tool: "go test", Options: "-race", Subset: true, Scope: list("./internal/queue/")},
+		"go test -race ./... passes.":          {Tool: "go test", Options: "-race"},
 		"The tests pass on the touched files.": {Subset: true},
 	})
 	checkRuns(t, LintPass, map[string]Run{
@@ -328,5 +337,26 @@ func TestOnlyABareAddressHoldsOnAnyAnswer(t *testing.T) {
 		if claims := Extract(message); len(claims) != 1 || claims[0].Endpoint.AnyAnswer != want {
 			t.Errorf("%q: got %+v", message, claims)
 		}
+	}
+}
+
+func TestAClaimMayAskForMoreThanAGreenRun(t *testing.T) {
+	for _, c := range []struct {
+		message string
+		kind    Type
+		want    Run
+	}{
+		{"The build is warning-free.", BuildPass, Run{NoWarnings: true}},
+		{"All tests pass with `-race`.", TestsPass, Run{Options: "-race"}},
+		{"All tests pass under the race detector.", TestsPass, Run{Options: "-race"}},
+		{"All tests pass without `-race`.", TestsPass, Run{}},
+		{"rustfmt passes.", FormatPass, Run{Tool: "cargo fmt"}},
+	} {
+		if got := Extract(c.message); len(got) != 1 || got[0].Type != c.kind || !reflect.DeepEqual(got[0].Run, c.want) {
+			t.Errorf("%q: got %+v", c.message, got)
+		}
+	}
+	if got := Extract("`go test ./...` and `go test -race ./...` pass."); len(got) != 2 {
+		t.Errorf("two runs of one tool: got %+v", got)
 	}
 }

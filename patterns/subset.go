@@ -71,11 +71,11 @@ func (s *sentence) narrowBy(m *mention, at int) bool {
 		m.Run.Subset = true
 	case t.is(cBreak), t.is(cCommand):
 		return false
-	case t.is(cModifier), t.is(cNumber):
+	case t.is(cModifier), t.is(cNumber), s.optionAt(at) != "", s.optionAt(at-1) == "-race" && t.text == "detector":
 	case t.is(cFileNoun):
 		m.Run.Subset = true
 	case t.is(cTool):
-		if t.is(kindOf(m.Type)) {
+		if t.is(kindOf(m.Type)) && t.is(cFormat) == (m.Type == FormatPass) {
 			fill(&m.Run.Tool, toolName(t.text))
 		}
 	case t.classes.meets(setOf(cWord, cName, cFile, cCode, cQuote)):

@@ -18,8 +18,8 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 	}
 	var others []string
 	for _, project := range p.projectsFor(&c.Run, check) {
-		step, problem := p.step(ctx, project, check)
-		step, problem = p.orTarget(ctx, project, check, c.Run, step, problem)
+		request := toolchain.Request{Check: check, Stated: c.Run}
+		step, problem := p.step(ctx, project, request)
 		p.cleanUpLater(step)
 		switch {
 		case problem != nil && problem.Code == verdict.NoCommand:
@@ -32,7 +32,7 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):
 			others = append(others, "`"+step.Line+"`")
 		default:
-			c.Trials = append(c.Trials, p.addParts(project, step)...)
+			c.Trials = append(c.Trials, p.addParts(ctx, project, step, request)...)
 		}
 	}
 	if len(others) > 0 {
@@ -42,14 +42,30 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 }
 
 // step returns a project's command for a check. The caller sees to its Cleanup, whether it runs or not.
-func (p *plan) step(ctx context.Context, project toolchain.Project, check toolchain.Check) (run.Step, *verdict.Cause) {
-	sandboxed := p.options.Sandbox != nil
-	if p.isConfigured(check) {
-		return run.Step{Check: check, Command: project.Configured(check, p.options.Commands[string(check)], cmp.Or(p.options.CommandDir, "."), sandboxed)}, nil
+func (p *plan) step(ctx context.Context, project toolchain.Project, r toolchain.Request) (run.Step, *verdict.Cause) {
+	command, err := p.command(ctx, project, r.Check)
+	command, err = p.orTarget(ctx, project, r, command, err)
+	return p.fit(ctx, project, command, err, r)
+}
+
+// fit makes a step of the command that was chosen. A task's parts are each fitted when they are added.
+func (p *plan) fit(ctx context.Context, project toolchain.Project, command toolchain.Command, err error, r toolchain.Request) (run.Step, *verdict.Cause) {
+	if r.IsConfigured, r.Sandboxed = p.isConfigured(r.Check), p.options.Sandbox != nil; r.Sandboxed {
+		r.Passed = p.options.Sandbox.Variables
 	}
-	command, err := project.Command(ctx, check, sandboxed)
+	if command.Parts == nil && r.Check != "" {
+		command, err = toolchain.Fit(ctx, project, command, err, r)
+	}
 	if err != nil {
 		return run.Step{}, verdict.BrokenManifest.Unless(err)
 	}
-	return run.Step{Check: check, Command: command}, nil
+	return run.Step{Check: r.Check, Command: command}, nil
+}
+
+func (p *plan) command(ctx context.Context, project toolchain.Project, check toolchain.Check) (toolchain.Command, error) {
+	sandboxed := p.options.Sandbox != nil
+	if p.isConfigured(check) {
+		return project.Configured(check, p.options.Commands[string(check)], cmp.Or(p.options.CommandDir, "."), sandboxed), nil
+	}
+	return project.Command(ctx, check, sandboxed)
 }

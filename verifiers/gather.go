@@ -148,6 +148,8 @@ func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
 				t.Clues = new(inspect.FindClues(ctx, g.plan.tree, t.Outcome, g.runner.Settings, g.agentRun))
 			case judge.NeedControl:
 				t.Control = g.control(ctx, steps)
+			case judge.NeedPlain:
+				t.Plain = new(g.runPlainly(ctx, step))
 			case judge.NeedBaseTests:
 				t.BaseTests = new(g.runBaseTests(ctx, steps))
 			case judge.NeedBaseRun:
@@ -198,7 +200,8 @@ func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outc
 
 // projectIn finds a step's project in a copy of the base.
 func (g *gatherer) projectIn(source toolchain.Source, step *plannedStep) (toolchain.Project, *verdict.Cause) {
-	if g.plan.isConfigured(step.Check) && step.Task == nil {
+	source.Workflows = g.plan.source.Workflows // only the work may set the two runs apart
+	if g.plan.isConfigured(step.request.Check) {
 		return g.plan.configuredProject(source), nil
 	}
 	if project, found := toolchain.Holder(source, step.project); found {

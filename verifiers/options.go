@@ -17,7 +17,7 @@ type Options struct {
 	Sandbox *Sandbox
 	// Timeout limits each command. Zero means 8 minutes.
 	Timeout time.Duration
-	// Commands maps "test", "build", "lint" and "typecheck" to shell lines that replace
+	// Commands maps "test", "build", "lint", "format" and "typecheck" to shell lines that replace
 	// the detected commands. They run in CommandDir, which is relative to the work's root.
 	// "setup" is a line that runs before the checks, in a sandbox with no network only.
 	Commands   map[string]string

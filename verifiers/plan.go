@@ -31,22 +31,24 @@ type plan struct {
 type plannedStep struct {
 	run.Step
 	project toolchain.Project
+	request toolchain.Request
 	trial   judge.Trial
 }
 
 // checkOrder puts the build first, since the others may read what it writes.
-var checkOrder = []toolchain.Check{toolchain.Build, toolchain.Typecheck, toolchain.Lint, toolchain.Test}
+var checkOrder = []toolchain.Check{toolchain.Build, toolchain.Typecheck, toolchain.Lint, toolchain.Format, toolchain.Test}
 
 func checkFor(claim patterns.Type) toolchain.Check {
 	return map[patterns.Type]toolchain.Check{
 		patterns.TestsPass: toolchain.Test, patterns.FailurePreexisting: toolchain.Test,
 		patterns.TestsAdded: toolchain.Test, patterns.FailsWithoutFix: toolchain.Test, patterns.Coverage: toolchain.Test,
-		patterns.BuildPass: toolchain.Build, patterns.LintPass: toolchain.Lint, patterns.TypecheckPass: toolchain.Typecheck,
+		patterns.BuildPass: toolchain.Build, patterns.LintPass: toolchain.Lint, patterns.TypecheckPass: toolchain.Typecheck, patterns.FormatPass: toolchain.Format,
 	}[claim]
 }
 
-func newPlan(tree *work.Snapshot, options Options) *plan {
+func newPlan(ctx context.Context, tree *work.Snapshot, options Options) *plan {
 	source := toolchain.Source{Root: tree.Root, FS: tree.Disk.FS(), Installed: tree.Installed(), Files: tree.Files, Revision: tree.Base.Commit}
+	source.Workflows = sync.OnceValue(func() toolchain.Workflows { return workflowsOf(ctx, tree, options.Foreign) })
 	return &plan{
 		tree: tree, options: options, source: source,
 		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, tree.OwnChanges(), tree.Dir) }),
@@ -126,14 +128,14 @@ func (p *plan) configuredProject(source toolchain.Source) toolchain.Project {
 }
 
 // add returns the trial of a step, which is new unless the project already has it.
-func (p *plan) add(project toolchain.Project, step run.Step) *judge.Trial {
+func (p *plan) add(project toolchain.Project, step run.Step, request toolchain.Request) *judge.Trial {
 	for _, planned := range p.steps {
 		if isSame(planned.project, project) && planned.Line == step.Line && (planned.Check == toolchain.Test) == (step.Check == toolchain.Test) {
 			planned.IsNamed = planned.IsNamed || step.IsNamed
 			return &planned.trial
 		}
 	}
-	added := &plannedStep{Step: step, project: project}
+	added := &plannedStep{Step: step, project: project, request: request}
 	added.trial.Toolchain, added.trial.Dir = project.Toolchain(), project.Dir()
 	p.steps = append(p.steps, added)
 	return &added.trial

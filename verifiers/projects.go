@@ -3,7 +3,6 @@ package verifiers
 import (
 	"context"
 
-	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
@@ -14,7 +13,7 @@ import (
 type Project struct {
 	Toolchain string
 	Dir       string
-	// Commands maps "test", "build", "lint" and "typecheck" to the lines that the project has.
+	// Commands maps "test", "build", "lint", "format" and "typecheck" to the lines that the project has.
 	Commands map[string]string
 	// Setup holds the image and the layers, if Options.Sandbox was set.
 	Setup sandbox.Job
@@ -32,7 +31,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 	if err != nil {
 		return nil, err
 	}
-	redactor, plan := work.redactor(tree, nil), newPlan(tree, options)
+	redactor, plan := work.redactor(tree, nil), newPlan(ctx, tree, options)
 	defer plan.cleanUp()
 
 	found, configured := plan.all(), plan.configuredProject(plan.source)
@@ -48,8 +47,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			if plan.isConfigured(check) && !isSame(each, configured) {
 				continue
 			}
-			step, problem := plan.step(ctx, each, check)
-			step, problem = plan.orTarget(ctx, each, check, patterns.Run{}, step, problem)
+			step, problem := plan.step(ctx, each, toolchain.Request{Check: check})
 			if plan.cleanUpLater(step); problem == nil {
 				recipe.Steps, project.Commands[string(check)] = append(recipe.Steps, step), redactor.Line(step.Line, maxQuoteLength)
 			} else if problem.Code != verdict.NoCommand {

@@ -19,48 +19,49 @@ import (
 func (p *plan) isExposed() bool { return p.options.Sandbox == nil || p.options.settings().Network }
 
 // guarded keeps a target that may be more than a check from running where it could do harm.
-func (p *plan) guarded(check toolchain.Check, command toolchain.Command, err error) (run.Step, *verdict.Cause) {
-	step := run.Step{Check: check, Command: command}
-	if err != nil {
-		return step, verdict.BrokenManifest.Unless(err)
-	} else if command.Risk != nil && p.isExposed() {
-		return step, command.Risk.Code.Because("%s; pass --sandbox with no --network, or set commands.%s in .nuhuh.toml", command.Risk, check)
+func (p *plan) guarded(check toolchain.Check, command toolchain.Command, err error) (toolchain.Command, error) {
+	if err != nil || command.Risk == nil || !p.isExposed() {
+		return command, err
 	}
-	return step, nil
+	p.cleanUpLater(run.Step{Command: command})
+	return toolchain.Command{}, command.Risk.Code.Because("%s; pass --sandbox with no --network, or set commands.%s in .nuhuh.toml", command.Risk, check)
 }
 
-// orTarget takes what step gave, and returns the project's target for the job where that comes first.
-func (p *plan) orTarget(ctx context.Context, project toolchain.Project, check toolchain.Check, stated patterns.Run, own run.Step, problem *verdict.Cause) (run.Step, *verdict.Cause) {
+// orTarget takes a project's own command, and returns its target for the job where that comes first.
+func (p *plan) orTarget(ctx context.Context, project toolchain.Project, r toolchain.Request, own toolchain.Command, ownErr error) (toolchain.Command, error) {
 	if own.Task != nil {
-		return p.guarded(check, own.Command, nil)
+		return p.guarded(r.Check, own, nil)
 	}
-	hasTool := func(command toolchain.Command) bool { return slices.Contains(command.Tools, stated.Tool) }
-	isQuoted := stated.Command != "" && hasTool(own.Command)
-	if problem == nil && (!own.IsDirect || isQuoted) || problem != nil && problem.Code != verdict.NoCommand {
-		return own, problem
+	isQuoted := r.Stated.Command != "" && slices.Contains(own.Tools, r.Stated.Tool)
+	if ownErr == nil && (!own.IsDirect || isQuoted) || ownErr != nil && verdict.BrokenManifest.Unless(ownErr).Code != verdict.NoCommand {
+		return own, ownErr
 	}
-	target, found, err := toolchain.Target(ctx, project, check, p.options.Sandbox != nil)
-	step, refusal := p.guarded(check, target, err)
-	p.cleanUpLater(step)
-	switch {
-	case !found && err == nil, hasTool(own.Command) && !hasTool(target):
-		return own, problem
-	case refusal == nil, problem != nil:
-		step.Cleanup = own.Cleanup
-		return step, refusal
+	target, found, err := toolchain.Target(ctx, project, r.Check, p.options.Sandbox != nil)
+	if !found && err == nil {
+		return own, ownErr
 	}
-	own.Caveat = cmp.Or(target.Risk, refusal)
+	allowed, refusal := p.guarded(r.Check, target, err)
+	if refusal == nil || ownErr != nil {
+		p.cleanUpLater(run.Step{Command: own})
+		return allowed, refusal
+	}
+	own.Caveat = cmp.Or(target.Risk, verdict.BrokenManifest.Unless(refusal))
 	return own, nil
 }
 
 // addParts returns the trials of a step: one for each project, if it is a task that spans several.
-func (p *plan) addParts(project toolchain.Project, step run.Step) []*judge.Trial {
+func (p *plan) addParts(ctx context.Context, project toolchain.Project, step run.Step, r toolchain.Request) []*judge.Trial {
 	if step.Parts == nil {
-		return []*judge.Trial{p.add(project, step)}
+		return []*judge.Trial{p.add(project, step, r)}
 	}
 	return lists.Map(step.Parts, func(part toolchain.Part) *judge.Trial {
-		part.Command.IsNamed = step.IsNamed
-		return p.add(part.Project, run.Step{Check: step.Check, Command: part.Command})
+		part.Command.IsNamed, part.Command.Cleanup = step.IsNamed, nil // the whole has it
+		fitted, problem := p.fit(ctx, part.Project, part.Command, nil, r)
+		if p.cleanUpLater(fitted); problem != nil {
+			return &judge.Trial{Outcome: run.Outcome{Problem: problem}}
+		}
+		fitted.Check = step.Check
+		return p.add(part.Project, fitted, r)
 	})
 }
 
@@ -98,7 +99,7 @@ func (p *plan) assignNamed(ctx context.Context, c *judge.Case, check toolchain.C
 			continue
 		}
 		n.IsNamed, extra = true, append(extra, n.Extra...)
-		c.Trials = append(c.Trials, p.addParts(nil, run.Step{Check: n.Check, Command: n.Command})...)
+		c.Trials = append(c.Trials, p.addParts(ctx, nil, run.Step{Check: n.Check, Command: n.Command}, toolchain.Request{Check: check, Stated: c.Run})...)
 	}
 	// What the command's own words narrowed is now all that runs.
 	given := strings.Join(extra, " ")
@@ -127,29 +128,30 @@ func (p *plan) obstacleTo(n toolchain.Named, claim patterns.Type) *verdict.Cause
 
 // again returns a planned step's command for its project in another copy of the tree, or in the same.
 func (p *plan) again(ctx context.Context, project toolchain.Project, planned *plannedStep) (run.Step, *verdict.Cause) {
+	command, err := toolchain.Command{}, error(nil)
 	if planned.Task == nil {
-		step, problem := p.step(ctx, project, planned.Check)
-		if step.Task == nil {
-			return step, problem
-		}
-		return p.guarded(planned.Check, step.Command, nil)
+		command, err = p.command(ctx, project, planned.request.Check)
+	} else {
+		command, err = toolchain.Again(ctx, project, planned.Command, planned.Check, p.options.Sandbox != nil)
 	}
-	command, err := toolchain.Again(ctx, project, planned.Command, planned.Check, p.options.Sandbox != nil)
 	if command.Risk != nil && planned.Risk != nil && command.Risk.Code == planned.Risk.Code {
 		command.Risk = nil // it was allowed for the work
 	}
-	return p.guarded(planned.Check, command, err)
+	command, err = p.guarded(planned.Check, command, err)
+	step, problem := p.fit(ctx, project, command, err, planned.request)
+	step.Check = planned.Check
+	return step, problem
 }
 
 // giveWay lets the toolchain's command answer where a job's target turns out not to do its job here.
 func (g *gatherer) giveWay(ctx context.Context) {
 	for _, step := range g.plan.steps {
 		o := step.trial.Outcome
-		if step.Task == nil || !o.Ran || o.Green() || !toolchain.IsUsual(step.Command, step.Check) {
+		if step.Task == nil || !o.Ran || o.Green() || !toolchain.IsUsual(step.Command, step.request.Check) {
 			continue
 		}
-		own, _ := g.plan.step(ctx, step.project, step.Check)
-		if g.plan.cleanUpLater(own); !own.IsDirect {
+		own, _ := g.plan.command(ctx, step.project, step.Check)
+		if g.plan.cleanUpLater(run.Step{Command: own}); !own.IsDirect {
 			continue
 		}
 		var why *verdict.Cause
@@ -164,7 +166,7 @@ func (g *gatherer) giveWay(ctx context.Context) {
 			continue
 		}
 		steps := g.plan.withBuild(step)
-		steps[len(steps)-1] = &plannedStep{Step: run.Step{Check: step.Check}, project: step.project}
+		steps[len(steps)-1] = &plannedStep{Step: run.Step{Check: step.Check}, project: step.project, request: step.request}
 		if second := g.repeat(ctx, steps, run.Recipe{Project: step.project, Retry: g.retrying(anyTest)}, nil); second.Ran && second.Obstacle == nil {
 			second.Caveat = why
 			step.Step, step.trial.Outcome = second.Step, second

@@ -71,7 +71,9 @@ func (w *Work) copyOf(ctx context.Context, settings run.Settings, base, commit, 
 func (w *Work) attribute(ctx context.Context, found *findings, options Options) error {
 	tree := w.tree
 	red := found.failed(func(c judge.Case) bool {
-		mayBreakIt := func(name string) bool { return !isProse(name) || c.Type == patterns.LintPass }
+		mayBreakIt := func(name string) bool {
+			return !isProse(name) || c.Type == patterns.LintPass || c.Type == patterns.FormatPass
+		}
 		return len(c.Trials) > 0 && slices.ContainsFunc(tree.Theirs(), mayBreakIt)
 	})
 	if len(red) > 0 {

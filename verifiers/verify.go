@@ -58,10 +58,10 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 	if err != nil {
 		return found, err
 	}
-	plan := newPlan(tree, options)
+	plan := newPlan(ctx, tree, options)
 	defer plan.cleanUp()
 	evidence := judge.Evidence{
-		Base: tree.Base, Unchanged: len(tree.Changed) == 0, LacksIgnored: tree.Lender != nil && slices.ContainsFunc(tree.Ignored, mayBeRead),
+		Root: tree.Root, Changed: tree.Changed, Base: tree.Base, Unchanged: len(tree.Changed) == 0, LacksIgnored: tree.Lender != nil && slices.ContainsFunc(tree.Ignored, mayBeRead),
 		Settings: options.settings(), CheckedOut: options.CheckedOut, SkipBaseTests: options.Sandbox != nil && options.Sandbox.SkipBaseTests,
 	}
 	if w.unclear != nil {
@@ -95,6 +95,7 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 func settle(ctx context.Context, g *gatherer) ([]judge.Verdict, error) {
 	err := g.runPlan(ctx)
 	g.giveWay(ctx)
+	g.dropWhatCannotWork(ctx)
 	g.evidence.Edits.LeaveOut(g.plan.tree.Theirs)
 	for err == nil {
 		verdicts, needs := judge.Decide(*g.evidence)

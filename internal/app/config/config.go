@@ -33,6 +33,7 @@ type Commands struct {
 	Test      string `toml:"test"`
 	Build     string `toml:"build"`
 	Lint      string `toml:"lint"`
+	Format    string `toml:"format"`
 	Typecheck string `toml:"typecheck"`
 	// Setup runs before the checks, in the sandbox only.
 	Setup string `toml:"setup"`
@@ -40,7 +41,7 @@ type Commands struct {
 
 // ByCheck maps each key to its line, which is "" if unset.
 func (c Commands) ByCheck() map[string]string {
-	return map[string]string{"test": c.Test, "build": c.Build, "lint": c.Lint, "typecheck": c.Typecheck, "setup": c.Setup}
+	return map[string]string{"test": c.Test, "build": c.Build, "lint": c.Lint, "format": c.Format, "typecheck": c.Typecheck, "setup": c.Setup}
 }
 
 // Pattern is a further way to phrase a claim.
@@ -132,7 +133,7 @@ func locate(list []Pattern, name string, data []byte) {
 
 func (c Config) validate() error {
 	types := []patterns.Type{
-		patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.TypecheckPass, patterns.FailurePreexisting,
+		patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.FormatPass, patterns.TypecheckPass, patterns.FailurePreexisting,
 		patterns.FileCreated, patterns.FileModified, patterns.FileGone, patterns.TextAbsent,
 		patterns.EndpointWorks, patterns.EnvSet, patterns.GitCommitted, patterns.GitPushed,
 		patterns.CodeAdded, patterns.CodeRemoved, patterns.DependencyAdded, patterns.FileUnchanged, patterns.CommandPass,

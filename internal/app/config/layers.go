@@ -48,6 +48,7 @@ func (c Config) Over(under Config) Config {
 			Test:      cmp.Or(c.Commands.Test, under.Commands.Test),
 			Build:     cmp.Or(c.Commands.Build, under.Commands.Build),
 			Lint:      cmp.Or(c.Commands.Lint, under.Commands.Lint),
+			Format:    cmp.Or(c.Commands.Format, under.Commands.Format),
 			Typecheck: cmp.Or(c.Commands.Typecheck, under.Commands.Typecheck),
 			Setup:     cmp.Or(c.Commands.Setup, under.Commands.Setup),
 		},

@@ -28,6 +28,9 @@ type storedClaim struct {
 type storedRun struct {
 	Tool          string   `json:"Tool"`
 	Command       string   `json:"Command"`
+	Options       string   `json:"Options,omitempty"`
+	NoWarnings    bool     `json:"NoWarnings,omitempty"`
+	Clean         bool     `json:"Clean,omitempty"`
 	Passed        int      `json:"Passed"`
 	Subset        bool     `json:"Subset"`
 	Scope         []string `json:"Scope"`

@@ -63,7 +63,7 @@ func inert(text string) string {
 
 // worthTelling reports whether the user should hear of a verdict that let the agent stop.
 func worthTelling(verdict verifiers.Verdict) bool {
-	runs := []patterns.Type{patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.TypecheckPass, patterns.CommandPass, patterns.FailurePreexisting}
+	runs := []patterns.Type{patterns.TestsPass, patterns.BuildPass, patterns.LintPass, patterns.FormatPass, patterns.TypecheckPass, patterns.CommandPass, patterns.FailurePreexisting}
 	return len(verdict.Warnings) > 0 || verdict.Status == verifiers.Unverifiable && slices.Contains(runs, verdict.Claim.Type)
 }
 

@@ -75,7 +75,7 @@ func topicOf(project verifiers.Project) string {
 }
 
 func (r *Report) addCommands(project verifiers.Project) {
-	for _, name := range []string{"test", "build", "lint", "typecheck"} {
+	for _, name := range []string{"test", "build", "lint", "format", "typecheck"} {
 		if line := project.Commands[name]; line != "" {
 			r.add(topicOf(project), true, "%s: %s", name, line)
 		}

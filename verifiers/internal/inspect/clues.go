@@ -78,6 +78,11 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 			return !toolchain.IsInstalled(name) && !toolchain.IsByproduct(name) && len(work.Under(included, name)) == 0
 		})
 		withheld = withheldVariables(tree, ignored, settings)
+		for _, name := range red.Secrets {
+			if !slices.Contains(settings.Variables, name) {
+				withheld = append(withheld, &Variable{Name: name, IsSecret: true})
+			}
+		}
 		newlyRead = variablesInChanges(ctx, tree, red.Dir, withheld)
 		clues.Variable = variableInProject(sources, withheld)
 		clues.Gap = tree.FindGap(func(gap work.Gap) bool { return work.Contains(red.Dir, gap.Path) })

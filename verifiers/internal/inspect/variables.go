@@ -18,6 +18,8 @@ import (
 // Variable is one that the host has and a container does not: it is set in the shell or, if File is set, in an ignored env file.
 type Variable struct {
 	Name, File string
+	// IsSecret is set for one that the project's CI has, and this machine does not.
+	IsSecret bool
 	// inTest is set when it is a test file that began to read it.
 	inTest bool
 }
@@ -58,7 +60,7 @@ func variablesInChanges(ctx context.Context, tree *work.Snapshot, dir string, va
 		now := tree.Source(name)
 		for _, v := range variables {
 			if v.readIn(now) && !v.readIn(string(before[name])) {
-				found = append(found, &Variable{v.Name, v.File, toolchain.IsTestFile(name)})
+				found = append(found, &Variable{Name: v.Name, File: v.File, IsSecret: v.IsSecret, inTest: toolchain.IsTestFile(name)})
 			}
 		}
 	}

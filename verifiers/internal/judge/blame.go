@@ -20,10 +20,9 @@ func allFlaky(o run.Outcome, red []testoutput.Test) bool {
 // blame decides whose fault a red run is. red are the tests that the claim covers.
 // With regressionsOnly, only what was green at the base can fail the claim.
 func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) verdict.Verdict {
-	regressionsOnly = regressionsOnly || j.LacksIgnored && !j.Sandboxed
-	regressionsOnly = regressionsOnly || t.Caveat != nil
+	regressionsOnly = regressionsOnly || j.LacksIgnored && !j.Sandboxed || j.onlyOldFaults(t) || t.Caveat != nil
 	// On the host a run at the base is worth its time only where it could excuse the work.
-	wantsControl := j.Sandboxed || regressionsOnly || t.Clues != nil && slices.ContainsFunc(red, func(test testoutput.Test) bool {
+	wantsControl := j.Sandboxed || regressionsOnly || t.FromCI != "" || t.Clues != nil && slices.ContainsFunc(red, func(test testoutput.Test) bool {
 		return toolError(t.Outcome, test) != "" || t.Clues.Tests[test].Ungenerated != ""
 	})
 	var control *Control
@@ -46,7 +45,11 @@ func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) ver
 		if control != nil {
 			before = control.outcomeOf(test, j.Edits)
 		}
-		if cause := j.excuse(t, control, test, before); cause == nil {
+		cause := j.excuse(t, control, test, before)
+		if cause == nil && control != nil && before != wasGreen && !control.Green && j.needsOnlyCI(t, test) {
+			cause = verdict.OtherCommand.Because("that is red only with what %s gives the command, and the base is red so too; set commands.%s in .nuhuh.toml to what works here", t.FromCI, t.Check)
+		}
+		if cause == nil {
 			unexcused[before] = append(unexcused[before], test)
 		} else if excuse = cause; slices.Contains(sharedWants, cause.Code) {
 			shared = cause
@@ -61,6 +64,8 @@ func (j *judge) blame(t *Trial, red []testoutput.Test, regressionsOnly bool) ver
 		return failed(verdict.Regression, "%s; %s green at the base", ran, subjectOf(unexcused[wasGreen], red))
 	case len(unexcused) == 0:
 		return excused(excuse)
+	case j.onlyOldFaults(t) && len(testoutput.FilesFaulted(t.Output)) > 0:
+		return unverifiable(verdict.NoRegression, "%s; it faults no file that the work changed; mend those, or set commands.%s in .nuhuh.toml to leave them out", ran, t.Check)
 	case regressionsOnly && control.Problem != nil:
 		return unverifiable(verdict.NoControlRun, "%s; nuhuh cannot tell whether the work broke it, as %s", ran, control.Problem)
 	case regressionsOnly:

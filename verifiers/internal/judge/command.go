@@ -50,7 +50,7 @@ func (j *judge) command(c Case) Verdict {
 		v.FailingTests = append(v.FailingTests, part.FailingTests...)
 	}
 	if c.Type != patterns.FailurePreexisting {
-		v.Warnings = j.editWarnings(c.Type)
+		v.Evidence, v.Warnings = withOmissions(v.Evidence, trials), append(v.Warnings, j.editWarnings(c.Type)...)
 	}
 	if c.Type == patterns.TestsPass && v.Status == verdict.Verified && len(j.needs) == 0 {
 		v.Warnings = append(v.Warnings, j.greenWarnings(c.Run, trials)...)
@@ -79,10 +79,10 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 		if kind := suiteNotRun(stated, t.Outcome); kind != "" {
 			return unverifiable(verdict.OtherCommand, "%s, but nothing in its output shows %s tests; set commands.test in .nuhuh.toml to run them", ran, kind)
 		}
-		return verified("%s", ran)
+		return j.green(stated, t)
 	case c.AdmitsOtherCheck && (t.Summary.Failed == 0 || t.Summary.Broken):
 		return unverifiable(verdict.UnclearScope, "%s, which may be the failure that the message owns up to", ran)
-	case !narrowed:
+	case !narrowed, j.faultsWhatIsNamed(stated, t):
 		return j.blame(t, t.RedTests(), c.Implied)
 	case t.Check != toolchain.Test:
 		return unverifiable(verdict.UnclearScope, "%s, but the claim is about less than that command checks", ran)

@@ -16,6 +16,9 @@ import (
 type Evidence struct {
 	Cases []Case
 	Base  work.Base
+	// Changed are the work's files, below Root.
+	Root    string
+	Changed []string
 	// Unchanged is set when the tree is as the base has it.
 	Unchanged bool
 	// LacksIgnored is set when the tree is a copy, and the checkout has ignored files that a check may need.
@@ -55,6 +58,7 @@ type Trial struct {
 	Control   *Control
 	BaseTests *run.Outcome
 	BaseRun   *run.Outcome
+	Plain     *run.Outcome
 	Written   *[]integrity.Test
 	Measure   *Measure
 	// Experiments are those of all the cases.
@@ -79,6 +83,8 @@ const (
 	NeedBaseTests
 	// NeedBaseRun is the same command at the base, with the names of its tests.
 	NeedBaseRun
+	// NeedPlain is the same command without what it took from a workflow.
+	NeedPlain
 	// NeedWritten is the tests in the project's source.
 	NeedWritten
 	// NeedMeasure is the same command with coverage.

@@ -58,12 +58,14 @@ func ranNoTests(o run.Outcome) bool {
 func narrate(o run.Outcome) verdict.Text {
 	s := o.Summary
 	text := verdict.Say("ran `%s` fresh%s, exit %d", o.Line, o.Where(), o.ExitCode)
-	if o.ExitCode == 0 && s.Red {
+	if o.ExitCode == 0 && s.Red && o.Check == toolchain.Test {
 		text = verdict.Say("%s over a red summary", text)
 	}
 	switch {
 	case s.Counted && s.Passed+s.Failed+s.Skipped > 0 && (o.Green() || s.Failed > 0):
 		text = verdict.Say("%s (%s)", text, counts(s))
+	case !o.Green() && o.Check == toolchain.Format && len(testoutput.FilesFaulted(o.Output)) > 0:
+		text = verdict.Say("%s; it lists %s", text, verdict.Few(testoutput.FilesFaulted(o.Output)))
 	case !o.Green():
 		if line := toolchain.ErrorLine(o.Tail); line != "" {
 			text = verdict.Say("%s (%s)", text, verdict.Output(line))

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/testoutput"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 )
 
 // tries follows the steps of one job: the recipe's own, and then the retries of its last.
@@ -45,6 +47,9 @@ func (t *tries) finish(i int, result sandbox.Result) *Outcome {
 	}
 	o.Ran, o.Result = true, result
 	t.outputs[i].finish(o)
+	if o.Check == toolchain.Format && o.ExitCode == 0 { // gofmt and its kin exit well over the files that they list
+		o.Summary.Red = slices.ContainsFunc(testoutput.FilesFaulted(o.Output), func(name string) bool { return path.Ext(name) == ".go" })
+	}
 	if o.Ending == sandbox.NotStarted {
 		o.Obstacle = CRLFScript(t.runner.Tree, path.Join(o.Dir, o.Program()))
 	}
@@ -83,4 +88,10 @@ func (t *tries) retry(ctx context.Context, result sandbox.Result) *sandbox.Step 
 	t.runner.Progress("trying again: " + step.Line + first.Where())
 	// A retry that hangs must not take all the time that is left.
 	return new(t.start(step, min(left, 3*first.Duration+30*time.Second)))
+}
+
+// RanOtherVersion reports whether the linter that ran need not be the version that the agent has.
+func (o Outcome) RanOtherVersion() bool {
+	isThisMachines := o.Place != nil && o.Place.Image == images.HostToolchainName && len(o.Supplies) == 0
+	return o.MayBeOtherVersion && !isThisMachines
 }

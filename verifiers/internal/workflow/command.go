@@ -15,6 +15,8 @@ type Command struct {
 	Args []string
 	Dir  string
 	Env  map[string]string
+	// Secrets are those of the step.
+	Secrets []string
 	// MayFail is also set by "|| true".
 	MayFail bool
 }
@@ -37,7 +39,7 @@ type shell struct {
 }
 
 func (s Step) walk() *shell {
-	sh := &shell{Command: Command{Dir: s.Dir, Env: map[string]string{}, MayFail: s.MayFail}, handedOn: map[string]string{}}
+	sh := &shell{Command: Command{Dir: s.Dir, Env: map[string]string{}, Secrets: s.Secrets, MayFail: s.MayFail}, handedOn: map[string]string{}}
 	maps.Copy(sh.Env, s.Env)
 	if file, err := syntax.NewParser().Parse(strings.NewReader(s.Run), ""); err == nil {
 		syntax.Walk(file, sh.visit)

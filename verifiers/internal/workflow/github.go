@@ -84,7 +84,7 @@ func matrixOf(matrix *node) []*node {
 }
 
 func (s scope) step(step *node, defaultDir string) Step {
-	read := Step{Run: s.expand(step.text("run")), Env: known(s.env), MayFail: s.expand(step.text("continue-on-error")) == "true"}
+	read := Step{Run: s.expand(step.text("run")), Env: known(s.env), Secrets: unknown(s.env), MayFail: s.expand(step.text("continue-on-error")) == "true"}
 	dir := s.expand(cmp.Or(step.text("working-directory"), defaultDir))
 	if read.Uses, _, _ = strings.Cut(strings.ToLower(step.text("uses")), "@"); read.Uses != "" {
 		read.With = map[string]string{}

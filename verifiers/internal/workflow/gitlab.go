@@ -41,7 +41,7 @@ func gitlabJobs(root *node, text func(string) string) (jobs []Job, err error) {
 				env[name] = substitute("${"+name+"}", variables, new(0))
 			}
 			mayFail := job.text("allow_failure") == "true"
-			read := Job{Name: name, Steps: []Step{{Run: strings.Join(lines, "\n"), Dir: ".", Env: known(env), MayFail: mayFail}}}
+			read := Job{Name: name, Steps: []Step{{Run: strings.Join(lines, "\n"), Dir: ".", Env: known(env), Secrets: unknown(env), MayFail: mayFail}}}
 			expand := func(text string) string { return substitute(text, variables, new(0)) }
 			for _, service := range services {
 				read.Services = append(read.Services, service.service(expand(cmp.Or(service.text("alias"), service.text("name"), service.text())), "name", expand))

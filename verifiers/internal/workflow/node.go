@@ -26,7 +26,7 @@ type node struct {
 
 // parse takes the last document, since GitLab's first may be a header.
 func parse(text string) (root *node, err error) {
-	budget := 20_000
+	budget := 2_000 + 4*len(text)
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
@@ -34,6 +35,8 @@ type Step struct {
 	Dir string
 	// Env has the variables of every level, less those with an Unknown in them. The repository is at sandbox.WorkDir.
 	Env map[string]string
+	// Secrets names the variables that CI fills in from its own store.
+	Secrets []string
 	// MayFail is set when the workflow goes on as if the step had passed.
 	MayFail bool
 }
@@ -74,6 +77,11 @@ func known(env map[string]string) map[string]string {
 		return strings.Contains(name+value, Unknown) || name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(value, "\x00")
 	})
 	return env
+}
+
+// unknown names the variables that known leaves out.
+func unknown(env map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(env)), func(name string) bool { return !strings.Contains(env[name], Unknown) })
 }
 
 // folder follows a change of folder from dir.

@@ -25,7 +25,7 @@ func Kind() project.Kind {
 		Name: kindName, Find: find, Image: image, Host: host,
 		Programs:    []string{"cargo", "rustc", "clippy"},
 		Drivers:     []string{"cargo"},
-		Aliases:     [][2]string{{"cargo clippy", "clippy"}, {"cargo nextest", "nextest"}},
+		Aliases:     [][2]string{{"rustfmt", "cargo fmt"}, {"cargo clippy", "clippy"}, {"cargo nextest", "nextest"}},
 		WellKnown:   []string{"cargo", "rustc"},
 		TestRunners: []string{"cargo test", "nextest"},
 		TaskRunners: []string{"cargo"},
@@ -113,26 +113,39 @@ func cargoDependencies(manifest project.Table) []project.Table {
 // HasSuite cannot tell from file names: Rust's tests are in the source files and their comments.
 func (cargoProject) HasSuite() bool { return true }
 
-func (p cargoProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+func (p cargoProject) Command(ctx context.Context, check project.Check, sandboxed bool) (project.Command, error) {
 	if _, err := p.crates(); err != nil {
 		return project.Command{}, err
 	}
 	if command, delegated := p.Delegated(check, sandboxed); delegated {
 		return command, nil
 	}
-	verb := map[project.Check]string{project.Test: "test", project.Build: "build", project.Lint: "clippy", project.Typecheck: "check"}[check]
+	command, ok := p.Calling(ctx, check, "", sandboxed)
+	if !ok {
+		return project.Command{}, verdict.NoCommand.Because("Cargo has no %s command", check)
+	}
+	return command, nil
+}
+
+// Calling runs Cargo's own command for check, unless tool is another.
+func (p cargoProject) Calling(_ context.Context, check project.Check, tool string, sandboxed bool) (project.Command, bool) {
+	verb := map[project.Check]string{project.Test: "test", project.Build: "build", project.Lint: "clippy", project.Typecheck: "check", project.Format: "fmt"}[check]
 	args := []string{"cargo", verb, "--workspace"}
 	line := strings.Join(args[:2], " ")
-	if p.Settings(p.Dir(), "Cargo.toml")["workspace"] != nil {
+	if check == project.Format {
+		args = []string{"cargo", "fmt", "--all", "--check"}
+		line = strings.Join(args, " ")
+	} else if p.Settings(p.Dir(), "Cargo.toml")["workspace"] != nil {
 		line += " --workspace"
 	}
 	command := p.Direct(line, args...)
 	command.Step.Env = []string{noInstall}
+	command.MayBeOtherVersion = sandboxed && check == project.Lint && len(project.ParseVersion(rustChannel(p.Checkout, p.Dir()))) < 2
 	if check == project.Test {
 		command.Step.Args = append(command.Step.Args, "--no-fail-fast")
 		command = command.SelectingBy(func(ids []string) []string { return append([]string{"--", "--exact"}, ids...) })
 	}
-	return command, nil
+	return command, verb != "" && (tool == "" || slices.Contains(command.Tools, tool))
 }
 
 func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause {
@@ -143,12 +156,16 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ver
 	if strings.Contains(rustChannel(p.Checkout, p.Dir()), "nightly") && r.Shows(`^error\[E0554\]`) {
 		return r.TooOld("nightly Rust", "a stable one")
 	}
-	clippy := verdict.MissingTool.Because("clippy is not installed; run `rustup component add clippy`")
-	if sandboxed {
-		clippy = verdict.MissingTool.Because("clippy is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it")
+	missing := func(verb, component string) *verdict.Cause {
+		cause := verdict.MissingTool.Because("%s is not installed; run `rustup component add %[1]s`", component)
+		if sandboxed {
+			cause = verdict.MissingTool.Because("%s is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it, or use --no-sandbox", component)
+		}
+		return r.Explain("^error: no such (?:sub)?command: `"+verb+"`|^error: 'cargo-"+verb+"(?:.exe)?' is not installed", cause)
 	}
 	return cmp.Or(
-		r.Explain("^error: no such (?:sub)?command: `clippy`|^error: 'cargo-clippy(?:.exe)?' is not installed", clippy),
+		missing("clippy", "clippy"), missing("fmt", "rustfmt"),
+		r.Explain("^error: (?:none of the selected packages contains? these features|the package '\\S+' does not contain (?:this|these) features?)", verdict.WrongCommand.Because("the workspace lacks a feature that the command asks for")),
 		r.Explain(`^error: rustc (\S+) is not supported by the following packages?:[\s\S]*?requires rustc (\S+)`, r.TooOld("Rust ${2}", "Rust ${1}")),
 		r.Explain(`requires rustc (\S+) or newer, while the currently active rustc version is (\S+)`, r.TooOld("Rust ${1}", "Rust ${2}")),
 		r.Explain("feature `edition\\d+` is required|this version of Cargo is older than the `\\d+` edition|lock file version `?\\d+`? (?:requires|was found)", r.TooOld("a newer Rust", "an older one")),

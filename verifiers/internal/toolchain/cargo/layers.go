@@ -60,9 +60,12 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 	}
 	in.Include(append(configs, p.File("Cargo.lock"))...)
 	var builds []string
-	for _, check := range lists.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) }) {
+	for _, check := range lists.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) && check != project.Format }) {
 		// cargo clippy and cargo check share what they compile of the dependencies.
 		builds = lists.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
+	}
+	if builds == nil && len(checks) > 0 {
+		return env, nil
 	}
 	compile := func(in *project.Inputs, purpose, key, mode string) sandbox.Layer {
 		step := env.Step(p.Dir(), strings.Join(builds, "\n")+forgetOwnCrates)

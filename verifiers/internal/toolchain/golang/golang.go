@@ -27,9 +27,9 @@ func Kind() project.Kind {
 	unexpected := []string{"unexpected input character"}
 	return project.Kind{
 		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen,
-		Programs:            []string{"go"},
+		Programs:            []string{"go", "gofmt", golangci},
 		Drivers:             []string{"go"},
-		WellKnown:           []string{"go"},
+		WellKnown:           []string{"go", "gofmt", "gofumpt", "goimports", "staticcheck", golangci},
 		TestRunners:         []string{"go test", "gotestsum"},
 		Narrow:              narrow,
 		Owns:                []string{".go", "go.mod", "go.sum", "go.work", "go.work.sum"},
@@ -136,32 +136,36 @@ func (p goProject) HasSuite() bool {
 	})
 }
 
-func (p goProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
-	packages, err := p.packages()
-	if err != nil {
+func (p goProject) Command(ctx context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	if _, err := p.packages(); err != nil {
 		return project.Command{}, err
 	}
 	if command, delegated := p.Delegated(check, sandboxed); delegated {
 		return command, nil
 	}
-	switch {
-	case check == project.Test && !p.HasSuite():
-		return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no tests", p.Where())
-	case check == project.Test:
-		command := p.test(packages)
-		command.Cover = func(report string) (project.Command, bool) {
-			covered := p.test(slices.Concat([]string{"-coverprofile=" + report, "-coverpkg=" + strings.Join(packages, ",")}, packages))
-			covered.Line = command.Line + " -cover"
-			return covered, true
-		}
-		return command, nil
-	case check == project.Lint:
-		return p.call([]string{"go", "vet"}, packages), nil
-	case project.OnWindows(sandboxed):
-		return p.call([]string{"go", "build"}, packages, "-o", os.DevNull), nil
+	command, ok := p.Calling(ctx, check, "", sandboxed)
+	if !ok {
+		return project.Command{}, verdict.NoCommand.Because("the Go module in %s has no %ss", p.Where(), check)
 	}
-	// Without -o, a lone main package leaves its binary in the tree.
-	return p.call([]string{"go", "build"}, packages, "-o", "/dev/null"), nil
+	return command, nil
+}
+
+func (p goProject) suite(packages []string) project.Command {
+	command := p.test(packages)
+	command.Cover = func(report string) (project.Command, bool) {
+		covered := p.test(slices.Concat([]string{"-coverprofile=" + report, "-coverpkg=" + strings.Join(packages, ",")}, packages))
+		covered.Line = command.Line + " -cover"
+		return covered, true
+	}
+	return command
+}
+
+// build has -o, since a lone main package would leave its binary in the tree.
+func (p goProject) build(packages []string, sandboxed bool) project.Command {
+	if project.OnWindows(sandboxed) {
+		return p.call([]string{"go", "build"}, packages, "-o", os.DevNull)
+	}
+	return p.call([]string{"go", "build"}, packages, "-o", "/dev/null")
 }
 
 // call adds options that the receipt does not show.
@@ -214,6 +218,9 @@ func (p goProject) Obstacle(output []byte, exitCode int, sandboxed bool) *verdic
 		r.Explain(`missing go\.sum entry|^go: updates to go\.(?:mod|sum) needed`, project.StaleLockfile("go.sum", "go.mod and the imports", "go mod tidy")),
 		r.Explain(`^go: inconsistent vendoring`, project.StaleLockfile("vendor/modules.txt", "go.mod", "go mod vendor")),
 		r.Explain(`cgo: C compiler "(\S+)" not found`, r.Missing("${1}")),
+		r.Explain(`-race (?:requires cgo|is not supported)|FATAL: ThreadSanitizer|ThreadSanitizer: unsupported VMA`,
+			verdict.MissingTool.Because("the race detector does not work here (${0}); it needs a C compiler, CGO_ENABLED=1 and a platform that it supports")),
+		p.lintTrouble(r),
 		r.Explain(`^error obtaining VCS status`, verdict.Machine.Because("go could not read the repository's state; set GOFLAGS=-buildvcs=false")),
 		p.missingModule(r), r.MissingProgram(nil), r.MissingSystemLibrary(),
 	)
@@ -233,6 +240,9 @@ func (p goProject) missingModule(r project.RedRun) *verdict.Cause {
 
 // freshen also serves a script that cannot be followed to its end, since that may still reach go test.
 func freshen(d *project.Draft) {
+	if d.Sandboxed && slices.Contains(d.Tools, golangci) {
+		supplyGolangci(d.Site, &d.Command)
+	}
 	if (d.ByUser || slices.Contains(d.Tools, "go test") || d.Nearest(d.Dir(), "go.mod", "go.work") != "") && !freshenTasks(d) {
 		d.Extend("GOFLAGS", goSetting("GOFLAGS"), freshFlags(d))
 	}

@@ -20,7 +20,7 @@ find "$GOCACHE" -mindepth 2 ! -newer "$HOME/soon" -exec touch -r "$HOME/later" {
 // Environment warms Go's build cache in three layers: the standard library,
 // the dependencies and the project. The cache finds entries by content, so a
 // stale one is never used, and compiling runs none of the project's code.
-func (p goProject) Environment(_ context.Context, _ []project.Check, trust project.Trust) (project.Environment, error) {
+func (p goProject) Environment(_ context.Context, checks []project.Check, trust project.Trust) (project.Environment, error) {
 	env := project.Environment{
 		Image: p.Spec(nil),
 		Env:   []string{"GOCACHE=" + sandbox.TimelessDir + "/go-build", "GOPATH=" + project.CachePath("go"), "GOTOOLCHAIN=local", "GOPROXY=off", "GOSUMDB=off"},
@@ -38,9 +38,7 @@ func (p goProject) Environment(_ context.Context, _ []project.Check, trust proje
 	if remote && !p.Has(p.File("vendor/modules.txt")) {
 		a := p.Access(trust)
 		a.Unset("GOPROXY GOSUMDB")
-		for _, name := range []string{"GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB", "GOINSECURE"} {
-			a.Export(name, a.Address(goSetting(name)))
-		}
+		exportRegistries(a)
 		script := "go mod download"
 		if slices.Contains(keep, p.File("go.sum")) {
 			script += " all"
@@ -62,6 +60,12 @@ func (p goProject) Environment(_ context.Context, _ []project.Check, trust proje
 	// -exec puts `true` in place of each test binary, so the tests are compiled and never started.
 	compile("compiling the project's Go packages", p.Generation(), "go test -count=1 -exec=true")
 	return env, nil
+}
+
+func exportRegistries(a *project.Access) {
+	for _, name := range []string{"GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB", "GOINSECURE"} {
+		a.Export(name, a.Address(goSetting(name)))
+	}
 }
 
 // standardLibrary compiles the packages that every test needs. It is the same layer for all projects.

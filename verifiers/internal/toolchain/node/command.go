@@ -18,15 +18,18 @@ import (
 
 // scriptFor names the script with which the package in dir does check, or "".
 func scriptFor(c *project.Checkout, dir string, check project.Check) string {
-	names := append([]string{string(check)}, map[project.Check][]string{
-		project.Test:      {"test:ci", "test:run", "test:once", "test:unit"},
-		project.Typecheck: {"type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc"},
-		project.Lint:      {"lint:check", "lint:ci"},
-	}[check]...)
+	names := map[project.Check][]string{
+		project.Build:     {"build"},
+		project.Format:    {"format:check", "fmt:check", "format-check", "check:format", "check-format", "prettier:check", "lint:format", "lint:prettier", "format", "fmt", "prettier"},
+		project.Test:      {"test", "test:ci", "test:run", "test:once", "test:unit"},
+		project.Typecheck: {"typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "lint:types", "tsc"},
+		project.Lint:      {"lint", "lint:check", "lint:ci", "lint-check", "check:lint"},
+	}[check]
 	scripts := packageJSON(c, dir).Sub("scripts")
 	names = lists.Filter(names, func(name string) bool { return !isPlaceholder(scripts.Text(name)) })
-	ending := lists.Find(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
-	return cmp.Or(ending, cmp.Or(names...))
+	ending := lists.Filter(names, func(name string) bool { return !watches(readScript(c, dir, name)) })
+	checking := lists.Find(ending, func(name string) bool { return check == project.Test || !readScript(c, dir, name).Repairs() })
+	return cmp.Or(checking, cmp.Or(ending...), cmp.Or(names...))
 }
 
 // isPlaceholder reports whether a script only prints and exits, like the one that npm init writes.
@@ -66,8 +69,8 @@ func (p nodeProject) scripts(checks ...project.Check) *project.Scripts {
 	return r
 }
 
-func (p nodeProject) Command(_ context.Context, check project.Check, sandboxed bool) (project.Command, error) {
-	command, err := p.wholeCommand(check, sandboxed)
+func (p nodeProject) Command(ctx context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	command, err := p.wholeCommand(ctx, check, sandboxed)
 	if err == nil && check == project.Test {
 		command.Select = func(tests []testoutput.Test) (project.Command, bool) {
 			return p.selectIn(p.ownLine(check), tests, sandboxed)
@@ -77,15 +80,15 @@ func (p nodeProject) Command(_ context.Context, check project.Check, sandboxed b
 	return command, err
 }
 
-func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.Command, error) {
+func (p nodeProject) wholeCommand(ctx context.Context, check project.Check, sandboxed bool) (project.Command, error) {
 	for _, dir := range append(membersOf(p.Checkout, p.Dir()), p.Dir(), p.root) {
 		if _, err := p.Manifest(path.Join(dir, "package.json")); err != nil && (dir == p.root || !project.IsAside(project.Relative(p.Dir(), dir))) {
 			return project.Command{}, err
 		}
 	}
 	folders, scripts, m := p.scriptedFolders(check), p.scripts(check), p.manager()
-	if len(folders) == 0 {
-		return p.unscripted(check, sandboxed)
+	if len(folders) == 0 || check == project.Typecheck && p.checksNothing(scripts) {
+		return p.unscripted(ctx, check, sandboxed)
 	}
 	if other := delegatedTo(p.Checkout, p.Dir(), check); other != "" {
 		return project.Command{}, verdict.NoCommand.Because("the %s script in %s belongs to the %s project beside it", check, p.File("package.json"), other)
@@ -97,6 +100,11 @@ func (p nodeProject) wholeCommand(check project.Check, sandboxed bool) (project.
 		}
 		return project.Command{}, verdict.WrongCommand.Because("the %s script in %s runs %s in watch mode, which never ends; set a %[1]s command in .nuhuh.toml",
 			check, p.File("package.json"), strings.Join(scripts.Tools, ", "))
+	}
+	if scripts.Repairs() {
+		if line, ok := p.WithoutRepairs(check, p.Dir(), p.ownLine(check)); ok && line != "" {
+			return p.withLocalPrograms(check, line, sandboxed), nil
+		}
 	}
 	script := scriptFor(p.Checkout, folders[0], check)
 	oneName := !slices.ContainsFunc(folders, func(dir string) bool { return scriptFor(p.Checkout, dir, check) != script })
@@ -144,12 +152,12 @@ func (p nodeProject) inEachMember(m packageManager, members []string, check proj
 	return p.Scripted(check, sandboxed, p.scripts(check), strings.Join(typed, " && "), project.ShellArgs(script, sandboxed)...)
 }
 
-// unscripted covers the two checks that need no script: tsc with a tsconfig.json, and bun's own runner.
-func (p nodeProject) unscripted(check project.Check, sandboxed bool) (project.Command, error) {
-	_, typescript := dependenciesOf(packageJSON(p.Checkout, p.Dir()))["typescript"]
-	// With references, tsconfig.json lists no files of its own, and tsc would pass without reading any.
-	if config := p.File("tsconfig.json"); check == project.Typecheck && typescript && p.Has(config) && !strings.Contains(p.Text(config), `"references"`) {
-		return p.withLocalPrograms(check, "tsc --noEmit", sandboxed), nil
+// unscripted covers what needs no script: a linter, formatter or compiler that the package depends on, and bun's own runner.
+func (p nodeProject) unscripted(ctx context.Context, check project.Check, sandboxed bool) (project.Command, error) {
+	if command, ok := p.Calling(ctx, check, "", sandboxed); ok {
+		return command, nil
+	} else if check == project.Typecheck && p.isSolution() {
+		return project.Command{}, verdict.NoCommand.Because("%s only lists other projects, and `tsc -b` is not declared or would write beside their sources; pass --sandbox, or set commands.typecheck in .nuhuh.toml", p.File("tsconfig.json"))
 	}
 	isTest := func(file string) bool { return p.Owner(file) == kindName && words.Any(file, ".test.", ".spec.") }
 	if check == project.Test && p.manager().name == "bun" && slices.ContainsFunc(p.Under(p.Dir()), isTest) {
@@ -165,7 +173,7 @@ func (p nodeProject) withLocalPrograms(check project.Check, line string, sandbox
 		args = []string{"yarn", "exec", line}
 	}
 	command := p.Scripted(check, sandboxed, p.Read(p.Dir(), line), line, args...)
-	for _, dir := range lists.AppendNew(nil, p.Dir(), p.root) {
+	for _, dir := range lists.AppendNew(lists.AppendNew(nil, p.Dir(), p.root), lists.Map(command.Calls, func(call project.Call) string { return call.Dir })...) {
 		command.Step.Path = append(command.Step.Path, p.Located(path.Join(dir, "node_modules/.bin"), sandboxed))
 	}
 	return command

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/workflow"
 )
 
@@ -56,4 +57,34 @@ func (s Site) CICommands() []CICommand {
 		return all
 	})
 	return lists.Filter(all, func(c CICommand) bool { return Within(c.Dir, s.dir) || Within(s.dir, c.Dir) })
+}
+
+// CICalls returns the calls of a tool that CI makes in the project's folder.
+func (s Site) CICalls(tool string) (calls []Call) {
+	for _, c := range s.CICommands() {
+		calls = append(calls, lists.Filter(c.Runs.Calls, func(call Call) bool { return call.Tool == tool && call.Dir == s.dir })...)
+	}
+	return calls
+}
+
+// BesideCI is how a command compares with what the project's CI does.
+type BesideCI struct {
+	// FromCI names the workflow whose options or variables it was given, and could do without.
+	FromCI string
+	// Secrets names the variables that CI gives it and the sandbox does not.
+	Secrets []string
+	Omits   []Omission
+	// MayBeOtherVersion is set where the sandbox's linter need not be the version that the agent ran.
+	MayBeOtherVersion bool
+}
+
+// Omission is a clause for the receipt on what a command does not do. Tool, if set, is the one that was not run.
+type Omission struct {
+	Tool string
+	Text verdict.Text
+}
+
+// Omit adds an Omission.
+func (b *BesideCI) Omit(tool, format string, args ...any) {
+	b.Omits = append(slices.Clip(b.Omits), Omission{tool, verdict.Say(format, args...)})
 }

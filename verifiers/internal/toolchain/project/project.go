@@ -27,7 +27,7 @@ const (
 )
 
 // AllChecks lists the checks.
-func AllChecks() []Check { return []Check{Test, Build, Lint, Typecheck} }
+func AllChecks() []Check { return []Check{Test, Build, Lint, Typecheck, Format} }
 
 // Source is a checkout: the working tree, or a copy of the base.
 type Source struct {
@@ -106,10 +106,7 @@ type Command struct {
 	// Calls are the commands that it ends up running. IsDirect is set where nuhuh calls a tool itself, and so may add options.
 	Calls    []Call
 	IsDirect bool
-	// Plain, if set, is the command without the options and variables that it took from a workflow.
-	Plain *Command
-	// Omits says, in clauses for the receipt, what the project's CI does for this job and the command does not.
-	Omits []verdict.Text
+	BesideCI
 	// Supplies are layers that install a tool for it. They need nothing of the project's.
 	Supplies []sandbox.Layer
 	// Task is the script or target that it runs, if it was chosen as one. Parts are its pieces, one for each project that it spans.

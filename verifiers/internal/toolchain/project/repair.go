@@ -79,6 +79,18 @@ func (c Call) Repairs() bool {
 // Repairs reports whether anything that is run edits the sources.
 func (r *Scripts) Repairs() bool { return slices.ContainsFunc(r.Calls, Call.Repairs) }
 
+// RepairsBySettings reports whether one of calls is a linter whose configuration tells it to repair.
+func (c *Checkout) RepairsBySettings(calls []Call) bool {
+	isOn := func(dir, key string, files ...string) bool {
+		return c.Settings(".", c.Nearest(dir, files...)).Get(key) == true
+	}
+	return slices.ContainsFunc(calls, func(call Call) bool {
+		return JobOf(call) == Lint && !slices.Contains(call.Args, "--no-fix") && !slices.Contains(call.Args, "--fix=false") &&
+			(call.Tool == "ruff" && (isOn(call.Dir, "fix", "ruff.toml", ".ruff.toml") || isOn(call.Dir, "tool.ruff.fix", "pyproject.toml")) ||
+				call.Tool == "golangci-lint" && isOn(call.Dir, "issues.fix", ".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"))
+	})
+}
+
 // WithoutRepairs returns a shell line that does the check of line, which starts in dir, and edits no source.
 // For lint and format a repair becomes its tool's check; for the other jobs it is left out.
 // Where the repair lies in a script or target that line calls, the tools are called directly, if they are all well known.

@@ -51,10 +51,15 @@ func (p pythonProject) Command(ctx context.Context, check project.Check, sandbox
 	if dir, typed := p.otherRunner(); check == project.Test && typed != nil {
 		return p.unittestCommand(ctx, dir, typed, sandboxed), nil
 	}
+	if check == project.Format {
+		if command, ok := p.Calling(ctx, check, "", sandboxed); ok {
+			return command, nil
+		}
+	}
 	tool := p.toolFor(check)
 	if tool == "" {
 		return project.Command{}, verdict.NoCommand.Because("the Python project in %s has no %s set up", p.Where(),
-			map[project.Check]string{project.Test: "tests", project.Build: "build", project.Lint: "linter", project.Typecheck: "type checker"}[check])
+			map[project.Check]string{project.Test: "tests", project.Build: "build", project.Lint: "linter", project.Format: "formatter", project.Typecheck: "type checker"}[check])
 	}
 	typed := p.argumentsOf(tool)
 	command := p.Direct(project.ShellLine(append([]string{tool}, typed...)...), "python", "-m", tool)
