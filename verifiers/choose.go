@@ -17,16 +17,15 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 		return
 	}
 	var others []string
-	for _, project := range p.projectsFor(&c.Run, check) {
+	projects := p.projectsFor(ctx, &c.Run, check)
+	defer p.noteUncovered(c, check, projects)
+	for _, project := range projects {
 		request := toolchain.Request{Check: check, Stated: c.Run}
 		step, problem := p.step(ctx, project, request)
 		p.cleanUpLater(step)
 		switch {
 		case problem != nil && problem.Code == verdict.NoCommand:
 			c.NoTrials = cmp.Or(c.NoTrials, problem)
-			if check == toolchain.Test && p.tree.Touched(project.Dir()) {
-				c.Uncovered = append(c.Uncovered, project.Dir())
-			}
 		case problem != nil:
 			c.Trials = append(c.Trials, &judge.Trial{Outcome: run.Outcome{Problem: problem}})
 		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):

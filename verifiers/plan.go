@@ -3,9 +3,7 @@ package verifiers
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -96,35 +94,13 @@ func (p *plan) implied(claims []patterns.Claim) (c judge.Case, isMade bool) {
 	return c, p.options.Implied && len(p.tree.OwnChanges()) > 0 && !slices.ContainsFunc(claims, coversSuite)
 }
 
-// projectsFor returns the projects that the work touched, or the one that the claim names, as in
-// "the web tests pass". The claim is then about all of that project, and stated is changed to say so.
-func (p *plan) projectsFor(stated *patterns.Run, check toolchain.Check) []toolchain.Project {
-	if p.isConfigured(check) {
-		return []toolchain.Project{p.configuredProject(p.source)}
-	}
-	if len(stated.Scope) == 1 && !stated.New {
-		wanted := path.Clean(stated.Scope[0])
-		named := slices.DeleteFunc(slices.Clone(p.all()), func(project toolchain.Project) bool {
-			return project.Dir() == "." || !strings.EqualFold(project.Dir(), wanted) && !strings.EqualFold(path.Base(project.Dir()), wanted)
-		})
-		if len(named) > 0 {
-			stated.Subset, stated.Scope = false, nil
-			return named
-		}
-	}
-	return p.affected()
-}
-
 func (p *plan) isConfigured(check toolchain.Check) bool {
 	return p.options.Commands[string(check)] != ""
 }
 
 // configuredProject is the project whose container suits the configured commands.
 func (p *plan) configuredProject(source toolchain.Source) toolchain.Project {
-	if nearest := toolchain.Affected(source, nil, cmp.Or(p.options.CommandDir, ".")); len(nearest) > 0 {
-		return nearest[0]
-	}
-	return toolchain.Bare(source)
+	return toolchain.Nearest(source, cmp.Or(p.options.CommandDir, "."))
 }
 
 // add returns the trial of a step, which is new unless the project already has it.

@@ -19,6 +19,8 @@ type Project struct {
 	Setup sandbox.Job
 	// Path lists the folders that a step in Setup puts ahead of PATH.
 	Path []string
+	// Notes say where a command is not the one that the project would have, and why there is none for its toolchain.
+	Notes []string
 	// Problem says why the project cannot be run, or is "".
 	Problem string
 	// Explain turns an error from building Setup into a redacted sentence with the cause and the cure.
@@ -50,6 +52,11 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			step, problem := plan.step(ctx, each, toolchain.Request{Check: check})
 			if plan.cleanUpLater(step); problem == nil {
 				recipe.Steps, project.Commands[string(check)] = append(recipe.Steps, step), redactor.Line(step.Line, maxQuoteLength)
+				if step.Caveat != nil {
+					project.Notes = append(project.Notes, word(step.Caveat.Text, redactor, nil))
+				}
+			} else if toolchain.IsForeign(each) && check == toolchain.Test {
+				project.Notes = append(project.Notes, word(problem.Text, redactor, nil))
 			} else if problem.Code != verdict.NoCommand {
 				project.Problem = word(problem.Text, redactor, nil)
 			}

@@ -74,8 +74,8 @@ func (p *plan) assignNamed(ctx context.Context, c *judge.Case, check toolchain.C
 	}
 	isApart := func(word string) bool { return !strings.Contains(quoted, word) }
 	whole, apart := patterns.Run{Scope: c.Run.Scope}, patterns.Run{Scope: lists.Filter(c.Run.Scope, isApart)}
-	p.projectsFor(&whole, check) // each takes out of its scope the projects that it names
-	near := p.projectsFor(&apart, check)
+	p.projectsFor(ctx, &whole, check) // each takes out of its scope the projects that it names
+	near := p.projectsFor(ctx, &apart, check)
 	found, err := toolchain.FindNamed(ctx, p.source, quoted, check, c.Subject, p.tree.Dir, near, p.options.Sandbox != nil)
 	for _, n := range found {
 		p.cleanUpLater(run.Step{Command: n.Command})

@@ -80,9 +80,12 @@ func (r *Report) addCommands(project verifiers.Project) {
 			r.add(topicOf(project), true, "%s: %s", name, line)
 		}
 	}
+	for _, note := range project.Notes {
+		r.add(topicOf(project), false, "%s", note)
+	}
 	if project.Problem != "" {
 		r.add(topicOf(project), false, "%s", project.Problem)
-	} else if project.Commands["test"] == "" {
+	} else if project.Commands["test"] == "" && project.Notes == nil {
 		r.add(topicOf(project), false, "no test command; add one, or set commands.test in .nuhuh.toml")
 	}
 }

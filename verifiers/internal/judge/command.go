@@ -52,11 +52,11 @@ func (j *judge) command(c Case) Verdict {
 	if c.Type != patterns.FailurePreexisting {
 		v.Evidence, v.Warnings = withOmissions(v.Evidence, trials), append(v.Warnings, j.editWarnings(c.Type)...)
 	}
+	if names := uncovered(c, trials); len(names) > 0 && v.Status == verdict.Verified && c.Type != patterns.FailurePreexisting {
+		v.Verdict = v.Warn("project-not-checked", "this leaves out %s, where no %s ran; add one there, or set commands.%s in .nuhuh.toml", verdict.Few(names), v.Run.Check, v.Run.Check)
+	}
 	if c.Type == patterns.TestsPass && v.Status == verdict.Verified && len(j.needs) == 0 {
 		v.Warnings = append(v.Warnings, j.greenWarnings(c.Run, trials)...)
-		if dirs := uncovered(c, trials); len(dirs) > 0 {
-			v.Verdict = v.Warn("project-not-checked", "the work also touched %s, where no test ran; add tests there, or set commands.test in .nuhuh.toml", verdict.Few(dirs))
-		}
 		v.Verdict = j.census(c.Run, trials, v.Verdict)
 	}
 	return v
@@ -115,14 +115,15 @@ func (j *judge) broke(t *Trial, red []testoutput.Test) int {
 	return families(lists.Filter(red, func(test testoutput.Test) bool { return control != nil && control.outcomeOf(test, j.Edits) == wasGreen }))
 }
 
-// uncovered returns the touched projects that none of the trials in shown speaks for.
+// uncovered returns the projects of the claim that none of the trials in shown speaks for.
 func uncovered(c Case, shown []*Trial) []string {
-	dirs := slices.Clone(c.Uncovered)
+	names := slices.Clone(c.Uncovered)
 	for _, t := range c.Trials {
-		dirs = append(dirs, t.Dir)
+		// A second manifest beside a suite is mostly its tooling.
+		if !slices.Contains(c.Unneeded, t.Dir) && !slices.ContainsFunc(shown, func(other *Trial) bool { return other.Dir == t.Dir }) {
+			names = lists.AppendNew(names, t.Dir)
+		}
 	}
-	// A second manifest beside a suite is mostly its tooling, and a claim about some tests says nothing of other projects.
-	return lists.Filter(slices.Compact(dirs), func(dir string) bool {
-		return !c.Run.Subset && !slices.ContainsFunc(shown, func(t *Trial) bool { return t.Dir == dir })
-	})
+	// A claim about some tests says nothing of other projects.
+	return lists.Filter(names, func(string) bool { return !c.Run.Subset })
 }

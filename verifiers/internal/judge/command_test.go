@@ -67,11 +67,14 @@ func TestATouchedProjectInWhichNoTestRanIsNamed(t *testing.T) {
 		return c
 	}
 	empty := ran(0).but(func(t *Trial) { t.Dir, t.Summary.Empty = "web", true })
+	unneeded, typecheck := all(green(), empty), other(patterns.TypecheckPass, toolchain.Typecheck, said{}, ran(0))
+	unneeded.Unneeded, typecheck.Uncovered = []string{"web"}, []string{"web"}
 	decideAll(t, map[string]row{
-		"it has no command":        {given: beside(said{}, "web"), want: holds, warns: []string{"project-not-checked"}},
-		"its command ran none":     {given: all(green(), empty), want: holds, warns: []string{"project-not-checked"}},
-		"it is the suite's folder": {given: beside(said{}, "."), want: holds},
-		"the claim is about less":  {given: beside(said{Subset: true, Scope: []string{"adds"}}, "web"), want: holds},
+		"it has no command":       {given: beside(said{}, "web"), want: holds, warns: []string{"project-not-checked"}},
+		"its command ran none":    {given: all(green(), empty), want: holds, warns: []string{"project-not-checked"}},
+		"it needs no run":         {given: unneeded, want: holds},
+		"it has no type check":    {given: typecheck, want: holds, warns: []string{"project-not-checked"}},
+		"the claim is about less": {given: beside(said{Subset: true, Scope: []string{"adds"}}, "web"), want: holds},
 	})
 }
 

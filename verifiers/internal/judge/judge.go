@@ -44,8 +44,9 @@ type Case struct {
 	// Trials has one for each project that the claim covers. Cases share them.
 	Trials   []*Trial
 	NoTrials *verdict.Cause
-	// Uncovered are the folders of touched projects that have no command for the claim.
-	Uncovered []string
+	// Uncovered names the claim's projects that have no command for it and should. Unneeded are the folders of
+	// those that need no run of their own: the work left their code alone, or another project's run uses it.
+	Uncovered, Unneeded []string
 	// Meant are the tests that the claim presents as covering the change, and Experiments their runs without it.
 	Meant       []integrity.Test
 	Experiments []*Experiment

@@ -98,7 +98,7 @@ func TestAConfiguredLineIsSeenThroughWrappers(t *testing.T) {
 		`pnpm exec tsc -b && npm test && make lint`:      "tsc",
 		`echo "unclosed`: "",
 	} {
-		if got := strings.Join(Bare(inMemory(t, nil)).Configured(Test, line, ".", true).Tools, ","); got != want {
+		if got := strings.Join(Nearest(inMemory(t, nil), ".").Configured(Test, line, ".", true).Tools, ","); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}

@@ -13,36 +13,58 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
-// Affected returns the projects that the changed paths touch. With none
-// touched it returns the nearest to workDir: above it, or else those below.
+// Affected returns the projects that the changed paths touch, and those that depend on them by path.
+// With none touched it returns the one that workDir is in, and all below.
 // A project with a broken manifest is returned too, and its Command says what is wrong.
 func Affected(src Source, changed []string, workDir string) []Project {
 	s := newSelection(src)
 	// Source files go first: they say which of two toolchains in one folder the work was about.
 	for _, file := range changed {
-		if owner := s.c.Owner(file); owner != "" {
+		if owner := s.owner(file); owner != "" {
 			s.touch(path.Dir(file), owner)
 		}
 	}
 	for _, file := range changed {
-		if s.c.Owner(file) == "" {
+		if s.owner(file) == "" {
 			s.touch(path.Dir(file), "")
 		}
 	}
-	if slices.ContainsFunc(s.chosen, s.hasSuite) {
+	if s.chooseDependents(changed); slices.ContainsFunc(s.chosen, s.hasSuite) {
 		return s.sorted()
 	}
 	here := folderOf(src.Root, workDir)
-	for _, dir := range project.Upward(here) {
-		if s.choose(s.at(dir)...) {
-			return s.sorted()
-		}
-	}
-	if !s.chooseBelow(here) && len(s.chosen) == 0 {
+	s.chooseAbove(here)
+	if s.chooseBelow(here); len(s.chosen) == 0 {
 		s.chooseBelow(".")
 	}
 	return s.sorted()
 }
+
+// Nearest returns the project whose container suits a command that runs in dir: above it, or else below.
+func Nearest(src Source, dir string) Project {
+	s := newSelection(src)
+	s.skipsForeign = true
+	if here := folderOf(src.Root, dir); !s.chooseAbove(here) && !s.chooseBelow(here) && len(s.chosen) == 0 {
+		s.chooseBelow(".")
+	}
+	if len(s.chosen) == 0 {
+		return bareProject{makefile.At(s.c, ".")}
+	}
+	return s.sorted()[0]
+}
+
+// HasChanges reports whether changed has code of p's own, and not of one of others below it.
+// The root also holds what the whole repository shares, so there only the toolchain's files count.
+func HasChanges(src Source, p Project, others []Project, changed []string) bool {
+	c := project.NewCheckout(src, toolchains())
+	return slices.ContainsFunc(changed, func(file string) bool {
+		isBelow := slices.ContainsFunc(others, func(q Project) bool { return !project.Within(p.Dir(), q.Dir()) && project.Within(file, q.Dir()) })
+		return project.Within(file, p.Dir()) && !isBelow && !project.IsDocument(file) && (p.Dir() != "." || c.Owner(file) == p.Toolchain())
+	})
+}
+
+// IsForeign reports whether nuhuh recognises a project and cannot run it.
+func IsForeign(p Project) bool { return kindOf(p.Toolchain()).Foreign }
 
 // All returns every project but examples and fixtures.
 func All(src Source) []Project {
@@ -57,11 +79,7 @@ func At(src Source, toolchain, dir string) (Project, bool) {
 	return found, found != nil
 }
 
-// Bare returns the root of a source that has no project, so that configured commands can run in it. It has make's image.
-func Bare(src Source) Project {
-	return bareProject{makefile.At(project.NewCheckout(src, toolchains()), ".")}
-}
-
+// bareProject is the root of a source that has no project, so that configured commands can run in it. It has make's image.
 type bareProject struct{ Project }
 
 func (bareProject) Toolchain() string { return "" }
@@ -71,9 +89,10 @@ func (bareProject) Command(_ context.Context, check Check, _ bool) (Command, err
 }
 
 type selection struct {
-	c       *project.Checkout
-	touched map[[2]string]bool
-	chosen  []Project
+	c            *project.Checkout
+	touched      map[[2]string]bool
+	chosen       []Project
+	skipsForeign bool
 }
 
 func newSelection(src Source) *selection {
@@ -84,12 +103,22 @@ func newSelection(src Source) *selection {
 func (s *selection) at(dir string) []Project {
 	return project.Remember(s.c, "projects "+dir, func() (found []Project) {
 		for _, k := range s.c.Kinds {
-			if !k.Fallback || !slices.ContainsFunc(found, s.hasSuite) {
+			if (!k.Fallback || !slices.ContainsFunc(found, s.hasSuite)) && (!k.Foreign || !s.skipsForeign) {
 				found = append(found, k.Find(s.c, dir)...)
 			}
 		}
 		return found
 	})
+}
+
+// owner names the toolchain whose business a file is. C beside a Go module has no CMake project to claim it.
+func (s *selection) owner(file string) string {
+	name := s.c.Owner(file)
+	if kindOf(name).Foreign &&
+		!slices.ContainsFunc(slices.Concat(lists.Map(project.Upward(path.Dir(file)), s.at)...), func(p Project) bool { return p.Toolchain() == name }) {
+		return ""
+	}
+	return name
 }
 
 // hasSuite asks each project once: the answer can take a look at all its files.
@@ -137,6 +166,10 @@ func (s *selection) choose(projects ...Project) bool {
 
 func (s *selection) isChosen(p Project) bool {
 	return slices.ContainsFunc(s.chosen, func(q Project) bool { return q.Dir() == p.Dir() && q.Toolchain() == p.Toolchain() })
+}
+
+func (s *selection) chooseAbove(dir string) bool {
+	return slices.ContainsFunc(project.Upward(dir), func(above string) bool { return s.choose(s.at(above)...) })
 }
 
 func (s *selection) chooseBelow(top string) bool {

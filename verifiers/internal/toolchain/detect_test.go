@@ -54,6 +54,13 @@ func TestAffectedChoosesWhatTheWorkTouched(t *testing.T) {
 	workspace := func(scripts string) files {
 		return joined(members, files{"package.json": `{"workspaces": ["packages/*"], "scripts": {` + scripts + `}}`})
 	}
+	replacing := func(dir, needed string) files {
+		return joined(goModule(dir+"/"), files{dir + "/go.mod": "module " + dir + "\nreplace " + needed + " => ../" + needed})
+	}
+	goChain := joined(goModule("units/"), replacing("depot", "units"), replacing("app", "depot"), replacing("examples", "units"), goModule("other/"))
+	ruby := func(dir string) files {
+		return files{dir + "Gemfile": "", dir + "app.rb": "", dir + "spec/app_spec.rb": ""}
+	}
 	for _, c := range []struct {
 		name                   string
 		files                  files
@@ -90,6 +97,29 @@ func TestAffectedChoosesWhatTheWorkTouched(t *testing.T) {
 		{"testpaths that reach a nested package", files{"pytest.ini": "[pytest]\ntestpaths = libs/*/tests", "libs/a/pyproject.toml": "", "libs/a/tests/test_a.py": ""}, "libs/a/a.py", ".", "pytest:."},
 		{"a Gradle subproject", files{"gradlew": "", "app/build.gradle": ""}, "app/src/A.java", ".", "gradle:."},
 		{"Gradle with no wrapper", files{"build.gradle": ""}, "A.java", ".", ""},
+		{"nothing touched, a root manifest hides nothing", polyglot, "", ".", "go:. node:web"},
+		{"Go modules that replace it, in turn", goChain, "units/m.go", ".", "go:app go:depot go:units"},
+		{"the Go module that it needs stays out", goChain, "depot/m.go", ".", "go:app go:depot"},
+		{"a document has no dependents", goChain, "units/README.md", ".", "go:units"},
+		{"a package that is a file: dependency", joined(siblings, files{"apps/b/package.json": `{"scripts": {"test": "jest"}, "dependencies": {"a": "file:../a"}}`}), "apps/a/a.js", ".", "node:apps/a node:apps/b"},
+		{"a member that names the touched one", joined(workspace(`"test": "node --test test/"`), files{
+			"packages/a/package.json": `{"name": "a"}`, "packages/b/package.json": `{"scripts": {"test": "jest"}, "dependencies": {"a": "workspace:*"}}`,
+		}), "packages/a/a.js", ".", "node:. node:packages/b"},
+		{"a crate with a path dependency", files{"core/Cargo.toml": "", "cli/Cargo.toml": "[dependencies]\ncore.path = '../core'", "other/Cargo.toml": ""}, "core/src/lib.rs", ".", "cargo:cli cargo:core"},
+		{"pytest's pythonpath", files{"shared/money.py": "", "api/pytest.ini": "[pytest]\npythonpath = . ../shared", "jobs/pytest.ini": ""}, "shared/money.py", ".", "pytest:api"},
+		{"an editable requirement", files{"core/pytest.ini": "", "api/pytest.ini": "", "api/requirements.txt": "-e ../core"}, "core/a.py", ".", "pytest:api pytest:core"},
+		{"a member of a uv workspace", files{
+			"pyproject.toml": "[tool.uv.workspace]\nmembers = ['a', 'b', 'c']", "a/pyproject.toml": "[project]\nname = 'lib_a'\n[tool.pytest]",
+			"b/pyproject.toml": "[project]\ndependencies = ['lib-a']\n[tool.pytest]", "c/pyproject.toml": "[tool.pytest]",
+		}, "a/a.py", ".", "pytest:a pytest:b"},
+		{"an included Gradle build", files{"lib/gradlew": "", "lib/settings.gradle": "", "app/gradlew": "", "app/settings.gradle.kts": `includeBuild("../lib")`}, "lib/src/A.java", ".", "gradle:app gradle:lib"},
+		{"Ruby below a package", joined(nodePackage("", testScript), ruby("api/")), "api/app.rb", ".", "Ruby:api"},
+		{"Ruby beside a package", joined(nodePackage("", testScript), ruby("")), "app.rb", ".", "Ruby:."},
+		{"a Gemfile that builds the site", joined(goModule(""), files{"docs/Gemfile": "", "docs/a.html": ""}), "docs/a.html", ".", "go:."},
+		{"Ruby that a target runs", joined(ruby("api/"), files{"Makefile": "test:\n\tcd api && bundle exec rspec\n"}), "api/app.rb", ".", "make:."},
+		{"CMake behind a Makefile", files{"CMakeLists.txt": "", "a.c": "", "test_a.c": "", "Makefile": "test:\n\t./run\n"}, "a.c", ".", "make:."},
+		{"C with no project of its own", joined(sameFolder, files{"a.c": ""}), "a.c m.go", ".", "go:."},
+		{"a solution's projects", joined(goModule(""), files{"net/A.sln": "", "net/A/A.csproj": "", "net/A/A.cs": "", "net/A.Tests/T.csproj": "", "net/A.Tests/T.cs": ""}), "net/A/A.cs", ".", ".NET:net"},
 		{"a broken manifest", files{"package.json": "{"}, "a.js", ".", "node:."},
 	} {
 		t.Run(c.name, func(t *testing.T) {

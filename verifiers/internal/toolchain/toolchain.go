@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/cargo"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/foreign"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/golang"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/gradle"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/makefile"
@@ -17,7 +18,8 @@ import (
 
 // toolchains is the one list of toolchains. Where several share a folder the earlier wins, so the fallback is last.
 var toolchains = sync.OnceValue(func() *project.Toolchains {
-	return project.Join(node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), maven.Kind(), makefile.Kind())
+	runnable := []project.Kind{node.Kind(), golang.Kind(), cargo.Kind(), python.Kind(), gradle.Kind(), maven.Kind(), makefile.Kind()}
+	return project.Join(append(runnable, foreign.Kinds()...)...)
 })
 
 //nolint:revive // Package project describes them.

@@ -22,7 +22,7 @@ const noInstall = "RUSTUP_AUTO_INSTALL=0"
 func Kind() project.Kind {
 	invalid := []string{"valid utf-8", "valid UTF-8"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host,
+		Name: kindName, Find: find, Needs: needs, Image: image, Host: host,
 		Programs:    []string{"cargo", "rustc", "clippy"},
 		Drivers:     []string{"cargo"},
 		Aliases:     [][2]string{{"rustfmt", "cargo fmt"}, {"cargo clippy", "clippy"}, {"cargo nextest", "nextest"}},

@@ -26,7 +26,7 @@ const kindName = "go"
 func Kind() project.Kind {
 	unexpected := []string{"unexpected input character"}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen,
+		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Freshen: freshen,
 		Programs:            []string{"go", "gofmt", golangci},
 		Drivers:             []string{"go"},
 		WellKnown:           []string{"go", "gofmt", "gofumpt", "goimports", "staticcheck", golangci},

@@ -36,7 +36,7 @@ func Kind() project.Kind {
 		return project.Complaints{Files: files, UTF16: words, ByteOrderMark: words}
 	}
 	return project.Kind{
-		Name: kindName, Find: find, Image: image, Host: host, Freshen: freshen, Report: report, SlimImage: true,
+		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Freshen: freshen, Report: report, SlimImage: true,
 		Programs:         []string{"gradlew", "java", "javac"},
 		Aliases:          [][2]string{{"gradlew", "gradle"}},
 		WellKnown:        []string{"java"},

@@ -21,6 +21,10 @@ type Kind struct {
 	Host func(ctx context.Context, c *Checkout, dir string) (images.HostToolchain, error)
 	// Fallback is set for a task runner, which gives way to a project that has a suite.
 	Fallback bool
+	// Foreign is set for a toolchain that nuhuh recognises and cannot run. It has no Image or Host.
+	Foreign bool
+	// Needs, if set, finds the dependencies by path among its projects.
+	Needs func(c *Checkout) Needs
 	// SlimImage is set when the image lacks the common build tools, so that another toolchain's recipes cannot run in it.
 	SlimImage bool
 
