@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/integrity"
@@ -20,8 +19,8 @@ import (
 )
 
 // ifTimeAllows starts a further run only if one like the trial's can finish.
-func ifTimeAllows(ctx context.Context, t *judge.Trial, do func() run.Outcome) *run.Outcome {
-	if deadline, has := ctx.Deadline(); has && time.Until(deadline) < 2*t.Duration {
+func (g *gatherer) ifTimeAllows(ctx context.Context, t *judge.Trial, do func() run.Outcome) *run.Outcome {
+	if left, isLimited := g.runner.TimeLeft(ctx); isLimited && left < t.Duration+t.Duration/2 {
 		return &run.Outcome{Problem: verdict.Timeout.Because("no time was left for a further run; run nuhuh by hand")}
 	}
 	return new(do())
@@ -126,7 +125,7 @@ func (g *gatherer) measure(ctx context.Context, steps []*plannedStep) *judge.Mea
 	if g.runner.Sandboxed {
 		command.Step.Reports = []string{reportName}
 	}
-	m.Outcome = *ifTimeAllows(ctx, &planned.trial, func() run.Outcome {
+	m.Outcome = *g.ifTimeAllows(ctx, &planned.trial, func() run.Outcome {
 		return g.repeat(ctx, steps, run.Recipe{Project: planned.project}, func(step *run.Step) {
 			if step.Check == toolchain.Test {
 				step.Command = command

@@ -151,16 +151,16 @@ func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
 			case judge.NeedPlain:
 				t.Plain = new(g.runPlainly(ctx, step))
 			case judge.NeedBaseTests:
-				t.BaseTests = new(g.runBaseTests(ctx, steps))
+				t.BaseTests = g.ifTimeAllows(ctx, t, func() run.Outcome { return g.runBaseTests(ctx, steps) })
 			case judge.NeedBaseRun:
-				t.BaseRun = ifTimeAllows(ctx, t, func() run.Outcome { return g.runAtBase(ctx, steps) })
+				t.BaseRun = g.ifTimeAllows(ctx, t, func() run.Outcome { return g.runAtBase(ctx, steps) })
 			case judge.NeedWritten:
 				t.Written = new(inspect.WrittenTests(ctx, g.plan.tree, t.Dir))
 			case judge.NeedMeasure:
 				t.Measure = g.measure(ctx, steps)
 			case judge.NeedExperiments:
 				for _, x := range t.Experiments {
-					x.Outcome = ifTimeAllows(ctx, t, func() run.Outcome { return g.takeWorkAway(ctx, steps, x) })
+					x.Outcome = g.ifTimeAllows(ctx, t, func() run.Outcome { return g.takeWorkAway(ctx, steps, x) })
 				}
 			}
 			return nil
@@ -175,7 +175,7 @@ func (g *gatherer) control(ctx context.Context, steps []*plannedStep) *judge.Con
 	if earlier != nil && earlier.Settles(t.Outcome) {
 		return earlier
 	}
-	control := g.evidence.ControlFrom(g.runAtBase(ctx, steps)).After(earlier, t.Outcome)
+	control := g.evidence.ControlFrom(*g.ifTimeAllows(ctx, t, func() run.Outcome { return g.runAtBase(ctx, steps) })).After(earlier, t.Outcome)
 	cache.store(control)
 	return control
 }

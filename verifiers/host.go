@@ -55,8 +55,8 @@ func takeTurn(ctx context.Context, tree *work.Snapshot, options Options) (releas
 		return func() {}, nil
 	}
 	patience := max(options.Timeout, defaultTimeout)
-	if deadline, has := ctx.Deadline(); has {
-		patience = time.Until(deadline) / 2
+	if left, isLimited := options.settings().TimeLeft(ctx); isLimited {
+		patience = left / 2
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -88,7 +88,7 @@ func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.T
 			return theirs
 		}
 	}
-	if deadline, has := ctx.Deadline(); len(written) == 0 || has && time.Until(deadline) < 2*time.Since(began) {
+	if left, isLimited := g.runner.TimeLeft(ctx); len(written) == 0 || isLimited && left < 2*time.Since(began) {
 		return written
 	}
 	again := time.Now()

@@ -17,6 +17,9 @@ type Options struct {
 	Sandbox *Sandbox
 	// Timeout limits each command. Zero means 8 minutes.
 	Timeout time.Duration
+	// Deadline, if set, is when every run must have ended. A run that it stops, or that finds no engine,
+	// is then unverifiable and no error, so that the other verdicts still count.
+	Deadline time.Time
 	// Commands maps "test", "build", "lint", "format" and "typecheck" to shell lines that replace
 	// the detected commands. They run in CommandDir, which is relative to the work's root.
 	// "setup" is a line that runs before the checks, in a sandbox with no network only.
@@ -85,7 +88,7 @@ type AgentCommand struct {
 const defaultTimeout = 8 * time.Minute
 
 func (o Options) settings() run.Settings {
-	settings := run.Settings{Timeout: cmp.Or(o.Timeout, defaultTimeout), PullRequest: o.Foreign}
+	settings := run.Settings{Timeout: cmp.Or(o.Timeout, defaultTimeout), Deadline: o.Deadline, PullRequest: o.Foreign}
 	if s := o.Sandbox; s != nil {
 		settings.Sandboxed, settings.Images, settings.Include, settings.Variables, settings.Network, settings.Limits = true, s.Images, s.Include, s.Variables, s.Network, s.Limits
 		settings.Setup, settings.SetupDir = o.Commands["setup"], o.CommandDir

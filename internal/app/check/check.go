@@ -36,6 +36,8 @@ type Request struct {
 	Sandbox bool
 	Engine  string
 	Offline bool
+	// Deadline, if set, ends the runs, and keeps what is known by then. See verifiers.Options.
+	Deadline time.Time
 	// Settings win over the files'. They are the user's own, so they may open the sandbox.
 	Settings config.Config
 

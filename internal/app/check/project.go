@@ -74,6 +74,7 @@ func (p *Project) Engine(ctx context.Context) (*sandbox.Engine, error) {
 func (p *Project) Options() verifiers.Options {
 	options := verifiers.Options{
 		Timeout:    p.settings.Timeout.Duration,
+		Deadline:   p.request.Deadline,
 		Commands:   p.settings.Commands.ByCheck(),
 		CommandDir: p.commandDir,
 		Foreign:    p.request.PullRequest,

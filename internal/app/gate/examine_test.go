@@ -51,7 +51,8 @@ func TestAnEngineThatIsDownTellsTheUserAndRunsNothingOnTheHost(t *testing.T) {
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(s.home, "down.sock"))
 	s.options.Check.Sandbox, s.options.Check.Engine = true, "docker"
 	s.write("suite.sh", "touch ran; exit 1")
-	s.told(s.say(allPass), "nothing was checked", "down.sock")
+	s.told(s.say(allPass), "unverifiable", "down.sock")
+	s.blocked(s.say("I created `src/missing.go`. "+allPass), "src/missing.go")
 	if _, err := os.Stat(filepath.Join(s.dir, "ran")); err == nil {
 		t.Error("the suite ran on the host")
 	}
@@ -72,6 +73,18 @@ func TestASuiteThatOutlastsTheHookIsEndedAndTheUserTold(t *testing.T) {
 		if said, err := io.ReadAll(alive); err != nil {
 			t.Fatalf("the suite is still running: %v", err)
 		} else if len(said) > 0 {
+			return
+		}
+	}
+}
+
+func TestADeadlineKeepsTheVerdictsThatAreIn(t *testing.T) {
+	s := newScene(t, claude.Client)
+	s.write("suite.sh", "sleep 600")
+	// On a busy machine the time can be up before the files are read.
+	for s.options.Within = time.Second; ; s.options.Within *= 2 {
+		if answer := s.say("I created `src/missing.go`. " + allPass); !strings.Contains(answer.SystemMessage, "nothing was checked") || s.options.Within > time.Minute {
+			s.blocked(answer, "src/missing.go")
 			return
 		}
 	}

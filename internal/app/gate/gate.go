@@ -60,7 +60,10 @@ func sentence(err error) string { return "nuhuh: " + redact.New().Line(err.Error
 // Run answers the payload in input.
 func Run(ctx context.Context, input io.Reader, options Options) agent.Answer {
 	g := &gate{Options: options, started: time.Now()}
-	ctx, cancel := context.WithTimeout(ctx, options.Within)
+	// Runs end first, so that what they showed can still be judged and saved.
+	grace := min(cleanUp, 4*options.Within) / 2
+	g.Check.Deadline = g.started.Add(options.Within)
+	ctx, cancel := context.WithTimeout(ctx, options.Within+grace)
 	defer cancel()
 
 	answered := make(chan agent.Answer, 1)
@@ -80,7 +83,7 @@ func Run(ctx context.Context, input io.Reader, options Options) agent.Answer {
 	select {
 	case answer := <-answered:
 		return answer
-	case <-time.After(min(cleanUp, 4*options.Within)):
+	case <-time.After(grace):
 		return Unchecked(g.explained(ctx, ctx.Err()))
 	}
 }

@@ -17,6 +17,7 @@ import (
 // Settings say where and how commands run.
 type Settings struct {
 	Timeout   time.Duration
+	Deadline  time.Time
 	Sandboxed bool
 	// PullRequest marks work from someone else's machine, for which no credentials enter a fetch.
 	PullRequest bool
@@ -47,6 +48,44 @@ type Runner struct {
 
 // Run returns an outcome for each step. It fails only when nuhuh cannot go on at all.
 func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
+	limited, cancel := r.Limit(ctx)
+	defer cancel()
+	outcomes, err := r.run(limited, recipe)
+	if err == nil || r.Deadline.IsZero() || ctx.Err() != nil {
+		return outcomes, err
+	}
+	problem := verdict.RunLost.Because("%s", err)
+	if limited.Err() != nil {
+		cure := "run `nuhuh` yourself"
+		if r.Sandboxed {
+			cure = "run `nuhuh prepare` to pull and fetch ahead of time"
+		}
+		problem = verdict.Timeout.Because("the check outlasted the hook's time; %s, or allow longer with `nuhuh init --timeout`", cure)
+	}
+	for i := range outcomes {
+		outcomes[i].Problem = problem
+	}
+	return outcomes, nil
+}
+
+// Limit ends ctx at the Deadline, if there is one.
+func (s Settings) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.Deadline.IsZero() {
+		return ctx, func() {}
+	}
+	return context.WithDeadline(ctx, s.Deadline)
+}
+
+// TimeLeft is how long runs may still take.
+func (s Settings) TimeLeft(ctx context.Context) (left time.Duration, isLimited bool) {
+	ctx, cancel := s.Limit(ctx)
+	defer cancel()
+	deadline, isLimited := ctx.Deadline()
+	return time.Until(deadline), isLimited
+}
+
+// run returns an outcome for each step, also with an error.
+func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 	shared := Outcome{Toolchain: recipe.Project.Toolchain(), Dir: recipe.Project.Dir(), AtBase: recipe.Base != nil}
 	everyStep := func() (outcomes []Outcome) {
 		for _, shared.Step = range recipe.Steps {
@@ -62,7 +101,7 @@ func (r Runner) Run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 	if r.Sandboxed {
 		engine, err := r.Connect()
 		if err != nil {
-			return nil, err
+			return everyStep(), err
 		}
 		if job, environment, err = r.containerJob(ctx, recipe, job.Tree, engine); err != nil {
 			shared.Problem = verdict.SetupFailed.Unless(err)
