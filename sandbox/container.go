@@ -79,7 +79,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	}
 
 	plan := supervisor.Plan{
-		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Added: t.tree.Added, Reserved: s.kept},
+		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Optional: t.tree.Optional, Added: t.tree.Added, Reserved: s.kept},
 		Private: t.private, Layer: t.layer != "", Keep: t.keep, MaxFileBytes: maxReportBytes,
 	}
 	lifetime := 2 * grace

@@ -61,6 +61,8 @@ type Tree struct {
 	Root string
 	// Files are slash-separated paths under Root. Modes and symlinks are kept; one that has vanished is passed over.
 	Files []string
+	// Optional are those of Files, sorted, that must not fail a job. One that cannot be read is left out, and one that shrinks is padded.
+	Optional []string
 	// Added maps further paths to their content. It wins over Files.
 	Added map[string][]byte
 }

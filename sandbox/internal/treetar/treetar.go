@@ -22,6 +22,8 @@ import (
 type Tree struct {
 	Root  string
 	Files []string
+	// Optional is sorted. Such a file is left out if it cannot be opened, and padded if it shrinks.
+	Optional []string
 	// Added wins over Files.
 	Added map[string][]byte
 	// Reserved paths are already taken where the archive is unpacked. A symlink
@@ -46,7 +48,7 @@ func Write(archive *tar.Writer, prefix string, tree Tree) error {
 		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(tree.Files))) {
-		if err := w.copy(strings.TrimSuffix(name, "/")); err != nil && !vanished(err) {
+		if err := w.copy(strings.TrimSuffix(name, "/")); err != nil && !vanished(err) && (!errors.Is(err, fs.ErrPermission) || !w.isOptional(name)) {
 			return fmt.Errorf("reading %s: %w", name, err)
 		}
 	}
@@ -153,10 +155,18 @@ func (w *writer) copyFile(parent *os.Root, name string) error {
 		return err
 	}
 	copied, err := io.CopyBuffer(w.archive, io.LimitReader(file, info.Size()), w.buffer)
-	if err == nil && copied < info.Size() {
+	if err == nil && copied < info.Size() && !w.isOptional(name) {
 		return errors.New("it shrank while it was being copied; run again")
 	}
+	for ; err == nil && copied < info.Size(); copied += int64(len(w.buffer)) {
+		_, err = w.archive.Write(bytes.Repeat([]byte("\n"), int(min(info.Size()-copied, int64(len(w.buffer))))))
+	}
 	return err
+}
+
+func (w *writer) isOptional(name string) bool {
+	_, found := slices.BinarySearch(w.tree.Optional, name)
+	return found
 }
 
 // folder opens a folder of the tree. One that has become a symlink counts as gone, as it does for git.

@@ -48,6 +48,10 @@ func (r Runner) containerJob(ctx context.Context, recipe Recipe, tree sandbox.Tr
 		r.addWithUnixLineEnds(ctx, tree.Added)
 		tree.Files = slices.Concat(tree.Files, r.Tree.Included(r.Include))
 	}
+	tree.Optional = lists.Filter(r.Tree.Untracked, toolchain.IsStray)
+	for i := range environment.Layers {
+		environment.Layers[i].Tree.Optional = tree.Optional
+	}
 	maps.Copy(tree.Added, environment.Added)
 	maps.Copy(tree.Added, recipe.Overlay)
 	job := sandbox.Job{

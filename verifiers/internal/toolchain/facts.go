@@ -40,6 +40,12 @@ func IsByproduct(name string) bool {
 		slices.Contains(all().Byproducts, path.Ext(name)) || slices.Contains(all().Byproducts, path.Base(name))
 }
 
+// IsStray reports whether an untracked file is likely no part of the work, as a server's output or a dump is not.
+func IsStray(name string) bool {
+	return !slices.Contains(all().Owns, path.Ext(name)) && !slices.Contains(all().Owns, path.Base(name)) && !MayHoldTests(name) &&
+		!slices.Contains([]string{".json", ".yaml", ".yml", ".toml", ".sql", ".sh"}, path.Ext(name)) && project.OutsideFixtures(path.Dir(name)) == path.Dir(name)
+}
+
 // IsLockfile reports whether a package manager writes a file.
 func IsLockfile(name string) bool {
 	name = path.Base(name)

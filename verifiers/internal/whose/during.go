@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
@@ -21,9 +22,9 @@ func IsGenerated(name string) bool {
 }
 
 // WrittenSince lists the snapshot's files that have been written since a moment, and its source files that are gone.
-// New files are left out, as runs make all kinds.
+// New files are left out, as runs make all kinds, and so are strays.
 func WrittenSince(tree *work.Snapshot, moment time.Time) (names []string) {
-	for _, name := range work.Without(tree.Files, tree.Unwatched) {
+	for _, name := range work.Without(work.Without(tree.Files, tree.Unwatched), lists.Filter(tree.Untracked, toolchain.IsStray)) {
 		info, err := os.Lstat(tree.Absolute(name))
 		written := err == nil && !info.ModTime().Before(moment) && !info.ModTime().After(time.Now())
 		if (written || err != nil && toolchain.IsSource(name)) && !IsGenerated(name) {
