@@ -35,7 +35,7 @@ jobs:
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           apt-get update -qq
-          apt-get install -y -qq --no-install-recommends bzip2 openjdk-17-jdk-headless python3-pytest python3-pip python3-venv
+          apt-get install -y -qq --no-install-recommends bzip2 maven openjdk-17-jdk-headless python3-pytest python3-pip python3-venv
       - uses: actions/setup-node@v5
         with:
           node-version: 20

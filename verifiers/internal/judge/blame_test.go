@@ -140,6 +140,8 @@ func TestExcusesInTheSandbox(t *testing.T) {
 		"a connection that it waits for":    {blockedAlone(1, "timed out"), notGreen, verdict.NeedsService},
 		"a connection of its own":           {blockedAlone(1, "500 != 200"), onlyRed, verdict.NeedsService},
 		"an ignored file in its source":     {points(clues{IgnoredInSource: "gen"}), notGreen, verdict.NeedsFile},
+		"a set-up step that failed":         {func(t *Trial) { t.Unprepared = verdict.SetupFailed.Because("no luck") }, notGreen, verdict.SetupFailed},
+		"a site that it misses":             {func(t *Trial) { blocked(2, 1, true)(t.printing("getaddrinfo EAI_AGAIN fonts.example.com")) }, every, verdict.NeedsInternet},
 		"a variable that it names":          {points(clues{NamedVariable: variable}), notGreen, verdict.NeedsVariable},
 		"a missing program":                 {points(clues{MissingTool: "Error: spawn ffmpeg ENOENT"}), notGreen, verdict.MissingTool},
 		"the agent's green run":             {agentRan("pytest && git push", "2 passed in 0.10s\n", true), notGreen, verdict.GreenForAgent},

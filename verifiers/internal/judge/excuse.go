@@ -24,7 +24,8 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 		return verdict.Flaky.Because("%s passed when it was tried again, so it is flaky; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
 	case control != nil && control.isFlaky(test) && tried.aloneRed+tried.wholeRed < maxRetries:
 		return verdict.Flaky.Because("%s is flaky at the base, and too slow to try often here; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
-	case before != wasGreen && t.Unprepared != nil && (standsAtBase || own.Ungenerated != "" || line != ""):
+	// The work may be the first to need what a set-up step makes.
+	case t.Unprepared != nil && (before != wasGreen || j.Network || own.Ungenerated != "" || line != ""):
 		return t.Unprepared
 	case standsAtBase && own.Ungenerated != "":
 		return verdict.NeedsSetup.Because("it needs %s, which git ignores and nothing has generated; run the project's generator, and for the sandbox set commands.setup in .nuhuh.toml", verdict.Output(own.Ungenerated))

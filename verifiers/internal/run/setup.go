@@ -64,7 +64,7 @@ func explainPreparation(project toolchain.Project, line string, result sandbox.R
 		return obstacle.Code.Because("%s failed: %s", what, obstacle)
 	}
 	if site := testoutput.Site(string(result.Tail)); site != "" && result.BlockedConnections > 0 {
-		return verdict.NeedsInternet.Because("%s could not download from %s; run it yourself and use --no-sandbox, or pass what it makes with --include", what, verdict.Output(site))
+		return verdict.NeedsInternet.Because("%s could not download from %s; run it yourself, and use --no-sandbox", what, verdict.Output(site))
 	}
 	return verdict.SetupFailed.Because("%s failed (%s); mend that, or use --no-sandbox", what, verdict.Output(toolchain.ErrorLine(result.Tail)))
 }

@@ -141,7 +141,7 @@ func execute(t *testing.T, runner sandbox.Runner, src Source, project Project, c
 		t.Fatal(err)
 	}
 	last := &report.Results[len(env.Setup)]
-	summary := testoutput.Read(string(last.Tail))
+	summary := testoutput.Read(string(last.Tail)).WithReports(last.Reports)
 	if command.Readable != nil {
 		var text bytes.Buffer
 		readable := command.Readable(&text)

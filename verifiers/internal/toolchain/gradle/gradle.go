@@ -187,7 +187,7 @@ func (p gradleProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ve
 			r.TooOld("Java ${1}${2}${3}${4}", "another")),
 		r.Explain(`Unsupported class file major version|UnsupportedClassVersionError|does not provide the required capabilities: \[JAVA_COMPILER\]`, r.TooOld("another JDK", "one that its Gradle cannot use")),
 		r.Explain(`SDK location not found`, r.Missing("the Android SDK")),
-		r.Explain(`No cached version of (\S+) available for offline mode`, verdict.MissingDependency.Because("${1} is only resolved while tasks run, so it was not fetched ahead; set sandbox.network in .nuhuh.toml")),
+		r.Explain(`No cached version of (\S+) available for offline mode`, verdict.MissingDependency.Because("${1} is only resolved while tasks run, so it was not fetched ahead; use --no-sandbox")),
 		r.Explain(`(?:is not part of|which is part of) the dependency lock state`, project.StaleLockfile("gradle.lockfile", "the build scripts", "./gradlew dependencies --write-locks")),
 		r.Explain(`Task '(\w+)' (?:not found in root project|is ambiguous)`, verdict.WrongCommand.Because("the build has no `${1}` task; set the command in .nuhuh.toml")),
 		r.Explain(`Timeout waiting to lock|Gradle build daemon disappeared unexpectedly`, verdict.Machine.Because("Gradle's daemon was busy or died; run again")),

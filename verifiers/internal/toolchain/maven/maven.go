@@ -122,6 +122,7 @@ func (p mavenProject) Command(_ context.Context, check project.Check, sandboxed 
 	typed, args := p.launcher(sandboxed)
 	line := typed + " " + strings.Join(goals, " ")
 	command := p.Scripted(check, sandboxed, p.Read(p.Dir(), line), line, slices.Concat(args, goals, []string{"--batch-mode", "--fail-at-end"})...)
+	command.IsDirect = true
 	// cmd.exe, which runs Maven's scripts, would read the special characters in a test's name.
 	if check != project.Test || project.OnWindows(sandboxed) {
 		return command, nil

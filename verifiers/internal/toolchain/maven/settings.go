@@ -41,9 +41,10 @@ type address string
 var variableUse = words.Pattern(`\$\{env\.(\w+)\}`)
 
 func (a *address) UnmarshalText(text []byte) error {
-	expanded := variableUse().ReplaceAllStringFunc(project.WithoutLogins(strings.TrimSpace(string(text))), func(use string) string {
+	written := project.WithoutLogins(strings.TrimSpace(string(text)))
+	expanded := variableUse().ReplaceAllStringFunc(written, func(use string) string {
 		// One that stands further in than the host may be a token.
-		if strings.HasPrefix(strings.TrimSpace(string(text)), use) || strings.Contains(string(text), "://"+use) {
+		if strings.HasPrefix(written, use) || strings.Contains(written, "://"+use) {
 			return os.Getenv(variableUse().FindStringSubmatch(use)[1])
 		}
 		return use

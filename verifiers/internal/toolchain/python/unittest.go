@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,13 +67,21 @@ func (p pythonProject) otherRunner() (dir string, args []string) {
 			return runner{}
 		}
 		files := p.ownFiles(func(file string) bool { return isUnittestModule(file) || isTest(file) })
-		// Without its plugin pytest cannot set Django up, whatever the style of some test.
-		if root := p.djangoRoot(); root != "" && slices.ContainsFunc(files, isUnittestModule) && !slices.Contains(p.declaredNames(), "pytest-django") {
+		if root := p.djangoRoot(); root != "" && slices.ContainsFunc(files, isUnittestModule) && !p.prefersPytest(files) {
 			return runner{root, []string{"manage.py", "test"}}
 		}
 		return runner{p.Dir(), p.discovery(files)}
 	})
 	return found.dir, found.args
+}
+
+// prefersPytest is for a Django site. Without the plugin pytest cannot set Django up, so one test in its style is not enough.
+func (p pythonProject) prefersPytest(files []string) bool {
+	some := func(style *regexp.Regexp) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return style.MatchString(p.Text(file)) })
+	}
+	declared := p.declaredNames()
+	return slices.Contains(declared, "pytest-django") || some(pytestStyle()) && (slices.Contains(declared, "pytest") || !some(unittestStyle()))
 }
 
 // discovery returns the arguments with which unittest finds all the tests in files, or nil if it cannot.

@@ -1,0 +1,28 @@
+package verifiers
+
+import (
+	"testing"
+
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/patterns"
+)
+
+func TestSetUpRunsOnlyInASandboxWithNoNetwork(t *testing.T) {
+	enginetest.Need(t, "make")
+	with := func(setup, check string, box *Sandbox, want Status, says string) scene {
+		return scene{
+			before: "put notes.txt a", work: "put notes.txt b", claim: about(patterns.BuildPass, ""), want: want, says: says,
+			options: Options{Sandbox: box, Commands: map[string]string{"setup": setup, "build": check}},
+		}
+	}
+	t.Run("on the host", func(t *testing.T) {
+		play(t, map[string]scene{"it is not run": with("touch made", "test ! -e made", nil, Verified, "exit 0")})
+	})
+	closed, open := inDocker(t, Sandbox{}), inDocker(t, Sandbox{Network: true})
+	play(t, map[string]scene{
+		"before the check": with("touch made", "test -e made", closed, Verified, "exit 0"),
+		"at the base too":  with("cp notes.txt made", "grep a made", closed, Failed, "green at the base"),
+		"one that fails":   with("echo 'error: no luck'; exit 3", "true", closed, Unverifiable, "error: no luck"),
+		"with the network": with("touch made", "test -e made", open, Unverifiable, "is not run with --network"),
+	})
+}
