@@ -26,3 +26,18 @@ func TestSetUpRunsOnlyInASandboxWithNoNetwork(t *testing.T) {
 		"with the network": with("touch made", "test -e made", open, Unverifiable, "is not run with --network"),
 	})
 }
+
+func TestAnIgnoredFolderThatNothingHasBuiltExcusesOnlyWhatWasRedBefore(t *testing.T) {
+	const complain = `put check.sh 'echo "error: the folder $(pwd -P)/web/built does not exist"; exit 1'`
+	with := func(before, work string, want Status, says string) scene {
+		return scene{
+			before: "put web/a a; " + before, work: "put web/a b; " + work, claim: about(patterns.BuildPass, ""), want: want, says: says,
+			options: Options{Commands: map[string]string{"build": "sh check.sh"}},
+		}
+	}
+	play(t, map[string]scene{
+		"ignored":           with("put .gitignore web/built/; "+complain, "", Unverifiable, "nothing has generated"),
+		"not ignored":       with(complain, "", Failed, "exit 1"),
+		"green at the base": with("put .gitignore web/built/; put check.sh true", complain, Failed, "green at the base"),
+	})
+}

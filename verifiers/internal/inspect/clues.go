@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -48,7 +49,7 @@ type TestClues struct {
 	GapInOutput, PointerInSource *work.Gap
 	// LacksService is set when it complains of a connection or a port, in words that the project does not spell out itself.
 	LacksService bool
-	// MissingTool is its line about a program, library or privilege, and Ungenerated an import that a generator should have made.
+	// MissingTool is its line about a program, library or privilege, and Ungenerated an import or a path that a generator should have made.
 	MissingTool, Ungenerated string
 	// These are ignored paths: one that the output says it could not find, and one that the source mentions.
 	IgnoredInOutput, IgnoredInSource string
@@ -101,12 +102,19 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 	// Many red tests print the same, and each search reads the project.
 	isQuoted := memoized(func(phrase string) bool { return len(sources.spelling(phrase)) > 0 })
 	missing := memoized(func(line string) string { return ungenerated(ctx, tree, sources, line) })
+	unmade := memoized(func(name string) string {
+		// A pattern for folders matches only what is in one that is not there.
+		if name == "" || tree.Repo == nil || tree.Exists(name) || !tree.Repo.Ignores(ctx, name, name+"/a") {
+			return ""
+		}
+		return name
+	})
 	for _, test := range red.RedTests() {
 		output, source := red.OutputOf(test), sources.of(test)
 		clues.Tests[test] = TestClues{
 			LacksService: slices.ContainsFunc(testoutput.ServiceComplaints(output), func(phrase string) bool { return !isQuoted(phrase) }),
 			MissingTool:  testoutput.ToolComplaint(output, source),
-			Ungenerated:  missing(missingImport().FindString(output)),
+			Ungenerated:  cmp.Or(missing(missingImport().FindString(output)), unmade(missingPath(tree, output))),
 			GapInOutput:  tree.FindGap(func(gap work.Gap) bool { return gap.NamedIn(output) }),
 			// A pointer opens like any file, so the output seldom names it.
 			PointerInSource: tree.FindGap(func(gap work.Gap) bool { return gap.Kind == work.LFSPointer && gap.NamedIn(source) }),

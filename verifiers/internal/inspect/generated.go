@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -16,6 +19,23 @@ var missingImport = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:Cannot find module|Could not resolve|Can't resolve|Failed to resolve import|Failed to load url|No module named|no required module provides package|couldn't read):? ["'` + "`" + `]?([\w.@/-]+)` +
 		`|package (\S+) is not in std|cannot import name '(\w+)' from '([\w.]+)'`)
 })
+
+// missingPath returns a path of the tree that output gives in full and says is not there, or "".
+func missingPath(tree *work.Snapshot, output string) string {
+	for line := range strings.Lines(output) {
+		if !words.Any(strings.ToLower(line), "does not exist", "no such file", "not found") {
+			continue
+		}
+		for _, root := range []string{sandbox.WorkDir, tree.Root} {
+			if _, rest, found := strings.Cut(line+"\n", root+"/"); found {
+				if name := path.Clean(rest[:strings.IndexAny(rest, "'\"`:), \n")]); fs.ValidPath(name) && name != "." && !slices.ContainsFunc(strings.Split(name, "/"), toolchain.IsInstalled) {
+					return name
+				}
+			}
+		}
+	}
+	return ""
+}
 
 // ungenerated returns an import that output misses, if git would ignore it and this machine lacks it too. Only a generator makes such a file.
 func ungenerated(ctx context.Context, tree *work.Snapshot, sources sources, output string) string {
