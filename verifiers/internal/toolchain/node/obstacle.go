@@ -43,11 +43,11 @@ func (p nodeProject) managerTrouble(r project.RedRun) *verdict.Cause {
 		r.Explain(`ERR_PNPM_UNSUPPORTED_ENGINE|The engine "node" is incompatible|npm (?:error|ERR!) code EBAD(?:DEV)?ENGINES?`,
 			r.TooOld("another Node.js", "one that its manifests rule out")),
 	)
-	if cause == nil && r.Sandboxed && !r.Shows(`^> \S+ \S+$`) {
+	if cause == nil && r.Sandboxed && !r.Shows(`^> \S+(?: \S+)?$`) {
 		cause = r.Unbuilt(`^(?:npm (?:error|ERR!) path|error) \S*node_modules/((?:@[^/\s]+/)?[^/\s:]+)(?:\n(?:npm (?:error|ERR!) command failed)|: Command failed)` +
 			`|node_modules/((?:@[^/\s]+/)?[^/\s]+) (?:pre|post)?install: Failed|YN0009: \W*(@?[^@\s]+)@\S+ couldn't be built`)
 	}
-	if cause != nil || r.Shows(`ELIFECYCLE|^> \S+ \S+$`) {
+	if cause != nil || r.Shows(`ELIFECYCLE|^> \S+(?: \S+)?$`) {
 		return cause
 	}
 	return r.RegistryTrouble(`^npm (?:error|ERR!) code E[A-Z0-9_]{3,}$|^npm (?:error|ERR!) code (?:SELF|UNABLE)_|ERR_PNPM_\w*FETCH|^error .*https?://|YN00(?:01|35|41)|^error: (?:GET |\w+ downloading )`)
