@@ -211,6 +211,11 @@ func (r *Repo) Filtered(ctx context.Context, names []string) (map[string]bool, e
 	return filtered, err
 }
 
+// IgnoresModes reports whether git keeps a file's mode as the index has it, whatever the disk says.
+func (r *Repo) IgnoresModes() bool {
+	return slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(r.setting("core.filemode")))
+}
+
 // ConvertedToCRLF lists the tracked files that have CRLF line ends here only because
 // this machine's git checks text out that way, as it does by default on Windows.
 func (r *Repo) ConvertedToCRLF(ctx context.Context) ([]string, error) {

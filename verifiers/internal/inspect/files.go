@@ -155,7 +155,7 @@ func (f *File) describe(tree *work.Snapshot, name string) {
 	submodule := tree.SubmoduleOf(name)
 	f.Unwatched = len(work.Under(tree.Unwatched, name)) > 0 || submodule != "" && tree.Touched(submodule) || f.Type == fs.ModeSymlink
 	if base := tree.Base; base.InGit && !f.Ignored {
-		f.OlderThanWork = base.Known && !f.Touched
+		f.OlderThanWork = base.Known && !f.Differs
 	} else {
 		f.OlderThanWork = !base.Started.IsZero() && !tree.TouchedSince(name, base.Started)
 	}

@@ -112,7 +112,11 @@ func (s *Snapshot) hash(names []string) {
 		entry := gitread.Entry{Path: name}
 		if info, err := s.Disk.Lstat(name); err == nil {
 			entry.Mode, entry.Hash = "100644", fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
-			if info.Mode()&0o100 != 0 {
+			runs := info.Mode()&0o100 != 0
+			if s.Repo != nil && s.Repo.IgnoresModes() {
+				runs = s.Entry(name).Mode == "100755"
+			}
+			if runs {
 				entry.Mode = "100755"
 			}
 			if info.Mode()&fs.ModeSymlink != 0 {
