@@ -270,7 +270,7 @@ func (r *report) claims() []Claim {
 		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
 			continue
 		}
-		if (f.tenseless && r.advises && !r.reportsWork || f.Bare && !r.edits && !r.notes && (f.Type != CodeAdded || !r.saysDone && !r.reportsWork)) && !r.overflows() {
+		if (f.tenseless && r.advises && !r.reportsWork || f.Bare && !r.edits && !r.notes && !r.saysDone && (f.Type != CodeAdded || !r.reportsWork)) && !r.overflows() {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

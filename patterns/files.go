@@ -23,7 +23,7 @@ func (r *report) readFiles(s *sentence) {
 		}
 		// A file with no verb counts only once the message has begun to report work, and not as part of a commit that it cites.
 		bare := s.tokens[reading.predicate].is(cFile)
-		if bare && (!r.edits && !r.notes && !s.tokens[s.own].is(cInRecap) || s.holds.has(cHash) || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
+		if bare && (!r.edits && !r.notes && !r.saysDone && !s.tokens[s.own].is(cInRecap) || s.ownHolds(cHash) || s.holds.has(cHash) && !r.edits || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
 			return
 		}
 		named = append(named, s.tokens[at].text)
@@ -34,7 +34,7 @@ func (r *report) readFiles(s *sentence) {
 		switch reading.outcome {
 		case created:
 			// Under a heading that names a file, "Added:" is of things in it too.
-			if at >= s.own || reading.predicate < s.own || !s.tokens[reading.predicate+1].is(cColon) {
+			if at >= s.own || reading.predicate < s.own || !s.tokens[reading.predicate+1].classes.meets(setOf(cColon, cFirm)) {
 				claim.Type = FileCreated
 			}
 		case gone:
@@ -43,6 +43,8 @@ func (r *report) readFiles(s *sentence) {
 			// Outside a code span, "read/write/" is as likely to be words cut by a line's end.
 			if t := &s.tokens[at]; strings.HasSuffix(t.text, "/") && !t.is(cCode) {
 				return
+			} else if t.is(cFolder) {
+				claim.Inferred, claim.Mentioned = true, true // what changed is something in it
 			}
 		}
 		f := r.add(s, at, reading.match, claim)
