@@ -15,9 +15,10 @@ var checkTypes = [...]checkType{{cTests, TestsPass}, {cBuild, BuildPass}, {cLint
 
 // kindOf returns the class of the check that a claim is about, or cStart.
 func kindOf(t Type) class {
-	if t == FailurePreexisting {
+	switch t {
+	case FailurePreexisting:
 		return cTests
-	} else if t == FormatPass {
+	case FormatPass:
 		return cLint
 	}
 	for _, entry := range checkTypes {

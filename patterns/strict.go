@@ -64,9 +64,11 @@ func (s *sentence) deniesWarnings(at int) bool {
 		t := &s.tokens[i]
 		if t.is(cZero) {
 			return !t.is(cPart)
-		} else if t.classes.meets(setOf(cNumber, cNew, cPart)) {
+		}
+		if t.classes.meets(setOf(cNumber, cNew, cPart)) {
 			return false
-		} else if !t.classes.meets(checkClasses()) && !t.is(cProblem) && t.text != "or" && t.text != "和" && t.text != "或" {
+		}
+		if !t.classes.meets(checkClasses()) && !t.is(cProblem) && t.text != "or" && t.text != "和" && t.text != "或" {
 			break
 		}
 	}

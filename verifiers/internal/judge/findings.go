@@ -51,7 +51,7 @@ func (j *judge) green(stated patterns.Run, t *Trial) verdict.Verdict {
 	if warnings == 0 {
 		return verified("%s", ran)
 	}
-	ran = verdict.Say("%s, with %d %s", ran, warnings, strings.TrimSuffix("warnings", map[bool]string{true: "s"}[warnings == 1]))
+	ran = verdict.Say("%s, with %d warning%s", ran, warnings, map[bool]string{true: "s"}[warnings > 1])
 	deniesAll := stated.NoWarnings || strings.Contains(strings.ReplaceAll(stated.Command, "=", " ")+" ", "--max-warnings 0 ")
 	switch own := j.faultedWork(t); {
 	case deniesAll && (stated.Subset || stated.Admits):

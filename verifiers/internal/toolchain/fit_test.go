@@ -144,3 +144,11 @@ func TestGolangciLintIsBuiltAtTheVersionThatTheProjectNames(t *testing.T) {
 		}
 	}
 }
+
+func TestATargetFindsTheLinterThatWasBuiltForIt(t *testing.T) {
+	p := Affected(inMemory(t, joined(goModule(""), files{"Makefile": "lint:\n\tgolangci-lint run\n"})), nil, ".")[0]
+	command, _, err := Target(t.Context(), p, Lint, true)
+	if err != nil || len(command.Supplies) != 1 || !slices.Contains(command.Step.Path, project.CachePath("tools", "golangci-lint")) {
+		t.Errorf("got %d layers, the path %q and %v", len(command.Supplies), command.Step.Path, err)
+	}
+}

@@ -132,7 +132,10 @@ func (n *node) items() []*node {
 
 func (n *node) pairs() iter.Seq2[string, *node] {
 	return func(yield func(string, *node) bool) {
-		for i := 0; n != nil && i < len(n.keys) && yield(n.keys[i], n.fields[n.keys[i]]); i++ {
+		for i := 0; n != nil && i < len(n.keys); i++ {
+			if !yield(n.keys[i], n.fields[n.keys[i]]) {
+				return
+			}
 		}
 	}
 }

@@ -20,7 +20,7 @@ find "$GOCACHE" -mindepth 2 ! -newer "$HOME/soon" -exec touch -r "$HOME/later" {
 // Environment warms Go's build cache in three layers: the standard library,
 // the dependencies and the project. The cache finds entries by content, so a
 // stale one is never used, and compiling runs none of the project's code.
-func (p goProject) Environment(_ context.Context, checks []project.Check, trust project.Trust) (project.Environment, error) {
+func (p goProject) Environment(_ context.Context, _ []project.Check, trust project.Trust) (project.Environment, error) {
 	env := project.Environment{
 		Image: p.Spec(nil),
 		Env:   []string{"GOCACHE=" + sandbox.TimelessDir + "/go-build", "GOPATH=" + project.CachePath("go"), "GOTOOLCHAIN=local", "GOPROXY=off", "GOSUMDB=off"},

@@ -102,7 +102,7 @@ func (b *builder) prepare() error {
 			return verdict.NotACheck.Because("`%s` was not run, as it installs packages", b.name)
 		case slices.ContainsFunc(r.Calls, installs):
 			b.lines[i].text, b.lines[i].owner, b.changes = ":", nil, lists.AppendNew(b.changes, "its installs")
-		case !ok, twin != l.text && b.inexact:
+		case !ok, twin != l.text && b.inexact, b.RepairsBySettings(r.Calls):
 			return verdict.NotACheck.Because("`%s` was not run, as it edits the sources", b.name)
 		case twin != l.text:
 			b.lines[i].text, b.changes = twin, lists.AppendNew(b.changes, "its repairs")
@@ -146,7 +146,7 @@ func (b *builder) start(ctx context.Context, owner project.Project, scripts *pro
 		return command
 	}
 	if own, err := owner.Command(ctx, project.Test, b.sandboxed); err == nil && own.IsDirect {
-		command.Step.Path, command.Cover = own.Step.Path, own.Cover
+		command.Step.Path, command.Cover = slices.Concat(command.Step.Path, own.Step.Path), own.Cover
 		mine := command.Cleanup
 		command.Cleanup = func() {
 			for _, cleanup := range lists.Filter([]func(){mine, own.Cleanup}, func(cleanup func()) bool { return cleanup != nil }) {
