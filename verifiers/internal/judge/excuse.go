@@ -111,6 +111,9 @@ func needsFile(name string) *verdict.Cause {
 }
 
 func needsVariable(v *inspect.Variable) *verdict.Cause {
+	if v.IsSecret {
+		return verdict.NeedsVariable.Because("it seems to need %s, a secret of the project's CI; set it here and pass --pass-env %[1]s", v.Name)
+	}
 	if v.File != "" {
 		return verdict.NeedsVariable.Because("it seems to need %s from %s, which git ignores and the sandbox leaves out; pass --include %[2]s or set sandbox.include", v.Name, v.File)
 	}
