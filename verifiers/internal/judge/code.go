@@ -68,15 +68,10 @@ func (j *judge) codeListed(claim patterns.Claim, c inspect.Code) verdict.Verdict
 	case hasTrace(c):
 		return unverifiable(verdict.NamedInWork, "%s, so it may be only mentioned; say outright whether it was added", v.Evidence)
 	case inPassing && j.alsoNames(claim, func(other inspect.Code) bool { return !hasTrace(other) && other.Similar == "" }),
-		claim.Bare && !j.listsWork(claim):
+		claim.Bare && !j.alsoNames(claim, isNewCode):
 		return unverifiable(verdict.OnlyListed, "%s, but the message may not be listing what was added; say outright whether it was", v.Evidence)
 	}
 	return v
-}
-
-// listsWork reports whether the rest of the message is borne out by the work. A qualified name is often a library's, so only other new names vouch for it.
-func (j *judge) listsWork(claim patterns.Claim) bool {
-	return j.alsoNames(claim, isNewCode) || !strings.ContainsAny(claim.Subject, ".:") && slices.ContainsFunc(j.Cases, isChangedFile)
 }
 
 func isNewCode(c inspect.Code) bool { return c.Gained != "" && c.IsNew }

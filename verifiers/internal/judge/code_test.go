@@ -49,8 +49,6 @@ func TestCodeAdded(t *testing.T) {
 		"a mention with no work":  {given: mention(c{}), with: with(func(e *Evidence) { e.Unchanged = true })},
 		"mentions of other code":  {given: mention(c{}), with: with(alsoLists(c{})), want: doubted(verdict.OnlyListed)},
 		"a label among new names": {given: label(c{}), with: with(alsoLists(fresh)), want: missing},
-		"a label beside a change": {given: label(c{}), with: with(func(e *Evidence) { e.Cases = append(e.Cases, Case{Facts: inspect.File{Differs: true}}) }), want: missing},
-		"a library's, beside one": {given: named("Yaml::Error", label(c{})), with: with(func(e *Evidence) { e.Cases = append(e.Cases, Case{Facts: inspect.File{Differs: true}}) }), want: doubted(verdict.OnlyListed)},
 		"a label among old names": {given: label(c{}), with: with(alsoLists(c{Standing: "a.js:1"})), want: doubted(verdict.OnlyListed)},
 	})
 }

@@ -16,11 +16,6 @@ func isUnmet(c Case) bool {
 	return isFile && !f.Differs && f.Removed == "" && f.Problem == nil
 }
 
-func isChangedFile(c Case) bool {
-	f, isFile := c.Facts.(inspect.File)
-	return isFile && f.Differs
-}
-
 // changedSiblings returns the message's other files that the work changed, if most of them are so.
 // A document that names f does not count: the message may be a summary of it.
 func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) (changed []string) {
