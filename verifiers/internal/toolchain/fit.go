@@ -54,6 +54,11 @@ func Fit(ctx context.Context, p Project, command Command, err error, r Request) 
 		return command, err
 	}
 
+	if p, ok := p.(comparer); ok && r.Check == Test {
+		if gap := p.Lacks(command.Calls, project.Empty(toolchains()).Read(".", r.Stated.Command).Calls); gap != nil {
+			return replace(command, Command{}), gap
+		}
+	}
 	tool = cmp.Or(mainCall(command.Calls, r.Check, r.Stated.Tool).Tool, tool)
 	has, _ = optionsOf(mainCall(command.Calls, r.Check, tool))
 	ci := ciFor(site, r.Check, tool, command)
@@ -74,6 +79,11 @@ func Fit(ctx context.Context, p Project, command Command, err error, r Request) 
 		return command, nil
 	}
 	return ci.apply(command, r, isQuoted), nil
+}
+
+// comparer is a project that knows when the calls that a claim quotes run more tests than its own.
+type comparer interface {
+	Lacks(own, quoted []project.Call) *verdict.Cause
 }
 
 // caller is a project that can run a tool itself: the one that is named or, with none, its own for the check.

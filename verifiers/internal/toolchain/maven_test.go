@@ -129,3 +129,15 @@ func TestMavenNamesAndSelectsTheTestsOfItsModulesOffline(t *testing.T) {
 		t.Errorf("%s gave %+v", narrowed.Line, s)
 	}
 }
+
+func TestMavenTestDoesNotAnswerForFailsafe(t *testing.T) {
+	const failsafe = "<build><plugins><plugin><artifactId>maven-failsafe-plugin</artifactId></plugin></plugins></build>"
+	for _, c := range []struct{ build, quoted, want string }{
+		{failsafe, "mvn verify", "Failsafe"}, {failsafe, "mvn test", "mvn test"}, {"", "mvn verify", "mvn test"},
+	} {
+		src := inMemory(t, files{"pom.xml": "<project>" + c.build + "</project>", "src/test/java/ATest.java": ""})
+		if _, got := fitted(t, src, Test, "All tests pass with `"+c.quoted+"`."); !strings.Contains(got, c.want) || strings.Contains(got, "Failsafe") != (c.want == "Failsafe") {
+			t.Errorf("%s: got %q", c.quoted, got)
+		}
+	}
+}

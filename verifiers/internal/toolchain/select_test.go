@@ -106,6 +106,9 @@ func TestSelectRunsOnlyTheChosenGradleTests(t *testing.T) {
 }
 
 func TestSelectRunsOnlyTheChosenJavaScriptTests(t *testing.T) {
+	if testing.Short() {
+		enginetest.Missing(t, "installing three runners is too slow for a short run")
+	}
 	enginetest.Need(t, "node", "npm")
 	const suite = `describe('a cart', () => {
 	for (const title of ['costs $1.5 (net) [x', "it's $(touch injected)"]) it(title, () => { throw new Error('red') })

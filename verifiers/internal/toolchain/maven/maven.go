@@ -131,6 +131,20 @@ func (p mavenProject) Command(_ context.Context, check project.Check, sandboxed 
 	return command.SelectingBy(func(ids []string) []string { return selecting(strings.Join(ids, ",")) }), nil
 }
 
+// Lacks finds a claim about Failsafe's tests, which only the phases after "test" run.
+func (p mavenProject) Lacks(own, quoted []project.Call) *verdict.Cause {
+	integrates := func(call project.Call) bool {
+		return call.Tool == "mvn" && slices.ContainsFunc(call.Args, func(arg string) bool { return arg == "verify" || arg == "install" || arg == "integration-test" })
+	}
+	hasFailsafe := func(dir string) bool {
+		return strings.Contains(p.Text(path.Join(dir, "pom.xml")), "maven-failsafe-plugin")
+	}
+	if slices.ContainsFunc(quoted, integrates) && !slices.ContainsFunc(own, integrates) && slices.ContainsFunc(reactor(p.Checkout, p.Dir()), hasFailsafe) {
+		return verdict.OtherCommand.Because("the claim covers Failsafe's integration tests, which `mvn test` does not run; set commands.test in .nuhuh.toml to `mvn verify`")
+	}
+	return nil
+}
+
 func selecting(tests string) []string {
 	return []string{"-Dtest=" + tests, "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"}
 }
