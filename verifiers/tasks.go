@@ -103,7 +103,7 @@ func (p *plan) assignNamed(ctx context.Context, c *judge.Case, check toolchain.C
 	}
 	// What the command's own words narrowed is now all that runs.
 	given := strings.Join(extra, " ")
-	c.Run.Scope = append(apart.Scope, lists.Filter(c.Run.Scope, func(word string) bool { return strings.Contains(given, word) })...)
+	c.Run.Scope = slices.Concat(apart.Scope, lists.Filter(c.Run.Scope, func(word string) bool { return strings.Contains(given, word) }))
 	if c.Run.Subset = c.Run.Subset && (c.Run.Scope != nil || c.Run.New || extra != nil); extra == nil {
 		c.Run.Command = ""
 	}

@@ -84,7 +84,8 @@ func (m *Makefile) read(text string) {
 		switch match := makeAssignment().FindStringSubmatch(bare); {
 		case fields[0] == "define":
 			start := i + 1
-			for i++; i < len(lines) && !strings.HasPrefix(strings.TrimSpace(lines[i]), "endef"); i++ {
+			for i < len(lines) && !strings.HasPrefix(strings.TrimSpace(lines[i]), "endef") {
+				i++
 			}
 			m.assign(strings.TrimRight(fields[1], ":="), "=", strings.ReplaceAll(strings.Join(lines[start:i], "\n"), "\\\n", " "), m.conditionals > 0)
 		case match != nil:
