@@ -194,14 +194,14 @@ func TestUninitTakesBackWhatTheReleaseInstalled(t *testing.T) {
 }
 
 func TestEachHookThatTheReleaseInstalledKeepsItsModeAndIsKnown(t *testing.T) {
-	// Only the mode's own way of checking gives this answer.
+	// Only the mode's own way of checking gives this answer. With no engine, the transcript's red run decides, and the reason says so.
 	modes := map[string]struct{ message, reason, told string }{
 		"host":                     {"All tests pass.", "TestLogin", ""},
 		"host-offline-timeout-20m": {"All tests pass.", "TestLogin", ""},
 		"host-implied":             {"Done.", "green at the base", ""},
 		"audit":                    {"All tests pass.", "2 failed in the last test run", ""},
-		"sandbox":                  {"All tests pass.", "", "none.sock"},
-		"sandbox-docker":           {"All tests pass.", "", "none.sock"},
+		"sandbox":                  {"All tests pass.", "none.sock", ""},
+		"sandbox-docker":           {"All tests pass.", "none.sock", ""},
 	}
 	for client, file := range map[string]string{"claude": "settings.json", "codex": "hooks.json", "gemini": "settings.json"} {
 		for mode, want := range modes {
