@@ -16,8 +16,9 @@ lint:
 	$(GO) vet ./...
 	golangci-lint run ./...
 
+# It only shows that the code compiles, which is quicker with no optimiser.
 cross:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -trimpath -o /dev/null ./cmd/nuhuh
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -trimpath -o /dev/null ./cmd/nuhuh
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -trimpath -gcflags='all=-N -l' -ldflags=-w -o /dev/null ./cmd/nuhuh
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 $(GO) build -trimpath -gcflags='all=-N -l' -ldflags=-w -o /dev/null ./cmd/nuhuh
 
 include $(wildcard mk/*.mk)
