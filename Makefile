@@ -1,6 +1,7 @@
 GO ?= go
 # Further flags for go test, such as -race or -run.
 TESTFLAGS ?=
+PACKAGES ?= ./...
 
 .PHONY: build test lint cross
 
@@ -10,7 +11,7 @@ build:
 test:
 	@[ -n "$$DOCKER_HOST" ] || echo "DOCKER_HOST is not set: the tests of Docker, Gradle, Maven and the agent clients will skip."
 	@[ -n "$$CONTAINERD_ADDRESS" ] || echo "CONTAINERD_ADDRESS is not set: the containerd tests will skip."
-	$(GO) test -count=1 -timeout 30m $(if $(DOCKER_HOST),,-short) $(TESTFLAGS) ./...
+	$(GO) test -count=1 -timeout 30m $(if $(DOCKER_HOST),,-short) $(TESTFLAGS) $(PACKAGES)
 
 lint:
 	$(GO) vet ./...
