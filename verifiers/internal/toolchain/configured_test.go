@@ -76,7 +76,10 @@ func TestPytestWithoutItsCacheIsNotToldWhereToKeepOne(t *testing.T) {
 func TestAConfiguredLineRunsATargetThatAFolderIsNamedAfter(t *testing.T) {
 	enginetest.Need(t, "make")
 	p := projecttest.New(t, files{"Makefile": "build:\ntests:\n\tsh tests/run.sh\n", "tests/run.sh": "echo red; exit 1\n"})
-	configuredOnHost(t, p, "make tests").wantFault(t, "red")
+	for _, outer := range []string{"", "s -- VERBOSE=1", " -- VERBOSE=1"} {
+		t.Setenv("MAKEFLAGS", outer)
+		configuredOnHost(t, p, "make tests").wantFault(t, "red")
+	}
 }
 
 // The user's own line may install what it likes.

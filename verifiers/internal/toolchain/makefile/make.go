@@ -83,7 +83,13 @@ func freshen(d *project.Draft) {
 	if d.ByUser && slices.ContainsFunc(d.Scripts.Tasks, func(v project.Visit) bool {
 		return v.IsNamed && v.Runner.Name == "make" && (v.Name == string(d.Check) || len(d.Under(path.Join(v.Home, v.Name))) > 0) && isShadowed(d.Checkout, v.Home, v.Name)
 	}) {
-		d.Extend("MAKEFLAGS", os.Getenv("MAKEFLAGS"), "--always-make")
+		// A make that started nuhuh lists its variables after "--", where an option would be lost.
+		flags, variables, _ := strings.Cut(" "+os.Getenv("MAKEFLAGS"), " -- ")
+		options := "--always-make"
+		if variables != "" && !d.Sandboxed {
+			options += " -- " + variables
+		}
+		d.Extend("MAKEFLAGS", flags, options)
 	}
 }
 
