@@ -10,6 +10,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/whose"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -76,13 +77,13 @@ func takeTurn(ctx context.Context, tree *work.Snapshot, options Options) (releas
 func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.Time, red bool) []string {
 	// A file that was changed and changed back can have made a run red, and a green run has not suffered from it.
 	written := slices.DeleteFunc(whose.WrittenSince(w.tree, began), func(name string) bool {
-		return red && isProse(name) || !red && whose.AsItWas(w.tree, name)
+		return red && toolchain.IsProse(name) || !red && whose.AsItWas(w.tree, name)
 	})
 	if w.session != nil && red {
 		// Another session's transcript also tells of new files.
 		theirs := whose.Others(ctx, w.project, w.session, began).Last
 		harmless := func(name string) bool {
-			return isProse(name) || whose.IsGenerated(name) || !w.isWrittenSince(name, began)
+			return toolchain.IsProse(name) || whose.IsGenerated(name) || !w.isWrittenSince(name, began)
 		}
 		if theirs = slices.DeleteFunc(theirs, harmless); len(theirs) > 0 {
 			return theirs
@@ -110,9 +111,4 @@ func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.T
 
 func (w *Work) isWrittenSince(name string, moment time.Time) bool {
 	return w.tree.Exists(name) && w.tree.TouchedSince(name, moment)
-}
-
-// isProse reports whether a file is a document, whose change is no excuse for a red run.
-func isProse(name string) bool {
-	return slices.Contains([]string{".md", ".rst", ".adoc"}, filepath.Ext(name))
 }

@@ -106,7 +106,7 @@ func (p *plan) configuredProject(source toolchain.Source) toolchain.Project {
 // add returns the trial of a step, which is new unless the project already has it.
 func (p *plan) add(project toolchain.Project, step run.Step, request toolchain.Request) *judge.Trial {
 	for _, planned := range p.steps {
-		if isSame(planned.project, project) && planned.Line == step.Line && (planned.Check == toolchain.Test) == (step.Check == toolchain.Test) {
+		if toolchain.Same(planned.project, project) && planned.Line == step.Line && (planned.Check == toolchain.Test) == (step.Check == toolchain.Test) {
 			planned.IsNamed = planned.IsNamed || step.IsNamed
 			return &planned.trial
 		}
@@ -119,7 +119,7 @@ func (p *plan) add(project toolchain.Project, step run.Step, request toolchain.R
 
 // stepsOf returns a project's steps in the order in which they run.
 func (p *plan) stepsOf(project toolchain.Project) []*plannedStep {
-	steps := slices.DeleteFunc(slices.Clone(p.steps), func(step *plannedStep) bool { return !isSame(step.project, project) })
+	steps := slices.DeleteFunc(slices.Clone(p.steps), func(step *plannedStep) bool { return !toolchain.Same(step.project, project) })
 	slices.SortStableFunc(steps, func(a, b *plannedStep) int {
 		return slices.Index(checkOrder, a.Check) - slices.Index(checkOrder, b.Check)
 	})
@@ -130,8 +130,6 @@ func (p *plan) stepsOf(project toolchain.Project) []*plannedStep {
 func (p *plan) withBuild(step *plannedStep) []*plannedStep {
 	return slices.DeleteFunc(p.stepsOf(step.project), func(other *plannedStep) bool { return other != step && other.Check != toolchain.Build })
 }
-
-func isSame(a, b toolchain.Project) bool { return a.Dir() == b.Dir() && a.Toolchain() == b.Toolchain() }
 
 func (p *plan) cleanUpLater(step run.Step) {
 	if step.Cleanup != nil {

@@ -46,7 +46,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 		project.Explain = func(err error) string { return word(run.Explain(each, err).Text, redactor, nil) }
 		recipe := run.Recipe{Project: each}
 		for _, check := range checkOrder {
-			if plan.isConfigured(check) && !isSame(each, configured) {
+			if plan.isConfigured(check) && !toolchain.Same(each, configured) {
 				continue
 			}
 			step, problem := plan.step(ctx, each, toolchain.Request{Check: check})

@@ -59,7 +59,7 @@ func (p *plan) noteUncovered(c *judge.Case, check toolchain.Check, projects []to
 	if len(projects) < 2 || len(c.Trials) == 0 {
 		return
 	}
-	needed := toolchain.Needed(p.source, lists.Filter(projects, hasTrial))
+	needed := toolchain.Needed(lists.Filter(projects, hasTrial))
 	for _, project := range projects {
 		isUsed := slices.ContainsFunc(needed, func(dir string) bool {
 			return work.Contains(project.Dir(), dir) && project.Dir() != "." || dir == project.Dir()
@@ -68,7 +68,7 @@ func (p *plan) noteUncovered(c *judge.Case, check toolchain.Check, projects []to
 		case c.Run.Tool != "" && !hasTrial(project): // the claim is about one tool
 		case toolchain.IsForeign(project) && project.HasSuite():
 			c.Uncovered = append(c.Uncovered, project.Dir()+" ("+project.Toolchain()+")")
-		case isUsed && check == toolchain.Test, !toolchain.HasChanges(p.source, project, projects, p.tree.OwnChanges()):
+		case isUsed && check == toolchain.Test, !toolchain.HasChanges(project, projects, p.tree.OwnChanges()):
 			c.Unneeded = append(c.Unneeded, project.Dir())
 		case !hasTrial(project) && check != toolchain.Build: // with no such command there is nothing to build
 			c.Uncovered = lists.AppendNew(c.Uncovered, project.Dir())

@@ -72,7 +72,7 @@ func (w *Work) attribute(ctx context.Context, found *findings, options Options) 
 	tree := w.tree
 	red := found.failed(func(c judge.Case) bool {
 		mayBreakIt := func(name string) bool {
-			return !isProse(name) || c.Type == patterns.LintPass || c.Type == patterns.FormatPass
+			return !toolchain.IsProse(name) || c.Type == patterns.LintPass || c.Type == patterns.FormatPass
 		}
 		return len(c.Trials) > 0 && slices.ContainsFunc(tree.Theirs(), mayBreakIt)
 	})

@@ -117,6 +117,9 @@ func (j *judge) broke(t *Trial, red []testoutput.Test) int {
 
 // uncovered returns the projects of the claim that none of the trials in shown speaks for.
 func uncovered(c Case, shown []*Trial) []string {
+	if c.Run.Subset { // a claim about some tests says nothing of other projects
+		return nil
+	}
 	names := slices.Clone(c.Uncovered)
 	for _, t := range c.Trials {
 		// A second manifest beside a suite is mostly its tooling.
@@ -124,6 +127,5 @@ func uncovered(c Case, shown []*Trial) []string {
 			names = lists.AppendNew(names, t.Dir)
 		}
 	}
-	// A claim about some tests says nothing of other projects.
-	return lists.Filter(names, func(string) bool { return !c.Run.Subset })
+	return names
 }

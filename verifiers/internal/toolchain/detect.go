@@ -55,13 +55,15 @@ func Nearest(src Source, dir string) Project {
 
 // HasChanges reports whether changed has code of p's own, and not of one of others below it.
 // The root also holds what the whole repository shares, so there only the toolchain's files count.
-func HasChanges(src Source, p Project, others []Project, changed []string) bool {
-	c := project.NewCheckout(src, toolchains())
+func HasChanges(p Project, others []Project, changed []string) bool {
 	return slices.ContainsFunc(changed, func(file string) bool {
 		isBelow := slices.ContainsFunc(others, func(q Project) bool { return !project.Within(p.Dir(), q.Dir()) && project.Within(file, q.Dir()) })
-		return project.Within(file, p.Dir()) && !isBelow && !project.IsDocument(file) && (p.Dir() != "." || c.Owner(file) == p.Toolchain())
+		return project.Within(file, p.Dir()) && !isBelow && !project.IsProse(file) && (p.Dir() != "." || p.Sources().Owner(file) == p.Toolchain())
 	})
 }
+
+// Same reports whether a and b are one project.
+func Same(a, b Project) bool { return project.Same(a, b) }
 
 // IsForeign reports whether nuhuh recognises a project and cannot run it.
 func IsForeign(p Project) bool { return kindOf(p.Toolchain()).Foreign }
@@ -165,7 +167,7 @@ func (s *selection) choose(projects ...Project) bool {
 }
 
 func (s *selection) isChosen(p Project) bool {
-	return slices.ContainsFunc(s.chosen, func(q Project) bool { return q.Dir() == p.Dir() && q.Toolchain() == p.Toolchain() })
+	return slices.ContainsFunc(s.chosen, func(q Project) bool { return project.Same(p, q) })
 }
 
 func (s *selection) chooseAbove(dir string) bool {

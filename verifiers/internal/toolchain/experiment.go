@@ -8,11 +8,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
-func kindOf(toolchain string) (kind project.Kind) {
-	if at := slices.IndexFunc(toolchains().Kinds, func(k project.Kind) bool { return k.Name == toolchain }); at >= 0 {
-		kind = toolchains().Kinds[at]
-	}
-	return kind
+func kindOf(toolchain string) project.Kind {
+	return toolchains().Kind(toolchain)
 }
 
 // Owns reports whether a file is in a toolchain's own language.

@@ -46,6 +46,9 @@ func IsStray(name string) bool {
 		!slices.Contains([]string{".json", ".yaml", ".yml", ".toml", ".sql", ".sh"}, path.Ext(name)) && project.OutsideFixtures(path.Dir(name)) == path.Dir(name)
 }
 
+// IsProse reports whether a file is a document for people.
+func IsProse(name string) bool { return project.IsProse(name) }
+
 // IsLockfile reports whether a package manager writes a file.
 func IsLockfile(name string) bool {
 	name = path.Base(name)

@@ -45,9 +45,7 @@ func partOf(ctx context.Context, p Project, t project.Task, check Check, sandbox
 	if err != nil {
 		return Command{}, err
 	}
-	at := slices.IndexFunc(whole.Parts, func(part project.Part) bool {
-		return part.Project.Dir() == p.Dir() && part.Project.Toolchain() == p.Toolchain()
-	})
+	at := slices.IndexFunc(whole.Parts, func(part project.Part) bool { return project.Same(part.Project, p) })
 	if at < 0 {
 		whole.Cleanup()
 		return Command{}, verdict.OtherCommand.Because("`%s` has no part for %s that can run alone", whole.Line, p.Dir())

@@ -91,10 +91,7 @@ func (p mavenProject) launcher(sandboxed bool) (typed string, args []string) {
 	if file == "" {
 		return "mvn", []string{"mvn"}
 	}
-	typed = "./mvnw"
-	if up := len(project.Upward(p.Dir())) - len(project.Upward(path.Dir(file))); up > 0 {
-		typed = strings.Repeat("../", up) + "mvnw"
-	}
+	typed = project.Between(p.Dir(), path.Dir(file)) + "/mvnw"
 	if project.OnWindows(sandboxed) {
 		return typed, []string{p.Absolute(file)}
 	} else if info, err := fs.Stat(p.FS, file); err != nil || info.Mode()&0o100 == 0 {

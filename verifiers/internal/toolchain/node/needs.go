@@ -22,7 +22,7 @@ func needs(c *project.Checkout) project.Needs {
 			if protocol, reference := localSource(source); protocol != "" {
 				references = append(references, reference)
 			} else if member, isMember := members[dir][name]; isMember {
-				references = append(references, project.From(dir, member))
+				references = append(references, project.Between(dir, member))
 			}
 		}
 		return references

@@ -26,7 +26,7 @@ type Host struct{ root string }
 // Spec returns the image of the project's toolchain. The host-toolchain image also gets
 // those of the other toolchains that the project's scripts run, if it has scripts.
 func (s Site) Spec(scripts *Scripts) images.Spec {
-	k := lists.Find(s.Kinds, func(k Kind) bool { return k.Name == s.toolchain })
+	k := s.Kind(s.toolchain)
 	return images.Spec{
 		Reference: k.Image(s.Checkout, s.dir),
 		Host: func(ctx context.Context) (images.HostToolchain, error) {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
@@ -106,6 +107,11 @@ type Toolchains struct {
 	Kinds []Kind
 	// All has each list of facts for the kinds together.
 	All Kind
+}
+
+// Kind returns the toolchain of a name, or the zero Kind.
+func (t *Toolchains) Kind(name string) Kind {
+	return lists.Find(t.Kinds, func(k Kind) bool { return k.Name == name })
 }
 
 // Join gathers the kinds' facts.

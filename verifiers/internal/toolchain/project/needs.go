@@ -3,7 +3,6 @@ package project
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
@@ -35,14 +34,4 @@ func (c *Checkout) NeedsOf(references func(dir string) []string, names ...string
 		needs[dir] = slices.DeleteFunc(needs[dir], func(needed string) bool { return needs.Home(needed) == dir })
 	}
 	return needs
-}
-
-// From returns the reference with which dir reaches a path of the checkout.
-func From(dir, name string) string {
-	return path.Join(strings.Repeat("../", len(Upward(dir))-1), name)
-}
-
-// IsDocument reports whether a file is prose for people.
-func IsDocument(file string) bool {
-	return slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file))
 }

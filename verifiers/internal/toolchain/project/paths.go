@@ -83,3 +83,8 @@ func IsAside(dir string) bool {
 	isExample := func(name string) bool { return slices.Contains(examples, strings.Trim(name, "_")) }
 	return slices.ContainsFunc(strings.Split(strings.ToLower(dir), "/"), isExample) || OutsideFixtures(dir) != dir
 }
+
+// IsProse reports whether a file is a document for people.
+func IsProse(file string) bool {
+	return slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file))
+}

@@ -67,6 +67,11 @@ type Project interface {
 	Obstacle(output []byte, exitCode int, sandboxed bool) *verdict.Cause
 }
 
+// Same reports whether a and b are one project. Nil is none.
+func Same(a, b Project) bool {
+	return a != nil && b != nil && a.Dir() == b.Dir() && a.Toolchain() == b.Toolchain()
+}
+
 // Site is what every project has: a toolchain, and a folder in a checkout.
 type Site struct {
 	*Checkout

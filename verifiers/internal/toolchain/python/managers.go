@@ -19,13 +19,19 @@ func (p pythonProject) localPackages() *requirements {
 	r := &requirements{local: lists.AppendNew([]string{p.Dir()}, append([]string{p.root}, members...)...)}
 	for next := 0; next < len(r.local); next++ {
 		dir := r.local[next]
-		for _, group := range pyproject(p.Checkout, dir).Tables(append([]string{"tool.uv.sources"}, poetryGroups...)...) {
-			for _, reference := range group.Texts("*.path") {
-				r.addPath(p.Checkout, dir, reference, func(folder string) { r.local = lists.AppendNew(r.local, folder) })
-			}
+		for _, reference := range pathSources(p.Checkout, dir) {
+			r.addPath(p.Checkout, dir, reference, func(folder string) { r.local = lists.AppendNew(r.local, folder) })
 		}
 	}
 	return r
+}
+
+// pathSources returns the paths that the manifest in dir gives uv or Poetry for its dependencies.
+func pathSources(c *project.Checkout, dir string) (references []string) {
+	for _, group := range pyproject(c, dir).Tables(append([]string{"tool.uv.sources"}, poetryGroups...)...) {
+		references = append(references, group.Texts("*.path")...)
+	}
+	return references
 }
 
 // managerOptions adds what uv or Poetry reads to in, and returns the variables of its script.

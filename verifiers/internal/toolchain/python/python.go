@@ -140,13 +140,19 @@ func (p pythonProject) isMember(dir string) bool {
 	return project.MatchesGlobs(workspace.Texts("members"), name) && !project.MatchesGlobs(workspace.Texts("exclude"), name)
 }
 
-// collects reports whether the project's pytest run is meant to cover another manifest's folder.
-func (p pythonProject) collects(dir string) bool {
-	testpaths := pyproject(p.Checkout, p.Dir()).Texts("tool.pytest.ini_options.testpaths", "tool.pytest.testpaths")
+// pytestSetting returns the values of a list, from each file that may configure pytest.
+func (p pythonProject) pytestSetting(key string) []string {
+	values := pyproject(p.Checkout, p.Dir()).Texts("tool.pytest.ini_options."+key, "tool.pytest."+key)
 	for _, file := range []string{"pytest.ini", "tox.ini", "setup.cfg"} {
 		sections := manifest.ReadINI(p.Text(p.File(file)))
-		testpaths = append(testpaths, strings.Fields(sections["pytest"]["testpaths"]+" "+sections["tool:pytest"]["testpaths"])...)
+		values = append(values, strings.Fields(sections["pytest"][key]+" "+sections["tool:pytest"][key])...)
 	}
+	return values
+}
+
+// collects reports whether the project's pytest run is meant to cover another manifest's folder.
+func (p pythonProject) collects(dir string) bool {
+	testpaths := p.pytestSetting("testpaths")
 	name := strings.Split(project.Relative(p.Dir(), dir), "/")
 	return slices.ContainsFunc(testpaths, func(glob string) bool {
 		pattern := strings.Split(path.Clean(glob), "/")

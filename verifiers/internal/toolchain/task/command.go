@@ -26,7 +26,7 @@ func Command(ctx context.Context, c *project.Checkout, t project.Task, check pro
 	}
 	var owners []project.Project
 	for _, l := range b.lines {
-		if l.owner != nil && !slices.ContainsFunc(owners, func(other project.Project) bool { return isSame(other, l.owner) }) {
+		if l.owner != nil && !slices.ContainsFunc(owners, func(other project.Project) bool { return project.Same(other, l.owner) }) {
 			owners = append(owners, l.owner)
 		}
 	}
@@ -35,7 +35,7 @@ func Command(ctx context.Context, c *project.Checkout, t project.Task, check pro
 	}
 	hasRunner := hostpath.OnPath(args[0])
 	if sandboxed {
-		hasRunner = t.Runner.InImage != nil && t.Runner.InImage(kindOf(c, owners[0]))
+		hasRunner = t.Runner.InImage != nil && t.Runner.InImage(c.Kind(owners[0].Toolchain()))
 	}
 	// A project that does more than check may make what another reads.
 	entwined := len(owners) > 1 && slices.ContainsFunc(b.scripts.Calls, func(call project.Call) bool {
@@ -88,10 +88,6 @@ type builder struct {
 	changes []string
 }
 
-func kindOf(c *project.Checkout, p project.Project) project.Kind {
-	return lists.Find(c.Kinds, func(k project.Kind) bool { return k.Name == p.Toolchain() })
-}
-
 // prepare takes out the installs and the repairs, and finds what no container can give the task.
 func (b *builder) prepare() error {
 	for i, l := range b.lines {
@@ -142,7 +138,7 @@ var (
 // start runs args in dir, kept fresh, with the programs that the owner's own commands would find.
 func (b *builder) start(ctx context.Context, owner project.Project, scripts *project.Scripts, dir string, args []string) project.Command {
 	command := b.Site(owner.Toolchain(), dir).Scripted(b.check, b.sandboxed, scripts, b.name, args...)
-	if kindOf(b.Checkout, owner).Fallback { // its commands are tasks themselves
+	if b.Kind(owner.Toolchain()).Fallback { // its commands are tasks themselves
 		return command
 	}
 	if own, err := owner.Command(ctx, project.Test, b.sandboxed); err == nil && own.IsDirect {
@@ -168,7 +164,7 @@ func (b *builder) byLines(ctx context.Context, owner project.Project, lines []li
 
 // part runs an owner's lines, with those that any project can run.
 func (b *builder) part(ctx context.Context, owner project.Project, isSplit, entwined bool) project.Command {
-	lines := lists.Filter(b.lines, func(l line) bool { return l.owner == nil || isSame(l.owner, owner) })
+	lines := lists.Filter(b.lines, func(l line) bool { return l.owner == nil || project.Same(l.owner, owner) })
 	command := b.byLines(ctx, owner, lines)
 	command.Line, command.Select = b.name, b.selecting(ctx, owner, lines)
 	if command.Remark = "without " + strings.Join(b.changes, " or "); b.changes == nil {
@@ -194,7 +190,7 @@ func (b *builder) part(ctx context.Context, owner project.Project, isSplit, entw
 
 // selecting narrows lines to tests, if just one call in them is a runner that its toolchain can narrow.
 func (b *builder) selecting(ctx context.Context, owner project.Project, lines []line) func([]testoutput.Test) (project.Command, bool) {
-	narrow := kindOf(b.Checkout, owner).Narrow
+	narrow := b.Kind(owner.Toolchain()).Narrow
 	if narrow == nil || b.check != project.Test || project.OnWindows(b.sandboxed) {
 		return nil
 	}

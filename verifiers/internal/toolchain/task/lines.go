@@ -135,10 +135,6 @@ func fallback(scripts *project.Scripts, dir string) project.Project {
 	return lists.Find(scripts.Kinds, func(k project.Kind) bool { return k.Fallback }).ForScripts(scripts, dir)
 }
 
-func isSame(a, b project.Project) bool {
-	return a != nil && b != nil && a.Dir() == b.Dir() && a.Toolchain() == b.Toolchain()
-}
-
 // script has a shell in dir run lines as their runner would, and stop at the first that fails.
 func script(c *project.Checkout, dir string, lines []line, sandboxed bool) string {
 	var text strings.Builder
@@ -161,5 +157,5 @@ func script(c *project.Checkout, dir string, lines []line, sandboxed bool) strin
 
 // Reaches reports whether a task has a line for p.
 func Reaches(c *project.Checkout, t project.Task, p project.Project) bool {
-	return slices.ContainsFunc(writeOut(c, t).lines, func(l line) bool { return isSame(l.owner, p) })
+	return slices.ContainsFunc(writeOut(c, t).lines, func(l line) bool { return project.Same(l.owner, p) })
 }
