@@ -1,11 +1,13 @@
 package patterns
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -62,14 +64,22 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1
 	}
 	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size*2/3+256)}}
-	// Every stop waits for this, so the words and the rules are compiled side by side.
-	listed := make(chan error, 1)
-	go func() { listed <- lang.addWords(f.Words) }()
-	compiler := ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/3)}
-	if err := errors.Join(lang.addRules(f.Rules, &compiler), <-listed); err != nil {
+	// Every stop waits for this, so the words and two halves of the rules are compiled side by side.
+	var halves [2]ruleCompiler
+	var errs [len(halves)]error
+	var compiling sync.WaitGroup
+	for half := range halves {
+		compiling.Go(func() {
+			halves[half] = ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/5)}
+			errs[half] = lang.addRules(f.Rules, &halves[half], func(s section) bool { return int(s)%len(halves) == half })
+		})
+	}
+	err := lang.addWords(f.Words)
+	compiling.Wait()
+	if err := cmp.Or(err, errs[0], errs[1]); err != nil {
 		return nil, err
 	}
-	for _, word := range compiler.spelled {
+	for _, word := range slices.Concat(halves[0].spelled, halves[1].spelled) {
 		lang.words.add(word, nil)
 	}
 	return lang, nil
@@ -97,11 +107,13 @@ func (lang *language) addWords(lists map[string]string) error {
 	return nil
 }
 
-func (lang *language) addRules(bySection map[string]string, compiler *ruleCompiler) error {
+func (lang *language) addRules(bySection map[string]string, compiler *ruleCompiler, takes func(section) bool) error {
 	for name, lines := range bySection {
 		section := section(slices.IndexFunc(sectionTable[:], func(entry sectionEntry) bool { return entry.name == name }))
 		if section < 0 {
 			return fmt.Errorf("unknown rule section %q", name)
+		} else if !takes(section) {
+			continue
 		}
 		lang.rules[section] = make([]rule, 0, strings.Count(lines, "\n")+1)
 		for line := range strings.Lines(lines) {
