@@ -11,11 +11,12 @@ build:
 test:
 	@[ -n "$$DOCKER_HOST" ] || echo "DOCKER_HOST is not set: the tests of Docker, Gradle, Maven and the agent clients will skip."
 	@[ -n "$$CONTAINERD_ADDRESS" ] || echo "CONTAINERD_ADDRESS is not set: the containerd tests will skip."
-	$(GO) test -count=1 -timeout 30m $(if $(DOCKER_HOST),,-short) $(TESTFLAGS) $(PACKAGES)
+	$(GO) test -count=1 -vet=off -timeout 30m $(if $(DOCKER_HOST),,-short) $(TESTFLAGS) $(PACKAGES)
 
+# The linter's cache holds whole paths, so one that checkouts share reports files of another, or of one that is gone.
 lint:
 	$(GO) vet ./...
-	golangci-lint run ./...
+	GOLANGCI_LINT_CACHE='$(CURDIR)/bin/lint-cache' golangci-lint run ./...
 
 # It only shows that the code compiles, which is quicker with no optimiser.
 cross:
