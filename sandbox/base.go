@@ -5,20 +5,14 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 
 	"github.com/nuhuh-dev/nuhuh/images"
-	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
 // The base is the lowest layer. It gives an image what every container needs:
 // an account for the user, the sandbox's folders, and a name for loopback.
-
-// hosts has no IPv6 localhost: a client that tried it first, on its way to a
-// test's own IPv4 server, would be counted as a blocked connection.
-const hosts = "127.0.0.1 localhost " + backend.Hostname + "\n::1 ip6-localhost ip6-loopback\n"
 
 // baseScript is the only thing that ever runs as root, and sees nothing of the project.
 const baseScript = `
@@ -66,7 +60,7 @@ func (e *Engine) buildBase(ctx context.Context, image *images.Image, key string)
 	passwd, group := e.account()
 	err := e.runScript(ctx, backend.Container{
 		Root: image.ID, Labels: labels, Capabilities: []string{"CHOWN", "DAC_OVERRIDE", "FOWNER"}, Keep: func() bool { return true },
-	}, baseScript, strconv.Itoa(e.user), passwd, group, hosts)
+	}, baseScript, strconv.Itoa(e.user), passwd, group, backend.HostsFile(nil))
 	if err != nil && !mentionsFullDisk([]byte(err.Error())) {
 		return fmt.Errorf("%w; the image must suit linux/%s and have sh, tar and the usual file tools", err, e.info.Architecture)
 	}
@@ -80,7 +74,7 @@ func (e *Engine) baseFiles() []images.File {
 		{Path: "/etc/", Mode: 0o755},
 		{Path: "/etc/passwd", Mode: 0o644, Content: "root:x:0:0:root:/root:/bin/sh\nnobody:x:65534:65534:nobody:/:/bin/false\n" + passwd + "\n"},
 		{Path: "/etc/group", Mode: 0o644, Content: "root:x:0:\nnogroup:x:65534:\n" + group + "\n"},
-		{Path: "/etc/hosts", Mode: 0o644, Content: hosts},
+		{Path: "/etc/hosts", Mode: 0o644, Content: backend.HostsFile(nil)},
 		{Path: "/etc/resolv.conf", Mode: 0o644},
 		{Path: "/etc/nsswitch.conf", Mode: 0o644, Content: "passwd: files\ngroup: files\nhosts: files dns\n"},
 		{Path: "/tmp/", Mode: 0o1777},
@@ -92,13 +86,4 @@ func (e *Engine) baseFiles() []images.File {
 		{Path: WorkDir + "/", Mode: 0o755, Owner: e.user},
 		{Path: CacheDir + "/", Mode: 0o755, Owner: e.user},
 	}
-}
-
-// writeHostsFile puts hosts in dir, whole or not at all.
-func writeHostsFile(dir string) (string, error) {
-	path := filepath.Join(dir, "hosts")
-	if content, err := os.ReadFile(path); err == nil && string(content) == hosts {
-		return path, os.Chmod(path, 0o644)
-	}
-	return path, statefile.Write(path, []byte(hosts), 0o644)
 }

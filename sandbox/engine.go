@@ -173,10 +173,8 @@ func (e *Engine) begin(ctx context.Context) {
 		if end, err := e.leases.Lease(steady, e.session); err == nil {
 			e.endLease = end
 		}
-		if engine, ok := e.backend.(*docker.Engine); ok && e.SharesDisk() {
-			if file, err := writeHostsFile(string(e.leases)); err == nil {
-				engine.UseHostsFile(file)
-			}
+		if engine, ok := e.backend.(*docker.Engine); ok {
+			engine.KeepHostsIn(string(e.leases))
 		}
 		e.sweeping.Go(func() {
 			defer cancel()

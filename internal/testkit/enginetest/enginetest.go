@@ -22,6 +22,13 @@ func Containerd(t testing.TB) string {
 	return address(t, "CONTAINERD_ADDRESS")
 }
 
+// UseDisklessDocker makes the test's Docker one that shares no disk with this machine, as Docker Desktop's.
+// Its containers know this machine as host.docker.internal, which is 127.0.0.2.
+func UseDisklessDocker(t testing.TB) {
+	t.Helper()
+	t.Setenv("DOCKER_HOST", address(t, "NUHUH_TEST_DISKLESS_DOCKER_HOST"))
+}
+
 // Need requires programs on PATH. A short run leaves out the JVM's build tools and the agent clients, which take most of the time.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()

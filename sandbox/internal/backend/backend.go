@@ -4,6 +4,8 @@ package backend
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/images"
@@ -24,6 +26,16 @@ const (
 
 // Hostname is the name of a container that has no network.
 const Hostname = "sandbox"
+
+// HostsFile returns /etc/hosts for a container with no network. It has no IPv6 localhost: a client that
+// tried it first, on its way to a test's own IPv4 server, would be counted as a blocked connection.
+func HostsFile(hosts map[string]string) string {
+	file := "127.0.0.1 localhost " + Hostname + "\n::1 ip6-localhost ip6-loopback\n"
+	for _, name := range slices.Sorted(maps.Keys(hosts)) {
+		file += hosts[name] + " " + name + "\n"
+	}
+	return file
+}
 
 // SharedMemory is the size of /dev/shm. Browsers crash in the usual 64 MiB.
 const SharedMemory = 1 << 30
@@ -77,8 +89,10 @@ type Container struct {
 	Capabilities []string
 	Mounts       []images.Mount
 	// Memory lists folders that are held in memory, and so are never part of a layer.
-	Memory      []string
-	Network     bool
+	Memory  []string
+	Network bool
+	// Hosts maps further names to their addresses, in a container with no Network.
+	Hosts       map[string]string
 	MemoryBytes int64
 	Processes   int64
 

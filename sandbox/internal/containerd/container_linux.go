@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/containerd/errdefs/pkg/errgrpc"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
@@ -52,6 +54,11 @@ func (e *engine) Run(ctx context.Context, c backend.Container) error {
 }
 
 func (e *engine) create(ctx context.Context, c backend.Container) (client.Task, *cio.DirectIO, error) {
+	dir := pipesDir(c.Name)
+	hosts := filepath.Join(dir, "hosts")
+	if !c.Network {
+		c.Mounts = append(slices.Clip(c.Mounts), images.Mount{Source: hosts, Target: "/etc/hosts"})
+	}
 	// The record comes before its snapshot, so that there is never a snapshot that no label leads to.
 	container, err := e.client.NewContainer(ctx, c.Name,
 		client.WithRuntime(defaults.DefaultRuntime, nil),
@@ -68,8 +75,11 @@ func (e *engine) create(ctx context.Context, c backend.Container) (client.Task, 
 		return nil, nil, err
 	}
 
-	dir := pipesDir(c.Name)
 	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, nil, err
+	}
+	// The mode is set apart, as the umask may be strict.
+	if err := errors.Join(os.WriteFile(hosts, []byte(backend.HostsFile(c.Hosts)), 0o600), os.Chmod(hosts, 0o644)); err != nil {
 		return nil, nil, err
 	}
 	pipes := cio.Config{Stdin: filepath.Join(dir, "in"), Stdout: filepath.Join(dir, "out"), Stderr: filepath.Join(dir, "err")}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
@@ -16,14 +15,6 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
-
-// UseHostsFile names a file on this machine to serve as /etc/hosts. With one, Docker
-// need not set up the "none" network, which is a third of an empty container's time.
-func (e *Engine) UseHostsFile(path string) {
-	if e.info.Kind == "docker" && e.info.SharesDisk && !e.selinux && !e.info.RemapsUsers {
-		e.hostsFile.Store(&path)
-	}
-}
 
 // Run runs a container, and saves it as a layer if it is to be kept.
 func (e *Engine) Run(ctx context.Context, c backend.Container) error {
@@ -49,7 +40,6 @@ func (e *Engine) Run(ctx context.Context, c backend.Container) error {
 
 func (e *Engine) create(ctx context.Context, c backend.Container) error {
 	config, host := e.configure(c)
-	hostsFile := e.hostsFile.Load()
 	switch {
 	case c.Network && c.Keep == nil && e.info.SharesDisk && !e.info.RemapsUsers:
 		// Tests look for their services on localhost, which a bridge does not reach.
@@ -59,25 +49,22 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 		if _, err := e.client.NetworkInspect(ctx, "bridge", network.InspectOptions{}); errdefs.IsNotFound(err) {
 			host.NetworkMode = "host"
 		}
-	case hostsFile != nil:
-		config.NetworkDisabled = true
-		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: *hostsFile, Target: "/etc/hosts", ReadOnly: true})
 	default:
-		host.ExtraHosts = []string{backend.Hostname + ":127.0.0.1"}
-	}
-	if !c.Network {
 		config.Hostname = backend.Hostname
+		// Setting up the "none" network is a third of an empty container's time.
+		config.NetworkDisabled = e.info.Kind == "docker"
 	}
 	// The engine would finish a creation that was cancelled, after the removal had found nothing.
 	steady, cancel := backend.Cleanup(ctx)
 	defer cancel()
-	_, err := e.client.ContainerCreate(steady, config, host, nil, nil, c.Name)
-	if err != nil && config.NetworkDisabled && strings.Contains(err.Error(), *hostsFile) {
-		// The file is gone, or the engine is confined and cannot see it.
-		e.hostsFile.Store(nil)
-		return e.create(ctx, c)
+	create := func() error {
+		_, err := e.client.ContainerCreate(steady, config, host, nil, nil, c.Name)
+		return err
 	}
-	return err
+	if c.Network {
+		return create()
+	}
+	return e.createWithHosts(steady, c, host, create)
 }
 
 func (e *Engine) configure(c backend.Container) (*container.Config, *container.HostConfig) {

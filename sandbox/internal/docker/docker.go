@@ -35,8 +35,8 @@ type Engine struct {
 	client  *client.Client
 	info    backend.Info
 	selinux bool
-	// hostsFile, if set, is a file on the engine's disk that can serve as /etc/hosts.
-	hostsFile atomic.Pointer[string]
+	// hostsDir, if set, is a folder of this machine from which the engine can mount /etc/hosts.
+	hostsDir atomic.Pointer[string]
 }
 
 // Dial connects to an engine and agrees on an API version.
