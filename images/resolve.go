@@ -12,7 +12,7 @@ import (
 
 // Store is an engine's collection of images.
 type Store interface {
-	// Inspect fills in ID, Digest and Env. It returns nil for an image that is not there.
+	// Inspect fills in ID, Digest, Env and Program. It returns nil for an image that is not there.
 	Inspect(ctx context.Context, reference string) (*Image, error)
 	// Pull fetches the image for the engine's own platform. It calls progress, one call at a time, whenever it gets further.
 	Pull(ctx context.Context, reference string, login Login, progress func(done, total int64)) error
@@ -28,6 +28,8 @@ type Image struct {
 	Digest string
 	// Env holds the image's NAME=value pairs.
 	Env []string
+	// Program is set for an image in a Store.
+	Program Program
 	// Mounts complete the host-toolchain image, parents first. Other images have none.
 	Mounts []Mount
 }

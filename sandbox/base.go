@@ -14,7 +14,7 @@ import (
 // The base is the lowest layer. It gives an image what every container needs:
 // an account for the user, the sandbox's folders, and a name for loopback.
 
-// baseScript is the only thing that ever runs as root, and sees nothing of the project.
+// baseScript runs as root, and sees nothing of the project.
 const baseScript = `
 for tool in tar env sleep date find head touch rm; do
 	command -v $tool >/dev/null || { echo "it has no $tool" >&2; exit 1; }

@@ -42,6 +42,12 @@ type task struct {
 	env     []string
 	network bool
 
+	// hosts maps the names of services to their addresses. started is told of the container once it runs,
+	// and further is the time that more may take beyond the last of steps.
+	hosts   map[string]string
+	started func(name string, lifetime time.Duration)
+	further time.Duration
+
 	// layer, if set, is the key under which the container is kept when all its steps succeed.
 	layer   string
 	keep    []string
@@ -82,7 +88,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Optional: t.tree.Optional, Added: t.tree.Added, Reserved: s.kept},
 		Private: t.private, Layer: t.layer != "", Keep: t.keep, MaxFileBytes: maxReportBytes,
 	}
-	lifetime := 2 * grace
+	lifetime := 2*grace + t.further
 	for _, step := range t.steps {
 		lifetime += step.timeout()
 		plan.Steps = append(plan.Steps, add(step))
@@ -129,8 +135,11 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	var stderr tail
 	container := backend.Container{
 		Root: backend.LayerName(s.top), Labels: e.labels(lifetime, t.layer, s.top),
-		Args: supervisor.Args(), User: e.user, Mounts: s.mounts, Memory: []string{PrivateDir}, Network: t.network,
+		Args: supervisor.Args(), User: e.user, Mounts: s.mounts, Memory: []string{PrivateDir}, Network: t.network, Hosts: t.hosts,
 		Stdin: input, Stdout: run, Stderr: &stderr,
+	}
+	if t.started != nil {
+		container.Started = func(name string) { t.started(name, lifetime) }
 	}
 	if plan.Layer {
 		container.Keep = func() bool { return run.Finished }

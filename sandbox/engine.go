@@ -115,11 +115,14 @@ func (e *Engine) Describe() string {
 
 // Run runs the job's steps in one container, after getting its image and layers.
 func (e *Engine) Run(ctx context.Context, job Job) (Report, error) {
-	stack, err := e.assemble(ctx, job, false)
+	stack, sides, err := e.assembleAll(ctx, job, false)
 	if err != nil {
 		return Report{}, err
 	}
 	defer stack.release()
+	if len(job.Services) > 0 {
+		return e.runServed(ctx, stack, sides, job)
+	}
 	t := task{tree: job.Tree, steps: job.Steps, env: job.Env, network: job.Network}
 	if job.More != nil && len(job.Steps) > 0 {
 		t.more = job.more
@@ -131,10 +134,10 @@ func (e *Engine) Run(ctx context.Context, job Job) (Report, error) {
 	return Report{Results: results, Place: new(e.place(stack.image))}, nil
 }
 
-// Prepare gets the job's image and layers, and runs none of its steps. Unlike
+// Prepare gets the job's image, layers and services, and runs none of its steps. Unlike
 // Run, it tries again what failed a short while ago.
 func (e *Engine) Prepare(ctx context.Context, job Job) (Place, error) {
-	stack, err := e.assemble(ctx, job, true)
+	stack, _, err := e.assembleAll(ctx, job, true)
 	if err != nil {
 		return Place{}, err
 	}
@@ -157,6 +160,9 @@ func (e *Engine) check(job Job) error {
 	}
 	if slices.ContainsFunc(job.Mounts, func(m Mount) bool { return !filepath.IsAbs(m.Source) || !strings.HasPrefix(m.Target, "/") }) {
 		return errors.New("a mount's source and target must be absolute paths")
+	}
+	if job.Network && len(job.Services) > 0 {
+		return errors.New("services would open their ports on this machine's network; ask for one or the other")
 	}
 	for _, layer := range job.Layers {
 		if err := checkSteps(layer.Steps, nil); err != nil {

@@ -53,6 +53,8 @@ func playVictim(kind, where string) error {
 	switch where {
 	case "layer":
 		job.Layers = []Layer{{Key: "victim", Steps: []Step{step}}}
+	case "beside a service":
+		job.Services, job.Steps = []Service{sleeper()}, []Step{step}
 	case "short step":
 		step.Timeout = 3 * time.Second
 		fallthrough

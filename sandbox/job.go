@@ -28,7 +28,7 @@ const (
 // Runner runs jobs. It is safe for concurrent use.
 type Runner interface {
 	// Run returns one Result for each step, More's too. An error means that the job proved
-	// nothing; it is a *SetupError when an image or a layer could not be had.
+	// nothing; it is a *SetupError when an image, a layer or a service could not be had.
 	Run(ctx context.Context, job Job) (Report, error)
 }
 
@@ -48,6 +48,8 @@ type Job struct {
 	// Layers are built in order, each over those before it, and lie under the tree.
 	// What the steps write over them is thrown away.
 	Layers []Layer
+	// Services run beside the steps, which wait until they are ready. They cannot be had with Network.
+	Services []Service
 	// Mounts need an engine that shares this machine's disk.
 	Mounts []Mount
 	// Network gives the steps this machine's network, localhost included. An engine elsewhere gives its bridge.
@@ -83,6 +85,9 @@ type Step struct {
 	// Reports names files to bring back in Result.Reports. Each is slash-separated and relative to
 	// the tree, not to Dir, and may have the wildcards *, ? and **. A layer's step brings back none.
 	Reports []string
+	// Renews has one of More's steps find new services, after which those of Job.Steps that have Fills set run again.
+	// Its Duration includes that. If one of them then fails, the job ends without this step.
+	Renews, Fills bool
 }
 
 // Layer is cached set-up work, such as fetched or compiled dependencies. It is
@@ -122,6 +127,8 @@ type Report struct {
 	Results []Result
 	// Place is nil for a run on the host.
 	Place *Place
+	// Services has one for each of the job's.
+	Services []StartedService
 }
 
 // Place names where a container ran.
@@ -162,9 +169,9 @@ type Result struct {
 	ReportsIncomplete bool
 }
 
-// SetupError means that a job's image or one of its layers could not be had.
+// SetupError means that a job's image, or one of its layers or services, could not be had.
 type SetupError struct {
-	// Purpose is the layer's, or "pulling <image>".
+	// Purpose is the layer's, "pulling <image>" or "the service <name>".
 	Purpose string
 	// Tail is the end of the failed step's output, if a step failed.
 	Tail []byte

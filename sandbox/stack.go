@@ -42,9 +42,6 @@ func (s *stack) release() {
 
 // assemble gets a job's image and layers. With insist it tries again what failed lately.
 func (e *Engine) assemble(ctx context.Context, job Job, insist bool) (_ *stack, err error) {
-	if err := e.check(job); err != nil {
-		return nil, err
-	}
 	e.begin(ctx)
 	s := &stack{limits: job.Limits}
 	defer func() {

@@ -49,15 +49,20 @@ type Image struct {
 
 	Env        []string
 	Entrypoint []string
+	Command    []string
 	Volumes    []string
-	User       string
+	// Port is one to expose, such as "5432/tcp".
+	User, Dir, Port string
 }
 
 // Push serves image as repository, such as "library/node:22-trixie", and returns its full name and its digest.
 // Like an official image it is an index, in which another platform comes before this machine's.
 func (r *Registry) Push(t testing.TB, repository string, image Image) (reference, digest string) {
 	t.Helper()
-	config := v1.Config{Env: image.Env, Entrypoint: image.Entrypoint, User: image.User, Volumes: map[string]struct{}{}}
+	config := v1.Config{Env: image.Env, Entrypoint: image.Entrypoint, Cmd: image.Command, User: image.User, WorkingDir: image.Dir, Volumes: map[string]struct{}{}}
+	if image.Port != "" {
+		config.ExposedPorts = map[string]struct{}{image.Port: {}}
+	}
 	for _, volume := range image.Volumes {
 		config.Volumes[volume] = struct{}{}
 	}

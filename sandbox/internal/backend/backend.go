@@ -85,12 +85,16 @@ type Container struct {
 	Labels map[string]string
 	Args   []string
 	User   int
+	// Group defaults to User.
+	Group *int
 	// Capabilities are named without "CAP_". All others are dropped.
 	Capabilities []string
 	Mounts       []images.Mount
 	// Memory lists folders that are held in memory, and so are never part of a layer.
 	Memory  []string
 	Network bool
+	// Joins names a running container with no Network, whose loopback this one shares.
+	Joins string
 	// Hosts maps further names to their addresses, in a container with no Network.
 	Hosts       map[string]string
 	MemoryBytes int64
@@ -99,9 +103,19 @@ type Container struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Started, if set, is called once the program runs, before any of its output is written.
+	Started func(name string)
 	// Keep, if set, is asked when the program has ended. On true the container's
 	// files become the layer named by LayerLabel, all at once or not at all.
 	Keep func() bool
+}
+
+// GroupID is the group that the program runs in.
+func (c Container) GroupID() int {
+	if c.Group != nil {
+		return *c.Group
+	}
+	return c.User
 }
 
 // Layer is a kept container.

@@ -16,8 +16,10 @@ import (
 	"github.com/containerd/containerd/v2/core/containers"
 	"github.com/containerd/containerd/v2/defaults"
 	"github.com/containerd/containerd/v2/pkg/cio"
+	"github.com/containerd/containerd/v2/pkg/oci"
 	"github.com/containerd/errdefs"
 	"github.com/containerd/errdefs/pkg/errgrpc"
+	"github.com/opencontainers/runtime-spec/specs-go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nuhuh-dev/nuhuh/images"
@@ -36,6 +38,9 @@ func (e *engine) Run(ctx context.Context, c backend.Container) error {
 	defer streams.Close()
 	if err := task.Start(steady); err != nil {
 		return fmt.Errorf("starting the container: %w", err)
+	}
+	if c.Started != nil {
+		c.Started(c.Name)
 	}
 	if err := converse(ctx, c, task, streams); err != nil {
 		return err
@@ -63,7 +68,7 @@ func (e *engine) create(ctx context.Context, c backend.Container) (client.Task, 
 	container, err := e.client.NewContainer(ctx, c.Name,
 		client.WithRuntime(defaults.DefaultRuntime, nil),
 		client.WithContainerLabels(c.Labels),
-		client.WithNewSpec(specOptions(c)...),
+		client.WithNewSpec(append(specOptions(c), e.joining(c.Joins))...),
 		func(_ context.Context, _ *client.Client, record *containers.Container) error {
 			record.Snapshotter, record.SnapshotKey = e.snapshotter, c.Name
 			return nil
@@ -89,6 +94,22 @@ func (e *engine) create(ctx context.Context, c backend.Container) (client.Task, 
 	}
 	task, err := container.NewTask(ctx, func(string) (cio.IO, error) { return streams, nil })
 	return task, streams, err
+}
+
+// joining puts a container into the network of the one named, if any.
+func (e *engine) joining(name string) oci.SpecOpts {
+	return func(ctx context.Context, api oci.Client, record *containers.Container, spec *oci.Spec) error {
+		if name == "" {
+			return nil
+		}
+		other, err := e.client.TaskService().Get(ctx, &tasks.GetRequest{ContainerID: name})
+		if err != nil {
+			return errgrpc.ToNative(err)
+		}
+		// The other has made its settings for both.
+		spec.Linux.Sysctl = nil
+		return oci.WithLinuxNamespace(specs.LinuxNamespace{Type: specs.NetworkNamespace, Path: fmt.Sprintf("/proc/%d/ns/net", other.Process.Pid)})(ctx, api, record, spec)
+	}
 }
 
 func pipesDir(name string) string { return filepath.Join(os.TempDir(), filepath.Base(name)) }

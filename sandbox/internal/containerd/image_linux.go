@@ -17,6 +17,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
 // Pull only downloads; Inspect unpacks.
@@ -143,7 +144,7 @@ func (e *engine) Inspect(ctx context.Context, name string) (*images.Image, error
 	if err != nil {
 		return nil, err
 	}
-	return &images.Image{ID: root, Digest: image.Target().Digest.String(), Env: spec.Config.Env}, nil
+	return &images.Image{ID: root, Digest: image.Target().Digest.String(), Env: spec.Config.Env, Program: backend.ProgramOf(spec.Config)}, nil
 }
 
 func (e *engine) unpack(ctx context.Context, image client.Image) (string, error) {

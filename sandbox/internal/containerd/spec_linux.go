@@ -30,7 +30,7 @@ func specOptions(c backend.Container) []oci.SpecOpts {
 		oci.WithPidsLimit(c.Processes),
 		oci.WithMounts(mounts(c)),
 		func(_ context.Context, _ oci.Client, _ *containers.Container, spec *oci.Spec) error {
-			spec.Process.User = specs.User{UID: uint32(c.User), GID: uint32(c.User)}
+			spec.Process.User = specs.User{UID: uint32(c.User), GID: uint32(c.GroupID())}
 			// The default of 1,024 open files is too few for build tools.
 			spec.Process.Rlimits = nil
 			// The default /run would hide the image's, and any toolchain mounted below it.

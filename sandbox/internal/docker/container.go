@@ -49,6 +49,8 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 		if _, err := e.client.NetworkInspect(ctx, "bridge", network.InspectOptions{}); errdefs.IsNotFound(err) {
 			host.NetworkMode = "host"
 		}
+	case c.Joins != "":
+		host.NetworkMode = container.NetworkMode("container:" + c.Joins)
 	default:
 		config.Hostname = backend.Hostname
 		// Setting up the "none" network is a third of an empty container's time.
@@ -61,7 +63,8 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 		_, err := e.client.ContainerCreate(steady, config, host, nil, nil, c.Name)
 		return err
 	}
-	if c.Network {
+	// Podman gives a container the hosts of the one that it joins.
+	if c.Network || c.Joins != "" && e.info.Kind == "podman" {
 		return create()
 	}
 	return e.createWithHosts(steady, c, host, create)
@@ -69,7 +72,7 @@ func (e *Engine) create(ctx context.Context, c backend.Container) error {
 
 func (e *Engine) configure(c backend.Container) (*container.Config, *container.HostConfig) {
 	config := &container.Config{
-		Image: c.Root, Labels: c.Labels, User: fmt.Sprintf("%d:%[1]d", c.User), WorkingDir: "/",
+		Image: c.Root, Labels: c.Labels, User: fmt.Sprintf("%d:%d", c.User, c.GroupID()), WorkingDir: "/",
 		Entrypoint: c.Args[:1], Cmd: c.Args[1:],
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 		OpenStdin:   true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
@@ -118,6 +121,9 @@ func (e *Engine) converse(ctx context.Context, c backend.Container) error {
 	defer context.AfterFunc(ctx, streams.Close)()
 	if err := e.client.ContainerStart(ctx, c.Name, container.StartOptions{}); err != nil {
 		return fmt.Errorf("starting the container: %w", err)
+	}
+	if c.Started != nil {
+		c.Started(c.Name)
 	}
 	go func() {
 		// A container that stops reading says why in its output.

@@ -14,6 +14,7 @@ import (
 	"github.com/docker/docker/api/types/registry"
 
 	"github.com/nuhuh-dev/nuhuh/images"
+	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
 
 // Inspect returns an image that the engine has, or nil.
@@ -36,7 +37,7 @@ func (e *Engine) Inspect(ctx context.Context, name string) (*images.Image, error
 	}
 	result := &images.Image{ID: found.ID, Digest: found.ID}
 	if found.Config != nil {
-		result.Env = found.Config.Env
+		result.Env, result.Program = found.Config.Env, backend.ProgramOf(found.Config.ImageConfig)
 	}
 	for _, pinned := range found.RepoDigests {
 		if repository, digest, _ := strings.Cut(pinned, "@"); repository == named.Name() || repository == reference.FamiliarName(named) {
