@@ -44,6 +44,10 @@ func (g *gatherer) controlCache(steps []*plannedStep) controlFile {
 	if settings.Setup != "" {
 		lines = append(lines, settings.SetupDir, settings.Setup)
 	}
+	if t.Services.Key != "" {
+		lines = append(lines, t.Services.Key)
+		lines = append(lines, lists.Map(t.Started, func(s sandbox.StartedService) string { return s.Digest })...)
+	}
 	key := fmt.Sprintf("3 %s %s %s %q %v %v %v", tree.Base.Commit, t.Dir, t.Toolchain, lines, *t.Place, settings.Limits, tree.Gaps())
 	return controlFile(filepath.Join(folder, fmt.Sprintf("%x.json", sha256.Sum256([]byte(key)))))
 }

@@ -149,7 +149,7 @@ func (g *gatherer) supply(ctx context.Context, needs []judge.Need) error {
 			case judge.NeedControl:
 				t.Control = g.control(ctx, steps)
 			case judge.NeedPlain:
-				t.Plain = new(g.runPlainly(ctx, step))
+				t.Plain = new(g.runPlainly(ctx, step, true))
 			case judge.NeedBaseTests:
 				t.BaseTests = g.ifTimeAllows(ctx, t, func() run.Outcome { return g.runBaseTests(ctx, steps) })
 			case judge.NeedBaseRun:

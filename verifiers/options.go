@@ -52,8 +52,11 @@ type Sandbox struct {
 	Include []string
 	// Variables names host variables to pass.
 	Variables []string
-	Network   bool
-	Limits    sandbox.Limits
+	// Services replace those of the project's workflow and compose file. ServicesEdited says that the work would have others.
+	Services       []Service
+	ServicesEdited bool
+	Network        bool
+	Limits         sandbox.Limits
 	// SkipBaseTests turns off the run of the base's tests against the new code.
 	SkipBaseTests bool
 }

@@ -21,6 +21,7 @@ type plan struct {
 	options       Options
 	source        toolchain.Source
 	affected, all func() []toolchain.Project
+	declarations  func() declarations
 	steps         []*plannedStep
 	cleanups      []func()
 }
@@ -49,8 +50,9 @@ func newPlan(ctx context.Context, tree *work.Snapshot, options Options) *plan {
 	source.Workflows = sync.OnceValue(func() toolchain.Workflows { return workflowsOf(ctx, tree, options.Foreign) })
 	return &plan{
 		tree: tree, options: options, source: source,
-		affected: sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, tree.OwnChanges(), tree.Dir) }),
-		all:      sync.OnceValue(func() []toolchain.Project { return toolchain.All(source) }),
+		affected:     sync.OnceValue(func() []toolchain.Project { return toolchain.Affected(source, tree.OwnChanges(), tree.Dir) }),
+		all:          sync.OnceValue(func() []toolchain.Project { return toolchain.All(source) }),
+		declarations: sync.OnceValue(func() declarations { return declarationsOf(ctx, tree) }),
 	}
 }
 
@@ -111,7 +113,7 @@ func (p *plan) add(project toolchain.Project, step run.Step, request toolchain.R
 			return &planned.trial
 		}
 	}
-	added := &plannedStep{Step: step, project: project, request: request}
+	added := &plannedStep{Step: p.withServices(project, step, request), project: project, request: request}
 	added.trial.Toolchain, added.trial.Dir = project.Toolchain(), project.Dir()
 	p.steps = append(p.steps, added)
 	return &added.trial

@@ -100,7 +100,7 @@ func present(decided []judge.Verdict, cases []judge.Case, redactor Redactor) []V
 				saved[o] = saveOutput(redactor.Text(o.Output))
 			}
 			v.Command, v.Sandbox, v.OutputHash, v.OutputFile = redactor.Line(o.Line, maxQuoteLength), o.Place, o.OutputHash, saved[o]
-			if o.Ran {
+			if v.Services = showServices(o.Started, redactor); o.Ran {
 				v.ExitCode = new(o.ExitCode)
 			}
 		}

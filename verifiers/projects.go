@@ -15,8 +15,9 @@ type Project struct {
 	Dir       string
 	// Commands maps "test", "build", "lint", "format" and "typecheck" to the lines that the project has.
 	Commands map[string]string
-	// Setup holds the image and the layers, if Options.Sandbox was set.
-	Setup sandbox.Job
+	// Setup holds the image, the layers and the tests' services, if Options.Sandbox was set. ServicesFrom is the file that declares those.
+	Setup        sandbox.Job
+	ServicesFrom string
 	// Path lists the folders that a step in Setup puts ahead of PATH.
 	Path []string
 	// Notes say where a command is not the one that the project would have, and why there is none for its toolchain.
@@ -51,6 +52,7 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			}
 			step, problem := plan.step(ctx, each, toolchain.Request{Check: check})
 			if plan.cleanUpLater(step); problem == nil {
+				step = plan.withServices(each, step, toolchain.Request{})
 				recipe.Steps, project.Commands[string(check)] = append(recipe.Steps, step), redactor.Line(step.Line, maxQuoteLength)
 				if step.Caveat != nil {
 					project.Notes = append(project.Notes, word(step.Caveat.Text, redactor, nil))
@@ -66,8 +68,8 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			if err != nil {
 				project.Problem = redactor.Line(err.Error(), maxEvidenceLength)
 			}
-			project.Setup = sandbox.Job{Image: environment.Image, Layers: environment.Layers, Env: environment.Env, Limits: options.Sandbox.Limits}
-			project.Path = environment.Path
+			project.Setup = sandbox.Job{Image: environment.Image, Layers: environment.Layers, Env: environment.Env, Services: recipe.Services().List, Limits: options.Sandbox.Limits}
+			project.Path, project.ServicesFrom = environment.Path, recipe.Services().Source
 		}
 		projects = append(projects, project)
 	}

@@ -139,7 +139,9 @@ func (p *plan) again(ctx context.Context, project toolchain.Project, planned *pl
 	}
 	command, err = p.guarded(planned.Check, command, err)
 	step, problem := p.fit(ctx, project, command, err, planned.request)
-	step.Check = planned.Check
+	if step.Check = planned.Check; problem == nil {
+		step = p.withServices(project, step, planned.request)
+	}
 	return step, problem
 }
 
@@ -147,7 +149,7 @@ func (p *plan) again(ctx context.Context, project toolchain.Project, planned *pl
 func (g *gatherer) giveWay(ctx context.Context) {
 	for _, step := range g.plan.steps {
 		o := step.trial.Outcome
-		if step.Task == nil || !o.Ran || o.Green() || !toolchain.IsUsual(step.Command, step.request.Check) {
+		if step.Task == nil || !o.Ran || o.Green() || o.FailedSetup != "" || !toolchain.IsUsual(step.Command, step.request.Check) {
 			continue
 		}
 		own, _ := g.plan.command(ctx, step.project, step.Check)

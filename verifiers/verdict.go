@@ -29,6 +29,8 @@ type Verdict struct {
 	OutputHash string         `json:"outputHash,omitempty"`
 	Warnings   []Warning      `json:"warnings,omitempty"`
 	Sandbox    *sandbox.Place `json:"sandbox,omitempty"`
+	// Services are those that ran beside it.
+	Services []sandbox.StartedService `json:"services,omitempty"`
 	// FailingTests names the first of the red tests.
 	FailingTests []string `json:"failingTests,omitempty"`
 	// OutputFile holds the redacted output of a run that was not green.

@@ -94,6 +94,7 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 // settle runs the plan, and then what the judge asks for.
 func settle(ctx context.Context, g *gatherer) ([]judge.Verdict, error) {
 	err := g.runPlan(ctx)
+	g.doWithoutServices(ctx)
 	g.giveWay(ctx)
 	g.dropWhatCannotWork(ctx)
 	g.evidence.Edits.LeaveOut(g.plan.tree.Theirs)

@@ -30,10 +30,16 @@ func workflowsOf(ctx context.Context, tree *work.Snapshot, isPullRequest bool) t
 	return found
 }
 
-// runPlainly repeats a step without what it took from a workflow. It leaves the plan as it is.
-func (g *gatherer) runPlainly(ctx context.Context, step *plannedStep) run.Outcome {
-	plain, steps := &plannedStep{Step: step.Step, request: step.request}, g.plan.withBuild(step)
-	plain.request.Plainly, steps[len(steps)-1] = true, plain
+// runPlainly repeats a step without what it took from a workflow, and perhaps without its services. It leaves the plan as it is.
+func (g *gatherer) runPlainly(ctx context.Context, step *plannedStep, noServices bool) run.Outcome {
+	request := step.request
+	request.Plainly, request.NoServices = true, request.NoServices || noServices
+	return g.runOtherwise(ctx, step, request)
+}
+
+func (g *gatherer) runOtherwise(ctx context.Context, step *plannedStep, request toolchain.Request) run.Outcome {
+	steps := g.plan.withBuild(step)
+	steps[len(steps)-1] = &plannedStep{Step: step.Step, request: request}
 	return g.repeat(ctx, steps, run.Recipe{Project: step.project, Retry: g.retrying(anyTest)}, nil)
 }
 
@@ -42,10 +48,10 @@ func (g *gatherer) dropWhatCannotWork(ctx context.Context) {
 	for _, step := range g.plan.steps {
 		first := step.trial.Outcome
 		isStopped := first.Obstacle != nil || first.Ending == sandbox.OutOfMemory
-		if step.FromCI == "" || !first.Ran || first.Green() || !isStopped && first.BlockedConnections == 0 {
+		if step.FromCI == "" || !first.Ran || first.Green() || !isStopped && (first.BlockedConnections == 0 || first.Started != nil) {
 			continue
 		}
-		second := g.runPlainly(ctx, step)
+		second := g.runPlainly(ctx, step, false)
 		if step.trial.Plain = &second; second.Ran && second.Obstacle == nil && (isStopped || second.Green() && second.BlockedConnections < first.BlockedConnections) {
 			step.Step, step.request.Plainly, step.trial.Outcome = second.Step, true, second
 		}

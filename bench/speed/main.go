@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 type row struct {
@@ -34,6 +35,8 @@ func rows() []row {
 		{"long-suite", longSuite},
 		{"node-modules", manyModules},
 		{"tree", largeTree},
+		{"redis", withService("redis", "redis:7", 6379, 500*time.Millisecond)},
+		{"postgres", withService("postgres", "postgres:15", 5432, 2*time.Second)},
 		{"hook", hook},
 		{"message", longMessage},
 		{"claims", manyClaims},

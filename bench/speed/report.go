@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// report holds the rows of four tables. Each figure stands beside its target.
-type report struct{ suites, scales, hooks, growths [][]string }
+// report holds the rows of the tables. Each figure stands beside its target.
+type report struct{ suites, scales, services, hooks, growths [][]string }
 
 func (r *report) suite(label string, bare, host, sandboxed, empty time.Duration, peak int64) {
 	sandboxRatio, sandboxLimit := ratio(sandboxed, bare+empty), 1.25
@@ -30,6 +30,11 @@ func (r *report) scale(label string, small, large time.Duration, limit float64, 
 	r.scales = append(r.scales, []string{label, millis(small), millis(large), against(ratio(large, small), limit, "×"), memory(peak, 100)})
 }
 
+func (r *report) service(label string, without, with, allowance time.Duration) {
+	added := fmt.Sprintf("%+d ms (%s %s)", (with - without).Milliseconds(), mark(with-without <= allowance), millis(allowance))
+	r.services = append(r.services, []string{label, millis(without), millis(with), added})
+}
+
 func (r *report) hook(megabytes int, node, gate time.Duration, peak int64) {
 	r.hooks = append(r.hooks, []string{fmt.Sprint(megabytes, " MB"), millis(node), millis(gate), against(ratio(gate, node), 0.4, "×"), memory(peak, 40)})
 }
@@ -45,6 +50,7 @@ func (r *report) growth(label string, usual, large cost) {
 func (r *report) write(w io.Writer) {
 	writeTable(w, r.suites, "suite", "bare command", "nuhuh on the host", "host's overhead", "empty `docker run`", "`nuhuh --sandbox`", "sandbox's ratio", "peak memory")
 	writeTable(w, r.scales, "`nuhuh --sandbox` with", "small", "large", "ratio", "peak memory")
+	writeTable(w, r.services, "service", "`nuhuh --sandbox` without", "with", "added")
 	writeTable(w, r.hooks, "transcript", "`node -e 0`", "`nuhuh gate`, no claim", "ratio", "peak memory")
 	writeTable(w, r.growths, "input", "time", "CPU time", "CPU's ratio", "peak memory", "memory's ratio")
 }

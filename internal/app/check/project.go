@@ -3,11 +3,14 @@ package check
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -20,6 +23,8 @@ type Project struct {
 	settings   config.Config
 	commandDir string
 	warnings   []verifiers.Warning
+	// servicesEdited is set where the work's file has other services than the one that counts.
+	servicesEdited bool
 
 	dial      sync.Once
 	engine    *sandbox.Engine
@@ -44,10 +49,12 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 	if err != nil {
 		return nil, errors.Join(err, work.Close())
 	}
+	current, _ := readProjectFile(work.Path()) // trustedFile has dealt with one that is broken
 	return &Project{
 		Work: work, request: request, warnings: warnings,
-		settings:   request.Settings.Over(file.settings.Over(user)),
-		commandDir: path.Dir(file.name),
+		servicesEdited: !reflect.DeepEqual(current.settings.Sandbox.Services, file.settings.Sandbox.Services),
+		settings:       request.Settings.Over(file.settings.Over(user)),
+		commandDir:     path.Dir(file.name),
 	}, nil
 }
 
@@ -93,13 +100,20 @@ func (p *Project) Options() verifiers.Options {
 	images := map[string]string{"": settings.Image}
 	maps.Copy(images, settings.Images)
 	options.Sandbox = &verifiers.Sandbox{
-		Connect:       func(ctx context.Context) (verifiers.Engine, error) { return p.Engine(ctx) },
-		Images:        images,
-		Include:       settings.Include,
-		Variables:     settings.Env,
-		Network:       settings.Network != nil && *settings.Network,
-		Limits:        sandbox.Limits{MemoryBytes: settings.Memory.Bytes, Processes: settings.Processes},
-		SkipBaseTests: settings.BaseTests != nil && !*settings.BaseTests,
+		Connect:        func(ctx context.Context) (verifiers.Engine, error) { return p.Engine(ctx) },
+		Images:         images,
+		Include:        settings.Include,
+		Variables:      settings.Env,
+		Services:       lists.Map(settings.Services, serviceOf),
+		ServicesEdited: p.servicesEdited,
+		Network:        settings.Network != nil && *settings.Network,
+		Limits:         sandbox.Limits{MemoryBytes: settings.Memory.Bytes, Processes: settings.Processes},
+		SkipBaseTests:  settings.BaseTests != nil && !*settings.BaseTests,
 	}
 	return options
+}
+
+func serviceOf(s config.Service) verifiers.Service {
+	variables, _ := s.Variables() // it was checked when the file was read
+	return verifiers.Service{Name: s.Name, Image: s.Image, Env: variables, Command: s.Command, Ports: lists.Map(s.Ports, func(port any) string { return fmt.Sprint(port) })}
 }

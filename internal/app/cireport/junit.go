@@ -119,6 +119,9 @@ func runDetail(verdict verifiers.Verdict, withOutput bool) string {
 	if place := verdict.Sandbox; place != nil {
 		text += "\nsandbox: " + oneLine(place.Engine+", "+place.Image+", "+place.Digest)
 	}
+	for _, service := range verdict.Services {
+		text += "\nservice " + oneLine(service.Name+": "+service.Image+", "+service.Digest)
+	}
 	if withOutput {
 		if output := excerpt(verdict, junitOutputBytes); output != "" {
 			text += "\n\n" + output

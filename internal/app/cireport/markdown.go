@@ -123,7 +123,11 @@ func (r Report) provenance() string {
 	places := gather(r, func(verdict verifiers.Verdict) []string {
 		switch place := verdict.Sandbox; {
 		case place != nil:
-			return []string{fmt.Sprintf("- Ran on %s in %s, %s", prose(place.Engine), code(place.Image), code(place.Digest))}
+			lines := []string{fmt.Sprintf("- Ran on %s in %s, %s", prose(place.Engine), code(place.Image), code(place.Digest))}
+			for _, service := range verdict.Services {
+				lines = append(lines, fmt.Sprintf("- Had the service %s from %s, %s", code(service.Name), code(service.Image), code(service.Digest)))
+			}
+			return lines
 		case verdict.ExitCode != nil:
 			return []string{"- Ran on the runner itself, with no sandbox"}
 		}

@@ -59,11 +59,58 @@ type Sandbox struct {
 	Images    map[string]string `toml:"images"`
 	Include   []string          `toml:"include"`
 	Env       []string          `toml:"env"`
+	Services  []Service         `toml:"services"`
 	Network   *bool             `toml:"network"`
 	Memory    Size              `toml:"memory"`
 	Processes int64             `toml:"processes"`
 	Cache     Size              `toml:"cache"`
 	BaseTests *bool             `toml:"base_tests"`
+}
+
+// Service is a server that the tests get.
+type Service struct {
+	Name  string `toml:"name"`
+	Image string `toml:"image"`
+	// Env and Ports take numbers as well as strings, and Env may be a list of NAME=value.
+	Env     any      `toml:"env"`
+	Ports   []any    `toml:"ports"`
+	Command []string `toml:"command"`
+}
+
+// Variables returns Env by name.
+func (s Service) Variables() (variables map[string]string, err error) {
+	variables = map[string]string{}
+	switch env := s.Env.(type) {
+	case nil:
+	case map[string]any:
+		for name, value := range env {
+			variables[name] = fmt.Sprint(value)
+		}
+	case []any:
+		for _, pair := range env {
+			name, value, isPair := strings.Cut(fmt.Sprint(pair), "=")
+			if variables[name] = value; !isPair {
+				err = fmt.Errorf("sandbox.services.env gives %s no value; write NAME=value", name)
+			}
+		}
+	default:
+		err = errors.New(`sandbox.services.env is no table; write it as { POSTGRES_PASSWORD = "test" }`)
+	}
+	return variables, err
+}
+
+func (s Service) validate() error {
+	if s.Image == "" {
+		return errors.New(`a [[sandbox.services]] has no image; give it one such as "postgres:17"`)
+	}
+	const number = `(?:[1-9]\d{0,3}|[1-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d)`
+	for _, port := range s.Ports {
+		if !regexp.MustCompile(`^(?:(?:[\d.]+:)?` + number + `:)?` + number + `(?:/tcp)?$`).MatchString(fmt.Sprint(port)) {
+			return fmt.Errorf(`sandbox.services.ports has %v, which is no port; write "5432", or "5433:5432" to publish it as another`, port)
+		}
+	}
+	_, err := s.Variables()
+	return err
 }
 
 // Duration is written as "90s" or "8m".
@@ -150,6 +197,11 @@ func (c Config) validate() error {
 	for _, name := range slices.Sorted(maps.Keys(c.Sandbox.Images)) {
 		if !slices.Contains(toolchains, name) {
 			return fmt.Errorf("unknown key sandbox.images.%s; use one of %s", name, toolchains)
+		}
+	}
+	for _, service := range c.Sandbox.Services {
+		if err := service.validate(); err != nil {
+			return err
 		}
 	}
 	if c.Sandbox.Processes < 0 {

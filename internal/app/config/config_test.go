@@ -26,16 +26,20 @@ func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
 
 func TestAMistakeIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"colour = 1\n[commands]\ntests = 'x'":           "unknown key colour, commands.tests",
-		"\ntimeout = 'soon'":                            `"soon" is no length of time`,
-		"commands.test = ['x']":                         "this key takes no array;",
-		"timeout = 30":                                  `"90s"`,
-		"sandbox.memory = 'lots'":                       "no usable size",
-		"sandbox.images.ruby = 'x'":                     "sandbox.images.ruby",
-		"\n[commands":                                   "line 2",
-		"[[patterns]]\ntype = 'vibes'\nmatch = 'x'":     `"vibes" is no claim type`,
-		"[[patterns]]\ntype = 'lint-pass'":              "no match key",
-		"[[patterns]]\ntype = 'lint-pass'\nmatch = '('": "missing closing )",
+		"colour = 1\n[commands]\ntests = 'x'":                 "unknown key colour, commands.tests",
+		"\ntimeout = 'soon'":                                  `"soon" is no length of time`,
+		"commands.test = ['x']":                               "this key takes no array;",
+		"timeout = 30":                                        `"90s"`,
+		"sandbox.memory = 'lots'":                             "no usable size",
+		"sandbox.images.ruby = 'x'":                           "sandbox.images.ruby",
+		"[[sandbox.services]]\nname = 'db'":                   "has no image",
+		"sandbox.services = [{image = 'a', ports = [99999]}]": "99999, which is no port",
+		"sandbox.services = [{image = 'a', env = ['A']}]":     "gives A no value",
+		"sandbox.services = [{image = 'a', volumes = []}]":    "unknown key volumes",
+		"\n[commands":                                         "line 2",
+		"[[patterns]]\ntype = 'vibes'\nmatch = 'x'":           `"vibes" is no claim type`,
+		"[[patterns]]\ntype = 'lint-pass'":                    "no match key",
+		"[[patterns]]\ntype = 'lint-pass'\nmatch = '('":       "missing closing )",
 	} {
 		if _, err := Parse("f.toml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "f.toml") {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -42,6 +42,10 @@ func (c Config) Over(under Config) Config {
 		maps.Copy(images, under.Sandbox.Images)
 	}
 	maps.Copy(images, c.Sandbox.Images)
+	services := c.Sandbox.Services
+	if len(services) == 0 { // two lists of them would want the same names and ports
+		services = under.Sandbox.Services
+	}
 	return Config{
 		Timeout: cmp.Or(c.Timeout, under.Timeout),
 		Commands: Commands{
@@ -58,6 +62,7 @@ func (c Config) Over(under Config) Config {
 			Images:    images,
 			Include:   slices.Concat(under.Sandbox.Include, c.Sandbox.Include),
 			Env:       slices.Concat(under.Sandbox.Env, c.Sandbox.Env),
+			Services:  services,
 			Network:   cmp.Or(c.Sandbox.Network, under.Sandbox.Network),
 			Memory:    cmp.Or(c.Sandbox.Memory, under.Sandbox.Memory),
 			Processes: cmp.Or(c.Sandbox.Processes, under.Sandbox.Processes),

@@ -135,6 +135,9 @@ func (r Receipt) Text(color bool) string {
 		if place := verdict.Sandbox; place != nil {
 			line("   ", dim, fmt.Sprintf("sandbox: %s, %s, %s", place.Engine, place.Image, place.Digest))
 		}
+		for _, service := range verdict.Services {
+			line("   ", dim, fmt.Sprintf("service %s: %s, %s", service.Name, service.Image, service.Digest))
+		}
 		if verdict.OutputFile != "" {
 			line("   ", dim, "output: "+verdict.OutputFile)
 		}

@@ -48,6 +48,7 @@ func Doctor(ctx context.Context, request check.Request) (Report, error) {
 		report.addCommands(each)
 		if engineErr == nil {
 			report.addImage(ctx, engine, containers[i], each.Problem)
+			report.addServices(ctx, engine, containers[i])
 		}
 	}
 	report.addHooks(request.Dir)

@@ -24,6 +24,8 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 		return verdict.Flaky.Because("%s passed when it was tried again, so it is flaky; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
 	case control != nil && control.isFlaky(test) && tried.aloneRed+tried.wholeRed < maxRetries:
 		return verdict.Flaky.Because("%s is flaky at the base, and too slow to try often here; mend it, or run nuhuh again", cmp.Or(test.Name, "the run"))
+	case t.FailedSetup != "" && before == wasGreen:
+		return j.excuseInSandbox(t, control, test, before)
 	// The work may be the first to need what a set-up step makes.
 	case t.Unprepared != nil && (before != wasGreen || j.Network || own.Ungenerated != "" || line != ""):
 		return t.Unprepared
@@ -63,14 +65,16 @@ func wasCutOff(t *Trial, control *Control, test testoutput.Test, before baseOutc
 // A test that was green at the base did without all that, so it must show a sign of its own.
 func (j *judge) excuseInSandbox(t *Trial, control *Control, test testoutput.Test, before baseOutcome) *verdict.Cause {
 	clues, own := t.Clues, t.Clues.Tests[test]
-	switch {
+	switch byServices := excuseByServices(t, control, test, before); {
+	case byServices != nil:
+		return byServices
 	case own.GapInOutput != nil:
 		return own.GapInOutput.Cause()
 	case wasCutOff(t, control, test, before):
 		if site := testoutput.Site(t.OutputOf(test)); site != "" {
 			return verdict.NeedsInternet.Because("it needs the internet (%s), which the sandbox does not have; pass --network or set sandbox.network = true, or use --no-sandbox", verdict.Output(site))
 		}
-		return verdict.NeedsService.Because("%d connections found nothing to reach in the sandbox; start what the tests need and pass --network or set sandbox.network = true, or use --no-sandbox", t.BlockedConnections)
+		return noService(t)
 	case j.Network && own.LacksService:
 		return unreachable(t.OutputOf(test))
 	case own.IgnoredInOutput != "":
@@ -103,7 +107,7 @@ func unreachable(output string) *verdict.Cause {
 	if site := testoutput.Site(output); site != "" {
 		return verdict.NeedsInternet.Because("it could not reach %s; check the network and your proxy settings, and run nuhuh again", verdict.Output(site))
 	}
-	return verdict.NeedsService.Because("it could not reach a service or take its port, so start or free that and run nuhuh again")
+	return verdict.NeedsService.Because("it could not reach a service or take its port; use --sandbox with no --network, which starts the project's own services, or start or free that and run nuhuh again")
 }
 
 func needsFile(name string) *verdict.Cause {

@@ -58,6 +58,9 @@ func ranNoTests(o run.Outcome) bool {
 func narrate(o run.Outcome) verdict.Text {
 	s := o.Summary
 	text := verdict.Say("ran `%s` fresh%s, exit %d", o.Line, o.Where(), o.ExitCode)
+	if o.FailedSetup != "" {
+		text = verdict.Say("ran the set-up step `%s` on a new database%s, for `%s`, exit %d", o.FailedSetup, o.Where(), o.Line, o.ExitCode)
+	}
 	if o.ExitCode == 0 && s.Red && o.Check == toolchain.Test {
 		text = verdict.Say("%s over a red summary", text)
 	}

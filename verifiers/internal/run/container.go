@@ -30,7 +30,7 @@ func (s Settings) Environment(ctx context.Context, recipe Recipe) (toolchain.Env
 			}
 		}
 	}
-	environment.Prepare = s.withSetup(recipe.Project, environment.Prepare)
+	environment.Prepare = recipe.Services().prepare(s.withSetup(recipe.Project, environment.Prepare))
 	if reference := cmp.Or(s.Images[recipe.Project.Toolchain()], s.Images[""]); reference != "" {
 		environment.Image = images.Spec{Reference: reference, Configured: true}
 	}
@@ -56,7 +56,7 @@ func (r Runner) containerJob(ctx context.Context, recipe Recipe, tree sandbox.Tr
 	maps.Copy(tree.Added, recipe.Overlay)
 	job := sandbox.Job{
 		Tree: tree, Steps: slices.Clone(environment.Setup), Env: slices.Clone(environment.Env),
-		Image: environment.Image, Layers: environment.Layers, Network: r.Network, Limits: r.Limits,
+		Image: environment.Image, Layers: environment.Layers, Services: recipe.Services().List, Network: r.Network, Limits: r.Limits,
 	}
 	if !r.Network {
 		job.Env = append(job.Env, toolchain.OfflineVariables()...)

@@ -28,6 +28,7 @@ type Recipe struct {
 type Step struct {
 	Check toolchain.Check
 	toolchain.Command
+	Services Services
 }
 
 // Outcome is what came of a step. The zero Outcome did not run, and is not green.
@@ -44,14 +45,18 @@ type Outcome struct {
 	Obstacle *verdict.Cause
 	// Unprepared is set when a set-up step that the check may need failed, or was left out.
 	Unprepared *verdict.Cause
-	Summary    testoutput.Summary
+	// FailedSetup is set when Result is that of this set-up line, which was to fill the services. Filled is set when one did.
+	FailedSetup string
+	Filled      bool
+	Summary     testoutput.Summary
 	// Output has both ends of what was printed, and OutputHash covers all of it.
 	Output, OutputHash string
 	Retries            []Retry
 
 	// Place is nil on the host. Image is what the container was asked to have.
-	Place *sandbox.Place
-	Image images.Spec
+	Place   *sandbox.Place
+	Image   images.Spec
+	Started []sandbox.StartedService
 }
 
 // Retry is a further try of a red step. Alone is nil if the whole command ran.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -133,7 +134,7 @@ func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 	r.Progress("running " + strings.Join(lines, ", ") + shared.Where())
 
 	report, err := runner.Run(ctx, job)
-	if shared.Place = report.Place; err == nil {
+	if shared.Place, shared.Started = report.Place, report.Services; err == nil {
 		err = installFailure(report.Results[:installSteps])
 	}
 	if err != nil {
@@ -143,13 +144,18 @@ func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 		}
 		return everyStep(), ctx.Err()
 	}
-	if shared.notePreparation(recipe.Project, environment.Prepare, report.Results[installSteps:setupSteps]); shared.Problem != nil {
-		return everyStep(), nil
-	}
-	outcomes := make([]Outcome, len(recipe.Steps))
+	prepared := report.Results[installSteps:setupSteps]
+	shared.notePreparation(recipe.Project, environment.Prepare, prepared)
+	outcomes := everyStep()
 	for i := range outcomes {
-		outcomes[i] = *tries.finish(i, report.Results[setupSteps+i])
-		outcomes[i].Place, outcomes[i].Unprepared = report.Place, shared.Unprepared
+		o := &outcomes[i]
+		if shared.Problem == nil {
+			*o = *tries.finish(i, report.Results[setupSteps+i])
+			o.Place, o.Started, o.Unprepared = report.Place, report.Services, cmp.Or(shared.Unprepared, o.Services.unfilled())
+		}
+		if o.Check == toolchain.Test {
+			o.noteFilling(recipe.Project, environment.Prepare, prepared)
+		}
 	}
 	return outcomes, nil
 }
@@ -159,6 +165,9 @@ func Explain(project toolchain.Project, err error) *verdict.Cause {
 	setup, ok := errors.AsType[*sandbox.SetupError](err)
 	if !ok {
 		return verdict.RunLost.Because("the run was lost (%s); see `nuhuh doctor`, then run nuhuh again", err)
+	}
+	if cause := explainService(setup); cause != nil {
+		return cause
 	}
 	if len(setup.Tail) == 0 {
 		return verdict.SetupFailed.Because("%s", setup)

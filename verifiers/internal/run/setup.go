@@ -17,7 +17,9 @@ func (s Settings) withSetup(project toolchain.Project, steps []toolchain.Prepara
 	}
 	command := project.Configured(toolchain.Build, s.Setup, cmp.Or(s.SetupDir, "."), true)
 	// Each project's container gets the line, and only some can run it.
-	return append(steps, toolchain.Preparation{Line: s.Setup, Step: command.Step, Optional: toolchain.IsForAnother(project, command)})
+	isForAnother := toolchain.IsForAnother(project, command)
+	command.Step.Fills = !isForAnother
+	return append(steps, toolchain.Preparation{Line: s.Setup, Step: command.Step, Optional: isForAnother})
 }
 
 // leftOut explains why steps did not run, or is nil.

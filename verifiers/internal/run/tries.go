@@ -35,7 +35,7 @@ func (t *tries) start(step Step, timeout time.Duration) sandbox.Step {
 	outcome, out := t.shared, newOutput(step)
 	outcome.Step = step
 	t.outcomes, t.outputs = append(t.outcomes, &outcome), append(t.outputs, out)
-	step.Step.Output = out
+	step.Step.Output, step.Step.Env = out, slices.Concat(step.Step.Env, step.Services.Env)
 	return t.limited(step.Step, timeout)
 }
 
@@ -86,6 +86,8 @@ func (t *tries) retry(ctx context.Context, result sandbox.Result) *sandbox.Step 
 		return nil
 	}
 	t.runner.Progress("trying again: " + step.Line + first.Where())
+	// What an earlier try left in a database could turn this one either way.
+	step.Step.Renews = true
 	// A retry that hangs must not take all the time that is left.
 	return new(t.start(step, min(left, 3*first.Duration+30*time.Second)))
 }

@@ -37,9 +37,9 @@ type ci struct {
 	offered []option
 }
 
-func ciFor(site project.Site, check Check, tool string, command Command) ci {
-	found := ci{Workflows: site.CI()}
-	for _, c := range site.CICommands() {
+// checksAmong returns the calls that do check for the project at site, or that start the same script as command.
+func checksAmong(commands []project.CICommand, site project.Site, check Check, command Command) (checks []ciCheck) {
+	for _, c := range commands {
 		for _, call := range c.Runs.Calls {
 			isJob := project.JobOf(call) == check || check == Test && call.Tool != "" && runsTests(call)
 			if (call.Dir == site.Dir() || c.Dir == site.Dir() && c.Runs.FansOut) && (isJob || isSameScript(call, command)) && !slices.Contains(call.Args, "install") {
@@ -47,10 +47,15 @@ func ciFor(site project.Site, check Check, tool string, command Command) ci {
 				if call.Tool == "clippy" && deniesWarnings().MatchString(c.Env["RUSTFLAGS"]) {
 					options = lists.AppendNew(options, option{"-D", "warnings", widens, true})
 				}
-				found.checks = append(found.checks, ciCheck{c, call, options, isWhole})
+				checks = append(checks, ciCheck{c, call, options, isWhole})
 			}
 		}
 	}
+	return checks
+}
+
+func ciFor(site project.Site, check Check, tool string, command Command) ci {
+	found := ci{Workflows: site.CI(), checks: checksAmong(site.CICommands(), site, check, command)}
 	models := lists.Filter(found.checks, func(c ciCheck) bool {
 		return (c.call.Tool == tool && tool != "" || isSameScript(c.call, command)) && len(with(c.options, selects)) == 0 && c.Env["GOOS"] == ""
 	})
@@ -116,8 +121,11 @@ func (c ci) apply(command Command, r Request, isQuoted bool) Command {
 	}
 	for _, check := range c.checks {
 		isMeant := !r.Stated.Subset && (r.Stated.Tool == "" || r.Stated.Tool == check.call.Tool)
-		if isMeant && !covers(command, check, taken) {
+		if isCovered := covers(command, check, taken); isMeant && (!isCovered || check.Job.Services != nil) {
 			command.Omit(check.call.Tool, "left out `%s`%s, which %s also runs", check.line(), map[bool]string{true: " with its services"}[check.Job.Services != nil], check.Job.File)
+			if isCovered {
+				command.Omits[len(command.Omits)-1].Job = check.Job
+			}
 		}
 	}
 	return command
@@ -127,9 +135,9 @@ func (c ciCheck) line() string {
 	return strings.ReplaceAll(project.ShellLine(c.Args...), "'"+workflow.Unknown+"'", workflow.Unknown)
 }
 
-// covers reports whether command does what a check of the workflow does. Options that it took, or has given up, count as done.
+// covers reports whether command does what a check of the workflow does, services aside. Options that it took, or has given up, count as done.
 func covers(command Command, check ciCheck, taken []option) bool {
-	return check.Job.Services == nil && (isSameScript(check.call, command) || slices.ContainsFunc(command.Calls, func(call project.Call) bool {
+	return isSameScript(check.call, command) || slices.ContainsFunc(command.Calls, func(call project.Call) bool {
 		has, _ := optionsOf(call)
 		if toolOptions(call.Tool) == nil {
 			isNew := func(arg string) bool {
@@ -138,7 +146,7 @@ func covers(command Command, check ciCheck, taken []option) bool {
 			return call.Tool == check.call.Tool && call.Dir == check.call.Dir && !slices.ContainsFunc(project.Operands(check.call.Args[1:]), isNew)
 		}
 		return call.Tool == check.call.Tool && project.JobOf(call) == project.JobOf(check.call) && len(lacking(with(check.options, widens, matters), slices.Concat(has, taken))) == 0
-	}))
+	})
 }
 
 var (
@@ -148,6 +156,10 @@ var (
 		`|(?:NUHUH|LD_|XDG_|CARGO_|RUSTUP_|SCCACHE_|UV_|PIP_|POETRY_|NPM_CONFIG_|YARN_|PNPM_|COREPACK_|TURBO_|NX_|GITHUB_|GIT_|DOCKER_).*|.*(?:_PROXY|COLORS?|COLOR_FORCE))$`)
 )
 
+func mayHideTests(variable string) bool {
+	return words.Any(variable, "FLAGS", "OPTS", "OPTIONS", "SKIP")
+}
+
 func (c ci) variables(r Request) (env []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.model.Env)) {
 		value := c.model.Env[name]
@@ -156,8 +168,7 @@ func (c ci) variables(r Request) (env []string) {
 				continue
 			}
 		}
-		mayHideTests := words.Any(name, "FLAGS", "OPTS", "OPTIONS", "SKIP")
-		if !machineVariable().MatchString(name) && !slices.Contains(r.Passed, name) && (!c.Edited || !mayHideTests) {
+		if !machineVariable().MatchString(name) && !slices.Contains(r.Passed, name) && (!c.Edited || !mayHideTests(name)) {
 			env = append(env, name+"="+value)
 		}
 	}

@@ -22,8 +22,8 @@ type Request struct {
 	Sandboxed, IsConfigured bool
 	// Passed names the variables that the user gives the sandbox, which win over a workflow's.
 	Passed []string
-	// Plainly leaves out what the workflow would add.
-	Plainly bool
+	// Plainly leaves out what the workflow would add, and NoServices the servers and their variables.
+	Plainly, NoServices bool
 }
 
 // Fit makes the command that was chosen for a check answer a claim: it edits no source, it runs the

@@ -32,6 +32,7 @@ type (
 	Trust       = project.Trust
 	Environment = project.Environment
 	Preparation = project.Preparation
+	Omission    = project.Omission
 )
 
 // The checks, named as in the configuration.

@@ -32,13 +32,14 @@ const (
 
 // Why a run did not get to its end.
 const (
-	Timeout      Code = "timeout"
-	OutOfMemory  Code = "out-of-memory"
-	ProcessLimit Code = "process-limit"
-	DiskFull     Code = "disk-full"
-	Killed       Code = "killed"
-	RunLost      Code = "run-lost"
-	SetupFailed  Code = "setup-failed"
+	Timeout       Code = "timeout"
+	OutOfMemory   Code = "out-of-memory"
+	ProcessLimit  Code = "process-limit"
+	DiskFull      Code = "disk-full"
+	Killed        Code = "killed"
+	RunLost       Code = "run-lost"
+	SetupFailed   Code = "setup-failed"
+	ServiceFailed Code = "service-failed"
 )
 
 // Why a run that ended says nothing of the claim, or of the work.

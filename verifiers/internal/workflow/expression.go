@@ -25,8 +25,9 @@ func (s scope) withEnv(variables *node) scope {
 }
 
 var (
-	expression = words.Pattern(`(?s)\$\{\{.*?\}\}`)
-	comparison = words.Pattern(`^([\w.-]+|'[^']*') *([=!]=) *([\w.-]+|'[^']*')$|^(startsWith|contains)\(([\w.-]+), *('[^']*')\)$`)
+	expression  = words.Pattern(`(?s)\$\{\{.*?\}\}`)
+	servicePort = words.Pattern(`^job\.services\.[\w-]+\.ports\['?(\d+)(?:/tcp)?'?\]$`)
+	comparison  = words.Pattern(`^([\w.-]+|'[^']*') *([=!]=) *([\w.-]+|'[^']*')$|^(startsWith|contains)\(([\w.-]+), *('[^']*')\)$`)
 )
 
 func (s scope) expand(text string) string {
@@ -78,6 +79,8 @@ func (s scope) lookUp(text string) string {
 		return text[1 : len(text)-1]
 	case text == "true", text == "false", notNumber == nil:
 		return text
+	case servicePort().MatchString(text): // the server's own port is on localhost too
+		return servicePort().FindStringSubmatch(text)[1]
 	case text == "runner.os":
 		return "Linux"
 	case text == "github.workspace":

@@ -45,18 +45,21 @@ type CICommand struct {
 
 // CICommands returns the commands whose failure fails the CI, and that work in, above or below the project's folder.
 func (s Site) CICommands() []CICommand {
-	all := Remember(s.Checkout, "workflow commands", func() (all []CICommand) {
-		for _, job := range s.CI().Jobs {
-			for _, command := range slices.Concat(lists.Map(job.Steps, workflow.Step.Commands)...) {
-				if runs := s.Read(command.Dir); !command.MayFail {
-					runs.AddCall(command.Dir, command.Args)
-					all = append(all, CICommand{command, &job, runs})
-				}
+	all := Remember(s.Checkout, "workflow commands", func() []CICommand { return s.CommandsOf(s.CI().Jobs) })
+	return lists.Filter(all, func(c CICommand) bool { return Within(c.Dir, s.dir) || Within(s.dir, c.Dir) })
+}
+
+// CommandsOf returns, in order, the commands whose failure fails one of jobs.
+func (c *Checkout) CommandsOf(jobs []workflow.Job) (all []CICommand) {
+	for _, job := range jobs {
+		for _, command := range slices.Concat(lists.Map(job.Steps, workflow.Step.Commands)...) {
+			if runs := c.Read(command.Dir); !command.MayFail {
+				runs.AddCall(command.Dir, command.Args)
+				all = append(all, CICommand{command, &job, runs})
 			}
 		}
-		return all
-	})
-	return lists.Filter(all, func(c CICommand) bool { return Within(c.Dir, s.dir) || Within(s.dir, c.Dir) })
+	}
+	return all
 }
 
 // CICalls returns the calls of a tool that CI makes in the project's folder.
@@ -82,9 +85,11 @@ type BesideCI struct {
 type Omission struct {
 	Tool string
 	Text verdict.Text
+	// Job, if set, is the workflow's job whose services are all that the command lacks.
+	Job *workflow.Job
 }
 
 // Omit adds an Omission.
 func (b *BesideCI) Omit(tool, format string, args ...any) {
-	b.Omits = append(slices.Clip(b.Omits), Omission{tool, verdict.Say(format, args...)})
+	b.Omits = append(slices.Clip(b.Omits), Omission{Tool: tool, Text: verdict.Say(format, args...)})
 }
