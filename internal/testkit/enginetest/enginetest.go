@@ -29,6 +29,12 @@ func UseDisklessDocker(t testing.TB) {
 	t.Setenv("DOCKER_HOST", address(t, "NUHUH_TEST_DISKLESS_DOCKER_HOST"))
 }
 
+// UseNewDocker makes the test's Docker a local one of release 28 or later, with the containerd image store.
+func UseNewDocker(t testing.TB) {
+	t.Helper()
+	t.Setenv("DOCKER_HOST", address(t, "NUHUH_TEST_NEW_DOCKER_HOST"))
+}
+
 // Need requires programs on PATH. A short run leaves out the JVM's build tools and the agent clients, which take most of the time.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
