@@ -24,6 +24,7 @@ func environmentOf(t *testing.T, src Source, trust Trust) Environment {
 
 func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 	t.Setenv("PATH", "")
+	t.Setenv("RUSTUP_HOME", t.TempDir())
 	engines := func(constraint string) files {
 		return files{"package.json": `{"engines": {"node": "` + constraint + `"}}`}
 	}
@@ -46,8 +47,9 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 		{joined(engines(""), files{".nvmrc": "lts/jod"}), "node:22-trixie"},
 		{joined(engines(""), files{".tool-versions": "python 3.12\nnodejs 21"}), "node:21-bookworm"},
 		{files{"go.mod": "module m\ngo 1.16"}, "golang:1.26-trixie"},
-		{files{"go.mod": "module m\ngo 1.23.0"}, "golang:1.23-bookworm"},
-		{files{"go.mod": "module m\ngo 1.23\ntoolchain go1.25.4"}, "golang:1.25.4-trixie"},
+		{files{"go.mod": "module m\ngo 1.23.0"}, "golang:1.26-trixie"},
+		{files{"go.mod": "module m\ngo 1.23.0", ".go-version": "1.23"}, "golang:1.23-bookworm"},
+		{files{"go.mod": "module m\ngo 1.23\ntoolchain go1.27.4"}, "golang:1.27.4-trixie"},
 		{files{"Cargo.toml": ""}, "rust:1-trixie"},
 		{files{"Cargo.toml": "", "rust-toolchain.toml": "[toolchain]\nchannel = '1.85.0'"}, "rust:1.85.0-bookworm"},
 		{files{"Cargo.toml": "", "rust-toolchain": "1.92\n"}, "rust:1.92-trixie"},

@@ -6,6 +6,7 @@ func TestTheQuotedLineNamesTheCause(t *testing.T) {
 	const report = "* What went wrong:\nExecution failed for task ':fetch'.\n> Could not resolve all files.\n   > Could not find a:b:1.\n" +
 		"     Required by: root\n   > Could not find c:d:2.\n\n* Try:\n> Run with --scan.\n\nBUILD FAILED in 9s\n"
 	for output, want := range map[string]string{
+		"# m [m.test]\n./a_test.go:3:30: t.Context undefined\n./a_test.go:9:2: undefined: b\nFAIL\tm [build failed]\nFAIL\n": "./a_test.go:3:30: t.Context undefined",
 		report: "Could not find a:b:1.",
 		"Cart.java:3: error: ';' expected\n" + report:                                                                             "Cart.java:3: error: ';' expected",
 		"* What went wrong:\nPlugin 'x' was not found\n\n* Try:\n> a\n":                                                           "Plugin 'x' was not found",

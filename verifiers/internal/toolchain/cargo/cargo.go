@@ -159,7 +159,8 @@ func (p cargoProject) Obstacle(output []byte, exitCode int, sandboxed bool) *ver
 	missing := func(verb, component string) *verdict.Cause {
 		cause := verdict.MissingTool.Because("%s is not installed; run `rustup component add %[1]s`", component)
 		if sandboxed {
-			cause = verdict.MissingTool.Because("%s is not in the sandbox's image; set sandbox.image in .nuhuh.toml to one that has it, or use --no-sandbox", component)
+			cause = verdict.MissingTool.Because("%s is not in the sandbox's image and could not be added; run `nuhuh prepare` with a network or a mirror in RUSTUP_DIST_SERVER, "+
+				"or `rustup component add %[1]s` if the image is this machine's", component)
 		}
 		return r.Explain("^error: no such (?:sub)?command: `"+verb+"`|^error: 'cargo-"+verb+"(?:.exe)?' is not installed", cause)
 	}

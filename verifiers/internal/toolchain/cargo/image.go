@@ -8,6 +8,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
@@ -29,7 +30,12 @@ func image(c *project.Checkout, dir string) string {
 	if strings.HasPrefix(channel, "nightly") {
 		return "rustlang/rust:nightly"
 	}
-	if v := project.ParseVersion(channel); len(v) > 1 {
+	v := project.ParseVersion(channel)
+	// The work was done with this machine's Rust, and an engine's copy of the moving tag may be far older.
+	if root := rustupToolchain(channel); len(v) < 2 && !words.Any(channel+filepath.Base(root), "nightly", "beta") {
+		v = installedRust(root).Cut(2)
+	}
+	if len(v) > 1 {
 		return v.Image("rust", ">=1.90", ">=1.71")
 	}
 	return "rust:1-trixie"

@@ -58,6 +58,8 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 	if remote && !vendored {
 		env.Layers = append(env.Layers, p.fetch(env, in.Clone(), settings, trust))
 	}
+	// Above the fetch, which so serves checks that want no component too.
+	p.addComponents(&env, p.components(checks, settings))
 	in.Include(append(configs, p.File("Cargo.lock"))...)
 	var builds []string
 	for _, check := range lists.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) && check != project.Format }) {

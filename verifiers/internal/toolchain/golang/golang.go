@@ -26,7 +26,7 @@ const kindName = "go"
 func Kind() project.Kind {
 	unexpected := []string{"unexpected input character"}
 	return project.Kind{
-		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Freshen: freshen,
+		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Report: report, Freshen: freshen,
 		Programs:            []string{"go", "gofmt", golangci},
 		Drivers:             []string{"go"},
 		WellKnown:           []string{"go", "gofmt", "gofumpt", "goimports", "staticcheck", golangci},
@@ -255,3 +255,8 @@ func freshen(d *project.Draft) {
 		})
 	}
 }
+
+var compilerLine = words.Pattern(`(?m)^(?:vet: )?\S+\.go:\d+:\d+: .*`)
+
+// report finds the compiler's first complaint, which has no word such as "error" and is followed by "FAIL".
+func report(output string) (before, cause string) { return output, compilerLine().FindString(output) }

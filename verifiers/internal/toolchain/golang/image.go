@@ -30,17 +30,30 @@ func goVersion(c *project.Checkout, dir string) project.Version {
 	return slices.MaxFunc(named, slices.Compare)
 }
 
+// image takes a go line for the floor that it is. Code that is newer than the line builds
+// with this machine's Go, with which the work was done, so that one is preferred.
 func image(c *project.Checkout, dir string) string {
 	v := goVersion(c, dir)
-	// Before 1.21 the go line set the language's version only, not the toolchain's.
-	if len(v) < 2 || !v.AtLeast(1, 21) {
-		v = project.Version{1, 26}
+	if pin := pinnedGo(c, dir); len(pin) < 2 || !v.AtLeast(1, 21) {
+		if usual := usualGo(c); slices.Compare(usual, v.Cut(2)) > 0 {
+			v = usual
+		}
 	}
 	// The images never switch toolchains, so a copy of "1.26" that was pulled long ago may be too old for 1.26.3.
 	if len(v) > 2 && v[2] == 0 {
 		v = v.Cut(2)
 	}
 	return v.Image("golang", ">=1.25", "*")
+}
+
+// usualGo returns this machine's release if it has an image, and otherwise a current one.
+func usualGo(c *project.Checkout) project.Version {
+	release, _, _ := strings.Cut(project.HostText(project.PrefixOf(c.Host.Program("go")), "VERSION"), "\n")
+	// A release candidate has two parts.
+	if v := project.ParseVersion(release); len(v) == 3 && v.AtLeast(1, 21) {
+		return v.Cut(2)
+	}
+	return project.Version{1, 26}
 }
 
 func host(ctx context.Context, c *project.Checkout, dir string) (images.HostToolchain, error) {

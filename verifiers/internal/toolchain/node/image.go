@@ -48,9 +48,10 @@ func image(c *project.Checkout, dir string) string {
 
 // startsManager returns the test for "does the project's package manager run on this Node.js?".
 func startsManager(c *project.Checkout, dir string) func(node project.Version) bool {
-	manager, release, _ := strings.Cut(packageJSON(c, dir).Text("packageManager"), "@")
-	isRecentPnpm := manager == "pnpm" && project.ParseVersion(release).AtLeast(11)
-	return func(node project.Version) bool { return !isRecentPnpm || node.AtLeast(22) }
+	m := nodeProject{c.Site(kindName, dir), dir}.manager()
+	return func(node project.Version) bool {
+		return m.name != "pnpm" || m.version.Major() != 11 || node.AtLeast(22)
+	}
 }
 
 // installedNode reads the version from the headers beside program. It is unknown for a shim.

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"maps"
 	"path"
@@ -12,6 +13,12 @@ import (
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
+
+//go:embed scripts/lacking.js
+var lackingScript string
+
+// allScripts is needed from npm 12 on, which otherwise skips install scripts and still succeeds.
+const allScripts = "npm_config_dangerously_allow_all_scripts=true "
 
 func (p nodeProject) Environment(_ context.Context, _ []project.Check, trust project.Trust) (project.Environment, error) {
 	in, err := p.install()
@@ -61,7 +68,7 @@ func (p nodeProject) supply(env *project.Environment, m packageManager, trust pr
 	env.Path = append(env.Path, path.Join(prefix, "node_modules/.bin"))
 	install := quiet.Step(".", a.Load()+project.ShellLine("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", name+"@"+m.version.String()))
 	// bun's package puts its program in place with an install script.
-	rebuild := quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; npm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix))
+	rebuild := quiet.Step(".", project.DropTrusted+fmt.Sprintf("cd %s; %snpm rebuild; rm -rf node_modules/.package-lock.json node_modules/@oven", prefix, allScripts))
 	env.Layers = append(env.Layers, p.Inputs().Layer(a.Fetch("fetching "+m.name, nil, install, rebuild)))
 }
 
@@ -75,7 +82,12 @@ func (p nodeProject) fetch(env project.Environment, in *nodeInstall, trust proje
 	keep := in.installed()
 	switch {
 	case m.name == "npm":
-		script = either("npm ci", "npm install") + " --ignore-scripts --no-audit --no-fund\nrm -f node_modules/.package-lock.json"
+		// npm 12 refuses these by default, though the npm that wrote the lockfile may not have.
+		script = "npm_config_allow_git=all npm_config_allow_remote=all " + either("npm ci", "npm install") + " --ignore-scripts --no-audit --no-fund"
+		if in.frozen {
+			script = project.ShellLine("node", "-e", lackingScript, "hide") + "\n" + script + "\n" + project.ShellLine("node", "-e", lackingScript, "add")
+		}
+		script += "\nrm -f node_modules/.package-lock.json"
 	case m.name == "bun":
 		script = "bun install --ignore-scripts --backend=copyfile" + either(" --frozen-lockfile", "")
 	case m.name == "pnpm":
@@ -141,8 +153,10 @@ func (p nodeProject) finish(env project.Environment, fetched *nodeInstall) sandb
 	// The fetch has brought an ignored lockfile up to date.
 	delete(in.Added, m.lockfile)
 	in.Added[path.Join(p.root, ".npmrc")] = []byte(p.layoutNpmrc().String())
-	script := "npm rebuild"
+	script := allScripts + "npm rebuild"
 	switch {
+	case m.name == "npm" && packageJSON(p.Checkout, p.root)["allowScripts"] != nil:
+		script = "npm rebuild"
 	case m.name == "pnpm":
 		in.Include(p.First(p.root, ".pnpmfile.cjs", ".pnpmfile.mjs"))
 		script = "pnpm install --offline --" + map[bool]string{false: "no-"}[fetched.frozen] + "frozen-lockfile" + pnpmOptions

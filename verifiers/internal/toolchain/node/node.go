@@ -151,7 +151,7 @@ func (p nodeProject) manager() (m packageManager) {
 	return m
 }
 
-// impliedVersion returns the major version that writes the project's lockfile format.
+// impliedVersion returns the version for a project that declares none, which must read its lockfile's format.
 func (p nodeProject) impliedVersion(m packageManager) project.Version {
 	format := func(key string) int {
 		_, after, _ := strings.Cut(p.Text(m.lockfile), key)
@@ -162,6 +162,7 @@ func (p nodeProject) impliedVersion(m packageManager) project.Version {
 		if format := format("lockfileVersion:"); format > 0 && format < 7 {
 			return project.Version{format + 2}
 		}
+		return p.pnpmVersion(m)
 	case "yarn":
 		settings := p.Settings(p.root, ".yarnrc.yml")
 		switch release, format := project.ParseVersion(path.Base(settings.Text("yarnPath"))), format("__metadata:"); {

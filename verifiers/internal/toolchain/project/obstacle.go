@@ -140,7 +140,7 @@ func (r RedRun) Missing(program string) *verdict.Cause {
 func (r RedRun) TooOld(needed, running string) *verdict.Cause {
 	cure := "install that version"
 	if r.Sandboxed {
-		cure = "install that version, let nuhuh pull its image, or set sandbox.image in .nuhuh.toml"
+		cure = "install that version, pull its image anew with `nuhuh prepare`, or set sandbox.image in .nuhuh.toml"
 	}
 	return verdict.ToolchainVersion.Because("the project needs %s but ran with %s; %s", needed, running, cure)
 }
