@@ -33,10 +33,11 @@ func (r Resolver) pull(ctx context.Context, name string) (*Image, error) {
 		return nil, ctx.Err()
 	}
 	if err != nil {
-		r.noteFailure(name)
+		r.note(name, failed)
 		return nil, err
 	}
-	_ = os.Remove(r.failureFile(name))
+	_ = os.Remove(r.noteFile(name, failed))
+	r.note(name, pulled)
 	image, err := r.inspect(ctx, name)
 	if image == nil && err == nil {
 		err = errors.New("the engine does not have the image after pulling it")
@@ -64,18 +65,21 @@ func (r Resolver) pullAs(ctx context.Context, name string, login Login) error {
 	return err
 }
 
-func (r Resolver) failureFile(name string) string {
-	return filepath.Join(r.StateDir, digest.FromString(name).Encoded()[:32]+".failed")
+// What is remembered of a pull.
+const failed, pulled = ".failed", ".pulled"
+
+func (r Resolver) noteFile(name, outcome string) string {
+	return filepath.Join(r.StateDir, digest.FromString(name).Encoded()[:32]+outcome)
 }
 
-// noteFailure only saves time later, so it may fail itself.
-func (r Resolver) noteFailure(name string) {
+// note only helps later runs, so it may fail itself.
+func (r Resolver) note(name, outcome string) {
 	if os.MkdirAll(r.StateDir, 0o700) == nil {
-		_ = os.WriteFile(r.failureFile(name), []byte(name), 0o600)
+		_ = os.WriteFile(r.noteFile(name, outcome), []byte(name), 0o600)
 	}
 }
 
 func (r Resolver) failedLately(name string) bool {
-	info, err := os.Stat(r.failureFile(name))
+	info, err := os.Stat(r.noteFile(name, failed))
 	return err == nil && time.Since(info.ModTime()).Abs() < retryAfter
 }

@@ -47,9 +47,9 @@ type Resolver struct {
 	// SharesDisk allows the host-toolchain image.
 	SharesDisk bool
 	Offline    bool
-	// StateDir is where failed pulls are remembered.
+	// StateDir is where pulls are remembered.
 	StateDir string
-	// Insist tries a pull even though it failed a short while ago.
+	// Insist tries a pull even though it failed a short while ago, or the engine has an image of that tag.
 	Insist bool
 	// Progress must be set.
 	Progress func(line string)
@@ -63,6 +63,7 @@ func (r Resolver) Resolve(ctx context.Context, spec Spec) (*Image, error) {
 
 // Locate is Resolve without the pull. An image that would be pulled has only a Name.
 func (r Resolver) Locate(ctx context.Context, spec Spec) (*Image, error) {
+	r.Insist = false
 	return r.resolve(ctx, spec, func(_ context.Context, name string) (*Image, error) {
 		return &Image{Name: name}, nil
 	})
@@ -74,8 +75,10 @@ func (r Resolver) resolve(ctx context.Context, spec Spec, pull func(context.Cont
 		return nil, err
 	}
 	for _, name := range names {
-		if image, err := r.inspect(ctx, name); image != nil || err != nil {
-			return image, err
+		if image, err := r.inspect(ctx, name); err != nil {
+			return nil, err
+		} else if image != nil {
+			return r.refresh(ctx, spec, names[0], image)
 		}
 	}
 	hasFallback := !spec.Configured && spec.Host != nil && r.SharesDisk

@@ -84,6 +84,34 @@ func TestWhichImageIsChosen(t *testing.T) {
 	}
 }
 
+func TestInsistingPullsATagAgainUnlessTheImageMayBeTheUsersOwn(t *testing.T) {
+	pinned := "node@sha256:" + strings.Repeat("a", 64)
+	store := &shelf{present: []string{"node:22", "built-here:1", pinned}}
+	resolver := newResolver(t, store)
+	resolver.Insist = true
+	resolve := func(specs ...Spec) string {
+		store.pulled = nil
+		for _, spec := range specs {
+			if image, err := resolver.Resolve(t.Context(), spec); err != nil || image.Name != spec.Reference {
+				t.Errorf("%s: got %+v, %v", spec.Reference, image, err)
+			}
+		}
+		return strings.Join(store.pulled, " ")
+	}
+	official, theirs := Spec{Reference: "node:22"}, Spec{Reference: "team/ci:latest", Configured: true}
+	if got := resolve(official, Spec{Reference: "built-here:1", Configured: true}, Spec{Reference: pinned}, theirs, theirs); got != "node:22 team/ci:latest team/ci:latest" {
+		t.Errorf("pulled %q", got)
+	}
+	store.pull = func(context.Context) error { return errors.New("too many requests") }
+	if got := resolve(official); got != "node:22" {
+		t.Errorf("pulled %q", got)
+	}
+	t.Setenv("NUHUH_PULL", "never")
+	if got := resolve(official); got != "" {
+		t.Errorf("pulled %q", got)
+	}
+}
+
 func TestAFailedPullIsRetriedWhenNothingCanStandInOrTimeHasPassed(t *testing.T) {
 	store := &shelf{pull: func(context.Context) error { return errors.New("too many requests") }}
 	resolver := newResolver(t, store)
@@ -98,7 +126,7 @@ func TestAFailedPullIsRetriedWhenNothingCanStandInOrTimeHasPassed(t *testing.T) 
 		pulls int
 	}{{retryAfter / 2, 2}, {2 * retryAfter, 3}} {
 		then := time.Now().Add(-c.age)
-		if err := os.Chtimes(resolver.failureFile("node:22"), then, then); err != nil {
+		if err := os.Chtimes(resolver.noteFile("node:22", failed), then, then); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := resolver.Resolve(t.Context(), Spec{Reference: "node:22", Host: installed}); err != nil || len(store.pulled) != c.pulls {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
@@ -61,6 +62,9 @@ func (e *Engine) buildBase(ctx context.Context, image *images.Image, key string)
 	err := e.runScript(ctx, backend.Container{
 		Root: image.ID, Labels: labels, Capabilities: []string{"CHOWN", "DAC_OVERRIDE", "FOWNER"}, Keep: func() bool { return true },
 	}, baseScript, strconv.Itoa(e.user), passwd, group, backend.HostsFile(nil))
+	if err != nil && strings.Contains(err.Error(), "/bin/sh: operation not permitted") {
+		return fmt.Errorf("%w; the engine cannot start a container with no-new-privileges, which its AppArmor or SELinux policy must allow; use Docker's own packages", err)
+	}
 	if err != nil && !mentionsFullDisk([]byte(err.Error())) {
 		return fmt.Errorf("%w; the image must suit linux/%s and have sh, tar and the usual file tools", err, e.info.Architecture)
 	}

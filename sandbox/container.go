@@ -52,6 +52,8 @@ type task struct {
 	layer   string
 	keep    []string
 	private map[string][]byte
+	// loopback is the layer's.
+	loopback bool
 }
 
 // runningStep gathers what a container sends of one step.
@@ -80,6 +82,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	result := func(i int) Result {
 		r := resultOf(run.Outcomes[i], steps[i].tail.bytes(), t.network)
 		r.Duration = steps[i].took
+		r.OtherLoopback, r.EngineMemory = t.network && (e.info.Elsewhere || e.info.RemapsUsers), e.memoryAround(s.limits)
 		r.Reports, r.ReportsIncomplete = steps[i].written.whole()
 		return r
 	}
@@ -143,6 +146,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	}
 	if plan.Layer {
 		container.Keep = func() bool { return run.Finished }
+		container.Loopback = t.loopback
 	}
 	err := e.runContainer(ctx, s.limits, container)
 	input.Close()
@@ -211,6 +215,15 @@ func (e *Engine) runContainer(ctx context.Context, limits Limits, container back
 		e.untidy.Store(true)
 	}
 	return err
+}
+
+// memoryAround returns Result.EngineMemory. A virtual machine has a small share of this one's, so there the default limit counts too.
+func (e *Engine) memoryAround(limits Limits) int64 {
+	all := e.info.MemoryBytes
+	if limits.MemoryBytes >= all || e.info.Elsewhere && (limits.MemoryBytes == 0 || limits.MemoryBytes >= all/4*3) {
+		return all
+	}
+	return 0
 }
 
 // labels sets every label, because a container would inherit a missing one from its layer.

@@ -67,7 +67,9 @@ func TestAnOfficialImageComesFromTheMirrorAndKeepsItsLayout(t *testing.T) {
 		want(t, progress[0], "pulling "+mirrored)
 
 		progress = nil
-		want(t, r.place(t, r.image), *report.Place)
+		again, err := r.try(t.Context(), Job{})
+		must(t, err)
+		want(t, *again.Place, *report.Place)
 		want(t, len(progress), 0)
 	})
 }

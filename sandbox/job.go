@@ -52,7 +52,8 @@ type Job struct {
 	Services []Service
 	// Mounts need an engine that shares this machine's disk.
 	Mounts []Mount
-	// Network gives the steps this machine's network, localhost included. An engine elsewhere gives its bridge.
+	// Network gives the steps this machine's network, localhost included. An engine
+	// in a virtual machine gives that machine's, and one on another machine its bridge.
 	Network bool
 	Limits  Limits
 }
@@ -104,6 +105,10 @@ type Layer struct {
 	Keep []string
 	// Network is for fetching. A layer that needs it is not built when offline.
 	Network bool
+	// Loopback says that Private names a proxy on this machine's loopback, which the fetch must reach.
+	Loopback bool
+	// Borrows, if set, makes the layer in place of Steps.
+	Borrows *Loan
 	// Private maps names under PrivateDir to content, such as registry credentials.
 	Private map[string][]byte
 	// Optional marks a layer that only saves time: when it cannot be built, the job runs without it.
@@ -162,6 +167,10 @@ type Result struct {
 	// BlockedConnections counts the connections that were refused or had no
 	// route, as the kernel saw them. It is 0 on the host and with Job.Network.
 	BlockedConnections int
+	// OtherLoopback is set when the step had the network, and its localhost need not be this machine's.
+	OtherLoopback bool
+	// EngineMemory is all that the engine has, in bytes. It is set when only more of that, and no higher limit, would give the step much more.
+	EngineMemory int64
 	// Reports has the content of the regular files that Step.Reports names and that
 	// this step made or changed, by their paths in the tree. No link is followed.
 	Reports map[string][]byte

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"time"
+
+	"github.com/docker/go-units"
 )
 
 // optionalRetry is how long an optional layer is left alone after its steps failed.
@@ -23,8 +25,18 @@ func (e *Engine) buildLayer(ctx context.Context, s *stack, layer Layer, key stri
 		return errors.New("it failed a short while ago")
 	}
 	e.progress(layer.Purpose)
+	if layer.Borrows != nil {
+		err := e.borrow(ctx, s, *layer.Borrows, key, insist)
+		if err != nil && ctx.Err() == nil && !e.options.Offline {
+			e.layers.NoteFailure(key)
+		}
+		return err
+	}
+	if layer.Network {
+		layer = e.fetching(ctx, layer)
+	}
 	results, err := e.execute(ctx, s, task{
-		tree: layer.Tree, steps: layer.Steps, network: layer.Network,
+		tree: layer.Tree, steps: layer.Steps, network: layer.Network, loopback: layer.Loopback,
 		private: layer.Private, layer: key, keep: slices.Concat(s.kept, layer.Keep),
 	})
 	if err != nil {
@@ -47,6 +59,9 @@ func stepError(step Step, result Result) error {
 	case TimedOut:
 		return fmt.Errorf("%s did not finish in %s", program, step.timeout())
 	case OutOfMemory:
+		if result.EngineMemory > 0 {
+			return fmt.Errorf("%s ran out of memory, of which the engine has %s; give its machine more", program, units.BytesSize(float64(result.EngineMemory)))
+		}
 		return fmt.Errorf("%s ran out of memory; raise the sandbox's limit", program)
 	case OutOfProcesses:
 		return fmt.Errorf("%s ran out of processes; raise the sandbox's limit", program)

@@ -61,6 +61,7 @@ func (e *Engine) assemble(ctx context.Context, job Job, insist bool) (_ *stack, 
 	}
 	s.mounts = slices.Clone(s.image.Mounts)
 	s.mounts = append(s.mounts, lists.Map(job.Mounts, func(mount Mount) images.Mount { return images.Mount(mount) })...)
+	job.Layers = layersFor(job, s.image)
 	height, err := e.resume(ctx, s, job.Layers)
 	if err != nil {
 		return nil, setupError("preparing "+s.image.Name, err)

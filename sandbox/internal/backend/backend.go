@@ -73,6 +73,8 @@ type Info struct {
 	MemoryBytes  int64
 	// SharesDisk means that a path on this machine is the same path to the engine.
 	SharesDisk bool
+	// Elsewhere means that it runs on another machine, which may be a virtual one.
+	Elsewhere bool
 	// RemapsUsers means that a user ID in a container is another one on the machine.
 	RemapsUsers bool
 }
@@ -108,6 +110,8 @@ type Container struct {
 	// Keep, if set, is asked when the program has ended. On true the container's
 	// files become the layer named by LayerLabel, all at once or not at all.
 	Keep func() bool
+	// Loopback asks that a kept container's Network reach this machine's loopback, as any other's does.
+	Loopback bool
 }
 
 // GroupID is the group that the program runs in.

@@ -10,11 +10,14 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/mount"
-	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 )
+
+// renounce does the work of no-new-privileges from inside.
+const renounce = `command -v setpriv >/dev/null && exec setpriv --no-new-privs "$@"
+echo "with Docker's snap the image needs setpriv, which it lacks" >&2; exit 1`
 
 // Run runs a container, and saves it as a layer if it is to be kept.
 func (e *Engine) Run(ctx context.Context, c backend.Container) error {
@@ -41,14 +44,8 @@ func (e *Engine) Run(ctx context.Context, c backend.Container) error {
 func (e *Engine) create(ctx context.Context, c backend.Container) error {
 	config, host := e.configure(c)
 	switch {
-	case c.Network && c.Keep == nil && e.info.SharesDisk && !e.info.RemapsUsers:
-		// Tests look for their services on localhost, which a bridge does not reach.
-		host.NetworkMode = "host"
 	case c.Network:
-		host.NetworkMode = "default"
-		if _, err := e.client.NetworkInspect(ctx, "bridge", network.InspectOptions{}); errdefs.IsNotFound(err) {
-			host.NetworkMode = "host"
-		}
+		host.NetworkMode = e.networkFor(ctx, c)
 	case c.Joins != "":
 		host.NetworkMode = container.NetworkMode("container:" + c.Joins)
 	default:
@@ -90,6 +87,11 @@ func (e *Engine) configure(c backend.Container) (*container.Config, *container.H
 		ShmSize:     backend.SharedMemory,
 		Tmpfs:       map[string]string{},
 		Resources:   container.Resources{Memory: c.MemoryBytes, MemorySwap: c.MemoryBytes, PidsLimit: &c.Processes},
+	}
+	if e.snap {
+		// AppArmor cannot move a process to the container's profile once it has given up new privileges, so it does that afterwards.
+		host.SecurityOpt = nil
+		config.Entrypoint, config.Cmd = []string{"/bin/sh", "-c", renounce, "nuhuh"}, c.Args
 	}
 	for _, folder := range c.Memory {
 		host.Tmpfs[folder] = "exec,mode=1777"

@@ -35,6 +35,8 @@ type Engine struct {
 	client  *client.Client
 	info    backend.Info
 	selinux bool
+	// nearby is set for an engine on this machine or in a virtual one on it, and snap for Ubuntu's confined package.
+	nearby, snap bool
 	// hostsDir, if set, is a folder of this machine from which the engine can mount /etc/hosts.
 	hostsDir atomic.Pointer[string]
 }
@@ -117,11 +119,13 @@ func (e *Engine) greet(ctx context.Context, address string) error {
 	hostname, _ := os.Hostname()
 	_, err = os.Lstat(info.DockerRootDir)
 	local := runtime.GOOS == "linux" && strings.HasPrefix(address, "unix://") && info.Name == hostname && !os.IsNotExist(err)
-	e.selinux = has("selinux")
+	e.selinux, e.nearby = has("selinux"), strings.HasPrefix(address, "unix://") || strings.HasPrefix(address, "npipe://")
+	// The snap sees a /usr and a /tmp of its own, and no hidden folder in a home.
+	e.snap = strings.HasPrefix(info.DockerRootDir, "/var/snap/")
 	e.info = backend.Info{
 		Kind: kind, Version: info.ServerVersion, Address: address,
 		Architecture: platforms.Normalize(platforms.Platform{OS: "linux", Architecture: info.Architecture}).Architecture,
-		MemoryBytes:  info.MemTotal, SharesDisk: local, RemapsUsers: has("rootless") || has("userns"),
+		MemoryBytes:  info.MemTotal, SharesDisk: local && !e.snap, Elsewhere: !local, RemapsUsers: has("rootless") || has("userns"),
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (j *judge) excuseInSandbox(t *Trial, control *Control, test testoutput.Test
 		}
 		return noService(t)
 	case j.Network && own.LacksService:
-		return unreachable(t.OutputOf(test))
+		return unreachableWithNetwork(t, test)
 	case own.IgnoredInOutput != "":
 		return needsFile(own.IgnoredInOutput)
 	case own.NewVariable != nil:

@@ -22,7 +22,7 @@ func (e Evidence) inconclusive(o run.Outcome) *verdict.Cause {
 	case o.Ending == sandbox.TimedOut:
 		return verdict.Timeout.Because("%s did not finish in %s; raise --timeout", what, e.Timeout)
 	case o.Ending == sandbox.OutOfMemory:
-		return verdict.OutOfMemory.Because("%s ran out of memory; raise sandbox.memory", what)
+		return verdict.OutOfMemory.Because("%s ran out of memory; %s", what, moreMemory(o))
 	case o.Ending == sandbox.OutOfProcesses:
 		return verdict.ProcessLimit.Because("%s hit the process limit; raise sandbox.processes", what)
 	case o.Ending == sandbox.OutOfDisk:

@@ -51,7 +51,7 @@ func (e Evidence) metLimit(o run.Outcome, test testoutput.Test) *verdict.Cause {
 	case killSign().MatchString(report):
 		return verdict.Killed.Because("a process was killed from outside, perhaps for want of memory; free some and run nuhuh again")
 	case e.Sandboxed && heapSign().MatchString(report) && !words.Any(o.Line+o.Output, "max-old-space-size", "max_old_space_size", "-Xmx"):
-		return verdict.OutOfMemory.Because("the heap reached a limit that follows the sandbox's memory; raise sandbox.memory, or use --no-sandbox")
+		return verdict.OutOfMemory.Because("the heap reached a limit that follows the sandbox's memory; %s, or use --no-sandbox", moreMemory(o))
 	case e.Sandboxed && (spaceSign().MatchString(report) || busSign().MatchString(report)):
 		return verdict.DiskFull.Because("it seems to have filled /dev/shm, which holds 1 GiB in the sandbox; use --no-sandbox")
 	case spaceSign().MatchString(report):

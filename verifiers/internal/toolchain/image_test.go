@@ -59,7 +59,7 @@ func TestTheImageHasTheVersionThatTheProjectDeclares(t *testing.T) {
 		{joined(requires(">=3.9"), files{".python-version": "3.12.1"}), "python:3.12-trixie"},
 		{joined(requires(">=3.9"), files{".venv/pyvenv.cfg": "version = 3.10.2"}), "python:3.10-trixie"},
 		{wrapper, "eclipse-temurin:17-jdk-noble"},
-		{joined(wrapper, files{"app/build.gradle.kts": "// jvmToolchain(25)\nlanguageVersion = JavaLanguageVersion.of(11)"}), "eclipse-temurin:11-jdk-noble"},
+		{joined(wrapper, files{"app/build.gradle.kts": "// jvmToolchain(25)\nlanguageVersion = JavaLanguageVersion.of(11)"}), "eclipse-temurin:17-jdk-noble"},
 		{joined(wrapper, files{"build.gradle": "kotlin { jvmToolchain(21) }"}), "eclipse-temurin:17-jdk-noble"},
 		{files{"Makefile": "test:\n\t$(CC) a.c"}, "buildpack-deps:trixie"},
 		{files{"Makefile": "test:\n\tpython3 -m unittest"}, "python:3.13-trixie"},
@@ -148,7 +148,7 @@ func TestGradleStartsOnAJavaThatItRunsOnAndFindsTheBuildsOwn(t *testing.T) {
 	old, current := hostpath.Resolved(sdkman.Path("candidates/java/9")), hostpath.Resolved(sdkman.Path("candidates/java/21"))
 	t.Setenv("SDKMAN_DIR", sdkman.Path("."))
 	t.Setenv("JAVA_HOME", current)
-	for gradle, home := range map[string]string{"8.10": old, "9.1": current} {
+	for gradle, home := range map[string]string{"4.10": old, "9.1": current} {
 		src := inMemory(t, files{
 			"gradlew": "", "gradle/wrapper/gradle-wrapper.properties": "distributionUrl=gradle-" + gradle + "-bin.zip", "build.gradle": "jvmToolchain(9)",
 		})

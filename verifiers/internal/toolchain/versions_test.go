@@ -11,6 +11,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 )
 
 func TestAFloorOrAMovingChannelGivesTheImageOfThisMachinesRelease(t *testing.T) {
@@ -68,6 +69,68 @@ func TestAProjectThatDeclaresNoPnpmGetsOneThatItShowsSignsOf(t *testing.T) {
 		env := environmentOf(t, inMemory(t, joined(c.more, files{"pnpm-lock.yaml": c.lockfile, "package.json": "{" + c.manifest + `"scripts": {"test": "jest"}}`})), Trust{})
 		if got := strings.Join(env.Layers[0].Steps[0].Args, " "); !strings.Contains(got, " pnpm@"+c.want) {
 			t.Errorf("%s: want pnpm %s, got %s", name, c.want, got)
+		}
+	}
+}
+
+func TestGradleRunsOnOneJavaAndBorrowsTheBuildsOthers(t *testing.T) {
+	for _, c := range []struct {
+		gradle, build string
+		more          files
+		want          string
+	}{
+		{"8.14", "jvmToolchain(24)", nil, "24"},
+		{"8.13", "jvmToolchain(24)", nil, "21 24"},
+		{"9.3", "jvmToolchain(26)", nil, "21 26"},
+		{"9.4", "jvmToolchain(26)", nil, "26"},
+		{"9.1", "jvmToolchain(8)", nil, "17 8"},
+		{"6.9", "JavaLanguageVersion.of(11)", nil, "11"},
+		{"8.10", "jvmToolchain(21)", files{"old/build.gradle": "jvmToolchain(11)"}, "21 11"},
+		{"9.1", "jvmToolchain(17)", files{"gradle/gradle-daemon-jvm.properties": "toolchainVersion=25"}, "25 17"},
+		{"8.10", "jvmToolchain(21)", files{".java-version": "17"}, "17 21"},
+		{"8.10", "", files{".java-version": "11"}, "11"},
+	} {
+		env := environmentOf(t, inMemory(t, joined(c.more, files{
+			"gradlew": "", "gradle/wrapper/gradle-wrapper.properties": "distributionUrl=gradle-" + c.gradle + "-bin.zip", "build.gradle": c.build,
+		})), Trust{})
+		got := project.ParseVersion(env.Image.Reference).String()
+		for _, layer := range env.Layers {
+			if layer.Borrows != nil {
+				got += " " + project.ParseVersion(layer.Borrows.Image).String()
+			}
+		}
+		if got != c.want {
+			t.Errorf("Gradle %s with %s %v: got Java %s, want %s", c.gradle, c.build, c.more, got, c.want)
+		}
+	}
+}
+
+func TestOnlyTheUsersOwnProxyOnLoopbackOpensThatToAFetch(t *testing.T) {
+	node := files{"package.json": `{"dependencies": {"a": "1"}}`}
+	python, gradle, maven := files{"pytest.ini": "", "requirements.txt": "six"}, files{"gradlew": ""}, files{"pom.xml": "<project/>"}
+	for name, c := range map[string]struct {
+		project, home files
+		proxy         string
+		want          bool
+	}{
+		"a variable":           {project: python, proxy: "http://me:secret@localhost:3128/", want: true},
+		"one with no scheme":   {project: node, proxy: "127.0.0.1:7890", want: true},
+		"a proxy elsewhere":    {project: node, proxy: "http://localhost.example:3128", home: files{".npmrc": "noproxy=localhost"}},
+		"npm's settings":       {project: node, home: files{".npmrc": "https-proxy=http://[::1]:8080"}, want: true},
+		"Gradle's":             {project: gradle, home: files{".gradle/gradle.properties": "systemProp.https.proxyHost=127.0.0.1"}, want: true},
+		"Maven's":              {project: maven, home: files{".m2/settings.xml": "<settings><proxies><proxy><host>localhost</host></proxy></proxies></settings>"}, want: true},
+		"the project's choice": {project: joined(node, files{".npmrc": "proxy=http://localhost:5432\nregistry=http://localhost:5432"})},
+	} {
+		t.Setenv("HOME", projecttest.New(t, c.home).Dir)
+		for _, variable := range []string{"http_proxy", "https_proxy", "all_proxy", "npm_config_userconfig", "gradle_user_home"} {
+			t.Setenv(variable, "")
+			t.Setenv(strings.ToUpper(variable), "")
+		}
+		t.Setenv("no_proxy", "localhost")
+		t.Setenv("HTTPS_PROXY", c.proxy)
+		layers := environmentOf(t, inMemory(t, c.project), Trust{Credentials: true}).Layers
+		if got := slices.ContainsFunc(layers, func(layer sandbox.Layer) bool { return layer.Loopback }); got != c.want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }

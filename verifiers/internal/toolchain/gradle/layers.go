@@ -5,7 +5,10 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/jvm"
@@ -32,7 +35,8 @@ func (p gradleProject) Environment(context.Context, []project.Check, project.Tru
 	distribution.Added[p.File("fresh-tests.gradle")] = []byte(freshTests)
 	build := p.Inputs()
 	build.Include(p.buildFiles()...)
-	build.Added[p.File("nuhuh.properties")] = p.daemonSettings()
+	loans := lists.Map(javasOf(p.Checkout, p.Dir()).others(), borrowJava)
+	build.Added[p.File("nuhuh.properties")] = p.daemonSettings(loans)
 	// A step of its own: a daemon still writes after --stop has returned, until the end of that step kills it.
 	forgetDaemon := env.Step(p.Dir(), `rm -rf "$GRADLE_USER_HOME/daemon" "$GRADLE_USER_HOME"/caches/build-cache-*`)
 	fetchGradle := a.Fetch("fetching Gradle", nil, env.Step(p.Dir(), prelude+wrapper+` --version
@@ -45,12 +49,25 @@ find "$GRADLE_USER_HOME/wrapper" -maxdepth 4 -name '*.zip' -delete`))
 %[1]s --stop`, wrapper))
 	fetchDependencies := a.Fetch("fetching Gradle dependencies", nil, resolve, forgetDaemon)
 	fetchDependencies.Key = resolveAll
-	env.Layers = []sandbox.Layer{distribution.Layer(fetchGradle), p.OverWholeTree(build.Layer(fetchDependencies))}
+	env.Layers = slices.Concat(loans, []sandbox.Layer{distribution.Layer(fetchGradle), p.OverWholeTree(build.Layer(fetchDependencies))})
 	return env, nil
 }
 
-// daemonSettings adds jvm.ShortLived to the project's options for the daemon, or to Gradle's defaults. The tests' JVMs are not affected.
-func (p gradleProject) daemonSettings() []byte {
+// borrowJava takes a toolchain's JDK from its own image. Where that cannot be had, the build may download one itself.
+func borrowJava(java int) sandbox.Layer {
+	return sandbox.Layer{
+		Purpose: fmt.Sprint("adding Java ", java), Key: temurin(java), Optional: true,
+		Borrows: &sandbox.Loan{Image: temurin(java), Source: "/opt/java/openjdk", Target: project.CachePath(fmt.Sprint("java-", java))},
+	}
+}
+
+// daemonSettings says where the borrowed JDKs are. It also adds jvm.ShortLived to the project's
+// options for the daemon, or to Gradle's defaults. The tests' JVMs are not affected.
+func (p gradleProject) daemonSettings(loans []sandbox.Layer) []byte {
 	own := manifest.ReadProperties(p.Text(p.File("gradle.properties")))["org.gradle.jvmargs"]
-	return fmt.Appendf(nil, "org.gradle.jvmargs=%s %s\n", jvm.ShortLived, cmp.Or(own, "-Xmx512m -XX:MaxMetaspaceSize=384m"))
+	settings := fmt.Appendf(nil, "org.gradle.jvmargs=%s %s\n", jvm.ShortLived, cmp.Or(own, "-Xmx512m -XX:MaxMetaspaceSize=384m"))
+	if homes := lists.Map(loans, func(loan sandbox.Layer) string { return loan.Borrows.Target }); len(homes) > 0 {
+		settings = fmt.Appendf(settings, "org.gradle.java.installations.paths=%s\n", strings.Join(homes, ","))
+	}
+	return settings
 }

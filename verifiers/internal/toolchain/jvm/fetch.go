@@ -27,7 +27,7 @@ func Load(a *project.Access, properties map[string]string) string {
 		}
 	}
 	for _, scheme := range []string{"http", "https"} {
-		set(scheme+".proxyHost", Proxy(scheme).Hostname())
+		set(scheme+".proxyHost", a.Proxy(cmp.Or(properties["systemProp."+scheme+".proxyHost"], Proxy(scheme).Hostname())))
 		set(scheme+".proxyPort", Proxy(scheme).Port())
 	}
 	set("http.nonProxyHosts", NonProxyHosts())

@@ -43,6 +43,9 @@ func (p mavenProject) Environment(context.Context, []project.Check, project.Trus
 	for _, above := range project.Upward(p.Dir()) {
 		in.Include(p.Under(path.Join(above, ".mvn"))...)
 	}
+	for i, each := range proxies.Proxies {
+		proxies.Proxies[i].Host = a.Proxy(each.Host)
+	}
 	if len(proxies.Proxies) > 0 {
 		a.Place("$HOME/proxies.xml", proxies.String())
 	}

@@ -116,11 +116,11 @@ func (p nodeProject) fetch(env project.Environment, in *nodeInstall, trust proje
 			env.Step(p.root, "[ -e /tmp/git-was-wanted ] || exit 0\n"+project.DropTrusted+public.Load()+script),
 		}
 	}
-	return in.Layer(sandbox.Layer{
-		Purpose: "fetching " + m.name + " packages", Network: in.remote, Private: project.Private(accesses...), Keep: keep,
+	return in.Layer(project.WithAccess(sandbox.Layer{
+		Purpose: "fetching " + m.name + " packages", Network: in.remote, Keep: keep,
 		Key:   fmt.Sprint(p.settingsFile(".npmrc", project.Trust{}), p.settingsFile(".yarnrc", project.Trust{}), p.settingsFile(".yarnrc.yml", project.Trust{}), p.settingsFile("bunfig.toml", project.Trust{})),
 		Steps: steps,
-	})
+	}, accesses...))
 }
 
 func (p nodeProject) withSettings(a *project.Access, m packageManager) *project.Access {

@@ -100,7 +100,7 @@ func userNpmrc(c *project.Checkout, a *project.Access, manager string) npmrc {
 					key = loginScope(cmp.Or(found.get("registry"), "https://registry.npmjs.org/")) + key
 				}
 				settings[key] = []string{value}
-			case strings.HasSuffix(key, "proxy"):
+			case strings.HasSuffix(key, "proxy") && key != "noproxy":
 				settings[key] = []string{a.Proxy(value)}
 			case isRouteKey(key):
 				settings[key] = append(settings[key], a.Address(value))

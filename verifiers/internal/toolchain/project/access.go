@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
@@ -19,6 +18,7 @@ import (
 var (
 	variableUse = words.Pattern(`\$\{([^}:?-]+)(\?|:?-([^}]*))?\}`)
 	login       = words.Pattern(`(://|^)[^/\s"']*@`)
+	onLoopback  = words.Pattern(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?/?$`)
 )
 
 // Access is what a fetch needs of the user's settings in order to reach a registry.
@@ -30,6 +30,8 @@ type Access struct {
 	files        map[string][]byte
 	profile      strings.Builder
 	certificates []string
+	// loopback is set once a proxy turns out to be on this machine.
+	loopback bool
 }
 
 const trusted, public = "trusted-", "public-"
@@ -52,18 +54,18 @@ const DropTrusted = `rm -rf ` + sandbox.PrivateDir + `/` + trusted + `* "$HOME"/
 // access starts with the user's proxies and certificate authorities.
 func (c *Checkout) access(prefix string, t Trust) *Access {
 	a := &Access{Trust: t, prefix: prefix, files: map[string][]byte{}}
-	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy", "no_proxy"} {
+	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy"} {
 		a.Export(name, a.Proxy(Variable(name)))
 		a.Export(strings.ToUpper(name), a.Proxy(Variable(name)))
 	}
+	a.Export("no_proxy", Variable("no_proxy"))
+	a.Export("NO_PROXY", Variable("no_proxy"))
 	a.Export("GIT_TERMINAL_PROMPT", "0")
-	fmt.Fprintf(&a.profile, "cat /etc/ssl/certs/ca-certificates.crt %s >\"$HOME/authorities.pem\" 2>/dev/null || :\n", path.Join(sandbox.PrivateDir, prefix+"authorities"))
+	fmt.Fprintf(&a.profile, "cat /etc/ssl/certs/ca-certificates.crt %s %s >\"$HOME/authorities.pem\" 2>/dev/null || :\n", path.Join(sandbox.PrivateDir, prefix+"authorities"), sandbox.AuthoritiesFile)
 	for _, name := range append([]string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"}, c.All.AuthorityVariables...) {
 		a.TrustFile(os.Getenv(name))
 		a.profile.WriteString("export " + name + "=\"$HOME/authorities.pem\"\n")
 	}
-	// The system's bundle holds what an administrator has added.
-	a.TrustFile(lists.Find([]string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}, hostpath.Exists))
 	return a
 }
 
@@ -115,18 +117,19 @@ func (a *Access) Load() string {
 
 // Fetch returns a layer that has the network and the settings, which one of its steps must Load.
 func (a *Access) Fetch(purpose string, keep []string, steps ...sandbox.Step) sandbox.Layer {
-	return sandbox.Layer{Purpose: purpose, Network: true, Private: Private(a), Keep: keep, Steps: steps}
+	return WithAccess(sandbox.Layer{Purpose: purpose, Network: true, Keep: keep, Steps: steps}, a)
 }
 
-// Private returns the files of one or more accesses, for Layer.Private.
-func Private(accesses ...*Access) map[string][]byte {
-	files := map[string][]byte{}
+// WithAccess gives a layer the settings of one or more accesses.
+func WithAccess(layer sandbox.Layer, accesses ...*Access) sandbox.Layer {
+	layer.Private = map[string][]byte{}
 	for _, a := range accesses {
-		maps.Copy(files, a.files)
-		files[a.prefix+"authorities"] = []byte(strings.Join(a.certificates, "\n") + "\n")
-		files[a.prefix+"profile"] = []byte(a.profile.String())
+		maps.Copy(layer.Private, a.files)
+		layer.Private[a.prefix+"authorities"] = []byte(strings.Join(a.certificates, "\n") + "\n")
+		layer.Private[a.prefix+"profile"] = []byte(a.profile.String())
+		layer.Loopback = layer.Loopback || a.loopback
 	}
-	return files
+	return layer
 }
 
 func (t Trust) allows(variable string) bool {
@@ -183,8 +186,10 @@ func (a *Access) Address(setting string) string {
 	return WithoutLogins(setting)
 }
 
-// Proxy returns a proxy's address, with its login only in a trusted fetch.
+// Proxy returns the address of one of the user's proxies, with its login only in a trusted fetch.
+// It is never for the project's: one on loopback opens this machine's network to the fetch.
 func (a *Access) Proxy(setting string) string {
+	a.loopback = a.loopback || onLoopback().MatchString(WithoutLogins(setting))
 	if a.prefix == trusted {
 		return setting
 	}

@@ -143,8 +143,7 @@ func (p pythonProject) fetch(env project.Environment, r *requirements, supplied 
 		env.Step(dir, project.DropTrusted+public.Load()+"phase=sources\n"+lines+script("pip.sh"), options...),
 	}
 	layer.Key = fmt.Sprintf("%q", [][]string{r.options, named, linked, r.constraints, preferred})
-	layer.Private = project.Private(trusted, public)
-	return in.Layer(layer)
+	return in.Layer(project.WithAccess(layer, trusted, public))
 }
 
 // indexOptions leaves out folders of wheels, which the fetch does not have.

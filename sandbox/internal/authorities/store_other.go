@@ -1,0 +1,5 @@
+//go:build !windows
+
+package authorities
+
+func rootStore() [][]byte { return nil }
