@@ -41,7 +41,7 @@ jobs:
           node-version: 20
       - uses: dtolnay/rust-toolchain@stable
         with:
-          components: clippy
+          components: clippy, rustfmt
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

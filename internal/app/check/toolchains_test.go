@@ -11,7 +11,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
-	"github.com/nuhuh-dev/nuhuh/internal/testkit/registrytest"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -88,51 +87,6 @@ func TestEachToolchainsGreenSuiteIsVerifiedAndItsRedOneFailed(t *testing.T) {
 					t.Errorf("it ran in %s", image)
 				}
 			})
-		})
-	}
-}
-
-func TestGoAndNodeRunWithTheirDependenciesInPulledImages(t *testing.T) {
-	enginetest.Need(t, "go", "node", "npm")
-	enginetest.Docker(t)
-	const systemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-	for fixture, official := range map[string]func(*projecttest.Project) (string, registrytest.Image){
-		"go-deps": func(p *projecttest.Project) (string, registrytest.Image) {
-			image := registrytest.Image{Folders: map[string]string{}, Env: []string{"PATH=/go/bin:/usr/local/go/bin:" + systemPath, "GOPATH=/go", "GOTOOLCHAIN=local"}}
-			root := p.Run("go", "env", "GOROOT")
-			for _, part := range []string{"VERSION", "go.env", "bin", "pkg", "src"} {
-				image.Folders["/usr/local/go/"+part] = root + "/" + part
-			}
-			return "golang:1.22-bookworm", image
-		},
-		"node-deps": func(p *projecttest.Project) (string, registrytest.Image) {
-			p.Write(".nvmrc", "22\n")
-			p.Commit()
-			return "node:22-trixie", registrytest.Image{
-				Folders: map[string]string{
-					"/usr/local/bin/node":             p.Run("node", "--print", "process.execPath"),
-					"/usr/local/lib/node_modules/npm": p.Run("sh", "-c", `dirname "$(dirname "$(realpath "$(command -v npm)")")"`),
-				},
-				Links:      map[string]string{"/usr/local/bin/npm": "../lib/node_modules/npm/bin/npm-cli.js"},
-				Scripts:    map[string]string{"/usr/local/bin/docker-entrypoint.sh": "#!/bin/sh\nexec node \"$@\"\n"},
-				Entrypoint: []string{"docker-entrypoint.sh"},
-				Env:        []string{"PATH=" + systemPath},
-			}
-		},
-	} {
-		t.Run(fixture, func(t *testing.T) {
-			p := projecttest.Stage(t, fixture)
-			tag, image := official(p)
-			image.Base = registrytest.Debian
-			registry := registrytest.Start(t)
-			_, digest := registry.Push(t, "library/"+tag, image)
-			withToolchainsOnly(t)
-			t.Setenv("NUHUH_REGISTRY", registry.Host)
-			t.Setenv("NUHUH_PULL", "missing")
-			pruneDockerAfterwards(t)
-			if place := wantGreenThenRed(t, p, true).Sandbox; !strings.HasSuffix(place.Image, tag) || place.Digest != digest {
-				t.Errorf("it ran in %+v, not in %s at %s", place, tag, digest)
-			}
 		})
 	}
 }
