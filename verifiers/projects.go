@@ -18,9 +18,12 @@ type Project struct {
 	// Setup holds the image, the layers and the tests' services, if Options.Sandbox was set. ServicesFrom is the file that declares those.
 	Setup        sandbox.Job
 	ServicesFrom string
+	// SetupLines run before the checks, in a sandbox with no network.
+	SetupLines []string
 	// Path lists the folders that a step in Setup puts ahead of PATH.
 	Path []string
 	// Notes say where a command is not the one that the project would have, and why there is none for its toolchain.
+	// The first project's also name each CI workflow that cannot be parsed.
 	Notes []string
 	// Problem says why the project cannot be run, or is "".
 	Problem string
@@ -70,8 +73,16 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 			}
 			project.Setup = sandbox.Job{Image: environment.Image, Layers: environment.Layers, Env: environment.Env, Services: recipe.Services().List, Limits: options.Sandbox.Limits}
 			project.Path, project.ServicesFrom = environment.Path, recipe.Services().Source
+			for _, step := range environment.Prepare {
+				project.SetupLines = append(project.SetupLines, redactor.Line(step.Line, maxQuoteLength))
+			}
 		}
 		projects = append(projects, project)
+	}
+	if len(projects) > 0 {
+		for _, err := range found[0].Sources().CI().Broken {
+			projects[0].Notes = append(projects[0].Notes, redactor.Line(err.Error()+", so no options, variables or services are taken from it", maxEvidenceLength))
+		}
 	}
 	return projects, nil
 }

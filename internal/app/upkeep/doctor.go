@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 	"os"
+	"time"
 
 	"github.com/docker/go-units"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
-// Doctor reports what a check would use, and changes nothing. A missing
-// engine is an error only if the request asks for the sandbox.
+// Doctor reports what a check would use, and starts a container of each image that is here. It runs none
+// of the project's code. A missing engine is an error only if the request asks for the sandbox.
 func Doctor(ctx context.Context, request check.Request) (Report, error) {
 	var report Report
 	needsEngine := request.Sandbox
@@ -46,6 +47,7 @@ func Doctor(ctx context.Context, request check.Request) (Report, error) {
 	}
 	for i, each := range projects {
 		report.addCommands(each)
+		report.addSetup(containers[i], inSandbox.Sandbox.Network)
 		if engineErr == nil {
 			report.addImage(ctx, engine, containers[i], each.Problem)
 			report.addServices(ctx, engine, containers[i])
@@ -91,6 +93,16 @@ func (r *Report) addCommands(project verifiers.Project) {
 	}
 }
 
+func (r *Report) addSetup(project verifiers.Project, network bool) {
+	for _, line := range project.SetupLines {
+		if network {
+			r.add(topicOf(project), false, "set-up: %s is left out, since with the network it could reach your own data; do without that", line)
+		} else {
+			r.add(topicOf(project), true, "set-up, in the sandbox: %s", line)
+		}
+	}
+}
+
 func (r *Report) addImage(ctx context.Context, engine *sandbox.Engine, project verifiers.Project, alreadySaid string) {
 	topic := topicOf(project)
 	if project.Problem != "" || len(project.Commands) == 0 {
@@ -103,9 +115,23 @@ func (r *Report) addImage(ctx context.Context, engine *sandbox.Engine, project v
 	case err != nil:
 		r.add(topic, false, "image: %s", err)
 	case place.Digest == "":
-		r.add(topic, false, "image: %s is not here yet; run `nuhuh prepare`", place.Image)
+		r.add(topic, false, "image: %s is not here yet, so no container was tried; run `nuhuh prepare`", place.Image)
 	default:
 		r.add(topic, true, "image: %s, %s", place.Image, place.Digest)
+		r.addContainer(ctx, engine, project)
+	}
+}
+
+// addContainer finds out what no question to the engine tells: whether it starts a container as the sandbox makes them.
+func (r *Report) addContainer(ctx context.Context, engine *sandbox.Engine, project verifiers.Project) {
+	trial := sandbox.Job{Image: project.Setup.Image, Limits: project.Setup.Limits, Steps: []sandbox.Step{{Args: []string{"sh", "-c", ":"}, Timeout: time.Minute}}}
+	switch report, err := engine.Run(ctx, trial); {
+	case err != nil:
+		r.add(topicOf(project), false, "no container starts: %s", err)
+	case report.Results[0].ExitCode != 0:
+		r.add(topicOf(project), false, "a container starts, but its shell exits with %d (%s); check sandbox.image and the limits", report.Results[0].ExitCode, report.Results[0].Tail)
+	default:
+		r.add(topicOf(project), true, "a container starts")
 	}
 }
 
