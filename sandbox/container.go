@@ -52,6 +52,8 @@ type task struct {
 	layer   string
 	keep    []string
 	private map[string][]byte
+	// keepsTree leaves all of the tree in the layer.
+	keepsTree bool
 	// loopback is the layer's.
 	loopback bool
 }
@@ -89,7 +91,7 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 
 	plan := supervisor.Plan{
 		Tree:    treetar.Tree{Root: t.tree.Root, Files: t.tree.Files, Optional: t.tree.Optional, Added: t.tree.Added, Reserved: s.kept},
-		Private: t.private, Layer: t.layer != "", Keep: t.keep, MaxFileBytes: maxReportBytes,
+		Private: t.private, Layer: t.layer != "", Keep: t.keep, KeepsTree: t.keepsTree, Stale: s.stale, MaxFileBytes: maxReportBytes,
 	}
 	lifetime := 2*grace + t.further
 	for _, step := range t.steps {

@@ -120,7 +120,7 @@ func (e *Engine) Run(ctx context.Context, job Job) (Report, error) {
 		return Report{}, err
 	}
 	defer stack.release()
-	if len(job.Services) > 0 {
+	if job.Tree = e.layTree(ctx, stack, job.Tree); len(job.Services) > 0 {
 		return e.runServed(ctx, stack, sides, job)
 	}
 	t := task{tree: job.Tree, steps: job.Steps, env: job.Env, network: job.Network}
@@ -141,7 +141,8 @@ func (e *Engine) Prepare(ctx context.Context, job Job) (Place, error) {
 	if err != nil {
 		return Place{}, err
 	}
-	stack.release()
+	defer stack.release()
+	e.layTree(ctx, stack, job.Tree)
 	return e.place(stack.image), nil
 }
 

@@ -66,6 +66,8 @@ type Tree struct {
 	Files []string
 	// Optional are those of Files, sorted, that must not fail a job. One that cannot be read is left out, and one that shrinks is padded.
 	Optional []string
+	// Lasting are those of Files that may be kept in a layer, so that a later job sends only what has changed. They hold no secret.
+	Lasting []string
 	// Added maps further paths to their content. It wins over Files.
 	Added map[string][]byte
 }

@@ -40,7 +40,7 @@ func (e *Engine) Prune(ctx context.Context) (Usage, error) {
 	freed, err := e.evict(ctx, -1)
 	_, archived := e.trimArchives(-1)
 	freed.Containers, freed.Bytes = containers, freed.Bytes+archived
-	_ = os.RemoveAll(e.pullsDir())
+	_, _ = os.RemoveAll(e.pullsDir()), os.RemoveAll(e.treesDir())
 	return freed, err
 }
 

@@ -23,8 +23,8 @@ type stack struct {
 	base, top string
 	// content identifies the top on any machine.
 	content string
-	// kept lists what the layers have under WorkDir.
-	kept []string
+	// kept lists what the layers have under WorkDir, and stale what they have there of an earlier tree.
+	kept, stale []string
 
 	releases []func()
 	grew     bool

@@ -1,4 +1,4 @@
-// Package filetree writes out a project's files, by their slash-separated paths.
+// Package filetree writes out a project's files, and tells when they change, by their slash-separated paths.
 package filetree
 
 import (

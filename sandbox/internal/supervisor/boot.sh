@@ -1,4 +1,5 @@
-# Process 1 of every container. Standard input has a tar archive of the tree and the plan, and then any further steps.
+# Process 1 of every container. Standard input has commands that remove what the tree no longer has,
+# a tar archive of the tree and the plan, and then any further steps.
 set -e
 umask 022
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:$PATH
@@ -27,6 +28,7 @@ frame() {
 } <&3
 
 exec 3<&0 </dev/null
+if removals=$(frame); then eval "$removals"; fi
 while frame; do :; done | tar -x -m -p -o -f - -C /
 set +e
 . /tmp/.nuhuh-plan

@@ -45,14 +45,16 @@ func Args() []string { return []string{"/bin/sh", "-c", bootScript, "nuhuh"} }
 
 // Plan is what one container does.
 type Plan struct {
+	// Stale are paths under WorkDir to remove before the tree is unpacked.
+	Stale   []string
 	Tree    treetar.Tree
 	Private map[string][]byte
 	Steps   []Step
 	// More, if set, is asked for another step each time that all so far have ended, until it gives nil.
 	More func() *Step
-	// Layer stops at the first step that fails. If none does, it clears away all of WorkDir but Keep.
-	Layer bool
-	Keep  []string
+	// Layer stops at the first step that fails. If none does, it clears away all of WorkDir but Keep, unless it KeepsTree.
+	Layer, KeepsTree bool
+	Keep             []string
 	// MaxFileBytes is the size above which one of a step's Files is announced but not sent.
 	MaxFileBytes int64
 }
@@ -120,7 +122,14 @@ func (f frames) Write(p []byte) (int, error) {
 
 // WriteInput writes the container's standard input.
 func (r *Run) WriteInput(w io.Writer) error {
-	err := r.writeArchive(frames{w})
+	var removals []byte
+	for batch := range slices.Chunk(lists.Map(r.plan.Stale, inWorkDir), 200) {
+		removals = fmt.Appendf(removals, "rm -rf %s\n", quote(batch...))
+	}
+	_, err := fmt.Fprintf(w, "%d\n%s", len(removals), removals)
+	if err == nil {
+		err = r.writeArchive(frames{w})
+	}
 	if err == nil {
 		_, err = fmt.Fprintln(w, 0)
 	}
@@ -202,9 +211,12 @@ func findTests(globs []string) []string {
 
 // clearing returns the commands that leave only the kept paths in WorkDir.
 func (r *Run) clearing() []string {
+	if r.plan.KeepsTree {
+		return nil
+	}
 	kept := map[string]bool{}
 	for _, name := range r.plan.Keep {
-		kept[path.Join(WorkDir, name)] = true
+		kept[inWorkDir(name)] = true
 	}
 	insideKept := func(name string) bool {
 		for name != "/" {
@@ -231,12 +243,14 @@ func (r *Run) clearing() []string {
 		commands = append(commands, "keep_only "+quote(append([]string{folder}, children[folder]...)...))
 	}
 	// A project file inside a kept folder would outlive its deletion from the project.
-	copies := lists.Filter(lists.Map(r.plan.Tree.Files, func(name string) string { return path.Join(WorkDir, name) }), insideKept)
+	copies := lists.Filter(lists.Map(r.plan.Tree.Files, inWorkDir), insideKept)
 	for batch := range slices.Chunk(copies, 200) {
 		commands = append(commands, "discard "+quote(batch...))
 	}
 	return commands
 }
+
+func inWorkDir(name string) string { return path.Join(WorkDir, name) }
 
 func quote(words ...string) string {
 	return strings.Join(lists.Map(words, func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }), " ")

@@ -26,6 +26,8 @@ var (
 	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[\w']: [Nn]o space left on device\s*$`)
 	// A program that has mapped a file gets SIGBUS when there is no room to back it.
 	busSign = pattern(`^\s*signal: (?:'SIGBUS'|bus error)|\(signal: 7, SIGBUS|\[signal SIGBUS|Fatal Python error: Bus error|^Bus error|killed by signal: Bus error`)
+	// A folder that lies in a layer cannot be renamed.
+	layerSign = pattern(`EXDEV: cross-device link|[Ii]nvalid cross-device link`)
 	// expectation is what a test hoped for, or compares with: words of the project's, and no report of the system's.
 	expectation = pattern(`\b(?:want|[Ee]xpected)\b.*?(?:\b(?:got|but|received)\b|$)|\bassert +(?:'[^'\n]*'|"[^"\n]*")(?: == .*)?| (?:==|!=) ['"].*`)
 
@@ -54,6 +56,8 @@ func (e Evidence) metLimit(o run.Outcome, test testoutput.Test) *verdict.Cause {
 		return verdict.OutOfMemory.Because("the heap reached a limit that follows the sandbox's memory; %s, or use --no-sandbox", moreMemory(o))
 	case e.Sandboxed && (spaceSign().MatchString(report) || busSign().MatchString(report)):
 		return verdict.DiskFull.Because("it seems to have filled /dev/shm, which holds 1 GiB in the sandbox; use --no-sandbox")
+	case e.Sandboxed && layerSign().MatchString(report):
+		return verdict.Machine.Because("it renames or links what the sandbox keeps in a layer, which only a copy can move; use --no-sandbox")
 	case spaceSign().MatchString(report):
 		return verdict.DiskFull.Because("it filled a disk or /dev/shm; free space and run nuhuh again")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
 // historyMount is where a container finds the repository's objects.
@@ -46,6 +47,7 @@ func (r Runner) containerJob(ctx context.Context, recipe Recipe, tree sandbox.Tr
 	tree.Added = map[string][]byte{}
 	if recipe.Base == nil {
 		r.addWithUnixLineEnds(ctx, tree.Added)
+		tree.Lasting = work.Without(tree.Files, r.Tree.Untracked)
 		tree.Files = slices.Concat(tree.Files, r.Tree.Included(r.Include))
 	}
 	tree.Optional = lists.Filter(r.Tree.Untracked, toolchain.IsStray)

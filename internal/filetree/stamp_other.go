@@ -1,0 +1,7 @@
+//go:build !unix
+
+package filetree
+
+const canStamp = false
+
+func stamp(string) Stamp { return Stamp{} }
