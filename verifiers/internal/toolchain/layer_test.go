@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
@@ -54,6 +55,21 @@ func TestGoProjectsShareTheStandardLibraryAndRenewTheirOwnCodeWithTheBase(t *tes
 	last := len(one) - 1
 	if one[0] != other[0] || !slices.Equal(one[:last], moved[:last]) || one[last] == moved[last] {
 		t.Errorf("the keys are\n%v\n%v\n%v", one, other, moved)
+	}
+}
+
+func TestWhatIsClaimedRenewsNoLayerOfACratesDependencies(t *testing.T) {
+	p := Affected(inMemory(t, files{"Cargo.toml": "[package]\nname = 'a'\n[dependencies]\nb = '1'", "src/lib.rs": ""}), nil, ".")[0]
+	below := func(checks ...Check) []string {
+		env, err := p.Environment(t.Context(), checks, Trust{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return lists.Map(env.Layers[:len(env.Layers)-1], func(layer sandbox.Layer) string { return layer.Key })
+	}
+	tests, all := below(Test), below(Build, Lint, Test)
+	if len(tests) != 2 || !slices.Equal(tests, all[:2]) || !slices.Equal(all, below(Lint)) || !slices.Equal(all, below(Typecheck, Test)) {
+		t.Errorf("the keys are\n%v\n%v\n%v", tests, all, below(Lint))
 	}
 }
 

@@ -58,28 +58,34 @@ func (p cargoProject) Environment(_ context.Context, checks []project.Check, tru
 	if remote && !vendored {
 		env.Layers = append(env.Layers, p.fetch(env, in.Clone(), settings, trust))
 	}
-	// Above the fetch, which so serves checks that want no component too.
-	p.addComponents(&env, p.components(checks, settings))
 	in.Include(append(configs, p.File("Cargo.lock"))...)
-	var builds []string
-	for _, check := range lists.Filter(project.AllChecks(), func(check project.Check) bool { return slices.Contains(checks, check) && check != project.Format }) {
-		// cargo clippy and cargo check share what they compile of the dependencies.
-		builds = lists.AppendNew(builds, "cargo "+map[project.Check]string{project.Test: "test --no-run", project.Build: "build", project.Lint: "check", project.Typecheck: "check"}[check]+" --workspace || :")
-	}
-	if builds == nil && len(checks) > 0 {
-		return env, nil
-	}
+	// The tests' dependencies come first, whatever is claimed, so that no other claim has them compiled again.
+	builds, declared := []string{"test --no-run"}, p.components(settings)
 	compile := func(in *project.Inputs, purpose, key, mode string) sandbox.Layer {
-		step := env.Step(p.Dir(), strings.Join(builds, "\n")+forgetOwnCrates)
+		step := env.Step(p.Dir(), strings.Join(lists.Map(builds, func(build string) string { return "cargo " + build + " --workspace || :" }), "\n")+forgetOwnCrates)
 		step.Args = append(step.Args, "sh", mode)
 		return in.Layer(sandbox.Layer{Purpose: purpose, Key: key, Optional: true, Keep: []string{p.File("target")}, Steps: []sandbox.Step{step}})
 	}
-	if remote {
-		layer := compile(in, "compiling the crates' dependencies", "", "clean")
-		if vendored {
-			layer = p.OverWholeTree(layer)
+	compileDependencies := func(purpose string) {
+		if layer := compile(in, purpose, "", "clean"); vendored && remote {
+			env.Layers = append(env.Layers, p.OverWholeTree(layer))
+		} else if remote {
+			env.Layers = append(env.Layers, layer)
 		}
-		env.Layers = append(env.Layers, layer)
+	}
+	if onlyFormats := slices.Equal(checks, []project.Check{project.Format}); declared != nil || onlyFormats {
+		if p.addComponents(&env, declared); onlyFormats {
+			return env, nil
+		}
+	}
+	compileDependencies("compiling the crates' dependencies")
+	if slices.ContainsFunc(checks, p.goesBeyondTests) {
+		if declared == nil {
+			p.addComponents(&env, nil)
+		}
+		// cargo clippy and cargo check share what they compile of the dependencies.
+		builds = append(builds, "build", "check")
+		compileDependencies("checking the crates' dependencies")
 	}
 	// A build script or a macro of the project's could write anything into what later runs read.
 	if !runsOwnCode && settings.Values("build.rustc", "build.rustc-wrapper", "build.rustc-workspace-wrapper") == nil {
