@@ -36,8 +36,9 @@ func TestAnIgnoredFolderThatNothingHasBuiltExcusesOnlyWhatWasRedBefore(t *testin
 		}
 	}
 	play(t, map[string]scene{
-		"ignored":           with("put .gitignore web/built/; "+complain, "", Unverifiable, "nothing has generated"),
-		"not ignored":       with(complain, "", Failed, "exit 1"),
-		"green at the base": with("put .gitignore web/built/; put check.sh true", complain, Failed, "green at the base"),
+		"ignored":               with("put .gitignore web/built/; "+complain, "", Unverifiable, "nothing has generated"),
+		"by a path that climbs": with("put .gitignore web/built/; put check.sh 'echo fork/exec ../../web/built/app: no such file or directory; exit 1'", "", Unverifiable, "web/built/app"),
+		"not ignored":           with(complain, "", Failed, "exit 1"),
+		"green at the base":     with("put .gitignore web/built/; put check.sh true", complain, Failed, "green at the base"),
 	})
 }

@@ -102,19 +102,16 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 	// Many red tests print the same, and each search reads the project.
 	isQuoted := memoized(func(phrase string) bool { return len(sources.spelling(phrase)) > 0 })
 	missing := memoized(func(line string) string { return ungenerated(ctx, tree, sources, line) })
-	unmade := memoized(func(name string) string {
-		// A pattern for folders matches only what is in one that is not there.
-		if name == "" || tree.Repo == nil || tree.Exists(name) || !tree.Repo.Ignores(ctx, name, name+"/a") {
-			return ""
-		}
-		return name
+	// A pattern for folders matches only what is in one that is not there.
+	isUnmade := memoized(func(name string) bool {
+		return tree.Repo != nil && !tree.Exists(name) && tree.Repo.Ignores(ctx, name, name+"/a")
 	})
 	for _, test := range red.RedTests() {
 		output, source := red.OutputOf(test), sources.of(test)
 		clues.Tests[test] = TestClues{
 			LacksService: slices.ContainsFunc(testoutput.ServiceComplaints(output), func(phrase string) bool { return !isQuoted(phrase) }),
 			MissingTool:  testoutput.ToolComplaint(output, source),
-			Ungenerated:  cmp.Or(missing(missingImport().FindString(output)), unmade(missingPath(tree, output))),
+			Ungenerated:  cmp.Or(missing(missingImport().FindString(output)), lists.Find(missingPaths(tree, red.Dir, output), isUnmade)),
 			GapInOutput:  tree.FindGap(func(gap work.Gap) bool { return gap.NamedIn(output) }),
 			// A pointer opens like any file, so the output seldom names it.
 			PointerInSource: tree.FindGap(func(gap work.Gap) bool { return gap.Kind == work.LFSPointer && gap.NamedIn(source) }),

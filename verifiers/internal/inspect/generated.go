@@ -20,22 +20,29 @@ var missingImport = sync.OnceValue(func() *regexp.Regexp {
 		`|package (\S+) is not in std|cannot import name '(\w+)' from '([\w.]+)'`)
 })
 
-// missingPath returns a path of the tree that output gives in full and says is not there, or "".
-func missingPath(tree *work.Snapshot, output string) string {
+// missingPaths returns the paths of the tree that output says are not there. One that climbs out
+// of a test's folder is taken from the project's, in dir, where such a path mostly leads.
+func missingPaths(tree *work.Snapshot, dir, output string) (names []string) {
 	for line := range strings.Lines(output) {
 		if !words.Any(strings.ToLower(line), "does not exist", "no such file", "not found") {
 			continue
 		}
-		for _, root := range []string{sandbox.WorkDir, tree.Root} {
-			if _, rest, found := strings.Cut(line+"\n", root+"/"); found {
-				if name := path.Clean(rest[:strings.IndexAny(rest, "'\"`:), \n")]); fs.ValidPath(name) && name != "." && !slices.ContainsFunc(strings.Split(name, "/"), toolchain.IsInstalled) {
-					return name
-				}
+		line = strings.ReplaceAll(line, tree.Root+"/", sandbox.WorkDir+"/")
+		for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune("'\"`:(), \t\n", c) }) {
+			_, name, found := strings.Cut(word, sandbox.WorkDir+"/")
+			if word = path.Clean(word); !found && strings.HasPrefix(word, "../") {
+				name = path.Join(dir, path.Clean("/"+word))
+			}
+			if name = path.Clean(name); fs.ValidPath(name) && name != "." && len(names) < maxMissingPaths && !slices.ContainsFunc(strings.Split(name, "/"), toolchain.IsInstalled) {
+				names = append(names, name)
 			}
 		}
 	}
-	return ""
+	return names
 }
+
+// maxMissingPaths bounds the questions to git for one test.
+const maxMissingPaths = 3
 
 // ungenerated returns an import that output misses, if git would ignore it and this machine lacks it too. Only a generator makes such a file.
 func ungenerated(ctx context.Context, tree *work.Snapshot, sources sources, output string) string {

@@ -11,7 +11,7 @@ import (
 )
 
 // sharedWants often break tests that never mention them, so one test's excuse holds for the others that were red at the base.
-var sharedWants = []verdict.Code{verdict.NeedsFile, verdict.NeedsVariable, verdict.NotCheckedOut, verdict.MissingTool}
+var sharedWants = []verdict.Code{verdict.NeedsFile, verdict.NeedsVariable, verdict.NotCheckedOut, verdict.MissingTool, verdict.NeedsSetup}
 
 func allFlaky(o run.Outcome, red []testoutput.Test) bool {
 	return !slices.ContainsFunc(red, func(test testoutput.Test) bool { return !isFlaky(o, test) })

@@ -35,6 +35,8 @@ type ci struct {
 	// model is the one that a command follows, and offered are the options that any gives its tool.
 	model   ciCheck
 	offered []option
+	// secrets are those of each step that does the check, or gives its name to a program that nuhuh does not follow.
+	secrets []string
 }
 
 // checksAmong returns the calls that do check for the project at site, or that start the same script as command.
@@ -42,7 +44,7 @@ func checksAmong(commands []project.CICommand, site project.Site, check Check, c
 	for _, c := range commands {
 		for _, call := range c.Runs.Calls {
 			isJob := project.JobOf(call) == check || check == Test && call.Tool != "" && runsTests(call)
-			if (call.Dir == site.Dir() || c.Dir == site.Dir() && c.Runs.FansOut) && (isJob || isSameScript(call, command)) && !slices.Contains(call.Args, "install") {
+			if (call.Dir == site.Dir() || c.Dir == site.Dir() && c.Runs.FansOut) && (isJob || isSameScript(call, command)) && !slices.ContainsFunc(call.Args, isInstall) {
 				options, isWhole := optionsOf(call)
 				if call.Tool == "clippy" && deniesWarnings().MatchString(c.Env["RUSTFLAGS"]) {
 					options = lists.AppendNew(options, option{"-D", "warnings", widens, true})
@@ -56,6 +58,11 @@ func checksAmong(commands []project.CICommand, site project.Site, check Check, c
 
 func ciFor(site project.Site, check Check, tool string, command Command) ci {
 	found := ci{Workflows: site.CI(), checks: checksAmong(site.CICommands(), site, check, command)}
+	for _, c := range site.CICommands() {
+		if slices.Contains(c.Args, string(check)) || slices.ContainsFunc(found.checks, func(done ciCheck) bool { return done.Job == c.Job && slices.Equal(done.Args, c.Args) }) {
+			found.secrets = lists.AppendNew(found.secrets, c.Secrets...)
+		}
+	}
 	models := lists.Filter(found.checks, func(c ciCheck) bool {
 		return (c.call.Tool == tool && tool != "" || isSameScript(c.call, command)) && len(with(c.options, selects)) == 0 && c.Env["GOOS"] == ""
 	})
@@ -71,6 +78,8 @@ func ciFor(site project.Site, check Check, tool string, command Command) ci {
 	}
 	return found
 }
+
+func isInstall(word string) bool { return word == "install" || strings.HasPrefix(word, "install-") }
 
 func count(isSo bool) int {
 	if isSo {
@@ -108,7 +117,7 @@ func (c ci) apply(command Command, r Request, isQuoted bool) Command {
 	command = withOptions(command, with(taken, loosens))
 	var env []string
 	if r.Sandboxed {
-		env, command.Secrets = c.variables(r), c.model.Secrets
+		env, command.Secrets = c.variables(r), c.secrets
 	}
 	if extra := with(taken, widens); !r.Plainly && len(extra)+len(env) > 0 {
 		command = changed(withOptions(command, extra), func(c *Command) { c.Step.Env = under(c.Step.Env, env) })

@@ -107,6 +107,16 @@ func TestTheWorkflowsVariablesReachOnlyTheSandbox(t *testing.T) {
 	}
 }
 
+func TestTheSecretsOfEveryStepThatRunsTheCheckAreKnown(t *testing.T) {
+	src := inMemory(t, joined(nodePackage("", testScript), ciRuns("{run: npm publish, env: {OTHER: '${{ secrets.A }}'}}",
+		"{run: npx lage lint test, env: {SHOP_KEY: '${{ secrets.B }}'}}", "{run: npx vitest run e2e, env: {BANK_KEY: '${{ secrets.C }}'}}")))
+	p := Affected(src, nil, ".")[0]
+	plain, err := p.Command(t.Context(), Test, true)
+	if command, err := Fit(t.Context(), p, plain, err, Request{Check: Test, Sandboxed: true}); err != nil || !slices.Equal(command.Secrets, []string{"SHOP_KEY", "BANK_KEY"}) {
+		t.Errorf("got %q, %v", command.Secrets, err)
+	}
+}
+
 func TestAnEditedWorkflowCannotLeaveTestsOut(t *testing.T) {
 	all := joined(goModule(""), ciRuns("run: go test -short -race ./..."))
 	src := inMemory(t, all)
