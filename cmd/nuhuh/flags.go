@@ -29,6 +29,7 @@ type globalFlags struct {
 	network            bool
 
 	json, noColor, verbose bool
+	steps                  steps
 }
 
 func (f *globalFlags) register(root *cobra.Command) {

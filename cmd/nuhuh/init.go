@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
+	"github.com/nuhuh-dev/nuhuh/internal/app/upkeep"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 )
@@ -88,7 +91,11 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 			if len(failures) < len(places) {
 				fmt.Fprintln(cmd.OutOrStdout(), described)
 			}
-			return errors.Join(failures...)
+			if len(failures) > 0 || mode.Sandbox == "" || where.global || !agrees(cmd, "Prepare now? It pulls the image and fetches the dependencies.") {
+				return errors.Join(failures...)
+			}
+			request.Sandbox = true
+			return flags.upkeep(cmd, request, upkeep.Prepare)
 		},
 	}
 	where.register(cmd, "each that has a settings folder")
@@ -128,6 +135,25 @@ func newUninitCommand(flags *globalFlags) *cobra.Command {
 	}
 	where.register(cmd, "all")
 	return cmd
+}
+
+// agrees asks the user, who must be at a terminal. Enter alone is a yes.
+func agrees(cmd *cobra.Command, question string) bool {
+	if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
+		return false
+	}
+	fmt.Fprint(cmd.OutOrStdout(), question, " [Y/n] ")
+	answer := make(chan bool, 1)
+	go func() {
+		line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+		answer <- err == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(line)))
+	}()
+	select {
+	case yes := <-answer:
+		return yes
+	case <-cmd.Context().Done():
+		return false
+	}
 }
 
 func reportOutcome(w io.Writer, place hooks.Place, outcome hooks.Outcome, what string) {

@@ -81,10 +81,14 @@ func newUpkeepCommand(flags *globalFlags, name, short string, do func(context.Co
 			if err != nil {
 				return err
 			}
-			// What was found before an error is still worth showing.
-			report, err := do(cmd.Context(), request)
-			report.Items = append([]upkeep.Item{}, report.Items...)
-			return cmp.Or(err, flags.show(cmd.OutOrStdout(), report, report.Text()))
+			return flags.upkeep(cmd, request, do)
 		},
 	}
+}
+
+func (f *globalFlags) upkeep(cmd *cobra.Command, request check.Request, do func(context.Context, check.Request) (upkeep.Report, error)) error {
+	// What was found before an error is still worth showing.
+	report, err := do(cmd.Context(), request)
+	report.Items = append([]upkeep.Item{}, report.Items...)
+	return cmp.Or(err, f.show(cmd.OutOrStdout(), report, report.Text()))
 }
