@@ -80,13 +80,18 @@ func TestEachToolchainsGreenSuiteIsVerifiedAndItsRedOneFailed(t *testing.T) {
 			enginetest.Need(t, programs...)
 			withToolchainsOnly(t)
 			p := projecttest.Stage(t, fixture)
-			t.Run("on the host", func(t *testing.T) { wantGreenThenRed(t, p, false) })
-			t.Run("in Docker", func(t *testing.T) {
-				pruneDockerAfterwards(t)
-				if image := wantGreenThenRed(t, p, true).Sandbox.Image; image != images.HostToolchainName {
-					t.Errorf("it ran in %s", image)
-				}
-			})
+			// Gradle on the host and Go in this image are slow, and the toolchains' own tests run them so.
+			if fixture != "gradle" {
+				t.Run("on the host", func(t *testing.T) { wantGreenThenRed(t, p, false) })
+			}
+			if fixture != "go" {
+				t.Run("in Docker", func(t *testing.T) {
+					pruneDockerAfterwards(t)
+					if image := wantGreenThenRed(t, p, true).Sandbox.Image; image != images.HostToolchainName {
+						t.Errorf("it ran in %s", image)
+					}
+				})
+			}
 		})
 	}
 }

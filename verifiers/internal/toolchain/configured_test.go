@@ -96,10 +96,11 @@ func TestAConfiguredLineGetsNoUpToDateGradleTest(t *testing.T) {
 	t.Setenv("GRADLE_USER_HOME", t.TempDir())
 	// A test task with no dependencies: it finds no test, but says when it was really run.
 	p := projecttest.New(t, files{
-		"settings.gradle": "", "src/test/java/Helper.java": "class Helper {}\n", "gradlew": `exec gradle --no-daemon --offline -Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1 "$@"`,
+		"settings.gradle": "", "src/test/java/Helper.java": "class Helper {}\n", "gradlew": `exec gradle --offline -Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1 "$@"`,
 		"build.gradle": "plugins { id 'java' }\ntest { actions.clear(); doLast { println 'really ran' } }\n",
 	})
 	const line = "chmod -x gradlew && sh ./gradlew test"
+	defer p.Run("gradle", "--stop")
 	p.Run("sh", "-c", line)
 	if again := p.Run("sh", "-c", line); strings.Contains(again, "really ran") {
 		t.Fatalf("Gradle did not keep the result:\n%s", again)
