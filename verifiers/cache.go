@@ -18,13 +18,14 @@ import (
 )
 
 const (
-	// keptFiles is how many saved outputs, and how many control results, stay on disk.
+	// keptFiles is how many files of each kind stay on disk.
 	keptFiles = 50
 	// redControlLife is how long a red result at the base is believed, since it would hide a regression if it came by chance.
 	redControlLife = 24 * time.Hour
 
 	outputFolder  = "output"
 	controlFolder = "control"
+	runFolder     = "runs"
 )
 
 // controlFile is where a control run is cached, or "".
@@ -68,6 +69,19 @@ func (f controlFile) store(control *judge.Control) {
 	}
 }
 
+// memory is nil unless the caller reuses runs, and there are some to make.
+func (p *plan) memory() *run.Memory {
+	reuse := p.options.Reuse
+	if reuse.Session == "" || len(p.steps) == 0 {
+		return nil
+	}
+	folder, err := cacheFolder(runFolder)
+	if err != nil {
+		return nil
+	}
+	return run.NewMemory(folder, reuse.Session, p.options.Sandbox != nil || reuse.OnHost, p.tree, p.options.settings())
+}
+
 // saveOutput returns where output is, or "" if there is none or it cannot be stored.
 func saveOutput(output string) string {
 	folder, err := cacheFolder(outputFolder)
@@ -95,12 +109,12 @@ func cacheFolder(name string) (string, error) {
 	return folder, os.MkdirAll(folder, 0o700)
 }
 
-// Prune removes the saved outputs, the results of control runs, and what killed runs left of theirs.
+// Prune removes the saved outputs, the results of runs, and what killed runs left of theirs.
 func Prune() error {
 	run.SweepBaseCopies()
 	root, err := sandbox.CacheRoot()
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(root, outputFolder)), os.RemoveAll(filepath.Join(root, controlFolder)))
+	return errors.Join(lists.Map([]string{outputFolder, controlFolder, runFolder}, func(folder string) error { return os.RemoveAll(filepath.Join(root, folder)) })...)
 }

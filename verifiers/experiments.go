@@ -58,7 +58,7 @@ func (g *gatherer) takeWorkAway(ctx context.Context, steps []*plannedStep, x *ju
 	if !g.runner.Sandboxed {
 		g.noteBorrowing(x, removed)
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source}, func(step *run.Step) {
+	return g.repeat(ctx, steps, run.Recipe{Project: project, On: "the base with the work's tests", Base: source}, func(step *run.Step) {
 		if step.Check == toolchain.Test && !x.Whole {
 			step.Command = only(project, step.Command, x.Tests)
 		}

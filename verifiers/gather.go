@@ -34,7 +34,7 @@ type gatherer struct {
 func newGatherer(ctx context.Context, plan *plan, evidence *judge.Evidence, redactor Redactor) *gatherer {
 	options := plan.options
 	g := &gatherer{plan: plan, evidence: evidence, runner: run.Runner{
-		Settings: evidence.Settings, Tree: plan.tree,
+		Settings: evidence.Settings, Tree: plan.tree, Memory: plan.memory(),
 		Connect: sync.OnceValues(func() (run.Engine, error) { return options.Sandbox.Connect(ctx) }),
 		Progress: func(line string) {
 			if options.Progress != nil {
@@ -90,7 +90,7 @@ func (g *gatherer) runPlan(ctx context.Context) error {
 		if steps := g.plan.stepsOf(first.project); steps[0] == first {
 			tasks = append(tasks, task{first.project.Dir(), func(ctx context.Context) error {
 				recipe := recipeOf(steps)
-				recipe.Retry = g.retrying(anyTest)
+				recipe.On, recipe.Retry = "the work", g.retrying(anyTest)
 				outcomes, err := g.runner.Run(ctx, recipe)
 				for i, outcome := range outcomes {
 					steps[i].trial.Outcome = outcome
@@ -195,7 +195,7 @@ func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outc
 		_, found := redNow.Find(test)
 		return found
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Base: source, Retry: g.retrying(isRedNow)}, nil)
+	return g.repeat(ctx, steps, run.Recipe{Project: project, On: "the base", Base: source, Retry: g.retrying(isRedNow)}, nil)
 }
 
 // projectIn finds a step's project in a copy of the base.
@@ -217,7 +217,7 @@ func (g *gatherer) runBaseTests(ctx context.Context, steps []*plannedStep) run.O
 	if len(restored) == 0 {
 		return run.Outcome{}
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, Overlay: restored, Retry: g.retrying(anyTest)}, nil)
+	return g.repeat(ctx, steps, run.Recipe{Project: project, On: "the work with the base's tests", Overlay: restored, Retry: g.retrying(anyTest)}, nil)
 }
 
 // repeat does the checks of steps in another recipe, and returns the outcome of the last. adjust, if set, may change each.

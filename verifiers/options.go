@@ -38,8 +38,18 @@ type Options struct {
 	Foreign bool
 	// CheckedOut says that the work came as commits, so a change that none holds is not its author's.
 	CheckedOut bool
+	Reuse      Reuse
 	// Progress, if set, is told of each long step. Calls may overlap.
 	Progress func(line string)
+}
+
+// Reuse lets a run stand for a later one of the same commands, on the same files, in the same image and with no network.
+// The zero Reuse runs everything.
+type Reuse struct {
+	// Session names the checks that share their runs.
+	Session string
+	// OnHost says that nothing has been done to this machine either, so that a run on it may stand too.
+	OnHost bool
 }
 
 // Sandbox says what a container gets beyond the tree.

@@ -14,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
 // ErrTooManyClaims refuses a message that makes more than patterns.MaxClaims.
@@ -87,6 +88,9 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 		found.verdicts, err = w.settleOnHost(ctx, gatherer)
 	} else {
 		found.verdicts, err = settle(ctx, gatherer)
+	}
+	if err == nil && !slices.ContainsFunc(found.verdicts, func(v judge.Verdict) bool { return v.Run != nil && v.Status == verdict.Unverifiable }) {
+		gatherer.runner.Memory.Keep(redactor.Text)
 	}
 	return found, err
 }

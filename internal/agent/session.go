@@ -146,6 +146,17 @@ func (s *Session) FinalMessage() (string, error) {
 	return s.message(true)
 }
 
+// OnlyTalked reports whether the agent has used no tool since the user's last prompt.
+func (s *Session) OnlyTalked() bool {
+	var err error
+	for e := range s.events(&err) {
+		if e.Prompt || e.Said == "" && e.Mode == 0 {
+			return e.Prompt
+		}
+	}
+	return false
+}
+
 func (s *Session) message(final bool) (string, error) {
 	var (
 		parts []string

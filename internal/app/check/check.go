@@ -38,6 +38,8 @@ type Request struct {
 	Offline bool
 	// Deadline, if set, ends the runs, and keeps what is known by then. See verifiers.Options.
 	Deadline time.Time
+	// Reuse is for the gate alone.
+	Reuse verifiers.Reuse
 	// Settings win over the files'. They are the user's own, so they may open the sandbox.
 	Settings config.Config
 

@@ -82,6 +82,7 @@ func (p *Project) Options() verifiers.Options {
 	options := verifiers.Options{
 		Timeout:    p.settings.Timeout.Duration,
 		Deadline:   p.request.Deadline,
+		Reuse:      p.request.Reuse,
 		Commands:   p.settings.Commands.ByCheck(),
 		CommandDir: p.commandDir,
 		Foreign:    p.request.PullRequest,

@@ -83,6 +83,7 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 
 	request := g.Check
 	request.Session, request.Implied = session, q.implied
+	request.Reuse = verifiers.Reuse{Session: g.stop.SessionID, OnHost: !request.Sandbox && session != nil && session.OnlyTalked()}
 	result, err := check.Verify(ctx, request, q.Reading)
 	if err != nil {
 		found.trouble(unchecked(g.explained(ctx, err)))

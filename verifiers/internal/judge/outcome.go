@@ -57,7 +57,11 @@ func ranNoTests(o run.Outcome) bool {
 // narrate states a run in the words of the receipt.
 func narrate(o run.Outcome) verdict.Text {
 	s := o.Summary
-	text := verdict.Say("ran `%s` fresh%s, exit %d", o.Line, o.Where(), o.ExitCode)
+	when := "fresh"
+	if !o.MadeAt.IsZero() {
+		when = "on these same files at " + o.MadeAt.Format("15:04:05 on 2 Jan")
+	}
+	text := verdict.Say("ran `%s` %s%s, exit %d", o.Line, when, o.Where(), o.ExitCode)
 	if o.FailedSetup != "" {
 		text = verdict.Say("ran the set-up step `%s` on a new database%s, for `%s`, exit %d", o.FailedSetup, o.Where(), o.Line, o.ExitCode)
 	}

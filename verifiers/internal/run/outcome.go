@@ -19,6 +19,8 @@ type Recipe struct {
 	Base *toolchain.Source
 	// Overlay has files to lay over the tree. Only a container can take them.
 	Overlay map[string][]byte
+	// On names the tree among those that a check makes from one snapshot. A recipe with no name is never reused.
+	On string
 	// Retry, if set, is asked after the last step, and after each retry of it, whether to try it again
 	// in the same place. It may name tests to run alone. left is the time that remains for retries.
 	Retry func(last Outcome, left time.Duration) (alone []testoutput.Test, again bool)
@@ -32,8 +34,9 @@ type Step struct {
 }
 
 // Outcome is what came of a step. The zero Outcome did not run, and is not green.
+// Its JSON is what Memory keeps.
 type Outcome struct {
-	Step
+	Step           `json:"-"`
 	Toolchain, Dir string
 	AtBase         bool
 
@@ -52,10 +55,12 @@ type Outcome struct {
 	// Output has both ends of what was printed, and OutputHash covers all of it.
 	Output, OutputHash string
 	Retries            []Retry
+	// MadeAt is set for a run that an earlier check made.
+	MadeAt time.Time
 
 	// Place is nil on the host. Image is what the container was asked to have.
 	Place   *sandbox.Place
-	Image   images.Spec
+	Image   images.Spec `json:"-"`
 	Started []sandbox.StartedService
 }
 

@@ -45,6 +45,7 @@ type Runner struct {
 	// Connect is called for each sandboxed recipe.
 	Connect  func() (Engine, error)
 	Progress func(line string)
+	Memory   *Memory
 }
 
 // Run returns an outcome for each step. It fails only when nuhuh cannot go on at all.
@@ -118,6 +119,10 @@ func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 	for _, each := range environment.Prepare {
 		job.Steps = append(job.Steps, each.Step)
 	}
+	record := r.Memory.file(ctx, recipe, runner, job, r.Sandboxed)
+	if kept, found := r.Memory.recall(record, everyStep()); found {
+		return kept, nil
+	}
 	setupSteps := len(job.Steps)
 	tries := &tries{runner: r, recipe: recipe, shared: shared, searchPath: environment.Path}
 	for i := range job.Steps {
@@ -157,6 +162,7 @@ func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 			o.noteFilling(recipe.Project, environment.Prepare, prepared)
 		}
 	}
+	r.Memory.note(record, outcomes)
 	return outcomes, nil
 }
 
