@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"strings"
 	"syscall"
@@ -14,10 +15,14 @@ import (
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/registrytest"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // servers are images that an engine has. Each also serves as the checks' image, for its client programs.
 type servers struct{ postgres, redis, mariadb, redisAsUser images.Spec }
+
+// twins borrows this machine's perl and bash.
+const twins = "two servers with one port are told apart by name"
 
 func TestConformanceOfServices(t *testing.T) {
 	enginetest.Docker(t)
@@ -32,16 +37,28 @@ func TestConformanceOfServices(t *testing.T) {
 		push("postgres:15", registrytest.Server(t, registrytest.Postgres)), push("redis:7", registrytest.Server(t, registrytest.Redis)),
 		push("mariadb:10", registrytest.Server(t, registrytest.MariaDB)), push("redis:user", asUser),
 	}
-	all := func(t *testing.T, r rig) {
-		t.Setenv("NUHUH_PULL", "missing")
-		s.suite().run(t, r)
+	for _, engine := range []struct {
+		name, kind string
+		use        func(testing.TB)
+		// only, if set, has the starts of the cases in which this engine differs from the first.
+		only []string
+	}{
+		{"docker", "docker", func(testing.TB) {}, nil},
+		{"containerd", "containerd", func(testing.TB) {}, []string{"a service is", "a database", "a step", twins}},
+		{"diskless", "docker", enginetest.UseDisklessDocker, []string{"a service is at", "a database"}},
+		{"new docker", "docker", enginetest.UseNewDocker, []string{"a service is at"}},
+	} {
+		t.Run(engine.name, func(t *testing.T) {
+			isolate(t)
+			engine.use(t)
+			t.Setenv("NUHUH_PULL", "missing")
+			r, tests := connect(t, Options{Engine: engine.kind}), s.suite()
+			maps.DeleteFunc(tests, func(name string, _ func(*testing.T, rig)) bool {
+				return name == twins && !r.engine.SharesDisk() || engine.only != nil && !enginetest.Exhaustive() && !words.HasPrefix(name, engine.only...)
+			})
+			tests.run(t, r)
+		})
 	}
-	onEachEngine(t, all)
-	t.Run("diskless", func(t *testing.T) {
-		isolate(t)
-		enginetest.UseDisklessDocker(t)
-		all(t, connect(t, Options{Engine: "docker"}))
-	})
 }
 
 func (s servers) cache(ports ...Port) Service {
@@ -124,18 +141,13 @@ func (s servers) suite() suite {
 			}
 		},
 
-		"two servers with one port are told apart by name": func(t *testing.T, r rig) {
+		twins: func(t *testing.T, r rig) {
 			job := Job{Env: []string{"LARGE=" + strings.Repeat("x", 100_000)}}
 			for i, name := range []string{"one", "two"} {
 				job.Services = append(job.Services, Service{
 					Name: name, Image: s.redis, Command: []string{"--port", []string{"29001", "29002"}[i]},
 					Awaited: []int{29001 + i}, Ports: []Port{{Own: 6379, Published: 6379 + i, Actual: 29001 + i}},
 				})
-			}
-			// The forwarder needs perl for this, and the step has only bash.
-			if !r.engine.SharesDisk() {
-				reference, _ := registrytest.Start(t).Push(t, "test/debian:1", registrytest.Image{Base: registrytest.Debian})
-				job.Image = images.Spec{Reference: reference, Configured: true}
 			}
 			got := r.output(t, job, `ask() { bash -c 'exec 3<>/dev/tcp/$0/$1; printf "$2\r\nQUIT\r\n" >&3; head -n 1 <&3' "$@" | tr -d '\r'; }
 				ask one 6379 'INCRBY n 1'; ask two 6379 'INCRBY n 10'; ask localhost 6379 'INCR n'; ask localhost 6380 'INCR n'

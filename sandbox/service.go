@@ -59,7 +59,10 @@ type StartedService struct {
 }
 
 // ServiceError is the Err of a SetupError about a service.
-type ServiceError struct{ Err error }
+type ServiceError struct {
+	Name string
+	Err  error
+}
 
 func (e *ServiceError) Error() string { return e.Err.Error() }
 
@@ -81,7 +84,7 @@ func serviceError(name string, output []byte, err error) error {
 	if failed, ok := errors.AsType[*SetupError](err); ok {
 		output, err = failed.Tail, failed.Err
 	}
-	return &SetupError{Purpose: "the service " + name, Tail: output, Err: &ServiceError{err}}
+	return &SetupError{Purpose: "the service " + name, Tail: output, Err: &ServiceError{name, err}}
 }
 
 // prepareService gets a service's image and data. The caller releases the stack.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
@@ -16,7 +17,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/service"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
-	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/workflow"
 )
@@ -93,6 +93,27 @@ func (p *plan) declaredIn(files service.Files, jobs []workflow.Job, project tool
 	return d
 }
 
+// differsFrom reports whether another version has other services or migration steps, and other scripts for a first start.
+func (d declared) differsFrom(other declared) (differs, inScripts bool) {
+	isSame := func(a, b workflow.Command) bool { return a.Dir == b.Dir && slices.Equal(a.Args, b.Args) }
+	return !reflect.DeepEqual(d.services, other.services) || !slices.EqualFunc(d.job.Migrations, other.job.Migrations, isSame),
+		slices.ContainsFunc(d.services, func(a service.Declared) bool {
+			return slices.ContainsFunc(other.services, func(b service.Declared) bool {
+				return a.Name == b.Name && !maps.EqualFunc(a.Scripts, b.Scripts, slices.Equal)
+			})
+		})
+}
+
+// passed returns the NAME=value pairs that tests may get, less those that the user passes in.
+func (p *plan) passed(variables map[string]string) (env []string) {
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if toolchain.IsForServices(name) && !slices.Contains(p.options.Sandbox.Variables, name) {
+			env = append(env, name+"="+variables[name])
+		}
+	}
+	return env
+}
+
 // withServices gives a step that runs tests its services, if it may have any.
 func (p *plan) withServices(project toolchain.Project, step run.Step, r toolchain.Request) run.Step {
 	if step.Check != toolchain.Test || r.NoServices || p.isExposed() {
@@ -103,39 +124,43 @@ func (p *plan) withServices(project toolchain.Project, step run.Step, r toolchai
 	if base.broken != nil {
 		step.Omit("", "%s, so no service was taken from it", base.broken)
 	}
-	if base.services == nil {
+	list := lists.Filter(service.Build(base.services), func(s sandbox.Service) bool { return !slices.Contains(r.LostServices, s.Name) })
+	if list == nil {
 		return step
 	}
-	passed := func(variables map[string]string) (env []string) {
-		for _, name := range slices.Sorted(maps.Keys(variables)) {
-			if toolchain.IsForServices(name) && !slices.Contains(p.options.Sandbox.Variables, name) {
-				env = append(env, name+"="+variables[name])
-			}
-		}
-		return env
+	now := p.declaredIn(from.work, from.workJobs, project, step)
+	s := run.Services{List: list, Source: base.source, Optional: base.optional}
+	s.Edited, s.ScriptsEdited = base.differsFrom(now)
+	s.Edited = s.Edited || p.options.Sandbox.ServicesEdited
+
+	// Variables belong to the code that reads them, but for those that lead to the base's servers.
+	folders, files, ofJob := toolchain.Upward(project.Dir()), from.work, now.job.Env
+	if project.Sources().Root != p.source.Root {
+		files = from.base
 	}
-	s := run.Services{
-		List: service.Build(base.services), Source: base.source, Optional: base.optional,
-		Env: passed(service.Variables(base.job.Env, from.base, from.work, toolchain.Upward(project.Dir()))),
+	if p.options.Foreign {
+		ofJob = base.job.Env
 	}
+	variables := service.Variables(ofJob, files, folders)
+	if s.Edited {
+		maps.Copy(variables, service.Addresses(service.Variables(base.job.Env, from.base, folders)))
+	}
+	s.Env = p.passed(variables)
+
 	setup := p.options.Commands["setup"]
 	if setup == "" {
 		s.LeftOut = base.job.LeftOut
 	}
 	for _, command := range base.job.Migrations {
 		if migration := toolchain.Migration(project, command); !toolchain.IsMigration(setup) {
-			migration.Step.Env = slices.Concat(migration.Step.Env, passed(command.Env))
+			// Only what is its own, since the rest may have changed with the work.
+			own := maps.Clone(command.Env)
+			maps.DeleteFunc(own, func(name, value string) bool { return base.job.Env[name] == value })
+			migration.Step.Env = slices.Concat(migration.Step.Env, p.passed(own))
 			s.Migrations = append(s.Migrations, migration)
 		}
 	}
-	s.Key = fmt.Sprint(base.services, s.Env, base.job.Migrations)
-
-	now := p.declaredIn(from.work, from.workJobs, project, step)
-	s.Edited = p.options.Sandbox.ServicesEdited || !reflect.DeepEqual(base.services, now.services) || !reflect.DeepEqual(base.job.Migrations, now.job.Migrations)
-	s.ScriptsEdited = slices.ContainsFunc(now.services, func(d service.Declared) bool {
-		before := lists.Find(base.services, func(other service.Declared) bool { return other.Name == d.Name })
-		return before.Name != "" && !maps.EqualFunc(before.Scripts, d.Scripts, slices.Equal)
-	})
+	s.Key = fmt.Sprint(base.services, r.LostServices, s.Env, base.job.Migrations)
 
 	step.Omits = slices.DeleteFunc(slices.Clone(step.Omits), func(o toolchain.Omission) bool {
 		return o.Job != nil && o.Job.File == base.job.File && o.Job.Name == base.job.Name
@@ -146,21 +171,27 @@ func (p *plan) withServices(project toolchain.Project, step run.Step, r toolchai
 	return step
 }
 
-// doWithoutServices lets a run with no services answer where optional ones cannot be had, as far as it shows that none is missed.
+// doWithoutServices lets a run without optional services answer where it cannot be made with them, as far as it shows that none is missed.
 func (g *gatherer) doWithoutServices(ctx context.Context) {
 	for _, step := range g.plan.steps {
-		first := step.trial.Outcome
-		why := cmp.Or(first.Problem, first.Obstacle)
-		if !step.Services.Optional || why == nil || first.Problem != nil && why.Code != verdict.ServiceFailed {
+		next, request := step.trial.Outcome, step.request
+		why, left := cmp.Or(next.Problem, next.Obstacle), "the services"
+		if !step.Services.Optional || next.LostService == "" && next.Obstacle == nil {
 			continue
 		}
-		request := step.request
-		request.NoServices = true
-		second := g.runOtherwise(ctx, step, request)
-		if second.Ran && second.Obstacle == nil && second.BlockedConnections == 0 && (!second.Green() || second.Summary.Skipped == 0) {
-			second.Unprepared = cmp.Or(second.Unprepared, why)
-			second.Omit("", "it ran without the services of %s, with which it could not run here (see `nuhuh doctor`), and tried to reach none", step.Services.Source)
-			step.Step, step.request, step.trial.Outcome = second.Step, request, second
+		for next.LostService != "" && !slices.Contains(request.LostServices, next.LostService) {
+			request.LostServices = append(request.LostServices, next.LostService)
+			next, left = g.runOtherwise(ctx, step, request), strings.Join(request.LostServices, " and ")
+		}
+		// Their variables may call for a driver that the project's tests otherwise do without.
+		if request.LostServices == nil {
+			request.NoServices = true
+			next = g.runOtherwise(ctx, step, request)
+		}
+		if next.Ran && next.Obstacle == nil && next.BlockedConnections == 0 && (!next.Green() || next.Summary.Skipped == 0) {
+			next.Unprepared = cmp.Or(next.Unprepared, why)
+			next.Omit("", "it ran without %s of %s, with which it could not run here (see `nuhuh doctor`)", left, step.Services.Source)
+			step.Step, step.request, step.trial.Outcome = next.Step, request, next
 		}
 	}
 }

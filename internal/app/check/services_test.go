@@ -172,7 +172,7 @@ func leaveNoContainer(t *testing.T, kind string) {
 }
 
 // pushToolchain serves an image under the name that nuhuh wants for a project.
-func pushToolchain(t *testing.T, registry *registrytest.Registry, project files, image func(*projecttest.Project) registrytest.Image) {
+func pushToolchain(t *testing.T, registry *registrytest.Registry, project files, image registrytest.Image) {
 	a := newApplication(t, "", project)
 	opened, err := check.Open(t.Context(), a.request)
 	if err != nil {
@@ -183,31 +183,7 @@ func pushToolchain(t *testing.T, registry *registrytest.Registry, project files,
 	if err != nil {
 		t.Fatal(err)
 	}
-	registry.Push(t, "library/"+found[0].Setup.Image.Reference, image(a.Project))
-}
-
-func nodeImage(p *projecttest.Project) registrytest.Image {
-	return registrytest.Image{
-		Base: registrytest.Debian, Links: files{"/usr/local/bin/npm": "../lib/node_modules/npm/bin/npm-cli.js"},
-		Folders: files{
-			"/usr/local/bin/node":             p.Run("node", "--print", "process.execPath"),
-			"/usr/local/lib/node_modules/npm": p.Run("sh", "-c", `dirname "$(dirname "$(realpath "$(command -v npm)")")"`),
-		},
-	}
-}
-
-func pythonImage(p *projecttest.Project) registrytest.Image {
-	image := registrytest.Image{Base: registrytest.Debian, Folders: files{}, Links: files{"/usr/local/bin/python": "python3"}, Env: []string{"LD_LIBRARY_PATH=/usr/local/lib"}}
-	library := p.Run("python3", "-c", "import sysconfig; print(sysconfig.get_path('stdlib'))")
-	image.Folders["/usr/local/bin/python3"] = p.Run("python3", "-c", "import sys; print(sys.executable)")
-	parts, _ := filepath.Glob(library + "/*")
-	shared, _ := filepath.Glob(library + "/../libpython*.so.*")
-	for _, part := range append(parts, shared...) {
-		if name := filepath.Base(part); name != "site-packages" && name != "test" && !strings.HasPrefix(name, "config-") {
-			image.Folders["/usr/local/lib"+strings.TrimPrefix(filepath.Clean(part), filepath.Dir(library))] = part
-		}
-	}
-	return image
+	registry.Push(t, "library/"+found[0].Setup.Image.Reference, image)
 }
 
 func TestApplicationsGetTheirDatabasesWithNoConfiguration(t *testing.T) {
@@ -248,8 +224,7 @@ func TestApplicationsGetTheirDatabasesWithNoConfiguration(t *testing.T) {
 		{"Django by a workflow", "docker", django(ledgerByWorkflow)}, {"Django by compose", "docker", django(ledgerByCompose)},
 		{"Node by a workflow", "containerd", node(counterByWorkflow)}, {"Node by compose", "diskless", node(counterByCompose)},
 	}
-	// Each case has one engine, as all of them on all engines take minutes.
-	everywhere := os.Getenv("NUHUH_TEST_EVERY_ENGINE") == "1"
+	everywhere := enginetest.Exhaustive()
 
 	// The last adds the toolchains' images to the registry. Until then this machine's toolchains stand in.
 	for _, name := range []string{"docker", "containerd", "diskless"} {
@@ -260,8 +235,8 @@ func TestApplicationsGetTheirDatabasesWithNoConfiguration(t *testing.T) {
 				enginetest.Containerd(t)
 			case "diskless":
 				enginetest.UseDisklessDocker(t)
-				if pushToolchain(t, registry, counter, nodeImage); everywhere {
-					pushToolchain(t, registry, ledger, pythonImage)
+				if pushToolchain(t, registry, counter, registrytest.Node(t)); everywhere {
+					pushToolchain(t, registry, ledger, registrytest.Python(t))
 				}
 			}
 			leaveNoContainer(t, kind)
@@ -302,7 +277,7 @@ func TestServicesAreTheBasesAndThisMachinesServersStandIn(t *testing.T) {
 			a.Write(".env", "REDIS_URL=redis://elsewhere:1\n")
 			a.want("verified", "service redis"+standIn, "not store")
 			report, err := upkeep.Doctor(t.Context(), a.request)
-			if want := "service redis and localhost:6380, from .nuhuh.toml: this machine's own server stands in for redis:0.1"; err != nil || !strings.Contains(report.Text(), want) {
+			if want := "service redis, localhost:6380, from .nuhuh.toml: this machine's own server stands in for redis:0.1"; err != nil || !strings.Contains(report.Text(), want) {
 				t.Errorf("doctor says %v, %s", err, report.Text())
 			}
 		},
@@ -316,15 +291,22 @@ func TestServicesAreTheBasesAndThisMachinesServersStandIn(t *testing.T) {
 			a.want("failed regression", "the set-up step `node migrate.js`", "syntax error")
 		},
 		"a pull request adds none": func(t *testing.T) {
+			a := newApplication(t, "docker", counter, files{"counter.js": strings.Replace(counter["counter.js"], "process.env.REDIS_URL", "'redis://localhost:6379'", 1)})
+			a.request.PullRequest, a.request.Base = true, a.Git("rev-parse", "HEAD")
 			for _, declaration := range []files{configured, counterByCompose, counterByWorkflow} {
-				a := newApplication(t, "docker", counter, files{"counter.js": strings.Replace(counter["counter.js"], "process.env.REDIS_URL", "'redis://localhost:6379'", 1)})
-				a.request.PullRequest, a.request.Base = true, a.Git("rev-parse", "HEAD")
 				for name, content := range declaration {
 					a.Write(name, content)
 				}
-				a.Commit()
-				a.want("unverifiable needs-service", "[[sandbox.services]]", "not "+"service cache", "not service redis")
 			}
+			a.Commit()
+			a.want("unverifiable needs-service", "[[sandbox.services]]", "not service cache", "not service redis")
+		},
+		"the work's variables count, but not for a server that it would move": func(t *testing.T) {
+			a := newApplication(t, "docker", counter, counterByCompose, files{".env.test": "REDIS_URL=redis://localhost:6380\nPAGE=10\nOLD=1\n"})
+			a.Replace("docker-compose.yml", "6380", "6390")
+			a.Write(".env.test", "REDIS_URL=redis://localhost:6390\nPAGE=20\n")
+			a.Write("page.test.js", "require('node:test')('pages', () => require('node:assert').deepEqual([process.env.PAGE, process.env.OLD], ['20', undefined]));\n")
+			a.want("verified", "2 passed")
 		},
 		"a pull request changes none": func(t *testing.T) {
 			a := newApplication(t, "docker", counter, counterByWorkflow)
@@ -337,9 +319,13 @@ func TestServicesAreTheBasesAndThisMachinesServersStandIn(t *testing.T) {
 			a := newApplication(t, "docker", counter, unit, files{".github/workflows/ci.yml": strings.Replace(counterByWorkflow[".github/workflows/ci.yml"], "redis:7", "mongo:0.1", 1)})
 			a.want("unverifiable service-failed", "the service cache: mongo:0.1 cannot be had")
 		},
-		"one of compose need not, unless a test misses it": func(t *testing.T) {
+		"the rest of compose runs without one that cannot be had": func(t *testing.T) {
+			a := newApplication(t, "docker", counter, absent, files{"compose.override.yml": "services: {cache: {image: 'redis:0.1'}}\n"})
+			a.want("verified", "it ran without store of compose.yml", "service cache"+standIn)
+		},
+		"one of compose need not start, unless a test misses it": func(t *testing.T) {
 			a := newApplication(t, "docker", counter, unit, absent)
-			a.want("verified", "it ran without the services of compose.yml")
+			a.want("verified", "it ran without store of compose.yml", "not service store")
 			a.Write("store.test.js", "require('node:test')('stores', { skip: !process.env.REDIS_URL }, () => {});\n")
 			a.want("unverifiable service-failed")
 		},

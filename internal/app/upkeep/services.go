@@ -19,7 +19,7 @@ func (r *Report) addServices(ctx context.Context, engine *sandbox.Engine, projec
 				addresses = append(addresses, fmt.Sprint("localhost:", port.Published))
 			}
 		}
-		what := fmt.Sprintf("service %s, from %s", strings.Join(append([]string{service.Name}, addresses...), " and "), project.ServicesFrom)
+		what := fmt.Sprintf("service %s, from %s", strings.Join(append([]string{service.Name}, addresses...), ", "), project.ServicesFrom)
 		switch place, err := engine.Locate(ctx, service.Image); {
 		case err != nil:
 			r.add(topicOf(project), false, "%s: %s", what, err)

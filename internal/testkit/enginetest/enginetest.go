@@ -35,6 +35,9 @@ func UseNewDocker(t testing.TB) {
 	t.Setenv("DOCKER_HOST", address(t, "NUHUH_TEST_NEW_DOCKER_HOST"))
 }
 
+// Exhaustive reports whether the cases with a database are to run on every engine, which takes minutes, and not on one or two.
+func Exhaustive() bool { return os.Getenv("NUHUH_TEST_EVERY_ENGINE") == "1" }
+
 // Need requires programs on PATH. A short run leaves out the JVM's build tools and the agent clients, which take most of the time.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()

@@ -62,6 +62,8 @@ type Outcome struct {
 	Place   *sandbox.Place
 	Image   images.Spec `json:"-"`
 	Started []sandbox.StartedService
+	// LostService names the one that Problem is about, if any.
+	LostService string
 }
 
 // Retry is a further try of a red step. Alone is nil if the whole command ran.

@@ -147,6 +147,9 @@ func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 		if setup, ok := errors.AsType[*sandbox.SetupError](err); ok {
 			shared.Output = wholeLines(setup.Tail)
 		}
+		if lost, ok := errors.AsType[*sandbox.ServiceError](err); ok {
+			shared.LostService = lost.Name
+		}
 		return everyStep(), ctx.Err()
 	}
 	prepared := report.Results[installSteps:setupSteps]

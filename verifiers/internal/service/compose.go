@@ -121,6 +121,7 @@ func composed(files Files, dir string, entry settings, d Declared) Declared {
 	for _, volume := range entry.texts("volumes", func(volume settings) string { return volume.text("source") + ":" + volume.text("target") }) {
 		parts := append(strings.Split(volume, ":"), "")
 		source := path.Join(dir, parts[0])
+		d.Command = withoutSettingsIn(parts[1], d.Command)
 		target, isScript := strings.CutPrefix(path.Clean(parts[1])+"/", "/"+scriptsDir+"/")
 		if !isScript || path.IsAbs(parts[0]) {
 			continue
@@ -132,6 +133,19 @@ func composed(files Files, dir string, entry settings, d Declared) Declared {
 		}
 	}
 	return d
+}
+
+// withoutSettingsIn drops from a command a file of settings that would have been mounted at target, with its option.
+func withoutSettingsIn(target string, command []string) []string {
+	at := slices.IndexFunc(command, func(arg string) bool {
+		return target != "" && strings.Contains(arg, target) && !strings.Contains(arg, " ") && words.HasSuffix(arg, ".conf", ".cnf")
+	})
+	if at < 0 {
+		return command
+	} else if at > 0 && slices.Contains([]string{"-c", "-f", "--config"}, command[at-1]) {
+		return slices.Concat(command[:at-1], command[at+1:])
+	}
+	return slices.Concat(command[:at], command[at+1:])
 }
 
 var (

@@ -8,8 +8,8 @@ case ${1-} in postgres) shift ;; -* | '') ;; *) exec "$@" ;; esac
 sql() { psql -X -q -v ON_ERROR_STOP=1 -U "$POSTGRES_USER" "$@"; }
 
 if [ ! -d "$PGDATA" ]; then
-	# As in the image, clients on loopback are trusted.
-	initdb --no-sync --auth=trust --encoding=UTF8 --username="$POSTGRES_USER" >/dev/null
+	# As in the image, text sorts as in English, and clients on loopback are trusted.
+	initdb --no-sync --auth=trust --encoding=UTF8 --locale="$(locale -a 2>/dev/null | grep -ix 'en_US.utf-\?8' || echo "$LANG")" --username="$POSTGRES_USER" >/dev/null
 	# Nothing here outlives the run, so nothing need reach the disk.
 	printf '%s\n' "listen_addresses = '*'" "unix_socket_directories = '/tmp'" "fsync = off" >>"$PGDATA/postgresql.conf"
 	pg_ctl -s -w -o "-c listen_addresses=''" start

@@ -83,7 +83,7 @@ func (d Declared) build(actual int) sandbox.Service {
 	}
 	s.Aliases = lists.Map(d.Aliases, hostName)
 	for _, name := range slices.Sorted(maps.Keys(d.Env)) {
-		if value := d.Env[name]; strings.Contains(value, workflow.Unknown) && strings.Contains(name, "PASSWORD") {
+		if value := d.Env[name]; strings.Contains(value, workflow.Unknown) && strings.Contains(name, "PASSWORD") || strings.HasSuffix(name, "PASSWORD_FILE") {
 			s.Env = lists.AppendNew(s.Env, known.withoutPassword...)
 		} else if !strings.Contains(name+value, workflow.Unknown) && variableName().MatchString(name) {
 			s.Env = append(s.Env, name+"="+value)

@@ -65,6 +65,11 @@ func TestComposeGivesItsKnownServersAndNothingElse(t *testing.T) {
 			".env.example": "\ufeffUSER_NAME=clerk\r\nSECRET=<yours>\r\n",
 		}, "[db] postgres:15 [{5432 5544 0}] awaits [5432] A=$B|POSTGRES_HOST_AUTH_METHOD=trust|POSTGRES_USER=clerk|USER_NAME=clerk"},
 
+		"a server starts without the files that it would have been given": {map[string]string{"compose.yml": `services:
+  db: {image: postgres, command: postgres -c config_file=/etc/pg/own.conf -N 9, volumes: ["./pg:/etc/pg"], environment: [POSTGRES_PASSWORD_FILE=/run/secrets/db]}
+  files: {image: minio/minio, command: server /data, volumes: ["files:/data"]}
+`}, "[db] postgres [] awaits [5432] POSTGRES_HOST_AUTH_METHOD=trust postgres|-N|9\n[files] minio/minio [] awaits [9000] server|/data"},
+
 		"a file for tests goes first": {map[string]string{
 			"compose.yml":             "services: {db: {image: postgres}}",
 			"docker-compose.test.yml": "services: {db: {image: 'mariadb:11', ports: [3306]}}",
@@ -129,16 +134,15 @@ func TestVariablesComeFromTheWorkflowOrElseATemplate(t *testing.T) {
 	base := filesOf(map[string]string{
 		".env": "MINE=secret\n", ".env.example": "NODE_ENV=development\nPW=old\nURL=pg://u:${PW}@db\nKEY=\n# OFF=1\n", "web/.env.test": "NODE_ENV=test\n", "web/.env.example": "A=1\n",
 	})
-	work := filesOf(map[string]string{".env.example": "PW=new\nADDED=1\n"})
 	for _, c := range []struct {
 		job, want map[string]string
 		folders   []string
 	}{
-		{map[string]string{"TZ": "UTC"}, map[string]string{"TZ": "UTC", "PW": "old", "URL": "pg://u:old@db", "ADDED": "1"}, []string{"api", "."}},
+		{map[string]string{"TZ": "UTC"}, map[string]string{"TZ": "UTC", "PW": "old", "URL": "pg://u:old@db"}, []string{"api", "."}},
 		{map[string]string{"DB_NAME": "ci"}, map[string]string{"DB_NAME": "ci"}, []string{"."}},
 		{nil, map[string]string{"NODE_ENV": "test"}, []string{"web"}},
 	} {
-		if got := Variables(c.job, base, work, c.folders); !reflect.DeepEqual(got, c.want) {
+		if got := Variables(c.job, base, c.folders); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("got %v, want %v", got, c.want)
 		}
 	}

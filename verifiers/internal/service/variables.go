@@ -3,7 +3,6 @@ package service
 import (
 	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/envfile"
@@ -15,22 +14,26 @@ var (
 	// placeholder is a value that its reader is to fill in.
 	placeholder = words.Pattern(`^$|<[^<>@]+>|\{\{`)
 	// modeVariable would take tests out of the mode that their runner puts them in.
-	modeVariable = words.Pattern(`(?:^|_)(?:ENV|ENVIRONMENT|MODE|SETTINGS_MODULE|SETTINGS|CONFIGURATION)$`)
-	// addressVariable is one that may say where a server is.
+	modeVariable    = words.Pattern(`(?:^|_)(?:ENV|ENVIRONMENT|MODE|SETTINGS_MODULE|SETTINGS|CONFIGURATION)$`)
 	addressVariable = words.Pattern(`(?:^|_)(?:DB|DATABASE|DATASOURCE|DSN|SQL|POSTGRES\w*|PG[A-Z]*|MYSQL|MARIADB|REDIS|VALKEY|MONGO\w*|AMQP|BROKER|HOST)(?:_|$)`)
 )
 
-// Variables returns those for the tests: the workflow's, unless it says nothing of a server, and else those of the nearest
-// template in folders. The work's template only adds names, since the services are the base's.
-func Variables(ofJob map[string]string, base, work Files, folders []string) map[string]string {
+// Variables returns those for the tests: the workflow's and, unless they say where a server is, those of the nearest template in folders.
+func Variables(ofJob map[string]string, files Files, folders []string) map[string]string {
 	found := map[string]string{}
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(ofJob)), func(name string) bool {
-		return addressVariable().MatchString(name) || words.Any(ofJob[name], "localhost", "127.0.0.1")
-	}) {
-		maps.Copy(found, template(work, folders))
-		maps.Copy(found, template(base, folders))
+	if len(Addresses(ofJob)) == 0 {
+		maps.Copy(found, template(files, folders))
 	}
 	maps.Copy(found, ofJob)
+	return found
+}
+
+// Addresses returns the variables that may say where a server is, or how to log in to it.
+func Addresses(variables map[string]string) map[string]string {
+	found := maps.Clone(variables)
+	maps.DeleteFunc(found, func(name, value string) bool {
+		return !addressVariable().MatchString(name) && !words.Any(value, "localhost", "127.0.0.1")
+	})
 	return found
 }
 

@@ -24,6 +24,8 @@ type Request struct {
 	Passed []string
 	// Plainly leaves out what the workflow would add, and NoServices the servers and their variables.
 	Plainly, NoServices bool
+	// LostServices names those to do without.
+	LostServices []string
 }
 
 // Fit makes the command that was chosen for a check answer a claim: it edits no source, it runs the

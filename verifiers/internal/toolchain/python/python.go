@@ -33,7 +33,7 @@ func Kind() project.Kind {
 		Byproducts:          []string{".pyc", ".egg-info", ".coverage"},
 		VariablePrefixes:    []string{"PIP_"},
 		DiagnosticVariables: []string{"PYTHONTRACEMALLOC"},
-		Offline:             []string{"PIP_RETRIES=0", "UV_HTTP_RETRIES=0"},
+		Offline:             []string{"PIP_RETRIES=0", "UV_HTTP_RETRIES=0", "UV_NO_SYNC=1"},
 		AuthorityVariables:  []string{"REQUESTS_CA_BUNDLE", "PIP_CERT"},
 		Encodings: []project.Complaints{{
 			Files: []string{"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "mypy.ini"},
