@@ -77,7 +77,7 @@ func TestEachToolchainRunsInItsOfficialImageOnAnEngineThatSharesNoDisk(t *testin
 			p.Commit()
 			push(t, "eclipse-temurin:17-jdk-noble", registrytest.Temurin(t, homes[0]))
 			wantIt := push(t, "eclipse-temurin:25-jdk-noble", registrytest.Temurin(t, homes[1]))
-			wantIt(wantVerified(t, p, "All 2 tests pass.", 1))
+			wantIt(wantGreenThenRed(t, p, true))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

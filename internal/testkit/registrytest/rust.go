@@ -31,7 +31,7 @@ func Rust(t testing.TB) (image Image, server string) {
 	for _, library := range libraries {
 		image.Folders[place+"/lib/"+filepath.Base(library)] = library
 	}
-	image.spread(t, place+"/lib/rustlib/"+triple, root+"/lib/rustlib/"+triple, "wasm-component-ld", "rust-objcopy")
+	image.spread(t, place+"/lib/rustlib/"+triple, root+"/lib/rustlib/"+triple, "/wasm-component-ld", "/rust-objcopy")
 
 	site := t.TempDir()
 	manifest := "manifest-version = '2'\ndate = '2020-01-01'\n[renames.clippy]\nto = 'clippy-preview'\n[renames.rustfmt]\nto = 'rustfmt-preview'\n"

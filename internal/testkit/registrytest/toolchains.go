@@ -6,11 +6,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // The functions here lay this machine's toolchains out as the official images do, less what no small project needs.
@@ -26,11 +26,11 @@ func ask(t testing.TB, program string, args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-// spread puts the files under root at place, each in place of its link, but for those with one of the names.
+// spread puts the files under root at place, each in place of its link, but for those whose names have one of the endings.
 func (image Image) spread(t testing.TB, place, root string, leaveOut ...string) {
 	t.Helper()
 	must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		unwanted := err == nil && slices.Contains(leaveOut, entry.Name())
+		unwanted := err == nil && words.HasSuffix("/"+name, leaveOut...)
 		if unwanted && entry.IsDir() {
 			return fs.SkipDir
 		}
@@ -48,7 +48,7 @@ func official(env ...string) Image {
 // Golang is like the image golang.
 func Golang(t testing.TB) Image {
 	image, root := official("PATH=/go/bin:/usr/local/go/bin:"+imagePath, "GOPATH=/go", "GOTOOLCHAIN=local"), ask(t, "go", "env", "GOROOT")
-	image.spread(t, "/usr/local/go/src", root+"/src", "cmd", "testdata")
+	image.spread(t, "/usr/local/go/src", root+"/src", "/cmd", "/testdata", "_test.go")
 	for _, part := range []string{"VERSION", "go.env", "bin", "pkg"} {
 		image.Folders["/usr/local/go/"+part] = root + "/" + part
 	}
@@ -72,7 +72,7 @@ func Python(t testing.TB) Image {
 print(sys._base_executable, s.get_path("stdlib"), s.get_config_var("LIBDIR") + "/" + s.get_config_var("INSTSONAME"), s.get_config_var("WHEEL_PKG_DIR") or "", ".", sep="\n")`), "\n")
 	image := official("PATH="+imagePath, "LD_LIBRARY_PATH=/usr/local/lib")
 	image.Folders["/usr/local/bin/python3"], image.Links["/usr/local/bin/python"] = facts[0], "python3"
-	image.spread(t, "/usr/local/lib/"+filepath.Base(facts[1]), facts[1], "site-packages", "test", "idlelib", "lib2to3", "__pycache__", "lib"+filepath.Base(facts[1])+".a")
+	image.spread(t, "/usr/local/lib/"+filepath.Base(facts[1]), facts[1], "/site-packages", "/test", "/idlelib", "/lib2to3", ".opt-1.pyc", ".opt-2.pyc", ".a")
 	for place, source := range map[string]string{"/usr/local/lib/" + filepath.Base(facts[2]): facts[2], facts[3]: facts[3]} {
 		if _, err := os.Stat(source); err == nil {
 			image.Folders[place] = source
@@ -84,6 +84,6 @@ print(sys._base_executable, s.get_path("stdlib"), s.get_config_var("LIBDIR") + "
 // Temurin is like the image eclipse-temurin with the JDK in home, but that it has git.
 func Temurin(t testing.TB, home string) Image {
 	image := official("PATH=/opt/java/openjdk/bin:"+imagePath, "JAVA_HOME=/opt/java/openjdk", "LANG=C.UTF-8")
-	image.spread(t, "/opt/java/openjdk", home, "jmods", "src.zip", "man", "legal", "classes_nocoops.jsa", "classes_coh.jsa", "classes_nocoops_coh.jsa")
+	image.spread(t, "/opt/java/openjdk", home, "/jmods", "/src.zip", "/man", "/legal", "_nocoops.jsa", "_coh.jsa")
 	return image
 }

@@ -3,6 +3,7 @@ package node
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
@@ -18,6 +19,10 @@ var (
 
 // pnpmVersion returns the pnpm for a project with no packageManager, whose lockfile has the format that pnpm 9 to 12 share.
 func (p nodeProject) pnpmVersion(m packageManager) project.Version {
+	return project.Remember(p.Checkout, "pnpm for "+p.root, func() project.Version { return p.choosePnpm(m) })
+}
+
+func (p nodeProject) choosePnpm(m packageManager) project.Version {
 	manifest := packageJSON(p.Checkout, p.root)
 	named := []string{manifest.Text("volta.pnpm"), p.Pinned(p.root, nil, "pnpm", "npm:pnpm")}
 	if manifest.Text("devEngines.packageManager.name") == m.name {
@@ -38,7 +43,7 @@ func (p nodeProject) pnpmVersion(m packageManager) project.Version {
 	// 12 comes before 11, which does not start on Node.js 20.
 	versions = append(versions, m.version, project.Version{12}, project.Version{11}, project.Version{9})
 	least := 9
-	if newPnpmLockfile().MatchString(p.Text(m.lockfile)) {
+	if head, _, _ := strings.Cut(p.Text(m.lockfile), "\nimporters:"); newPnpmLockfile().MatchString(head) {
 		least = 11
 	}
 	versions = slices.DeleteFunc(versions, func(v project.Version) bool { return !v.AtLeast(least) })

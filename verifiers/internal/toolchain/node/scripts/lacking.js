@@ -40,7 +40,7 @@ function add() {
     if (!fs.existsSync(dir)) continue;
     const cwd = fs.mkdtempSync(path.join(process.env.HOME, 'lacking-'));
     write(path.join(cwd, 'package.json'), { optionalDependencies });
-    execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--no-package-lock', '--legacy-peer-deps', '--git=false'], { cwd, stdio: 'inherit' });
+    execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--no-package-lock', '--legacy-peer-deps', '--install-strategy=shallow', '--git=false'], { cwd, stdio: 'inherit' });
     execFileSync('sh', ['-ec', 'mkdir -p node_modules "$0"; rm -f node_modules/.package-lock.json; cp -a node_modules/. "$0"', path.resolve(dir, 'node_modules')], { cwd });
   }
 }
