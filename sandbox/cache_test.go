@@ -181,7 +181,7 @@ func TestTheTreeLooksNewerThanALayerWhileTheFilesClockLags(t *testing.T) {
 		".nuhuh-plan": []byte(`[ "$(stat -c %Y ` + WorkDir + `/source)" -gt "$(cat /sandbox/.sealed)" ] || { echo 'the tree is no newer' >&2; exit 1; }`),
 	}}))
 	must(t, files.Close())
-	framed := fmt.Sprintf("%d\n%s0\n", input.Len(), &input)
+	framed := fmt.Sprintf("0\n%d\n%s0\n", input.Len(), &input)
 	// The layer was sealed just now, and date is already in the next second, as it is for a moment in each.
 	const justSealed = `date +%s >/sandbox/.sealed
 		date() { if [ "$*" = +%s ]; then echo $(($(cat /sandbox/.sealed) + 1)); else command date "$@"; fi; }

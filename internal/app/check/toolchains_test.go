@@ -74,16 +74,14 @@ func wantGreenThenRed(t *testing.T, p *projecttest.Project, sandboxed bool) veri
 
 func TestEachToolchainsGreenSuiteIsVerifiedAndItsRedOneFailed(t *testing.T) {
 	for fixture, programs := range map[string][]string{
-		"node": {"node", "npm"}, "go": {"go"}, "cargo": {"cargo"}, "pytest": {"pytest"}, "gradle": {"gradle", "java"},
+		"node": {"node", "npm"}, "go": {"go"}, "cargo": {"cargo"}, "pytest": {"pytest"},
 	} {
 		t.Run(fixture, func(t *testing.T) {
 			enginetest.Need(t, programs...)
 			withToolchainsOnly(t)
 			p := projecttest.Stage(t, fixture)
-			// Gradle on the host and Go in this image are slow, and the toolchains' own tests run them so.
-			if fixture != "gradle" {
-				t.Run("on the host", func(t *testing.T) { wantGreenThenRed(t, p, false) })
-			}
+			t.Run("on the host", func(t *testing.T) { wantGreenThenRed(t, p, false) })
+			// Go in this image is slow, as is Gradle anywhere. The toolchains' own tests run them so.
 			if fixture != "go" {
 				t.Run("in Docker", func(t *testing.T) {
 					pruneDockerAfterwards(t)

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -93,7 +94,13 @@ func TestAConfiguredLineGetsNoTaskRunnersCacheButMayInstall(t *testing.T) {
 
 func TestAConfiguredLineGetsNoUpToDateGradleTest(t *testing.T) {
 	enginetest.Need(t, "gradle", "java")
-	t.Setenv("GRADLE_USER_HOME", t.TempDir())
+	// The daemon may still write while it stops, which would fail the removal of a t.TempDir.
+	home, err := os.MkdirTemp("", "nuhuh-gradle-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(home)
+	t.Setenv("GRADLE_USER_HOME", home)
 	// A test task with no dependencies: it finds no test, but says when it was really run.
 	p := projecttest.New(t, files{
 		"settings.gradle": "", "src/test/java/Helper.java": "class Helper {}\n", "gradlew": `exec gradle --offline -Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1 "$@"`,
