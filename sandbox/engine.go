@@ -33,6 +33,9 @@ type Options struct {
 	CacheBytes int64
 	// Progress, if set, is told of slow work, one call at a time.
 	Progress func(line string)
+	// Builder, if set, is the command line of a program that calls Build. Layers are then
+	// built there, so that one which outlasts a job's deadline is still finished.
+	Builder []string
 }
 
 // Engine is the Runner that works in throwaway containers.

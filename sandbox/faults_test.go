@@ -28,6 +28,10 @@ func TestMain(m *testing.M) {
 		err = playVictim(os.Args[1], os.Args[2])
 	case "host victim":
 		_, err = Host().Run(context.Background(), Job{Tree: Tree{Root: os.TempDir()}, Steps: []Step{{Args: []string{"bash", "-c", os.Args[1]}, Output: os.Stdout}}})
+	case "builder":
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+		err = Build(ctx, os.Stdin, os.Stdout)
+		stop()
 	case "ssh":
 		err = playSSH()
 	default:

@@ -16,13 +16,21 @@ const optionalRetry = time.Hour
 
 var errOffline = errors.New("it is not cached and nuhuh is offline; run `nuhuh prepare` with a network")
 
-// buildLayer runs a layer's steps on the stack, and keeps the container as key if all succeed.
-func (e *Engine) buildLayer(ctx context.Context, s *stack, layer Layer, key string, insist bool) error {
+// refusal says why a layer is not even tried, or is nil.
+func (e *Engine) refusal(layer Layer, key string, insist bool) error {
 	if layer.Network && e.options.Offline {
 		return errOffline
 	}
 	if layer.Optional && !insist && time.Since(e.layers.LastFailed(key)).Abs() < optionalRetry {
 		return errors.New("it failed a short while ago")
+	}
+	return nil
+}
+
+// buildLayer runs a layer's steps on the stack, and keeps the container as key if all succeed.
+func (e *Engine) buildLayer(ctx context.Context, s *stack, layer Layer, key string, insist bool) error {
+	if err := e.refusal(layer, key, insist); err != nil {
+		return err
 	}
 	e.progress(layer.Purpose)
 	if layer.Borrows != nil {

@@ -124,6 +124,11 @@ func (e *Engine) push(ctx context.Context, s *stack, layer Layer, insist bool) e
 	if err := e.use(ctx, s, key); err != nil {
 		return err
 	}
+	if len(e.options.Builder) > 0 && e.refusal(layer, key, insist) == nil {
+		if err := e.delegate(ctx, s, layer); err != nil {
+			return err
+		}
+	}
 	built := false
 	err := e.ensure(ctx, key, layer.Purpose, func() error {
 		if e.hasArchive(content) && e.restoreArchive(ctx, s, content, key) == nil {

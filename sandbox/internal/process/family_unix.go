@@ -106,3 +106,6 @@ func FreeBytes(dir string) int64 {
 	}
 	return int64(disk.Bavail) * int64(disk.Bsize) //nolint:unconvert // The types differ between systems.
 }
+
+// Detached returns the attributes of a process that outlives this one and its terminal.
+func Detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

@@ -115,3 +115,8 @@ func FreeBytes(dir string) int64 {
 	}
 	return int64(free)
 }
+
+// Detached returns the attributes of a process that outlives this one and its console.
+func Detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}
