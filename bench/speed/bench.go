@@ -16,10 +16,14 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 )
 
+type settings struct {
+	nuhuh, peer string
+	rounds      int
+}
+
 // bench is one row's surroundings: its own home, cache and temporary folders.
 type bench struct {
-	nuhuh    string
-	rounds   int
+	settings
 	report   *report
 	env      []string
 	cleanups []func()

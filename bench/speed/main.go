@@ -4,7 +4,8 @@
 //
 // Everything is warm, and each run follows a one-line edit. The commands of a
 // row take turns, so that a noisy moment falls on all of them, and the figures
-// are medians. The rows with a sandbox need DOCKER_HOST and the docker program.
+// are medians. The rows with a sandbox need DOCKER_HOST and the docker program,
+// and CONTAINERD_ADDRESS adds a column.
 package main
 
 import (
@@ -26,6 +27,7 @@ type row struct {
 
 func rows() []row {
 	return []row{
+		{"tiny", tinySuite},
 		{"node", fixture("node", "node-deps", "npm", "test")},
 		{"go", fixture("go", "go-deps", "go", "test", "-count=1", "./...")},
 		{"cargo", fixture("cargo", "cargo-deps", "cargo", "test")},
@@ -34,7 +36,9 @@ func rows() []row {
 		{"gradle-no-daemon", fixture("gradle, no daemon", "gradle", "./gradlew", "test", "--no-daemon")},
 		{"long-suite", longSuite},
 		{"node-modules", manyModules},
-		{"tree", largeTree},
+		{"tree", largeTree(20_000, 1.5)},
+		{"tree-50k", largeTree(50_000, 2)},
+		{"second-stop", secondStop},
 		{"redis", withService("redis", "redis:7", 6379, 500*time.Millisecond)},
 		{"postgres", withService("postgres", "postgres:15", 5432, 2*time.Second)},
 		{"hook", hook},
@@ -50,9 +54,20 @@ func main() {
 	if len(os.Args) > 2 && os.Args[1] == peakArgument {
 		os.Exit(printPeak(os.Args[2:]))
 	}
-	nuhuh := flag.String("nuhuh", "bin/nuhuh", "the binary to measure")
+	var s settings
+	flag.StringVar(&s.nuhuh, "nuhuh", "bin/nuhuh", "the binary to measure")
+	flag.StringVar(&s.peer, "peer", "", "agent-countercheck's program, for a column of its own")
+	flag.IntVar(&s.rounds, "rounds", 9, "timed runs of each command")
 	selected := flag.String("rows", "", "rows to measure, separated by commas (default all)")
-	rounds := flag.Int("rounds", 9, "timed runs of each command")
+	var chosen []row
+	flag.Func("project", "a row for a checkout that is ready to test, as `DIR:FILE:COMMAND`; FILE is edited, and restored", func(value string) error {
+		parts := strings.SplitN(value, ":", 3)
+		if len(parts) < 3 {
+			return errors.New("write DIR:FILE:COMMAND")
+		}
+		chosen = append(chosen, row{filepath.Base(parts[0]), ownProject(parts[0], parts[1], parts[2])})
+		return nil
+	})
 	list := flag.Bool("list", false, "name the rows and stop")
 	flag.Parse()
 	if *list {
@@ -61,16 +76,16 @@ func main() {
 		}
 		return
 	}
-	if err := run(*nuhuh, *selected, *rounds); err != nil {
+	if err := run(s, chosen, *selected); err != nil {
 		fmt.Fprintln(os.Stderr, "speed:", err)
 		os.Exit(1)
 	}
 }
 
-func run(nuhuh, selected string, rounds int) error {
-	chosen := rows()
-	if selected != "" {
-		chosen = nil
+func run(s settings, chosen []row, selected string) (err error) {
+	if selected == "" && chosen == nil {
+		chosen = rows()
+	} else if selected != "" {
 		for name := range strings.SplitSeq(selected, ",") {
 			i := slices.IndexFunc(rows(), func(r row) bool { return r.name == name })
 			if i < 0 {
@@ -79,23 +94,22 @@ func run(nuhuh, selected string, rounds int) error {
 			chosen = append(chosen, rows()[i])
 		}
 	}
-	if rounds < 1 {
+	if s.rounds < 1 {
 		return errors.New("-rounds must be at least 1")
 	}
-	nuhuh, err := filepath.Abs(nuhuh)
-	if err != nil {
+	if s.nuhuh, err = filepath.Abs(s.nuhuh); err != nil {
 		return err
 	}
 	var results report
 	var failures []error
 	for _, r := range chosen {
 		fmt.Fprintln(os.Stderr, "measuring", r.name)
-		b := &bench{nuhuh: nuhuh, rounds: rounds, report: &results}
+		b := &bench{settings: s, report: &results}
 		if err := b.do(r.measure); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
 		}
 	}
-	fmt.Printf("Medians of %d interleaved runs on %s/%s with %d cores.\n", rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("Medians of %d interleaved runs on %s/%s with %d cores.\n", s.rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	results.write(os.Stdout)
 	return errors.Join(failures...)
 }

@@ -10,20 +10,52 @@ import (
 )
 
 // report holds the rows of the tables. Each figure stands beside its target.
-type report struct{ suites, scales, services, hooks, growths [][]string }
+type report struct{ suites, scales, reuses, services, hooks, growths [][]string }
 
-func (r *report) suite(label string, bare, host, sandboxed, empty time.Duration, peak int64) {
-	sandboxRatio, sandboxLimit := ratio(sandboxed, bare+empty), 1.25
-	sandboxCell := against(sandboxRatio, sandboxLimit, "× (bare + empty)")
-	if bare >= longSuiteLength {
-		sandboxCell += ", " + against(ratio(sandboxed, bare), 1.15, "× bare")
+// suiteTimes has zero for what was not measured.
+type suiteTimes struct{ bare, empty, docker, containerd, host, peer time.Duration }
+
+// aim holds a time in the sandbox against its target.
+type aim func(sandboxed time.Duration, m suiteTimes) string
+
+func timesBareAndEmpty(limit float64) aim {
+	return func(sandboxed time.Duration, m suiteTimes) string {
+		return against(ratio(sandboxed, m.bare+m.empty), limit, "× (bare + empty)")
 	}
-	allowance := max(bare/10, 50*time.Millisecond)
+}
+
+func timesBare(limit float64) aim {
+	return func(sandboxed time.Duration, m suiteTimes) string {
+		return against(ratio(sandboxed, m.bare), limit, "× bare")
+	}
+}
+
+func barePlus(allowance time.Duration) aim {
+	return func(sandboxed time.Duration, m suiteTimes) string { return added(sandboxed-m.bare, allowance) }
+}
+
+func added(more, allowance time.Duration) string {
+	return fmt.Sprintf("%+d ms (%s %s)", more.Milliseconds(), mark(more <= allowance), millis(allowance))
+}
+
+func (r *report) suite(label string, m suiteTimes, first time.Duration, inSandbox aim, peak int64) {
+	cell := func(took time.Duration, target aim) string {
+		if took == 0 {
+			return ""
+		} else if target == nil {
+			return millis(took)
+		}
+		return millis(took) + ", " + target(took, m)
+	}
 	r.suites = append(r.suites, []string{
-		label, millis(bare), millis(host),
-		fmt.Sprintf("%+d ms (%s %s)", (host - bare).Milliseconds(), mark(host-bare <= allowance), millis(allowance)),
-		millis(empty), millis(sandboxed), sandboxCell, memory(peak, 100),
+		label, millis(m.bare), cell(m.host, barePlus(max(m.bare/10, 50*time.Millisecond))), cell(m.peer, nil), millis(m.empty),
+		cell(m.docker, inSandbox), cell(m.containerd, inSandbox), millis(first), memory(peak, 100),
 	})
+}
+
+func (r *report) stops(engine string, first, second time.Duration) {
+	allowance := max(first/10, 300*time.Millisecond)
+	r.reuses = append(r.reuses, []string{engine, millis(first), fmt.Sprintf("%s (%s %s)", millis(second), mark(second <= allowance), millis(allowance))})
 }
 
 func (r *report) scale(label string, small, large time.Duration, limit float64, peak int64) {
@@ -31,12 +63,11 @@ func (r *report) scale(label string, small, large time.Duration, limit float64, 
 }
 
 func (r *report) service(label string, without, with, allowance time.Duration) {
-	added := fmt.Sprintf("%+d ms (%s %s)", (with - without).Milliseconds(), mark(with-without <= allowance), millis(allowance))
-	r.services = append(r.services, []string{label, millis(without), millis(with), added})
+	r.services = append(r.services, []string{label, millis(without), millis(with), added(with-without, allowance)})
 }
 
 func (r *report) hook(megabytes int, node, gate time.Duration, peak int64) {
-	r.hooks = append(r.hooks, []string{fmt.Sprint(megabytes, " MB"), millis(node), millis(gate), against(ratio(gate, node), 0.4, "×"), memory(peak, 40)})
+	r.hooks = append(r.hooks, []string{fmt.Sprint(megabytes, " MB"), millis(node), millis(gate), against(ratio(gate, node), 0.3, "×"), memory(peak, 40)})
 }
 
 func (r *report) growth(label string, usual, large cost) {
@@ -48,7 +79,8 @@ func (r *report) growth(label string, usual, large cost) {
 }
 
 func (r *report) write(w io.Writer) {
-	writeTable(w, r.suites, "suite", "bare command", "nuhuh on the host", "host's overhead", "empty `docker run`", "`nuhuh --sandbox`", "sandbox's ratio", "peak memory")
+	writeTable(w, r.suites, "suite", "bare command", "nuhuh on the host", "peer", "empty `docker run`", "on Docker", "on containerd", "first run", "peak memory")
+	writeTable(w, r.reuses, "the gate on", "after an edit", "on the same tree")
 	writeTable(w, r.scales, "`nuhuh --sandbox` with", "small", "large", "ratio", "peak memory")
 	writeTable(w, r.services, "service", "`nuhuh --sandbox` without", "with", "added")
 	writeTable(w, r.hooks, "transcript", "`node -e 0`", "`nuhuh gate`, no claim", "ratio", "peak memory")

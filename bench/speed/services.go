@@ -26,7 +26,7 @@ func withService(server, image string, port int, allowance time.Duration) func(*
 		served.Write("compose.yaml", fmt.Sprintf("services:\n  server:\n    image: %s\n    environment: [POSTGRES_PASSWORD=test]\n", image))
 		plain.Commit()
 		served.Commit()
-		without, with := b.sandboxed(plain, editor(plain)), b.sandboxed(served, editor(served))
+		without, with := b.inDocker(plain), b.inDocker(served)
 		label, isGreen := image, with.accept
 		with.accept = func(output string) bool {
 			if strings.Contains(output, "service server: "+images.HostToolchainName) {
