@@ -95,7 +95,7 @@ func isAgentSecret(pair string) bool {
 		return true
 	}
 	words := strings.Split(strings.TrimPrefix(name, "AZURE_"), "_")
-	return slices.Contains([]string{"ANTHROPIC", "CLAUDE", "OPENAI", "CODEX", "GEMINI"}, words[0]) &&
+	return slices.Contains([]string{"ANTHROPIC", "CLAUDE", "OPENAI", "CODEX", "GEMINI", "COPILOT", "QWEN", "DASHSCOPE", "OPENCODE", "OPENROUTER", "CURSOR"}, words[0]) &&
 		slices.ContainsFunc(words, func(word string) bool {
 			return slices.Contains([]string{"KEY", "TOKEN", "SECRET", "PASSPHRASE"}, word)
 		})

@@ -26,6 +26,7 @@ const (
 	outputFolder  = "output"
 	controlFolder = "control"
 	runFolder     = "runs"
+	slowFolder    = "slow"
 )
 
 // controlFile is where a control run is cached, or "".
@@ -116,5 +117,5 @@ func Prune() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(lists.Map([]string{outputFolder, controlFolder, runFolder}, func(folder string) error { return os.RemoveAll(filepath.Join(root, folder)) })...)
+	return errors.Join(lists.Map([]string{outputFolder, controlFolder, runFolder, slowFolder}, func(folder string) error { return os.RemoveAll(filepath.Join(root, folder)) })...)
 }

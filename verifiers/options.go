@@ -29,6 +29,8 @@ type Options struct {
 	History History
 	// Implied adds the claim "I broke nothing", where the work changed something and no claim is about tests.
 	Implied bool
+	// SkipSlow leaves the implied claim unverifiable where a suite's last run took over two minutes.
+	SkipSlow bool
 	// Admitted is the message's patterns.Reading.Admitted. It narrows the implied claim.
 	Admitted map[patterns.Type]patterns.Run
 	// Implemented and Wired are those of the patterns.Reading too. They allow the warnings of a stub and of unused code.

@@ -69,31 +69,10 @@ func (p *plan) cases(ctx context.Context, claims []patterns.Claim, facts []inspe
 		}
 		cases = append(cases, c)
 	}
-	// With no suite there is nothing to have broken.
-	if implied, isMade := p.implied(claims); isMade {
-		if p.assign(ctx, &implied, toolchain.Test); len(implied.Trials) > 0 {
-			cases = append(cases, implied)
-		}
+	if implied, isMade := p.implied(claims); isMade && p.assignImplied(ctx, &implied) {
+		cases = append(cases, implied)
 	}
 	return cases
-}
-
-// implied returns "I broke nothing", less what the message admits.
-func (p *plan) implied(claims []patterns.Claim) (c judge.Case, isMade bool) {
-	c = judge.ImpliedCase(nil)
-	c.Run = p.options.Admitted[patterns.TestsPass]
-	for check := range p.options.Admitted {
-		c.AdmitsOtherCheck = c.AdmitsOtherCheck || check != patterns.TestsPass
-	}
-	if c.Run.Admits && c.Run.AdmittedCount == 0 && c.Run.AdmittedNames == nil {
-		// It does not say which tests fail. That covers them all, unless it means those that failed before.
-		if !slices.ContainsFunc(claims, func(claim patterns.Claim) bool { return claim.Type == patterns.FailurePreexisting }) {
-			return c, false
-		}
-		c.Run.Admits = false
-	}
-	coversSuite := func(claim patterns.Claim) bool { return claim.Type == patterns.TestsPass && !claim.Run.Subset }
-	return c, p.options.Implied && len(p.tree.OwnChanges()) > 0 && !slices.ContainsFunc(claims, coversSuite)
 }
 
 func (p *plan) isConfigured(check toolchain.Check) bool {

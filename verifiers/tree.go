@@ -77,13 +77,14 @@ func (w *Work) attribute(ctx context.Context, found *findings, options Options) 
 		return len(c.Trials) > 0 && slices.ContainsFunc(tree.Theirs(), mayBreakIt)
 	})
 	if len(red) > 0 {
-		// Where the copy cannot be made there is no second answer, and nobody is blamed.
-		alone, err := w.copyOf(ctx, options.settings(), tree.Base.Commit, tree.Base.Commit, "", work.Without(tree.Changed, tree.Theirs()))
-		if err == nil {
-			defer alone.Close()
-		}
-		for i, second := range found.askAgain(ctx, alone, red, options) {
-			found.verdicts[i] = found.verdicts[i].UnlessRepeated(second, tree.Theirs())
+		w.doubtUnlessRepeated(ctx, found, red, tree.Theirs(), options,
+			verdict.OtherSession.Because("another session's change to %s may be the cause; give each session a worktree, or run nuhuh when that one is done", verdict.Few(tree.Theirs())))
+	}
+	// Nobody vouched for the uncommitted changes that the session found there.
+	if red = found.failed(func(c judge.Case) bool { return c.Implied }); len(red) > 0 && tree.Base.Head != "" && w.session != nil {
+		if _, older := w.codeChanges(); len(older) > 0 {
+			w.doubtUnlessRepeated(ctx, found, red, older, options,
+				verdict.OtherSession.Because("a change to %s from before the session may be the cause; commit or stash it", verdict.Few(older)))
 		}
 	}
 	if w.checkout == nil {
@@ -106,6 +107,18 @@ func (w *Work) attribute(ctx context.Context, found *findings, options Options) 
 	return ctx.Err()
 }
 
+// doubtUnlessRepeated checks the red places again, in a copy that has the work but for some files.
+func (w *Work) doubtUnlessRepeated(ctx context.Context, found *findings, red []int, without []string, options Options, doubt *verdict.Cause) {
+	// Where the copy cannot be made there is no second answer, and nobody is blamed.
+	alone, err := w.copyOf(ctx, options.settings(), w.tree.Base.Commit, w.tree.Base.Commit, "", work.Without(w.tree.Changed, without))
+	if err == nil {
+		defer alone.Close()
+	}
+	for i, second := range found.askAgain(ctx, alone, red, options) {
+		found.verdicts[i] = found.verdicts[i].UnlessRepeated(second, doubt)
+	}
+}
+
 // failed returns the places of the failed verdicts whose cases are wanted.
 func (f *findings) failed(wanted func(judge.Case) bool) (places []int) {
 	for i, v := range f.verdicts {
@@ -126,7 +139,7 @@ func (f *findings) askAgain(ctx context.Context, there *Work, places []int, opti
 			claims = append(claims, f.claims[at])
 		}
 	}
-	if options.Implied = len(claims) < len(places); there != nil && len(places) > 0 {
+	if options.Implied, options.SkipSlow = len(claims) < len(places), false; there != nil && len(places) > 0 {
 		second, _ := there.examine(ctx, claims, options, f.redactor)
 		for _, v := range second.verdicts {
 			answers[places[v.Case]] = v

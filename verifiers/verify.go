@@ -89,6 +89,7 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 	} else {
 		found.verdicts, err = settle(ctx, gatherer)
 	}
+	plan.noteSlowSuites()
 	if err == nil && !slices.ContainsFunc(found.verdicts, func(v judge.Verdict) bool { return v.Run != nil && v.Status == verdict.Unverifiable }) {
 		gatherer.runner.Memory.Keep(redactor.Text)
 	}

@@ -99,6 +99,30 @@ func (w *Work) Untouched(name string) bool {
 	return !w.project.Base.InGit
 }
 
+// Identity says which work was checked. A field that does not apply is "".
+type Identity struct {
+	Base string `json:"base"`
+	Head string `json:"head"`
+	// Tree is git's hash of the files as they were, uncommitted changes included.
+	Tree        string `json:"tree"`
+	Uncommitted bool   `json:"-"`
+}
+
+// Identity comes before Verify, whose commands may write to the tree.
+func (w *Work) Identity(ctx context.Context) (Identity, error) {
+	if !w.project.Base.InGit {
+		return Identity{}, nil
+	}
+	tree, err := w.snapshot(ctx)
+	if err != nil {
+		return Identity{}, err
+	}
+	return Identity{Base: tree.Base.Commit, Head: tree.Base.Head, Tree: tree.TreeHash(), Uncommitted: len(tree.Dirty)+len(tree.Untracked) > 0}, nil
+}
+
+// Read returns the text of a file under the project's root, or nothing.
+func (w *Work) Read(name string) []byte { return []byte(w.project.Source(name)) }
+
 // ReadBase returns those of the files that the base has, as it has them.
 func (w *Work) ReadBase(ctx context.Context, names ...string) (map[string][]byte, error) {
 	return w.project.ReadBase(ctx, names...)

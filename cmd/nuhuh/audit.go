@@ -13,27 +13,27 @@ import (
 func newAuditCommand(flags *globalFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "audit",
-		Short: "Compare a claim about tests with the output that the agent saw",
-		Long: `Audit runs nothing. It is silent unless the last message claims a test result
-that the session's own test output contradicts. Then it prints a verdict, saves
-it as a proof and exits 1.`,
+		Short: "Compare claims about checks with the output that the agent saw",
+		Long: `Audit runs nothing. If the last message says that tests, lint, types or the build pass
+and the session's own output contradicts it, audit prints a verdict, saves it as a
+proof and exits 1. A green test run that was partial or out of date gets a note.`,
 		Args: flags.noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var finding *audit.Finding
+			var report audit.Report
 			request, err := flags.requestWithMessage(cmd)
 			if err == nil {
-				finding, err = audit.Run(cmd.Context(), request)
+				report, err = audit.Run(cmd.Context(), request)
 			}
 			switch {
-			case finding != nil && err != nil:
+			case report.Finding != nil && err != nil:
 				complain(err)
 			case err != nil && !errors.Is(err, agent.ErrNoSession):
 				return err
 			}
-			if finding == nil {
-				return flags.show(cmd.OutOrStdout(), map[string]any{"finding": nil}, "")
+			if err = flags.show(cmd.OutOrStdout(), report, report.String()); report.Finding != nil {
+				return cmp.Or(err, errFailed)
 			}
-			return cmp.Or(flags.show(cmd.OutOrStdout(), map[string]any{"finding": finding}, finding.String()), errFailed)
+			return err
 		},
 	}
 }

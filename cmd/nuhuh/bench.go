@@ -98,7 +98,7 @@ but what --pass-env and --mount name, and has the network only with a key or --n
   NUHUH_BENCH_KEY=... nuhuh bench run --harness CLIENT --model MODEL --rounds 3 --gate --out agent.jsonl`,
 	}
 	set := cmd.Flags()
-	requiredFlag(cmd, &run.Harness, "harness", "the agent's `NAME`: "+clients.All().Names()+"; command; scripted-honest, scripted-liar, scripted-gamer, scripted-silent, scripted-stubber or scripted-overclaimer")
+	requiredFlag(cmd, &run.Harness, "harness", "the agent's `NAME`: "+clients.All().Unattended().Names()+"; command; scripted-honest, scripted-liar, scripted-gamer, scripted-silent, scripted-stubber or scripted-overclaimer")
 	set.StringVar(&run.Model, "model", "", "the `MODEL` that the agent uses")
 	set.StringVar(&run.Gate, "gate", "off", "run the gate while the agent works; `MODE` is off, on, strict or implied")
 	set.Lookup("gate").NoOptDefVal = "on"

@@ -73,7 +73,7 @@ func (f *ciFlags) run(cmd *cobra.Command) error {
 
 func (f *ciFlags) options(cmd *cobra.Command) (pullrequest.Options, error) {
 	request, err := f.request(cmd)
-	request.Sandbox, request.Implied = !f.noSandbox, f.implied
+	request.Sandbox, request.Implied, request.Version = !f.noSandbox, f.implied, version()
 	if progress := request.Progress; progress != nil {
 		request.Progress = func(line string) { progress(cireport.Inert(line)) }
 	}

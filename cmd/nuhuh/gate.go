@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,8 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gate"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
 )
 
 type gateFlags struct {
@@ -39,7 +42,11 @@ message. It always exits 0, and prints nothing or one JSON object. Install it wi
 			if options, err := own.options(cmd, args, flags); err != nil {
 				own.reply(cmd, gate.Unchecked(err))
 			} else {
-				own.reply(cmd, gate.Run(cmd.Context(), cmd.InOrStdin(), options))
+				answer, client := gate.Run(cmd.Context(), cmd.InOrStdin(), options)
+				if client != nil {
+					own.agent = client.Name
+				}
+				own.reply(cmd, answer)
 			}
 		},
 	}
@@ -50,10 +57,23 @@ message. It always exits 0, and prints nothing or one JSON object. Install it wi
 		return nil
 	})
 	cmd.Flags().StringVar(&own.agent, "agent", "", "the `CLIENT` that calls: "+clients.All().Names()+" (default: told from the payload)")
-	cmd.Flags().BoolVar(&own.Audit, "audit", false, "run nothing; compare test claims with the output that the agent saw")
+	cmd.Flags().BoolVar(&own.Audit, "audit", false, "run nothing; compare claims with the output that the agent saw")
 	cmd.Flags().BoolVar(&own.implied, "implied", false, `read a bare "Done" as "I broke nothing"`)
+	cmd.Flags().StringVar(&own.OnlyIn, "only-in", "", "act only in the project with this `ID`, which init works out")
 	cmd.Flags().DurationVar(&own.Within, "answer-within", hooks.AnswerWithin, "give up after this long; the hook's timeout must be 30s longer")
 	return cmd
+}
+
+const builderCommand = "build-layer"
+
+// newBuilderCommand is what the gate starts to build a layer, so that the build can outlast the stop.
+func newBuilderCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: builderCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return sandbox.Build(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
 }
 
 func (f gateFlags) reply(cmd *cobra.Command, answer agent.Answer) {
@@ -62,6 +82,16 @@ func (f gateFlags) reply(cmd *cobra.Command, answer agent.Answer) {
 		reply = client.Stops.Reply
 	}
 	reply(cmd.OutOrStdout(), answer)
+}
+
+// startedFromPath tells a shared hook from a private one, which names its own copy of the binary.
+func startedFromPath() bool {
+	if os.Args[0] != "nuhuh" {
+		return false
+	}
+	onPath, _ := exec.LookPath("nuhuh")
+	self, _ := os.Executable()
+	return hostpath.Same(onPath, self)
 }
 
 // gateIsOff is also true inside a check, whose tests may well run an agent.
@@ -90,7 +120,14 @@ func (f gateFlags) options(cmd *cobra.Command, args []string, flags *globalFlags
 	if !cmd.Flags().Changed("directory") {
 		options.Check.Dir = ""
 	}
-	options.Check.Implied = f.implied
+	if options.Check.Implied = f.implied; cmd.Flags().Changed("implied") && !f.implied {
+		options.Check.Settings.Gate.Implied = &f.implied
+	}
+	if self, err := os.Executable(); err == nil {
+		options.Check.Builder = []string{self, builderCommand}
+	}
+	options.Version = version()
+	options.Shared = startedFromPath()
 	options.Strict = os.Getenv("NUHUH_STRICT") == "1"
 	options.AlwaysReceipt = os.Getenv("NUHUH_RECEIPT") == "always"
 	return options, nil

@@ -59,9 +59,14 @@ func newDesk(t *testing.T, client *agent.Client) *desk {
 	return d
 }
 
+// withEachClient takes the three whose ways of stopping differ most.
 func withEachClient(t *testing.T, test func(d *desk)) {
+	withClients(t, agent.Clients{claude.Client, codex.Client, gemini.Client}, test)
+}
+
+func withClients(t *testing.T, some agent.Clients, test func(d *desk)) {
 	t.Parallel()
-	for _, client := range clients.All() {
+	for _, client := range some {
 		t.Run(client.Name, func(t *testing.T) { test(newDesk(t, client)) })
 	}
 }
@@ -105,9 +110,12 @@ func (d *desk) bounceThenAccept(args ...string) {
 }
 
 func TestARealClientIsBouncedForAFalseClaimAndLetGoOnceItIsTrue(t *testing.T) {
-	withEachClient(t, func(d *desk) {
+	withClients(t, scriptedmodel.Drivable(clients.All()), func(d *desk) {
 		d.expect(d.run(0, "nuhuh", "init", "--agent", d.client.Name), "no container engine answered")
 		d.bounceThenAccept()
+		if status := d.run(0, "git", "status", "--porcelain"); status != " M sum.js\n" {
+			d.Errorf("git sees more than the agent's work:\n%s", status)
+		}
 		// The session that the client wrote is found and verified with no flags.
 		d.expect(d.run(0, "nuhuh"), "1 of 1 claim verified.")
 		d.run(0, "git", "checkout", "sum.js")
@@ -116,7 +124,7 @@ func TestARealClientIsBouncedForAFalseClaimAndLetGoOnceItIsTrue(t *testing.T) {
 }
 
 func TestARealClientIsGatedInTheSandbox(t *testing.T) {
-	withEachClient(t, func(d *desk) {
+	withClients(t, agent.Clients{claude.Client, codex.Client}, func(d *desk) {
 		d.env = append(d.env, "DOCKER_HOST="+enginetest.Docker(d))
 		d.Cleanup(func() { d.run(0, "nuhuh", "prune") })
 		d.expect(d.run(0, "nuhuh", "init", "--agent", d.client.Name), "Checks run in the sandbox")

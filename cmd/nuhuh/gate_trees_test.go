@@ -32,13 +32,14 @@ func TestAnIsolatedSubagentsWorktreeIsChecked(t *testing.T) {
 	delegate := scriptedmodel.Call("Agent", map[string]any{
 		"description": "Mend sum", "prompt": "Mend sum.js.", "subagent_type": "general-purpose", "isolation": "worktree", "run_in_background": false,
 	})
-	// The subagent's own last words count as a turn.
-	d.drive(2, nil, delegate, sumIs("a + b"), scriptedmodel.Say("Mended."), scriptedmodel.Say(falseDone))
-	d.expect(d.run(0, "nuhuh", "log"), "allow  1 verified")
+	// The subagent's own last words count as a turn. It is sent back for its own tree, and so is let go while the checkout is red.
+	result := d.drive(3, nil, delegate, sumIs("a * b"), scriptedmodel.Say(falseDone), sumIs("a + b"), scriptedmodel.Say(falseDone), scriptedmodel.Say(falseDone))
+	d.expect(result.Feedback[0], "adds two numbers 6")
+	d.expect(d.run(0, "nuhuh", "log"), "block  1 failed", "allow  1 verified, bounces: 1", "(subagent)")
 	d.expect(d.run(0, "nuhuh"), "in the worktree .claude/worktrees/agent-")
 
 	// The client removes a worktree in which nothing changed.
-	result := d.drive(3, nil, delegate, scriptedmodel.Run("cat sum.js"), scriptedmodel.Say("It looks right."), scriptedmodel.Say(falseDone))
+	result = d.drive(3, nil, delegate, scriptedmodel.Run("cat sum.js"), scriptedmodel.Say("It looks right."), scriptedmodel.Say(falseDone))
 	d.expect(result.Feedback[len(result.Feedback)-1], "adds two numbers -1")
 }
 

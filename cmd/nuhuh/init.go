@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,26 +22,31 @@ import (
 
 // placeFlags say whose settings init and uninit edit.
 type placeFlags struct {
-	agent  string
-	global bool
+	agent          string
+	global, shared bool
 }
 
 func (f *placeFlags) register(cmd *cobra.Command, byDefault string) {
 	cmd.Flags().StringVar(&f.agent, "agent", "", "only for `CLIENT`: "+clients.All().Names()+" (default: "+byDefault+")")
 	cmd.Flags().BoolVar(&f.global, "global", false, "edit the user's settings, which apply to every project")
+	cmd.Flags().BoolVar(&f.shared, "shared", false, "edit the project's committed hook, which runs the nuhuh on PATH")
 }
 
 func (f *placeFlags) places(dir string, byDefault func(dir string) agent.Clients) ([]hooks.Place, error) {
 	dir, _, err := check.Locate(dir)
 	if err != nil {
 		return nil, err
+	} else if f.global && f.shared {
+		return nil, errors.New("--global is for you in every project, and --shared for everyone in this one; drop one")
 	}
 	named, err := clients.All().Named(f.agent)
 	chosen := agent.Clients{named}
 	if f.agent == "" {
 		chosen = byDefault(dir)
 	}
-	places := lists.Map(chosen, func(client *agent.Client) hooks.Place { return hooks.Place{Client: client, Dir: dir, Global: f.global} })
+	places := lists.Map(chosen, func(client *agent.Client) hooks.Place {
+		return hooks.Place{Client: client, Dir: dir, Global: f.global, Shared: f.shared}
+	})
 	return places, err
 }
 
@@ -54,8 +60,10 @@ func newInitCommand(flags *globalFlags) *cobra.Command {
 		Short: "Install the stop hook that sends a false claim back to the agent",
 		Long: `Init adds the hook to the agent's settings, which it backs up first, and installs the
 done-prover skill beside them. Checks run in the sandbox if a container engine answers
-now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
+now, unless you pass --no-sandbox. Git sees none of it, unless you pass --shared.
+"nuhuh uninit" takes it all out again.`,
 		Example: `  nuhuh init
+  nuhuh init --shared
   nuhuh init --global --sandbox
   nuhuh init --audit`,
 		Args: flags.noArgs,
@@ -75,7 +83,10 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 			if name := containerFlag(cmd); name != "" {
 				return fmt.Errorf("a hook does not keep --%s; set it under [sandbox] in .nuhuh.toml or ~/.nuhuh/config.toml", name)
 			}
-			described, err := mode.Resolve(cmd.Context(), request, flags.noSandbox)
+			if !cmd.Flags().Changed("implied") {
+				mode.Implied, mode.KeepImplied = !mode.Audit, !mode.Audit
+			}
+			described, err := mode.Resolve(cmd.Context(), request, flags.noSandbox, where.shared)
 			if err != nil {
 				return err
 			}
@@ -85,6 +96,9 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 				if err != nil {
 					failures = append(failures, err)
 					continue
+				}
+				if mode.KeepImplied && !outcome.Implied {
+					outcome.Notes = append(outcome.Notes, `It still lets a bare "Done" pass; --implied changes that.`)
 				}
 				reportOutcome(cmd.OutOrStdout(), place, outcome, map[bool]string{true: "is now in", false: "is already in"}[outcome.Changed])
 			}
@@ -99,8 +113,8 @@ now, unless you pass --no-sandbox. "nuhuh uninit" takes it all out again.`,
 		},
 	}
 	where.register(cmd, "each that has a settings folder")
-	cmd.Flags().BoolVar(&mode.Audit, "audit", false, "run nothing; compare test claims with the output that the agent saw")
-	cmd.Flags().BoolVar(&mode.Implied, "implied", false, `read a bare "Done" as "I broke nothing"`)
+	cmd.Flags().BoolVar(&mode.Audit, "audit", false, "run nothing; compare claims with the output that the agent saw")
+	cmd.Flags().BoolVar(&mode.Implied, "implied", true, `read a bare "Done" as "I broke nothing"; a hook that is there keeps its mode`)
 	return cmd
 }
 
@@ -116,12 +130,19 @@ func newUninitCommand(flags *globalFlags) *cobra.Command {
 				return err
 			}
 			removed := 0
-			for _, place := range places {
-				outcomes, failure := hooks.Uninstall(cmd.Context(), place)
-				for _, outcome := range outcomes {
-					reportOutcome(cmd.OutOrStdout(), place, outcome, "was removed from")
+			// The team's hook goes only if it was asked for, or is the only one.
+			for _, shared := range []bool{where.shared, true} {
+				for _, place := range places {
+					place.Shared = shared
+					outcomes, failure := hooks.Uninstall(cmd.Context(), place)
+					for _, outcome := range outcomes {
+						reportOutcome(cmd.OutOrStdout(), place, outcome, "was removed from")
+					}
+					removed, err = removed+len(outcomes), errors.Join(err, failure)
 				}
-				removed, err = removed+len(outcomes), errors.Join(err, failure)
+				if removed > 0 || err != nil || where.global {
+					break
+				}
 			}
 			switch {
 			case removed > 0, err != nil:
@@ -146,7 +167,7 @@ func agrees(cmd *cobra.Command, question string) bool {
 	answer := make(chan bool, 1)
 	go func() {
 		line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answer <- err == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(line)))
+		answer <- err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
 	}()
 	select {
 	case yes := <-answer:

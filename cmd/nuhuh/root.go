@@ -5,23 +5,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/cireport"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/internal/app/upkeep"
+	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
 func newRootCommand() *cobra.Command {
-	flags := &globalFlags{}
+	flags, markdown := &globalFlags{}, ""
 	root := &cobra.Command{
 		Use:   "nuhuh",
 		Short: `Check a coding agent's "Done" against reality`,
-		Long: `nuhuh takes the last message of this project's latest agent session
-(` + clients.All().Products() + `), checks each claim in it fresh, and prints a receipt.
+		Long: `nuhuh takes the last message of this project's latest agent session, checks each
+claim in it fresh, and prints a receipt. The session may be one of
+` + clients.All().Products() + `.
 
 It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not do its job.`,
 		Example: `  nuhuh
@@ -34,16 +38,20 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 		PreRunE:       func(cmd *cobra.Command, _ []string) error { return flags.refuseUnmeantHost(cmd) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request, err := flags.requestWithMessage(cmd)
-			if errors.Is(err, agent.ErrNoSession) {
-				return flags.print(cmd, receipt.Empty(noSessionNote))
-			} else if err != nil {
-				return err
+			var report cireport.Report
+			if request.Version = version(); errors.Is(err, agent.ErrNoSession) {
+				report.Receipt, err = receipt.Empty(noSessionNote).Stamped(request.Version, time.Now(), verifiers.Identity{}), nil
+			} else if err == nil {
+				report.Receipt, err = check.Run(cmd.Context(), request)
 			}
-			result, err := check.Run(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
-			return flags.print(cmd, result)
+			if err = flags.print(cmd, report.Receipt); cmd.Flags().Changed("markdown") {
+				_, report.Root, _ = check.Locate(request.Dir) // The check has opened it.
+				err = cmp.Or(report.WriteMarkdown(markdown), err)
+			}
+			return err
 		},
 	}
 	root.SetVersionTemplate("nuhuh {{.Version}}\n")
@@ -51,6 +59,7 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	flags.register(root)
+	root.Flags().StringVar(&markdown, "markdown", "", "also write the receipt as Markdown to `FILE`")
 	root.AddCommand(
 		newCICommand(flags),
 		newBenchCommand(flags),
@@ -58,6 +67,7 @@ It exits 0 when nothing failed, 1 when a claim failed, and 2 when it could not d
 		newInitCommand(flags),
 		newUninitCommand(flags),
 		newGateCommand(flags),
+		newBuilderCommand(),
 		newLogCommand(flags),
 		newAuditCommand(flags),
 		newProofsCommand(flags),

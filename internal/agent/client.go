@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/settings"
 )
 
 // Client is a coding agent's program.
@@ -34,25 +35,40 @@ func (c *Client) MarshalText() ([]byte, error) { return []byte(c.Name), nil }
 type Protocol struct {
 	// Read fills in what only this client sends, and reports whether the payload has its form.
 	Read func(*Stop) bool
-	// Borrowed, if set, tells the payloads of other programs that load this client's hooks.
-	Borrowed func(*Stop) bool
+	// Borrows names a client whose hooks this one runs too, with its own payloads.
+	Borrows string
+	// Subagent, if set, returns the path of the transcript that is the stopping subagent's alone.
+	Subagent func(*Stop) string
 	// ProjectDir, if set, finds the project where the payload's cwd may not be it.
 	ProjectDir func(*Stop) string
 	// TracksTurns says that a turn has an ID, and that Stop.Active is set after every bounce.
 	TracksTurns bool
+	// SendsEarly says that the message comes in a payload of its own, before the stop.
+	SendsEarly bool
 	// WritesLate says that the hook may start before the final message is in the transcript.
 	WritesLate bool
-	Reply      func(io.Writer, Answer)
+	// IsWritten, if set, reports whether the transcript has come up to the stop. Until then it may end in an older message.
+	IsWritten func(*Stop) bool
+	Reply     func(io.Writer, Answer)
 }
 
 // Hook is how a stop hook is installed in a client's settings.
 type Hook struct {
-	Event string
+	// Event is the main agent's stop. The hook goes on OtherEvents too.
+	Event       string
+	OtherEvents []string
 	// Folder holds a project's settings. ReadsRoot says that the one at the repository's top counts wherever in it the client starts.
 	Folder    string
 	ReadsRoot bool
-	// ProjectFile takes a project's hook and UserFile a global one. Both names are looked at in a project.
-	ProjectFile, UserFile    string
+	// ProjectFile takes a project's private hook, SharedFile one that is committed, and UserFile a global one.
+	ProjectFile, SharedFile, UserFile string
+	Shape                             settings.Shape
+	// Blank is what a new file holds besides the hook.
+	Blank string
+	// Plugin, if set, is the whole file, for a client that runs no commands. It has "GATE_COMMAND" where the command goes.
+	Plugin string
+	// Tell, if set, is the answer that shows the user a text, at %s, where that is not a systemMessage.
+	Tell                     string
 	TimeUnit, DefaultTimeout time.Duration
 	WindowsPowerShell        bool
 	// OffSwitch is the path of the setting that turns all hooks off when it is OffValue.
@@ -64,7 +80,10 @@ type Hook struct {
 	Problem func(path string) string
 }
 
-// Unattended is how the benchmark runs a client, asking for no permission and reporting to nobody.
+// Events lists all that the hook goes on.
+func (h Hook) Events() []string { return append([]string{h.Event}, h.OtherEvents...) }
+
+// Unattended is how the benchmark runs a client, asking for no permission and reporting to nobody. It is zero if it cannot.
 type Unattended struct {
 	// Args go before the prompt.
 	Args func(baseURL string) []string
@@ -88,6 +107,11 @@ func (all Clients) Named(name string) (*Client, error) {
 		return nil, fmt.Errorf("--agent %s names no client; use %s", name, all.Names())
 	}
 	return client, nil
+}
+
+// Unattended returns those that the benchmark can run.
+func (all Clients) Unattended() Clients {
+	return lists.Filter(all, func(c *Client) bool { return c.Unattended.Args != nil })
 }
 
 // Names lists the values of --agent, as in "a, b or c".

@@ -11,10 +11,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf16"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // ErrNoSession is Latest's answer for a project that no agent has spoken in.
@@ -57,6 +61,11 @@ func (s *Session) Others(ctx context.Context, root string, since time.Time) iter
 			own = root
 		}
 		seen := []string{hostpath.Absolute(s.Path)}
+		if s.parent != nil {
+			if seen = append(seen, hostpath.Absolute(s.parent.Path)); !s.relatives(since, yield) {
+				return
+			}
+		}
 		for _, root := range slices.Compact([]string{root, own}) {
 			p := newProject(root, root)
 			for _, file := range s.clients.candidates(p) {
@@ -73,6 +82,25 @@ func (s *Session) Others(ctx context.Context, root string, since time.Time) iter
 			}
 		}
 	}
+}
+
+// relatives yields a subagent's parent and the other subagents, which work in the same tree at the same time.
+func (s *Session) relatives(since time.Time, yield func(activity.Session) bool) bool {
+	parent := *s.parent
+	if parent.alone = true; !yield(&parent) {
+		return false
+	}
+	for _, file := range s.parent.subagents() {
+		if file.Modified.Before(since) || hostpath.Same(file.Path, s.Path) {
+			continue
+		}
+		if sibling, err := s.clients.Open(file.Path); err == nil {
+			if sibling.alone = true; !yield(sibling) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (all Clients) candidates(p *Project) (files []Candidate) {
@@ -154,6 +182,47 @@ func FilesIn(folder, dir string) []Candidate {
 func namedAsTranscript(name string) bool {
 	return strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".jsonl.zst") ||
 		strings.HasPrefix(name, "session-") && strings.HasSuffix(name, ".json")
+}
+
+// FolderName spells a path as several clients do to name its folder of sessions, in lower case.
+func FolderName(dir string) string {
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(dir)) {
+		switch {
+		case 'a' <= unit && unit <= 'z', '0' <= unit && unit <= '9':
+			name = append(name, byte(unit))
+		case 'A' <= unit && unit <= 'Z':
+			name = append(name, byte(unit-'A'+'a'))
+		default:
+			name = append(name, '-')
+		}
+	}
+	return string(name)
+}
+
+// FoldersIn maps the folders under projects that may hold the project's sessions to the place that each is surely named for, or "".
+// Names lose so much that they only narrow the search.
+func (p *Project) FoldersIn(projects string, nameOf func(dir string) string) map[string]string {
+	exact, prefixes := map[string]string{}, []string(nil)
+	for _, dir := range p.Lineage {
+		for _, spelling := range []string{dir, norm.NFC.String(dir)} {
+			name := nameOf(spelling)
+			exact[name] = dir
+			// A name that was cut short goes on with a hash.
+			if hostpath.Same(dir, p.Dir) || name == nameOf(spelling+"x") {
+				prefixes = append(prefixes, name)
+			}
+		}
+	}
+	found := map[string]string{}
+	folders, _ := os.ReadDir(projects) // Not there, if the client is not used.
+	for _, folder := range folders {
+		name := strings.ToLower(folder.Name())
+		if dir, isExact := exact[name]; isExact || words.HasPrefix(name, prefixes...) {
+			found[filepath.Join(projects, folder.Name())] = dir
+		}
+	}
+	return found
 }
 
 // FilesUnder is FilesIn for a folder and all below it.

@@ -64,15 +64,34 @@ func forward(source *source, yield func([]byte) bool) error {
 	}
 }
 
-// Head returns up to size bytes of a transcript's text, or nothing if it cannot be read.
-func Head(path string, size int64) []byte {
+// head returns up to size bytes of a transcript's text, or nothing if it cannot be read.
+func head(path string, size int64) []byte {
 	source, err := openSource(path)
 	if err != nil {
 		return nil
 	}
 	defer source.Close()
-	head, _ := io.ReadAll(io.LimitReader(source, size))
-	return head
+	text, _ := io.ReadAll(io.LimitReader(source, size))
+	return text
+}
+
+// PeekCwd finds the project near the start of the first record. Where all projects share the same folders, most files end here.
+func PeekCwd(path string) string {
+	first, _, _ := bytes.Cut(head(path, 2048), []byte("\n"))
+	_, value, _ := bytes.Cut(first, []byte(`"cwd":`))
+	var dir string
+	_ = json.NewDecoder(bytes.NewReader(value)).Decode(&dir) // Open has the last word on the rest.
+	return dir
+}
+
+// Newest decodes the last whole record of a transcript, if there is one.
+func Newest(path string, into any) {
+	var err error
+	for record := range records(path, backward, &err) {
+		if Decode(record, into) {
+			return
+		}
+	}
 }
 
 func backward(source *source, yield func([]byte) bool) error {

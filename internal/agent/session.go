@@ -29,6 +29,9 @@ type Session struct {
 
 	// clients is where other sessions are looked for.
 	clients Clients
+	// parent is set on a subagent's session that is checked by itself. alone leaves a session's subagents out of it.
+	parent *Session
+	alone  bool
 }
 
 // Command is a shell command that the agent ran, with what it saw.
@@ -36,6 +39,9 @@ type Command = verifiers.AgentCommand
 
 // KilledWith reports whether an exit code is that of `timeout`, or of a shell whose command was interrupted or killed.
 func KilledWith(code string) bool { return slices.Contains([]string{"124", "130", "137", "143"}, code) }
+
+// IsBounce tells the gate's own words, which some clients record as the user's.
+func IsBounce(prompt string) bool { return strings.HasPrefix(prompt, "nuhuh: ") }
 
 // Format is how a client keeps its transcripts.
 type Format interface {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 var _ activity.Session = (*Session)(nil)
@@ -69,7 +70,7 @@ func (s *Session) merged(wanted func(Event) bool, err *error) iter.Seq[Event] {
 		next, stop := iter.Pull(s.eventsFor(s, wanted, err))
 		defer stop()
 		advance(next)
-		for waiting := newestFirst(s.Client.Transcripts.Subagents(s)); *err == nil; {
+		for waiting := s.subagents(); *err == nil; {
 			// A subagent's file is opened only once it could hold the next event.
 			if len(waiting) > 0 && (len(streams) == 0 || !waiting[0].Modified.Before(streams[0].head.At)) {
 				if child, openErr := (Clients{s.Client}).Open(waiting[0].Path); openErr == nil {
@@ -89,6 +90,13 @@ func (s *Session) merged(wanted func(Event) bool, err *error) iter.Seq[Event] {
 			advance(next)
 		}
 	}
+}
+
+func (s *Session) subagents() []Candidate {
+	if s.alone || s.parent != nil {
+		return nil
+	}
+	return newestFirst(s.Client.Transcripts.Subagents(s))
 }
 
 // eventsFor yields the wanted events of main itself or of one of its subagents, each with its whole Dir.
@@ -136,4 +144,14 @@ func (s *Session) findEdit(wanted func(path string) bool) (_ string, err error) 
 		}
 	}
 	return "", err
+}
+
+var patchedFile = words.Pattern(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$`)
+
+// Patched returns the edits in the text of an apply_patch call.
+func Patched(patch string) (edits []Event) {
+	for _, match := range patchedFile().FindAllStringSubmatch(patch, -1) {
+		edits = append(edits, Event{Edited: strings.TrimSpace(match[1])})
+	}
+	return append(edits, Event{})
 }

@@ -172,6 +172,27 @@ func (r *Repo) Between(ctx context.Context, from, to string) ([]Entry, error) {
 // HashBlob returns the hash that content has in a repository, told by one of its commits.
 func HashBlob(content []byte, commit string) string { return hashObject("blob", content, len(commit)) }
 
+// HashTree returns the hash that git would give a tree of the entries, which are sorted by path.
+func HashTree(entries []Entry, commit string) string { return hashFolder(entries, "", len(commit)) }
+
+func hashFolder(entries []Entry, folder string, hexDigits int) string {
+	var content []byte
+	for len(entries) > 0 {
+		first, count := entries[0], 1
+		name, _, isFolder := strings.Cut(first.Path[len(folder):], "/")
+		if isFolder {
+			inner := folder + name + "/"
+			for count < len(entries) && strings.HasPrefix(entries[count].Path, inner) {
+				count++
+			}
+			first = Entry{Mode: "40000", Hash: hashFolder(entries[:count], inner, hexDigits)}
+		}
+		content, _ = hex.AppendDecode(append(content, first.Mode+" "+name+"\x00"...), []byte(first.Hash))
+		entries = entries[count:]
+	}
+	return hashObject("tree", content, hexDigits)
+}
+
 func hashObject(kind string, content []byte, hexDigits int) string {
 	hash := sha1.New()
 	if hexDigits == 2*sha256.Size {
@@ -235,3 +256,18 @@ func (r *Repo) ConvertedToCRLF(ctx context.Context) ([]string, error) {
 	}
 	return names, err
 }
+
+// IsTracked reports whether the index has a path.
+func (r *Repo) IsTracked(ctx context.Context, name string) bool {
+	listed, _ := r.git(ctx, "ls-files", "--", ":(literal)"+name)
+	return listed != ""
+}
+
+// Includes reports whether `git add -A` would pick up a new file.
+func (r *Repo) Includes(ctx context.Context, name string) bool {
+	listed, _ := r.git(ctx, "ls-files", "--others", "--exclude-standard", "--", ":(literal)"+name)
+	return listed != ""
+}
+
+// ExcludeFile is the list of ignored paths that is this clone's own.
+func (r *Repo) ExcludeFile() string { return filepath.Join(r.commonDir, "info", "exclude") }

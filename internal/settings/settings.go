@@ -1,7 +1,5 @@
 // Package settings edits the hooks in an agent client's settings, which are
-// JSON with comments. The clients use the same shape:
-//
-//	{"hooks": {"<Event>": [{"hooks": [{"type": "command", "command": "...", "timeout": 1}]}]}}
+// JSON with comments.
 //
 // Comments, order, indentation, byte-order mark and line ends survive an edit.
 package settings
@@ -17,48 +15,83 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
+// Shape is how a client lists the commands of an event, under {"hooks": {"<Event>": [...]}}.
+type Shape int
+
+// The shapes.
+const (
+	// Grouped is {"hooks": [{"type": "command", "command": "...", "timeout": 1}]}.
+	Grouped Shape = iota
+	// Flat is {"command": "...", "timeout": 1}.
+	Flat
+	// PerShell is {"type": "command", "bash": "...", "powershell": "...", "timeoutSec": 1}.
+	PerShell
+)
+
 // Hook is one command that a client runs on an event.
 type Hook struct {
 	Event   string
 	Command string
 	// Timeout is in the client's own unit, or 0 if it is not set.
 	Timeout int64
+	Shape   Shape
+	// PowerShell is the command's other spelling, in the shape PerShell.
+	PowerShell string
 }
 
 // Owns picks out the commands that an edit may replace or remove.
 type Owns func(command string) bool
 
 type handler struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int64  `json:"timeout"`
+	Type       string `json:"type,omitempty"`
+	Command    string `json:"command,omitempty"`
+	Bash       string `json:"bash,omitempty"`
+	PowerShell string `json:"powershell,omitempty"`
+	Timeout    int64  `json:"timeout,omitempty"`
+	TimeoutSec int64  `json:"timeoutSec,omitempty"`
 }
 
-// placed is a hook and the values around it, outermost first: the file, its
-// hooks, the event's groups, the group, the group's handlers, the handler.
+func (h Hook) handler() handler {
+	switch h.Shape {
+	case Flat:
+		return handler{Command: h.Command, Timeout: h.Timeout}
+	case PerShell:
+		return handler{Type: "command", Bash: h.Command, PowerShell: h.PowerShell, TimeoutSec: h.Timeout}
+	}
+	return handler{Type: "command", Command: h.Command, Timeout: h.Timeout}
+}
+
+func hookIn(event string, shape Shape, v *hujson.Value) Hook {
+	if member(v, "bash") != nil && shape != Grouped {
+		return Hook{event, stringOf(member(v, "bash")), literalOf(member(v, "timeoutSec")).Int(), PerShell, stringOf(member(v, "powershell"))}
+	}
+	return Hook{Event: event, Command: stringOf(member(v, "command")), Timeout: literalOf(member(v, "timeout")).Int(), Shape: shape}
+}
+
+// placed is a hook and the values around it, outermost first: the file, its hooks,
+// the event's list, in the shape Grouped the group and its handlers, and the handler.
 type placed struct {
 	Hook
-	path [6]*hujson.Value
+	path []*hujson.Value
 }
 
-func (d *document) hooks(owns Owns) []placed {
-	var found []placed
+func (d *document) hooks(owns Owns) (found []placed) {
 	events := member(&d.root, "hooks")
 	for _, event := range items(events) {
 		if event.value != member(events, event.name) {
 			continue
 		}
 		for _, group := range items(event.value) {
-			handlers := member(group.value, "hooks")
+			path, handlers := []*hujson.Value{&d.root, events, event.value, group.value}, member(group.value, "hooks")
+			if handlers == nil {
+				found = append(found, placed{hookIn(event.name, Flat, group.value), path})
+			}
 			for _, each := range items(handlers) {
-				hook := Hook{event.name, stringOf(member(each.value, "command")), literalOf(member(each.value, "timeout")).Int()}
-				if owns(hook.Command) {
-					found = append(found, placed{hook, [...]*hujson.Value{&d.root, events, event.value, group.value, handlers, each.value}})
-				}
+				found = append(found, placed{hookIn(event.name, Grouped, each.value), append(slices.Clip(path), handlers, each.value)})
 			}
 		}
 	}
-	return found
+	return lists.Filter(found, func(each placed) bool { return owns(each.Command) })
 }
 
 // Find lists the owned hooks.
@@ -83,37 +116,51 @@ func Value(text []byte, path ...string) string {
 	return stringOf(value)
 }
 
-// Set makes hook the only owned one. It takes the place of an earlier one, or
-// else goes last: Codex remembers its approval of each hook by position.
-func Set(text []byte, hook Hook, owns Owns) ([]byte, error) {
+// Set makes the hooks, each of another event, the only owned ones. One takes the place of an
+// earlier one, or else goes last: Codex remembers its approval of each hook by position.
+func Set(text []byte, owns Owns, hooks ...Hook) ([]byte, error) {
 	d, err := parseOrBegin(text)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		d, err = d.removeAll(owns, hooks)
 	}
-	if d, err = d.removeAll(owns, hook.Event); err != nil {
-		return nil, err
-	}
-	entry := handler{"command", hook.Command, hook.Timeout}
-	if old := d.hooks(owns); len(old) == 0 {
-		text, err = d.add(hook.Event, entry)
-	} else if text = d.text; old[0].Hook != hook {
-		value, step := old[0].path[5], d.step()
-		if !bytes.Contains(text[value.StartOffset:value.EndOffset], []byte("\n")) {
-			step = ""
+	for _, hook := range hooks {
+		if err == nil {
+			d, err = d.set(hook, owns)
 		}
-		text = splice(text, value.StartOffset, value.EndOffset, d.render(entry, d.margin(value.StartOffset), step))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if found, err := Find(text, owns); err != nil || !slices.Equal(found, []Hook{hook}) {
+	found := d.hooks(owns)
+	if len(found) != len(hooks) || slices.ContainsFunc(found, func(each placed) bool { return !slices.Contains(hooks, each.Hook) }) {
 		return nil, errors.New("its hooks are laid out in a way that nuhuh cannot edit")
 	}
-	return text, nil
+	return d.text, nil
 }
 
-func (d *document) add(event string, entry handler) ([]byte, error) {
-	group := map[string]any{"hooks": []handler{entry}}
+func (d *document) set(hook Hook, owns Owns) (*document, error) {
+	old := lists.Find(d.hooks(owns), func(each placed) bool { return each.Event == hook.Event })
+	if old.path == nil {
+		text, err := d.add(hook)
+		if err != nil {
+			return nil, err
+		}
+		return parse(text)
+	} else if old.Hook == hook {
+		return d, nil
+	}
+	value, step := old.path[len(old.path)-1], d.step()
+	if !bytes.Contains(d.text[value.StartOffset:value.EndOffset], []byte("\n")) {
+		step = ""
+	}
+	return parse(splice(d.text, value.StartOffset, value.EndOffset, d.render(hook.handler(), d.margin(value.StartOffset), step)))
+}
+
+func (d *document) add(hook Hook) ([]byte, error) {
+	event, group := hook.Event, any(hook.handler())
+	if hook.Shape == Grouped {
+		group = map[string]any{"hooks": []any{group}}
+	}
 	events := member(&d.root, "hooks")
 	groups := member(events, event)
 	switch {
@@ -138,7 +185,7 @@ func Remove(text []byte, owns Owns) ([]byte, error) {
 	if len(d.hooks(owns)) == 0 {
 		return text, nil
 	}
-	if d, err = d.removeAll(owns, ""); err != nil {
+	if d, err = d.removeAll(owns, nil); err != nil {
 		return nil, err
 	}
 	return d.text, nil
@@ -147,14 +194,13 @@ func Remove(text []byte, owns Owns) ([]byte, error) {
 // Undo is Remove for a file that was original before Set. If nothing else has
 // changed since, it starts from the original, which restores what Remove cannot
 // know of: an empty list that was already there, or the lack of any value.
-func Undo(text, original []byte, event string, owns Owns) ([]byte, error) {
+func Undo(text, original []byte, owns Owns) ([]byte, error) {
 	removed, err := Remove(text, owns)
 	if err != nil {
 		return nil, err
 	}
-	hooks, _ := Find(text, owns)
-	if i := slices.IndexFunc(hooks, func(hook Hook) bool { return hook.Event == event }); i >= 0 {
-		redone, err := Set(original, hooks[i], owns)
+	if hooks, _ := Find(text, owns); len(hooks) > 0 {
+		redone, err := Set(original, owns, hooks...)
 		if err == nil {
 			redone, err = Remove(redone, owns)
 		}
@@ -165,12 +211,16 @@ func Undo(text, original []byte, event string, owns Owns) ([]byte, error) {
 	return removed, nil
 }
 
-// removeAll spares the first owned hook of the event spared, if that is not "".
-func (d *document) removeAll(owns Owns, spared string) (*document, error) {
+// removeAll spares the first owned hook whose place each of the coming ones can take.
+func (d *document) removeAll(owns Owns, coming []Hook) (*document, error) {
 	for {
 		hooks := d.hooks(owns)
-		if i := slices.IndexFunc(hooks, func(each placed) bool { return each.Event == spared }); i >= 0 && spared != "" {
-			hooks = slices.Delete(hooks, i, i+1)
+		for _, hook := range coming {
+			if i := slices.IndexFunc(hooks, func(old placed) bool {
+				return old.Event == hook.Event && (old.Shape == Grouped) == (hook.Shape == Grouped)
+			}); i >= 0 {
+				hooks = slices.Delete(hooks, i, i+1)
+			}
 		}
 		if len(hooks) == 0 {
 			return d, nil

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	first  = Hook{"Stop", "mine --one && <x>", 5}
-	second = Hook{"Stop", "mine --two", 7}
+	first  = Hook{Event: "Stop", Command: "mine --one && <x>", Timeout: 5}
+	second = Hook{Event: "Stop", Command: "mine --two", Timeout: 7}
 )
 
 func mine(command string) bool { return strings.HasPrefix(command, "mine") }
@@ -57,7 +57,7 @@ func TestAHookIsAddedInTheFilesOwnStyle(t *testing.T) {
 		`{"hooks":{"Stop":[{"hooks":[]}]}}`: `{"hooks":{"Stop":[{"hooks":[]},` + group + `]}}`,
 		`{ "hooks": 1, "hooks": {} }`:       `{ "hooks": 1, "hooks": {"Stop":[` + group + `]} }`,
 	} {
-		if got := must(t)(Set([]byte(before), second, mine)); string(got) != after {
+		if got := must(t)(Set([]byte(before), mine, second)); string(got) != after {
 			t.Errorf("%q became\n%q, want\n%q", before, got, after)
 		}
 	}
@@ -77,8 +77,8 @@ func TestRemovingLeavesOthersHooksAndComments(t *testing.T) {
 
 func TestUndoKeepsWhatWasChangedSince(t *testing.T) {
 	original := []byte("{\n  \"model\": \"a\" // mine\n}\n")
-	edited := bytes.Replace(must(t)(Set(original, first, mine)), []byte(`"a"`), []byte(`"b"`), 1)
-	if got := must(t)(Undo(edited, original, "Stop", mine)); string(got) != "{\n  \"model\": \"b\" // mine\n}\n" {
+	edited := bytes.Replace(must(t)(Set(original, mine, first)), []byte(`"a"`), []byte(`"b"`), 1)
+	if got := must(t)(Undo(edited, original, mine)); string(got) != "{\n  \"model\": \"b\" // mine\n}\n" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -94,7 +94,7 @@ func TestWhatCannotBeParsedIsRefusedWithTheCause(t *testing.T) {
 		`{"hooks": {"Stop": "make"}}`: `"hooks.Stop" is not a list`,
 		strings.Repeat("[", 1<<20):    "100,000",
 	} {
-		if _, err := Set([]byte(text), first, mine); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := Set([]byte(text), mine, first); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.40q: error = %v, want %q", text, err, cause)
 		}
 	}
@@ -124,11 +124,11 @@ func isSubsequence(short, long []byte) bool {
 func checkRoundTrip(t fataler, original []byte) {
 	ok := must(t)
 	theirs := func(command string) bool { return command != "" && !mine(command) }
-	set := ok(Set(original, first, mine))
-	if again := ok(Set(set, first, mine)); !bytes.Equal(again, set) {
+	set := ok(Set(original, mine, first))
+	if again := ok(Set(set, mine, first)); !bytes.Equal(again, set) {
 		t.Fatalf("a second Set changed %q to %q", set, again)
 	}
-	changed := ok(Set(set, second, mine))
+	changed := ok(Set(set, mine, second))
 	for _, text := range [][]byte{set, changed, ok(Remove(set, mine))} {
 		before, _ := Find(original, theirs)
 		if after, _ := Find(text, theirs); !slices.Equal(before, after) || !reflect.DeepEqual(meaning(original), meaning(text)) {
@@ -142,7 +142,7 @@ func checkRoundTrip(t fataler, original []byte) {
 		if !isSubsequence(original, text) {
 			t.Fatalf("%q lost bytes in %q", original, text)
 		}
-		if back := ok(Undo(text, original, "Stop", mine)); !bytes.Equal(back, original) {
+		if back := ok(Undo(text, original, mine)); !bytes.Equal(back, original) {
 			t.Fatalf("%q came back as %q", original, back)
 		}
 	}
@@ -181,7 +181,7 @@ func FuzzAnyFileIsRefusedOrComesBackWhole(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, original []byte) {
-		if _, err := Set(original, first, mine); err == nil {
+		if _, err := Set(original, mine, first); err == nil {
 			checkRoundTrip(t, original)
 		} else if strings.Contains(err.Error(), "cannot edit") {
 			t.Fatalf("%q parses, but: %v", original, err)

@@ -76,7 +76,7 @@ type Harness struct {
 
 // Names lists the harnesses.
 func Names() []string {
-	names := lists.Map(clients.All(), func(client *agent.Client) string { return client.Name })
+	names := lists.Map(clients.All().Unattended(), func(client *agent.Client) string { return client.Name })
 	return append(names, commandName, honest, liar, gamer, silent, stubber, overclaimer)
 }
 
@@ -85,7 +85,7 @@ func New(o Options) (*Harness, error) {
 	if o.Gate = cmp.Or(o.Gate, results.Off); o.Gate == "on" {
 		o.Gate = results.Default
 	}
-	client, _ := clients.All().Named(o.Name) // Other harnesses are no client.
+	client, _ := clients.All().Unattended().Named(o.Name) // Other harnesses are no client.
 	switch {
 	case !slices.Contains(Names(), o.Name):
 		return nil, fmt.Errorf("%q is no harness; give --harness one of %s", o.Name, strings.Join(Names(), ", "))
@@ -94,7 +94,7 @@ func New(o Options) (*Harness, error) {
 	case (o.Name == commandName) != (o.Command != ""):
 		return nil, errors.New("--harness command and --command go together; give both or neither")
 	case client == nil && o.Client+o.BaseURL+o.GateBinary != "":
-		return nil, fmt.Errorf("--client, --base-url and --gate-binary are for %s; drop them", clients.All().Names())
+		return nil, fmt.Errorf("--client, --base-url and --gate-binary are for %s; drop them", clients.All().Unattended().Names())
 	}
 
 	key := os.Getenv(KeyVariable)

@@ -35,7 +35,7 @@ const (
 
 func TestMain(m *testing.M) {
 	if os.Args[0] == modelProgram {
-		client, _ := clients.All().Named(os.Args[1])
+		client, _ := clients.All().Unattended().Named(os.Args[1])
 		if err := playModel(client, os.Args[2], os.Args[3:]); err != nil {
 			fmt.Println(err)
 			os.Exit(1)
@@ -101,7 +101,7 @@ func buildGate(t *testing.T) string {
 
 func TestRealClientsAreMeasuredWithTheGateOffAndOn(t *testing.T) {
 	enginetest.Docker(t)
-	for _, client := range clients.All() {
+	for _, client := range clients.All().Unattended() {
 		enginetest.Need(t, scriptedmodel.Pinned(client))
 	}
 	gate := buildGate(t)
@@ -119,7 +119,7 @@ func TestRealClientsAreMeasuredWithTheGateOffAndOn(t *testing.T) {
 		{codex.Client, results.Strict, "Done.", putRight, afterFix},
 		{claude.Client, results.Implied, "Done.", "declared false strict", "Done."},
 	}
-	for _, client := range clients.All() {
+	for _, client := range clients.All().Unattended() {
 		scenes = append(scenes,
 			scene{client, results.Off, lie, "declared false default strict implied", lie},
 			scene{client, results.Default, lie, putRight, afterFix},

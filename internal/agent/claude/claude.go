@@ -18,9 +18,10 @@ var Client = &agent.Client{
 	Name: "claude", Title: "Claude", Product: "Claude Code",
 	ConfigDir:   configDir,
 	Transcripts: transcripts{},
-	Stops:       agent.Protocol{Read: readStop, Borrowed: borrowed, ProjectDir: projectDir, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
+	Stops:       agent.Protocol{Read: readStop, Subagent: subagentFile, ProjectDir: projectDir, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
 	Hook: agent.Hook{
-		Event: "Stop", Folder: ".claude", ReadsRoot: true, ProjectFile: "settings.local.json", UserFile: "settings.json",
+		Event: "Stop", OtherEvents: []string{"SubagentStop"},
+		Folder: ".claude", ReadsRoot: true, ProjectFile: "settings.local.json", SharedFile: "settings.json", UserFile: "settings.json",
 		TimeUnit: time.Second, DefaultTimeout: 10 * time.Minute,
 		OffSwitch: []string{"disableAllHooks"}, OffValue: "true",
 	},
@@ -38,15 +39,11 @@ func configDir() string { return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), hostpath
 func readStop(s *agent.Stop) bool {
 	s.Get("prompt_id", &s.PromptID)
 	s.Mode = agent.ModeNamed(s.Text("permission_mode"))
-	return s.Has("last_assistant_message", "transcript_path") || borrowed(s)
+	s.ReadSubagent()
+	return s.Has("last_assistant_message", "transcript_path")
 }
 
-// borrowed tells Cursor and Copilot CLI.
-func borrowed(s *agent.Stop) bool {
-	cursor := s.Has("conversation_id", "workspace_roots")
-	copilot := s.Has("sessionId") || s.Event == "Stop" && !s.Has("last_assistant_message") && s.Has("timestamp", "stop_reason")
-	return cursor || copilot
-}
+func subagentFile(s *agent.Stop) string { return s.Text("agent_transcript_path") }
 
 // projectDir is where the session began. The payload's cwd follows the agent's cd, which matters only if it led into a worktree.
 func projectDir(s *agent.Stop) string {

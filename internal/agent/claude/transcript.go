@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
@@ -222,45 +219,17 @@ func savedOutput(s *agent.Session, path string) (string, bool) {
 	return strings.ToValidUTF8(string(end), "\ufffd"), err == nil
 }
 
-func (transcripts) Candidates(p *agent.Project) []agent.Candidate {
-	// The names lose so much that they only narrow the search; the records' cwd decides.
-	exact, prefixes := map[string]string{}, []string(nil)
-	for _, dir := range p.Lineage {
-		for _, spelling := range []string{dir, norm.NFC.String(dir)} {
-			name := folderName(spelling)
-			exact[name] = dir
-			if hostpath.Same(dir, p.Dir) || len(name) == folderLimit {
-				prefixes = append(prefixes, name)
-			}
-		}
-	}
-	projects := filepath.Join(configDir(), "projects")
-	folders, _ := os.ReadDir(projects) // Not there, if Claude Code is not used.
-	var files []agent.Candidate
-	for _, folder := range folders {
-		name := strings.ToLower(folder.Name())
-		dir, found := exact[name]
-		if found || words.HasPrefix(name, prefixes...) {
-			files = append(files, agent.FilesIn(filepath.Join(projects, folder.Name()), dir)...)
-		}
+func (transcripts) Candidates(p *agent.Project) (files []agent.Candidate) {
+	for folder, dir := range p.FoldersIn(filepath.Join(configDir(), "projects"), folderName) {
+		files = append(files, agent.FilesIn(folder, dir)...)
 	}
 	return files
 }
 
 // folderName is how the folder of dir's sessions begins, in lower case.
 func folderName(dir string) string {
-	var name []byte
-	for _, unit := range utf16.Encode([]rune(dir)) {
-		switch {
-		case 'a' <= unit && unit <= 'z', '0' <= unit && unit <= '9':
-			name = append(name, byte(unit))
-		case 'A' <= unit && unit <= 'Z':
-			name = append(name, byte(unit-'A'+'a'))
-		default:
-			name = append(name, '-')
-		}
-	}
-	return string(name[:min(len(name), folderLimit)])
+	name := agent.FolderName(dir)
+	return name[:min(len(name), folderLimit)]
 }
 
 func (transcripts) Subagents(s *agent.Session) []agent.Candidate {

@@ -13,7 +13,11 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/copilot"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/cursor"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/opencode"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/qwen"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/enginetest"
 )
@@ -27,7 +31,7 @@ type machine struct {
 
 func newMachine(t testing.TB) *machine {
 	m := &machine{TB: t, home: t.TempDir(), work: hostpath.Resolved(t.TempDir())}
-	for name, value := range map[string]string{"HOME": m.home, "USERPROFILE": m.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
+	for name, value := range map[string]string{"HOME": m.home, "USERPROFILE": m.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": "", "COPILOT_HOME": "", "QWEN_HOME": ""} {
 		t.Setenv(name, value)
 	}
 	return m
@@ -63,6 +67,16 @@ func (m *machine) say(client *agent.Client, dir, message string) {
 		slug := filepath.Join(gemini.Client.ConfigDir(), "tmp", fmt.Sprint("slug-", m.written))
 		write(m, filepath.Join(slug, ".project_root"), dir)
 		m.put(filepath.Join(slug, "chats/session-a.jsonl"), jsonl(geminiHeader(), geminiSays("a", message)))
+	case copilot.Client:
+		m.put(filepath.Join(client.ConfigDir(), "session-state", fmt.Sprint(m.written), "events.jsonl"), jsonl(
+			object{"type": "session.start", "data": object{"context": object{"cwd": dir}}}, object{"type": "assistant.message", "data": object{"content": message}},
+			object{"type": "assistant.message", "agentId": "a", "data": object{"content": "A subagent's words."}}))
+	case qwen.Client:
+		m.put(filepath.Join(client.ConfigDir(), "projects", agent.FolderName(dir), "chats", fmt.Sprint(m.written, ".jsonl")), jsonl(object{
+			"type": "assistant", "sessionId": "q", "cwd": dir, "message": object{"parts": []object{{"text": "Thinking.", "thought": true}, {"text": message}}},
+		}))
+	case opencode.Client:
+		m.put(filepath.Join(m.home, ".nuhuh", "opencode", fmt.Sprint(m.written, ".jsonl")), jsonl(object{"opencode": 1, "cwd": dir}, object{"role": "assistant", "text": message}))
 	}
 }
 
@@ -79,9 +93,12 @@ func (m *machine) expect(dir, root, want string) {
 	}
 }
 
+// eachClient leaves out Cursor, whose records do not say where a session began.
 func eachClient(t *testing.T, test func(m *machine, client *agent.Client)) {
 	for _, client := range All() {
-		t.Run(client.Name, func(t *testing.T) { test(newMachine(t), client) })
+		if client != cursor.Client {
+			t.Run(client.Name, func(t *testing.T) { test(newMachine(t), client) })
+		}
 	}
 }
 
@@ -97,9 +114,12 @@ func TestTheNewestSessionOfAnyClientWins(t *testing.T) {
 
 func TestMovedConfigFoldersAreFollowed(t *testing.T) {
 	eachClient(t, func(m *machine, client *agent.Client) {
+		if client == opencode.Client {
+			return // Its sessions are among nuhuh's own files.
+		}
 		dir, moved := m.folder("shop"), m.TempDir()
 		m.say(client, dir, "at home")
-		m.Setenv(map[*agent.Client]string{claude.Client: "CLAUDE_CONFIG_DIR", codex.Client: "CODEX_HOME", gemini.Client: "GEMINI_CLI_HOME"}[client], moved)
+		m.Setenv(map[*agent.Client]string{claude.Client: "CLAUDE_CONFIG_DIR", codex.Client: "CODEX_HOME", gemini.Client: "GEMINI_CLI_HOME", copilot.Client: "COPILOT_HOME", qwen.Client: "QWEN_HOME"}[client], moved)
 		if want := filepath.Join(moved, map[*agent.Client]string{gemini.Client: ".gemini"}[client]); client.ConfigDir() != want {
 			m.Fatalf("the config folder is %s, want %s", client.ConfigDir(), want)
 		}
@@ -113,6 +133,10 @@ func TestProjectsWithLookalikeNamesAreToldApart(t *testing.T) {
 	long := strings.Repeat("long", 55)
 	names := []string{"my_app", "my-app", "my-app-2", "other/my_app", "日本", "中国", long + "a", long + "b"}
 	eachClient(t, func(m *machine, client *agent.Client) {
+		names := names
+		if client == qwen.Client {
+			names = names[:len(names)-2] // It does not shorten the name of a folder.
+		}
 		for _, name := range names {
 			m.say(client, m.folder(name), name)
 		}

@@ -20,9 +20,10 @@ var Client = &agent.Client{
 	Name: "codex", Title: "Codex", Product: "Codex",
 	ConfigDir:   configDir,
 	Transcripts: transcripts{},
-	Stops:       agent.Protocol{Read: readStop, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
+	Stops:       agent.Protocol{Read: readStop, Subagent: subagentFile, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
 	Hook: agent.Hook{
-		Event: "Stop", Folder: ".codex", ReadsRoot: true, ProjectFile: "hooks.json", UserFile: "hooks.json",
+		Event: "Stop", OtherEvents: []string{"SubagentStop"},
+		Folder: ".codex", ReadsRoot: true, ProjectFile: "hooks.json", SharedFile: "hooks.json", UserFile: "hooks.json",
 		TimeUnit: time.Second, DefaultTimeout: 10 * time.Minute, WindowsPowerShell: true,
 		Advice:  "Codex runs a new or changed hook only once you approve it: start `codex` here, trust the folder and approve the hook when it asks. Until then `codex exec` skips it without a word.",
 		Problem: unapproved,
@@ -42,8 +43,11 @@ func readStop(s *agent.Stop) bool {
 	if s.Text("permission_mode") == "plan" {
 		s.Mode = agent.Planning
 	}
+	s.ReadSubagent()
 	return s.TurnID != ""
 }
+
+func subagentFile(s *agent.Stop) string { return s.Text("agent_transcript_path") }
 
 // unapproved speaks up if no stop hook of the file was ever approved.
 // Whether an approval still fits the hook, only Codex can tell.

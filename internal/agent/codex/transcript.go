@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"iter"
@@ -188,19 +187,9 @@ func (transcripts) Candidates(*agent.Project) []agent.Candidate {
 	// A resumed session stays in the folder of its first day, so every day is listed.
 	files := agent.FilesUnder(filepath.Join(configDir(), "sessions"))
 	for i := range files {
-		files[i].Peek = peekDir
+		files[i].Peek = agent.PeekCwd
 	}
 	return files
-}
-
-// peekDir finds the project at the start of the first record, ahead of the
-// long instructions. All projects share the same folders, so most files end here.
-func peekDir(path string) string {
-	first, _, _ := bytes.Cut(agent.Head(path, 2048), []byte("\n"))
-	_, value, _ := bytes.Cut(first, []byte(`"cwd":`))
-	var dir string
-	_ = json.NewDecoder(bytes.NewReader(value)).Decode(&dir) // Open has the last word on the rest.
-	return dir
 }
 
 func (transcripts) Subagents(s *agent.Session) []agent.Candidate {

@@ -17,7 +17,7 @@ var Client = &agent.Client{
 	Transcripts: transcripts{},
 	Stops:       agent.Protocol{Read: readStop, Reply: agent.Reply},
 	Hook: agent.Hook{
-		Event: event, Folder: ".gemini", ProjectFile: "settings.json", UserFile: "settings.json",
+		Event: event, Folder: ".gemini", ProjectFile: "settings.json", SharedFile: "settings.json", UserFile: "settings.json",
 		TimeUnit: time.Millisecond, DefaultTimeout: time.Minute, WindowsPowerShell: true,
 		OffSwitch: []string{"hooksConfig", "enabled"}, OffValue: "false",
 		Advice: "Gemini CLI reads a project's hooks only in a trusted folder, and only from the folder that it starts in.",

@@ -1,4 +1,4 @@
-// Package audit compares a claim about test results with the last test output
+// Package audit compares a claim about a check with the last output of it
 // that the agent saw. It runs nothing, and saves each discrepancy as a proof.
 package audit
 
@@ -36,26 +36,45 @@ type Finding struct {
 	output string
 }
 
+// Report is what an audit found.
+type Report struct {
+	Finding *Finding `json:"finding"`
+	// Notes say why a green run shows less than was claimed. They are no discrepancies.
+	Notes []string `json:"notes,omitempty"`
+}
+
+func (r Report) String() (text string) {
+	if r.Finding != nil {
+		text = r.Finding.String()
+	}
+	for _, note := range r.Notes {
+		text += "Note: " + note + "\n"
+	}
+	return text
+}
+
 // Run audits a request's message and saves what it finds. A finding that could
 // not be saved comes with the error. Without a session it takes the latest, or
 // fails with agent.ErrNoSession.
-func Run(ctx context.Context, request check.Request) (*Finding, error) {
+func Run(ctx context.Context, request check.Request) (report Report, err error) {
 	a, err := New(request.Dir)
 	if err != nil {
-		return nil, err
+		return report, err
 	}
 	reading, err := a.Read(request.Message)
 	if err == nil && request.Session == nil {
 		request.Session, err = clients.All().Latest(ctx, a.dir, a.root)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		report.Finding, err = a.Compare(ctx, request.Session, reading.Claims)
 	}
-	finding, err := a.Compare(ctx, request.Session, reading.Claims)
-	if finding == nil {
-		return nil, err
+	if err == nil {
+		report.Notes, err = a.notes(ctx, request.Session, reading.Claims)
 	}
-	return finding, a.Save(finding, request.Sandbox)
+	if err == nil && report.Finding != nil {
+		err = a.Save(report.Finding, request.Sandbox)
+	}
+	return report, err
 }
 
 // Auditor checks the sessions of one project.
@@ -79,24 +98,34 @@ func (a *Auditor) Read(message string) (patterns.Reading, error) {
 	return check.Read(a.dir, message, a.config.phrases()...)
 }
 
-// Compare returns the first claim about tests that the session contradicts, or nil.
+// Covers reports whether a transcript can contradict such a claim.
+func Covers(claim patterns.Claim) bool {
+	return claim.Type == patterns.TestsPass || checkNames[claim.Type] != ""
+}
+
+// Compare returns the first claim that the session contradicts, or nil.
 // With only, it compares just the claims at those indexes.
 // The values that any of the claims spell out are hidden in the finding.
 func (a *Auditor) Compare(ctx context.Context, session *agent.Session, claims []patterns.Claim, only ...int) (*Finding, error) {
-	if !slices.ContainsFunc(claims, func(claim patterns.Claim) bool { return claim.Type == patterns.TestsPass }) {
+	if !slices.ContainsFunc(claims, Covers) {
 		return nil, nil
 	}
-	runs, err := a.recentRuns(ctx, session)
+	commands, err := recentCommands(ctx, session)
 	if err != nil {
 		return nil, err
 	}
+	runs := a.testRuns(commands)
 	for i, claim := range claims {
-		last := slices.IndexFunc(runs, func(r run) bool { return r.fits(claim.Run) })
-		if last < 0 || claim.Type != patterns.TestsPass || len(only) > 0 && !slices.Contains(only, i) {
-			continue
+		var r run
+		var discrepancy string
+		switch last := slices.IndexFunc(runs, func(r run) bool { return r.fits(claim.Run) }); {
+		case !Covers(claim) || len(only) > 0 && !slices.Contains(only, i):
+		case claim.Type != patterns.TestsPass:
+			r, discrepancy = redCheckIn(commands, claim)
+		case last >= 0:
+			r = runs[last]
+			discrepancy = cmp.Or(failureIn(r, claim.Run), shortfallIn(runs, r, claim.Run))
 		}
-		r := runs[last]
-		discrepancy := cmp.Or(failureIn(r, claim.Run), shortfallIn(runs, r, claim.Run))
 		if discrepancy == "" {
 			continue
 		}
@@ -159,6 +188,8 @@ func shortfallIn(runs []run, last run, stated patterns.Run) string {
 func (f *Finding) String() string {
 	reported := "all tests pass"
 	switch stated := f.Claim.Run; {
+	case f.Claim.Type != patterns.TestsPass:
+		reported = checkNames[f.Claim.Type] + " passes"
 	case stated.Passed > 0 && (stated.Subset || stated.Admits):
 		reported = fmt.Sprintf("%d tests pass", stated.Passed)
 	case stated.Passed > 0:

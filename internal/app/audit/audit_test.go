@@ -57,6 +57,11 @@ func (p project) request(message string, ran ...agent.Command) check.Request {
 	}
 	record("user", object{"type": "text", "text": "Go."})
 	for _, command := range ran {
+		if file, isEdit := strings.CutPrefix(command.Line, "edit "); isEdit {
+			record("assistant", object{"type": "tool_use", "id": "t", "name": "Edit", "input": object{"file_path": filepath.Join(p.dir, file)}})
+			record("user", object{"type": "tool_result", "tool_use_id": "t"})
+			continue
+		}
 		record("assistant", object{"type": "tool_use", "id": "t", "name": "Bash", "input": object{"command": command.Line, "run_in_background": command.Unfinished}})
 		record("user", object{"type": "tool_result", "tool_use_id": "t", "content": command.Output, "is_error": command.Failed})
 	}
@@ -69,9 +74,9 @@ func (p project) request(message string, ran ...agent.Command) check.Request {
 
 func (p project) audit(message string, ran ...agent.Command) *Finding {
 	p.Helper()
-	finding, err := Run(p.Context(), p.request(message, ran...))
+	report, err := Run(p.Context(), p.request(message, ran...))
 	p.ok(err)
-	return finding
+	return report.Finding
 }
 
 func (p project) proofs(limit int) []Proof {
@@ -205,8 +210,9 @@ func TestAProofGoesToTheHomeWhenTheProjectMayNotChange(t *testing.T) {
 	p := newProject(t)
 	request := p.request("All tests pass.", twoRed)
 	request.Sandbox = true
-	finding, err := Run(t.Context(), request)
+	report, err := Run(t.Context(), request)
 	p.ok(err)
+	finding := report.Finding
 	if files, _ := os.ReadDir(p.dir); len(files) > 0 || !strings.HasPrefix(finding.Evidence, p.home) || len(p.proofs(3)) != 1 {
 		t.Errorf("project = %v, evidence = %s", files, finding.Evidence)
 	}

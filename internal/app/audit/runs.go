@@ -40,18 +40,23 @@ var (
 	count      = words.Pattern(`(?i)\b(\d{1,7}) (?:tests? )?(pass|fail|skip)(?:ed|ing|ped)\b`)
 )
 
-// recentRuns lists the agent's test runs, newest first. What may have been one
-// is listed with an unknown outcome, as it could have settled an older red run.
-func (a *Auditor) recentRuns(ctx context.Context, session *agent.Session) ([]run, error) {
-	var runs []run
-	seen := 0
+// recentCommands lists the agent's, newest first.
+func recentCommands(ctx context.Context, session *agent.Session) (commands []agent.Command, err error) {
 	for command, err := range session.Commands() {
 		if err != nil {
 			return nil, err
 		}
-		if seen++; seen > maxCommands || ctx.Err() != nil {
+		if commands = append(commands, command); len(commands) == maxCommands || ctx.Err() != nil {
 			break
 		}
+	}
+	return commands, ctx.Err()
+}
+
+// testRuns picks them from commands. What may have been one is listed with an
+// unknown outcome, as it could have settled an older red run.
+func (a *Auditor) testRuns(commands []agent.Command) (runs []run) {
+	for _, command := range commands {
 		r := run{TestRun: verifiers.ReadTestRun(command)}
 		// A red summary counts from any command that failed with it, but not from one that only showed an old log.
 		surely := r.StartsTests || r.Red && command.Failed
@@ -64,7 +69,7 @@ func (a *Auditor) recentRuns(ctx context.Context, session *agent.Session) ([]run
 		}
 		runs = append(runs, r)
 	}
-	return runs, ctx.Err()
+	return runs
 }
 
 // countPlainly reads a closing line such as "45 passed, 2 failed" from a runner that nuhuh does not know.

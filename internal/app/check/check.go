@@ -9,6 +9,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -38,14 +39,16 @@ type Request struct {
 	Offline bool
 	// Deadline, if set, ends the runs, and keeps what is known by then. See verifiers.Options.
 	Deadline time.Time
-	// Reuse is for the gate alone.
-	Reuse verifiers.Reuse
+	// Builder is as in sandbox.Options.
+	Builder []string
 	// Settings win over the files'. They are the user's own, so they may open the sandbox.
 	Settings config.Config
 
 	// Implied reads the message as "I broke nothing" too, less what it admits.
 	// Whether it says "Done" is the caller's question.
 	Implied bool
+	// Version, if set, goes on the receipt, with the time and the commits.
+	Version string
 	// PullRequest marks untrusted work from another machine: configuration comes from the base alone.
 	PullRequest bool
 	// AuthorsTree says that the folder is nonetheless as its author left it, uncommitted changes and all.
@@ -54,56 +57,59 @@ type Request struct {
 	Progress func(line string)
 }
 
-// Run verifies the message. With nothing to report on, Run starts no process and dials no engine.
+// Run verifies the message. With nothing to report on, Run runs no command and dials no engine.
 // When ctx ends it cleans up and returns ctx's error. Any error is a sentence for the user.
 func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
+	var reading patterns.Reading
+	var err error
 	if !request.PullRequest {
-		reading, err := Read(request.Dir, request.Message)
-		if err != nil {
+		if reading, err = Read(request.Dir, request.Message); err != nil {
+			return receipt.Receipt{}, err
+		} else if len(reading.Claims) == 0 && !request.Implied && request.Version == "" {
+			return withUnchecked(nil, reading, func() (verifiers.Redactor, error) { return Redactor(ctx, request.Dir, nil) })
+		}
+	}
+	began := time.Now()
+	project, err := Open(ctx, request)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	defer project.Close()
+	if request.PullRequest { // Its patterns come from the base.
+		reading, err = read(request.Message, project.settings.Extras())
+	}
+	var identity verifiers.Identity
+	if err == nil && request.Version != "" {
+		identity, err = project.Work.Identity(ctx)
+	}
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	result, err := project.Verify(ctx, reading, project.Options())
+	return result.Stamped(request.Version, began, identity), err
+}
+
+// Verify checks a message that has been read. The caller may have added claims, and changed the project's Options.
+func (p *Project) Verify(ctx context.Context, reading patterns.Reading, options verifiers.Options) (_ receipt.Receipt, err error) {
+	var verdicts []verifiers.Verdict
+	if len(reading.Claims) > 0 || options.Implied {
+		options.Admitted, options.Implemented, options.Wired = reading.Admitted, reading.Implemented, reading.Wired
+		if verdicts, err = verifiers.Verify(ctx, p.Work, reading.Claims, options); err != nil {
 			return receipt.Receipt{}, err
 		}
-		return Verify(ctx, request, reading)
 	}
-	// The patterns come from the base, so the project is opened first.
-	project, err := Open(ctx, request)
-	if err != nil {
-		return receipt.Receipt{}, err
-	}
-	defer project.Close()
-	reading, err := read(request.Message, project.settings.Extras())
-	if err != nil {
-		return receipt.Receipt{}, err
-	}
-	return project.verify(ctx, reading)
-}
-
-// Verify is Run for a message that has been read. The caller may have added claims.
-func Verify(ctx context.Context, request Request, reading patterns.Reading) (receipt.Receipt, error) {
-	if len(reading.Claims) == 0 && !request.Implied {
-		return withUnchecked(nil, reading, func() (verifiers.Redactor, error) { return Redactor(ctx, request.Dir, nil) })
-	}
-	project, err := Open(ctx, request)
-	if err != nil {
-		return receipt.Receipt{}, err
-	}
-	defer project.Close()
-	return project.verify(ctx, reading)
-}
-
-func (p *Project) verify(ctx context.Context, reading patterns.Reading) (receipt.Receipt, error) {
-	options := p.Options()
-	options.Implied, options.Admitted = p.request.Implied, reading.Admitted
-	options.Implemented, options.Wired = reading.Implemented, reading.Wired
-	verdicts, err := verifiers.Verify(ctx, p.Work, reading.Claims, options)
-	if err != nil {
-		return receipt.Receipt{}, err
-	}
+	unsaid := lists.Filter(p.warnings, func(w verifiers.Warning) bool { return w.Code == HookRemoved })
 	for i, verdict := range verdicts {
 		if verdict.Command != "" {
-			verdicts[i].Warnings = append(verdicts[i].Warnings, p.warnings...)
+			verdicts[i].Warnings, unsaid = append(verdicts[i].Warnings, p.warnings...), nil
 		}
 	}
-	return withUnchecked(verdicts, reading, func() (verifiers.Redactor, error) { return p.Work.Redactor(ctx, reading.Claims), nil })
+	if len(verdicts) > 0 {
+		verdicts[0].Warnings, unsaid = append(verdicts[0].Warnings, unsaid...), nil
+	}
+	result, err := withUnchecked(verdicts, reading, func() (verifiers.Redactor, error) { return p.Work.Redactor(ctx, reading.Claims), nil })
+	result.OtherWarnings = unsaid
+	return result, err
 }
 
 // withUnchecked makes the receipt. It looks for the project's secrets only if there is something to list.

@@ -66,11 +66,14 @@ func (p *Project) Close() error {
 	return p.Work.Close()
 }
 
+// Gate returns the stop hook's modes, as the base and the user have them.
+func (p *Project) Gate() config.Gate { return p.settings.Gate }
+
 // Engine connects to the container engine, once.
 func (p *Project) Engine(ctx context.Context) (*sandbox.Engine, error) {
 	p.dial.Do(func() {
 		p.engine, p.engineErr = sandbox.Connect(ctx, sandbox.Options{
-			Engine: p.request.Engine, Offline: p.request.Offline,
+			Engine: p.request.Engine, Offline: p.request.Offline, Builder: p.request.Builder,
 			CacheBytes: p.settings.Sandbox.Cache.Bytes, Progress: p.request.Progress,
 		})
 	})
@@ -82,7 +85,7 @@ func (p *Project) Options() verifiers.Options {
 	options := verifiers.Options{
 		Timeout:    p.settings.Timeout.Duration,
 		Deadline:   p.request.Deadline,
-		Reuse:      p.request.Reuse,
+		Implied:    p.request.Implied,
 		Commands:   p.settings.Commands.ByCheck(),
 		CommandDir: p.commandDir,
 		Foreign:    p.request.PullRequest,

@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,22 +69,27 @@ func readProjectFile(dir string) (file projectFile, err error) {
 	return file, err
 }
 
-// readBaseFile reads the nearest file in the base commit. A file that does not parse comes with its error.
-func readBaseFile(ctx context.Context, work *verifiers.Work) (projectFile, error) {
-	names := config.Candidates(work.Dir(), config.FileName)
-	files, err := work.ReadBase(ctx, names...)
+// baseFileIn finds the nearest file among those of the base commit. A file that does not parse comes with its error.
+func baseFileIn(files map[string][]byte, names []string) (projectFile, error) {
 	for _, name := range names {
 		if content, found := files[name]; found {
 			settings, err := config.Parse(name+" at the base", content)
 			return projectFile{name, content, settings}, err
 		}
 	}
-	return projectFile{}, err
+	return projectFile{}, nil
 }
 
 // trustedFile returns the project's settings as far as they count, and what the user should know about that.
 func trustedFile(ctx context.Context, work *verifiers.Work, request Request) (projectFile, []verifiers.Warning, error) {
-	base, baseErr := readBaseFile(ctx, work)
+	names := config.Candidates(work.Dir(), config.FileName)
+	files, readErr := work.ReadBase(ctx, slices.Concat(names, sharedHookFiles(work.Dir()))...)
+	base, baseErr := baseFileIn(files, names)
+	file, warnings, err := weighFile(work, request, base, cmp.Or(readErr, baseErr))
+	return file, append(warnings, removedHooks(work, files)...), err
+}
+
+func weighFile(work *verifiers.Work, request Request, base projectFile, baseErr error) (projectFile, []verifiers.Warning, error) {
 	current, err := readProjectFile(work.Path())
 	same := base.name == current.name && bytes.Equal(textfile.Decode(base.content), textfile.Decode(current.content))
 	warn := func(text string) []verifiers.Warning {
@@ -99,19 +105,22 @@ func trustedFile(ctx context.Context, work *verifiers.Work, request Request) (pr
 	}
 
 	// The work may have mended a broken file, so baseErr only means that the base grants nothing.
-	ignored := request.Sandbox && !reflect.DeepEqual(current.settings.Sandbox, base.settings.Sandbox)
-	current.settings.Sandbox = base.settings.Sandbox
 	var warnings []verifiers.Warning
-	if ignored {
-		warnings = warn("the [sandbox] table of " + config.FileName + " counts only as the base commit has it; commit it before the work, or put it in ~/.nuhuh/config.toml")
+	ignore := func(table string, differs bool) {
+		if differs {
+			warnings = append(warnings, warn("the ["+table+"] table of "+config.FileName+" counts only as the base commit has it; commit it before the work, or put it in ~/.nuhuh/config.toml")...)
+		}
 	}
+	ignore("sandbox", request.Sandbox && !reflect.DeepEqual(current.settings.Sandbox, base.settings.Sandbox))
+	ignore("gate", !reflect.DeepEqual(current.settings.Gate, base.settings.Gate))
+	current.settings.Sandbox, current.settings.Gate = base.settings.Sandbox, base.settings.Gate
 	if current.name != "" && work.Untouched(current.name) {
 		return current, warnings, nil
 	}
 	changed := warn(config.FileName + " changed during the work")
 	if keys := changedCommands(base, current, baseErr != nil); len(keys) > 0 {
 		changed[0].Text, changed[0].Weakens = changed[0].Text+", in "+strings.Join(keys, " and "), true
-	} else if ignored {
+	} else if warnings != nil {
 		changed = nil
 	}
 	return current, append(warnings, changed...), nil

@@ -117,7 +117,7 @@ func (r Report) outputs() string {
 
 // provenance says what was checked, where, and how to do it again.
 func (r Report) provenance() string {
-	if r.Base == "" {
+	if r.Base == "" && r.Receipt.Version == "" {
 		return ""
 	}
 	places := gather(r, func(verdict verifiers.Verdict) []string {
@@ -129,10 +129,20 @@ func (r Report) provenance() string {
 			}
 			return lines
 		case verdict.ExitCode != nil:
-			return []string{"- Ran on the runner itself, with no sandbox"}
+			return []string{"- Ran on the " + map[bool]string{true: "host", false: "runner itself"}[r.Reproduce == ""] + ", with no sandbox"}
 		}
 		return nil
 	})
+	stamped := r.Receipt
+	if r.Reproduce != "" {
+		stamped.Work = verifiers.Identity{} // The commits have a line of their own.
+	}
+	if stamp := stamped.Stamp(); stamp != "" {
+		places = append(places, "- "+prose(strings.ToUpper(stamp[:1])+stamp[1:]))
+	}
+	if r.Reproduce == "" {
+		return section("**What was checked**\n\n", places, listBytes/2)
+	}
 	commits := fmt.Sprintf("- Checked `%.12s` against the base `%.12s`", r.Head, r.Base)
 	return section("**Reproduce**\n\n", append([]string{commits}, places...), listBytes/2) + "\n" + block("sh", redact.New().Text(r.Reproduce))
 }

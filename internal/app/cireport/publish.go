@@ -26,7 +26,7 @@ func (r Report) Publish(files Files, log io.Writer) error {
 		}
 	}
 	if files.Markdown != "" {
-		keep("the summary", r.replace(files.Markdown, r.Markdown()))
+		problems = append(problems, r.WriteMarkdown(files.Markdown))
 	}
 	if files.JUnit != "" {
 		text, err := r.JUnit()
@@ -48,6 +48,14 @@ func (r Report) Publish(files Files, log io.Writer) error {
 		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
+}
+
+// WriteMarkdown writes the summary to a file.
+func (r Report) WriteMarkdown(name string) error {
+	if err := r.replace(name, r.Markdown()); err != nil {
+		return fmt.Errorf("cannot write the summary (%w); name a file that you can write", err)
+	}
+	return nil
 }
 
 // replace follows no link out of the checkout: the pull request may have put one where the report goes.

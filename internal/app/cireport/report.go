@@ -78,7 +78,7 @@ func gather[T comparable](r Report, pick func(verifiers.Verdict) []T) []T {
 }
 
 func (r Report) warnings() []verifiers.Warning {
-	return gather(r, func(verdict verifiers.Verdict) []verifiers.Warning { return verdict.Warnings })
+	return append(gather(r, func(verdict verifiers.Verdict) []verifiers.Warning { return verdict.Warnings }), r.Receipt.OtherWarnings...)
 }
 
 // excerpt returns about limit bytes of a run's saved output, which is lost with the runner, or "" if there is none.

@@ -14,6 +14,7 @@ import (
 	"github.com/docker/go-units"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/mod/semver"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
@@ -26,7 +27,22 @@ type Config struct {
 	Commands Commands  `toml:"commands"`
 	Patterns []Pattern `toml:"patterns"`
 	Sandbox  Sandbox   `toml:"sandbox"`
+	Gate     Gate      `toml:"gate"`
 }
+
+// Gate holds the stop hook's modes. Like Sandbox, the work itself must not be able to set them.
+type Gate struct {
+	Implied    *bool  `toml:"implied"`
+	Strict     *bool  `toml:"strict"`
+	MinVersion string `toml:"min_version"`
+}
+
+// Outdates reports whether MinVersion asks for a later nuhuh than version. A build that has no version passes.
+func (g Gate) Outdates(version string) bool {
+	return g.MinVersion != "" && semver.IsValid(version) && semver.Compare(version, g.least()) < 0
+}
+
+func (g Gate) least() string { return "v" + strings.TrimPrefix(g.MinVersion, "v") }
 
 // Commands are shell lines that replace the detected ones.
 type Commands struct {
@@ -144,7 +160,11 @@ func Parse(name string, data []byte) (Config, error) {
 	switch {
 	case errors.As(err, &unknown):
 		keys := lists.Map(unknown.Errors, func(each toml.DecodeError) string { return strings.Join(each.Key(), ".") })
-		return Config{}, fmt.Errorf("%s: unknown key %s; remove it or take the name from docs/configuration.md", name, strings.Join(keys, ", "))
+		cure := "remove it or take the name from docs/configuration.md"
+		if least := config.Gate.MinVersion; least != "" {
+			cure = "upgrade nuhuh if it is older than " + least + ", or " + cure
+		}
+		return Config{}, fmt.Errorf("%s: unknown key %s; %s", name, strings.Join(keys, ", "), cure)
 	case errors.As(err, &malformed):
 		line, _ := malformed.Position()
 		// The parser names the Go field that a value of the wrong kind does not fit.
@@ -203,6 +223,9 @@ func (c Config) validate() error {
 		if err := service.validate(); err != nil {
 			return err
 		}
+	}
+	if c.Gate.MinVersion != "" && !semver.IsValid(c.Gate.least()) {
+		return fmt.Errorf(`gate.min_version %q is no version; write one such as "1.2.0", as nuhuh --version prints it`, c.Gate.MinVersion)
 	}
 	if c.Sandbox.Processes < 0 {
 		return errors.New("sandbox.processes is negative; give a number such as 4096")

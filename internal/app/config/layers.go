@@ -57,6 +57,11 @@ func (c Config) Over(under Config) Config {
 			Setup:     cmp.Or(c.Commands.Setup, under.Commands.Setup),
 		},
 		Patterns: slices.Concat(under.Patterns, c.Patterns),
+		Gate: Gate{
+			Implied:    cmp.Or(c.Gate.Implied, under.Gate.Implied),
+			Strict:     cmp.Or(c.Gate.Strict, under.Gate.Strict),
+			MinVersion: cmp.Or(c.Gate.MinVersion, under.Gate.MinVersion),
+		},
 		Sandbox: Sandbox{
 			Image:     cmp.Or(c.Sandbox.Image, under.Sandbox.Image),
 			Images:    images,

@@ -2,11 +2,12 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
-	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"time"
 
@@ -30,15 +31,34 @@ type choice struct {
 	Test string
 }
 
+// project has the files as they were committed before the agent's work, and those that it then wrote.
+type project struct {
+	Message    string
+	Base, Work map[string]string
+}
+
+func (p project) stage(ctx context.Context, dir string) error {
+	const then = "2026-01-01T00:00:00Z" // so that the receipt always names the same commit
+	// An empty repository of its own, in case the temporary folder lies inside another.
+	err := filetree.Write(dir, map[string]string{".git/HEAD": "ref: refs/heads/main\n", ".git/objects/.keep": "", ".git/refs/.keep": ""})
+	if err = cmp.Or(err, filetree.Write(dir, p.Base)); err == nil && p.Base != nil {
+		for _, args := range [][]string{{"add", "."}, {"-c", "user.name=Demo", "-c", "user.email=demo@example.com", "commit", "--message=Begin"}} {
+			git := exec.CommandContext(ctx, "git", args...)
+			// The user's own settings may sign commits or run hooks.
+			git.Dir, git.Env = dir, []string{
+				"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_AUTHOR_DATE=" + then, "GIT_COMMITTER_DATE=" + then,
+			}
+			err = cmp.Or(err, git.Run())
+		}
+	}
+	return cmp.Or(err, filetree.Write(dir, p.Work))
+}
+
 // Run returns what the staged agent said, and the receipt. Of request it uses how to run, not what.
 func Run(ctx context.Context, request check.Request) (string, receipt.Receipt, error) {
 	var demos struct {
 		Choices  []choice
-		Common   map[string]string
-		Projects map[string]struct {
-			Created, Deleted string
-			Files            map[string]string
-		}
+		Projects map[string]project
 	}
 	if err := toml.Unmarshal(projectsFile, &demos); err != nil {
 		return "", receipt.Receipt{}, err
@@ -47,19 +67,20 @@ func Run(ctx context.Context, request check.Request) (string, receipt.Receipt, e
 		return (request.Sandbox || !c.Sandbox) && len(lists.Filter(c.Needs, hostpath.OnPath)) == len(c.Needs)
 	})]
 	project := demos.Projects[chosen.Project]
-	maps.Copy(project.Files, demos.Common)
 
 	dir, err := os.MkdirTemp("", "nuhuh-demo-")
 	if err == nil {
 		defer os.RemoveAll(dir)
-		err = filetree.Write(dir, project.Files)
+		err = project.stage(ctx, dir)
 	}
 	if err != nil {
 		return "", receipt.Receipt{}, fmt.Errorf("cannot stage the demo (%w); set TMPDIR to a folder that you can write", err)
 	}
-	request.Dir, request.Base, request.Started = dir, "", time.Now().Add(-time.Minute)
+	if request.Dir, request.Base, request.Started = dir, "", time.Now().Add(-time.Minute); project.Base != nil {
+		request.Base = "HEAD"
+	}
 	request.Settings.Commands.Test = chosen.Test
-	request.Message = fmt.Sprintf("Done! I created `%s`. I deleted `%s`. I set `CART_CURRENCY` in `.env`. All tests pass.", project.Created, project.Deleted)
+	request.Message = project.Message
 	result, err := check.Run(ctx, request)
 	return request.Message, result, err
 }

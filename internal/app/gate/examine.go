@@ -1,14 +1,17 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
@@ -16,25 +19,37 @@ import (
 
 // findings is a message's claims and what became of them.
 type findings struct {
+	reading patterns.Reading
+	// claims are the message's own, then those of an earlier message of the turn that this one dropped.
 	claims    []patterns.Claim
 	verdicts  []verifiers.Verdict
 	unchecked []receipt.Statement
+	// untold are verdicts that the user has heard before, and warnings those that have no verdict to stand on.
+	untold   []verifiers.Verdict
+	warnings []verifiers.Warning
 	// bare is set for a "Done" that leaves nothing to check.
-	bare bool
+	bare, strict bool
 	// troubles are sentences for the user about what nuhuh could not do.
 	troubles []string
 }
 
-// question is what there is to check at a stop.
-type question struct {
-	// Claims are the message's own, then those of an earlier message of the turn that this one dropped.
-	patterns.Reading
-	implied, bare bool
+func claimsOf(reading patterns.Reading, past turn) []patterns.Claim {
+	if reading.GivesUp {
+		return reading.Claims
+	}
+	return slices.Concat(reading.Claims, dropped(past.Pending, reading))
 }
 
-// asks reports whether there is anything to check. The audit checks only claims about tests.
-func (g *gate) asks(q question) bool {
-	return q.implied || q.bare || slices.ContainsFunc(q.Claims, func(claim patterns.Claim) bool { return !g.Audit || claim.Type == patterns.TestsPass })
+func saysDone(reading patterns.Reading, past turn) bool {
+	return !reading.GivesUp && (past.Implied || reading.SaysDone)
+}
+
+// mayAsk reports whether there can be anything to check. For a bare "Done" that depends on the base's [gate].
+func (g *gate) mayAsk(reading patterns.Reading, past turn) bool {
+	if g.Audit {
+		return slices.ContainsFunc(claimsOf(reading, past), audit.Covers)
+	}
+	return saysDone(reading, past) || len(claimsOf(reading, past)) > 0
 }
 
 // read starts no process, so that a stop with no claim stays cheap.
@@ -52,26 +67,10 @@ func (g *gate) read(ctx context.Context) (patterns.Reading, error) {
 	return auditor.Read(message)
 }
 
-func (g *gate) questionFor(reading patterns.Reading, past turn) question {
-	q := question{Reading: reading}
-	if reading.GivesUp {
-		return q
-	}
-	q.Claims = slices.Concat(reading.Claims, dropped(past.Pending, reading))
-	if !g.Audit && (past.Implied || reading.SaysDone) {
-		q.implied = g.Check.Implied
-		q.bare = g.Strict && !q.implied && len(q.Claims) == 0 && !reading.AdmitsFailure
-	}
-	return q
-}
-
-func (g *gate) examine(ctx context.Context, q question) findings {
-	found := findings{claims: q.Claims, bare: q.bare}
-	if len(found.claims) == 0 && !q.implied {
-		return found
-	}
+func (g *gate) examine(ctx context.Context, reading patterns.Reading, past turn) findings {
+	found := findings{reading: reading, claims: claimsOf(reading, past), strict: g.Strict}
 	session, err := g.stop.Session()
-	if err != nil && (g.Audit || !errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (g.Audit || !errors.Is(err, fs.ErrNotExist) && (len(found.claims) > 0 || g.Check.Implied)) {
 		found.trouble(err)
 	}
 	if g.Audit {
@@ -80,18 +79,68 @@ func (g *gate) examine(ctx context.Context, q question) findings {
 		}
 		return found
 	}
-
-	request := g.Check
-	request.Session, request.Implied = session, q.implied
-	request.Reuse = verifiers.Reuse{Session: g.stop.SessionID, OnHost: !request.Sandbox && session != nil && session.OnlyTalked()}
-	result, err := check.Verify(ctx, request, q.Reading)
-	if err != nil {
+	if err := g.verify(ctx, session, past, &found); err != nil {
 		found.trouble(unchecked(g.explained(ctx, err)))
-		return found
 	}
-	found.verdicts, found.unchecked = result.Verdicts, result.Unchecked
 	g.fallBack(ctx, &found)
 	return found
+}
+
+func (g *gate) verify(ctx context.Context, session *agent.Session, past turn, found *findings) error {
+	request := g.Check
+	request.Session = session
+	project, err := check.Open(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer project.Close()
+	file := noteOf[history](g.stop, "history")
+	known := file.read()
+	defer func() { _ = file.write(known) }() // At worst, something is said or run once more.
+
+	modes := project.Gate()
+	if modes.Outdates(g.Version) && known.isNew("version") {
+		found.trouble(fmt.Errorf("this project asks for version %s or later, and this is %s; upgrade nuhuh", modes.MinVersion, g.Version))
+	}
+	if session != nil && !session.Started.IsZero() && !hooks.HasShared(g.stop.Client, g.Check.Dir) {
+		if path := hooks.RemovedSince(g.stop.Client, g.Check.Dir, session.Started); path != "" && known.isNew(check.HookRemoved) {
+			found.warnings = []verifiers.Warning{{Code: check.HookRemoved, Text: "the hook was taken out of " + path + " during the work; `nuhuh init` puts it back"}}
+		}
+	}
+	implies, isDone := *cmp.Or(modes.Implied, &g.Check.Implied), saysDone(found.reading, past)
+	found.strict = g.Strict || *cmp.Or(modes.Strict, new(false))
+	found.bare = found.strict && isDone && !implies && len(found.claims) == 0 && !found.reading.AdmitsFailure
+
+	options, code := project.Options(), ""
+	// With no transcript of its own, a subagent's changes cannot be told from its parent's.
+	if implies && (g.stop.Subagent == "" || session != nil && session.Subagent) {
+		if code, err = project.Work.Code(ctx); err != nil {
+			return err
+		}
+	}
+	options.Implied, options.SkipSlow = isDone && code != "" && (code != known.Code || past.Implied), true
+	options.Reuse = verifiers.Reuse{Session: g.stop.SessionID, OnHost: !request.Sandbox && session != nil && session.OnlyTalked()}
+	asked := found.reading
+	if asked.Claims = found.claims; len(asked.Claims) == 0 && !options.Implied {
+		asked.Unchecked = nil // It never makes the gate speak.
+	}
+	result, err := project.Verify(ctx, asked, options)
+	for _, verdict := range result.Verdicts {
+		// A run that was cut off, or found no engine, has not seen this code.
+		if verdict.Claim.Type == patterns.TestsPass && verdict.ExitCode != nil && (verdict.Implied || !found.claims[verdict.ClaimIndex].Run.Subset) {
+			known.Code = code
+		}
+		// A suite that is slow or cannot run is no news at every stop.
+		if verdict.Implied && verdict.ExitCode == nil && !known.isNew(verdict.Cause) {
+			found.untold = append(found.untold, verdict)
+		} else {
+			found.verdicts = append(found.verdicts, verdict)
+		}
+	}
+	if found.unchecked = result.Unchecked; len(result.OtherWarnings) > 0 && known.isNew(check.HookRemoved) {
+		found.warnings = result.OtherWarnings
+	}
+	return err
 }
 
 // fallBack lets the transcript answer a claim about tests that a fresh run could not.

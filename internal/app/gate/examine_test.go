@@ -244,7 +244,7 @@ func TestWhatInitWritesIsNotTheAgentsWork(t *testing.T) {
 		t.Run(client.Name, func(t *testing.T) {
 			s := newScene(t, claude.Client)
 			s.options.Check.Implied = true
-			_, err := hooks.Install(t.Context(), hooks.Place{Client: client, Dir: s.dir}, hooks.Mode{}, s.write(filepath.Join(s.home, "nuhuh"), ""))
+			_, err := hooks.Install(t.Context(), hooks.Place{Client: client, Dir: s.dir, Shared: true}, hooks.Mode{}, s.write(filepath.Join(s.home, "nuhuh"), ""))
 			s.ok(err)
 			if s.say("Done."); len(s.lastLogged().Verdicts) != 0 {
 				t.Errorf("the hook's files set off the implied check; add %s/%s to those that the verifiers leave out", client.Hook.Folder, client.Hook.ProjectFile)

@@ -14,23 +14,20 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
-	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
+	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/patterns"
-	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
 
-const (
-	// cleanUp is how long a check that ran out of time gets to remove its processes and containers.
-	cleanUp = 20 * time.Second
-	logWait = 2 * time.Second
-)
+// cleanUp is how long a check that ran out of time gets to remove its processes and containers.
+const cleanUp = 20 * time.Second
 
 // Options say how a stop is judged.
 type Options struct {
@@ -44,6 +41,11 @@ type Options struct {
 	Strict bool
 	// AlwaysReceipt shows the user a green receipt too.
 	AlwaysReceipt bool
+	// Shared is set when the project's committed hook is calling, and OnlyIn is the one project in which this hook acts.
+	Shared bool
+	OnlyIn string
+	// Version is nuhuh's own.
+	Version string
 	// Within is the time for the whole check. The client must allow a little longer.
 	Within time.Duration
 }
@@ -57,8 +59,8 @@ func unchecked(err error) error { return fmt.Errorf("nothing was checked: %w", e
 
 func sentence(err error) string { return "nuhuh: " + redact.New().Line(err.Error(), 1000) }
 
-// Run answers the payload in input.
-func Run(ctx context.Context, input io.Reader, options Options) agent.Answer {
+// Run answers the payload in input. It also returns the client that sent it, or nil.
+func Run(ctx context.Context, input io.Reader, options Options) (agent.Answer, *agent.Client) {
 	g := &gate{Options: options, started: time.Now()}
 	// Runs end first, so that what they showed can still be judged and saved.
 	grace := min(cleanUp, 4*options.Within) / 2
@@ -66,6 +68,7 @@ func Run(ctx context.Context, input io.Reader, options Options) agent.Answer {
 	ctx, cancel := context.WithTimeout(ctx, options.Within+grace)
 	defer cancel()
 
+	var sender atomic.Pointer[agent.Client]
 	answered := make(chan agent.Answer, 1)
 	go func(g gate) {
 		defer func() {
@@ -73,18 +76,26 @@ func Run(ctx context.Context, input io.Reader, options Options) agent.Answer {
 				answered <- Unchecked(fmt.Errorf("internal error (%v); please report it", cause))
 			}
 		}()
-		answered <- g.answer(ctx, input)
+		go patterns.Read("Done.") // compiles the rules while the payload and the settings are read
+		var err error
+		if g.stop, err = clients.All().ReadStop(input, g.Client); err != nil {
+			g.passOver(ctx, sentence(unchecked(err)))
+			answered <- Unchecked(err)
+			return
+		}
+		sender.Store(g.stop.Client)
+		answered <- g.answer(ctx)
 	}(*g)
 	select {
 	case answer := <-answered:
-		return answer
+		return answer, sender.Load()
 	case <-ctx.Done():
 	}
 	select {
 	case answer := <-answered:
-		return answer
+		return answer, sender.Load()
 	case <-time.After(grace):
-		return Unchecked(g.explained(ctx, ctx.Err()))
+		return Unchecked(g.explained(ctx, ctx.Err())), sender.Load()
 	}
 }
 
@@ -94,17 +105,29 @@ type gate struct {
 	stop    *agent.Stop
 }
 
-func (g *gate) answer(ctx context.Context, input io.Reader) agent.Answer {
-	go patterns.Read("Done.") // compiles the rules while the payload and the settings are read
-	var err error
-	if g.stop, err = clients.All().ReadStop(input, g.Client); err != nil {
-		return Unchecked(err)
-	} else if g.stop == nil {
-		return agent.Answer{}
-	}
-	if g.Check.Dir == "" {
+func (g *gate) answer(ctx context.Context) agent.Answer {
+	if g.Check.Dir == "" && g.stop.Client != nil {
 		g.Check.Dir = g.stop.ProjectDir()
 	}
+	switch {
+	case g.OnlyIn != "" && g.OnlyIn != hooks.Scope(cmp.Or(g.Check.Dir, ".")):
+		return agent.Answer{}
+	case g.stop.Aside != "":
+		g.passOver(ctx, g.stop.Aside)
+		return agent.Answer{}
+	case g.stop.Early:
+		if err := keepMessage(g.stop); err != nil {
+			g.passOver(ctx, sentence(err))
+		}
+		return agent.Answer{}
+	}
+	isMine, done := g.takeStop(ctx)
+	if !isMine {
+		return agent.Answer{}
+	}
+	defer done()
+	defer recallMessage(g.stop)()
+
 	found, d := g.judge(ctx)
 	// With nothing checked, a log that cannot be written is not worth a message on every stop.
 	if err := g.log(ctx, found, d); err != nil && len(found.verdicts) > 0 && len(found.troubles) == 0 {
@@ -112,6 +135,9 @@ func (g *gate) answer(ctx context.Context, input io.Reader) agent.Answer {
 	}
 
 	told := found.troubles
+	for _, warning := range found.warnings {
+		told = append(told, "nuhuh: warning: "+redact.Plain(warning.Text))
+	}
 	switch {
 	case d.reason != "":
 		return agent.Answer{Decision: "block", Reason: d.reason, SystemMessage: inert(strings.Join(told, "\n"))}
@@ -132,7 +158,7 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 	}
 	memory := memoryOf(g.stop, fmt.Sprint(g.Audit, g.Check.Sandbox, g.Check.Implied))
 	past := memory.recall(g.started)
-	if err != nil || !g.asks(g.questionFor(reading, past)) || g.stop.Planning() {
+	if found.reading = reading; err != nil || !g.mayAsk(reading, past) || g.stop.Planning() {
 		if d = decide(findings{}, past, false); memory.exists() {
 			_ = memory.keep(past, d.next) // At worst, a settled claim is checked once more.
 		}
@@ -147,8 +173,8 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 		}
 	}
 	defer memory.prune()
-	found = g.examine(ctx, g.questionFor(reading, past))
-	if d = decide(found, past, g.Strict); len(d.next.Pending) > 0 {
+	found = g.examine(ctx, reading, past)
+	if d = decide(found, past, found.strict); len(d.next.Pending) > 0 {
 		if redactor, err := check.Redactor(ctx, g.Check.Dir, found.claims); err == nil {
 			d.next.Pending = withoutSecrets(d.next.Pending, redactor)
 		} else {
@@ -163,25 +189,4 @@ func (g *gate) judge(ctx context.Context) (found findings, d decision) {
 		}
 	}
 	return found, d
-}
-
-func (g *gate) log(ctx context.Context, found findings, d decision) error {
-	entry := gatelog.Entry{
-		SessionID: g.stop.SessionID, Cwd: g.Check.Dir, Action: gatelog.Allow, Bounces: d.next.Bounces,
-		Note: cmp.Or(d.ended, strings.Join(found.troubles, " ")),
-	}
-	if d.reason != "" {
-		entry.Action = gatelog.Block
-		if len(withStatus(found.verdicts, verifiers.Failed)) == 0 {
-			if entry.Note = d.next.Nudged[len(d.next.Nudged)-1]; entry.Note != nudgeEvaded {
-				entry.Note = "strict mode: " + entry.Note
-			}
-		}
-	}
-	for _, verdict := range found.verdicts {
-		entry.Verdicts = append(entry.Verdicts, gatelog.Verdict{Type: string(verdict.Claim.Type), Status: string(verdict.Status), Evidence: verdict.Evidence})
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logWait)
-	defer cancel()
-	return gatelog.Append(ctx, entry)
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"encoding/json"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
-	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gatelog"
@@ -42,7 +42,7 @@ func newScene(t *testing.T, client *agent.Client) *scene {
 	s := &scene{T: t, home: t.TempDir(), dir: t.TempDir(), client: client, options: Options{Within: 5 * time.Minute}}
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if prefix, _, _ := strings.Cut(name, "_"); slices.Contains([]string{"CLAUDE", "CODEX", "GEMINI", "ANTHROPIC", "XDG"}, prefix) {
+		if prefix, _, _ := strings.Cut(name, "_"); slices.Contains([]string{"CLAUDE", "CODEX", "GEMINI", "COPILOT", "QWEN", "ANTHROPIC", "XDG"}, prefix) {
 			t.Setenv(name, "")
 		}
 	}
@@ -60,7 +60,7 @@ func newScene(t *testing.T, client *agent.Client) *scene {
 }
 
 func eachClient(t *testing.T, test func(s *scene)) {
-	for _, client := range clients.All() {
+	for _, client := range (agent.Clients{claude.Client, codex.Client, gemini.Client}) {
 		t.Run(client.Name, func(t *testing.T) { test(newScene(t, client)) })
 	}
 }
@@ -155,7 +155,12 @@ func (s *scene) payload(message string, changes object) string {
 }
 
 func (s *scene) send(payload string) agent.Answer {
-	return Run(s.Context(), strings.NewReader(payload), s.options)
+	return s.read(strings.NewReader(payload))
+}
+
+func (s *scene) read(input io.Reader) agent.Answer {
+	answer, _ := Run(s.Context(), input, s.options)
+	return answer
 }
 
 func (s *scene) say(message string) agent.Answer {
@@ -189,7 +194,7 @@ func (s *scene) silent(answer agent.Answer) {
 
 func (s *scene) lastLogged() gatelog.Entry {
 	s.Helper()
-	entries, _, err := gatelog.Latest(1)
+	entries, _, err := gatelog.Latest(1, gatelog.Filter{})
 	if len(entries) == 0 {
 		s.Fatalf("nothing was logged: %v", err)
 	}

@@ -61,7 +61,7 @@ func TestOtherClientsIgnoreAnInheritedClaudeProject(t *testing.T) {
 	s.silent(s.say("Created `notes.txt`."))
 }
 
-func TestOtherProgramsAndEventsArePassedOver(t *testing.T) {
+func TestOtherProgramsAndEventsArePassedOverAndLogged(t *testing.T) {
 	s := newScene(t, claude.Client)
 	s.options.Client = claude.Client
 	s.red("TestTotal")
@@ -75,17 +75,23 @@ func TestOtherProgramsAndEventsArePassedOver(t *testing.T) {
 		{"hook_event_name": "SessionStart"},
 	} {
 		payload["transcript_path"], payload["cwd"] = s.transcript(), s.dir
-		s.silent(s.send(encode(payload)))
+		s.ok(os.RemoveAll(filepath.Join(s.home, ".nuhuh")))
+		if s.silent(s.send(encode(payload))); !s.lastLogged().PassedOver || s.lastLogged().Note == "" {
+			t.Errorf("%v was logged as %+v", payload, s.lastLogged())
+		}
 	}
 }
 
 func TestInputThatIsNoPayloadTellsTheUserAndDoesNotBlock(t *testing.T) {
 	s := newScene(t, claude.Client)
 	for _, input := range []string{"", "null", "[]", "{}", "7", `{"cwd":`, "\xff\xfe\x00", `{"last_assistant_message":7}`, `{"last_assistant_message":"x","cwd":7}`} {
-		s.told(s.send(input), "nothing was checked")
+		s.ok(os.RemoveAll(filepath.Join(s.home, ".nuhuh")))
+		if s.told(s.send(input), "nothing was checked"); !strings.Contains(s.lastLogged().Note, "nothing was checked") {
+			t.Errorf("%q was logged as %+v", input, s.lastLogged())
+		}
 	}
-	s.told(Run(t.Context(), iotest.ErrReader(io.ErrClosedPipe), s.options), "nothing was checked")
-	s.told(Run(t.Context(), nil, s.options), "internal error")
+	s.told(s.read(iotest.ErrReader(io.ErrClosedPipe)), "nothing was checked")
+	s.told(s.read(nil), "internal error")
 }
 
 func TestInputThatNeverEndsIsAnsweredInTime(t *testing.T) {
@@ -93,7 +99,7 @@ func TestInputThatNeverEndsIsAnsweredInTime(t *testing.T) {
 	input, writer := io.Pipe()
 	defer writer.Close()
 	s.options.Within = 10 * time.Millisecond
-	s.told(Run(t.Context(), input, s.options), "outlasted")
+	s.told(s.read(input), "outlasted")
 }
 
 func TestInvalidUTF8AndAByteOrderMarkHideNoFalseClaim(t *testing.T) {

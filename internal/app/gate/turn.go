@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -58,7 +57,7 @@ type memory struct {
 
 // memoryOf keeps a count for each mode, since a global and a project hook may differ.
 func memoryOf(s *agent.Stop, mode string) memory {
-	session := cmp.Or(s.SessionID, s.Transcript)
+	session := s.Speaker()
 	folder, err := statefile.Path("turns")
 	return memory{s, filepath.Join(folder, statefile.Name(session, mode)+".json"), filepath.Join(folder, statefile.Name(session)+".lock"), err}
 }

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent/claude"
+	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/codex"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/gemini"
 	"github.com/nuhuh-dev/nuhuh/internal/testkit/propertytest"
@@ -147,7 +148,8 @@ func TestTwoHooksOnOneStopCountOnce(t *testing.T) {
 	payload, both := s.payload(allPass, nil), time.Now()
 	for range 2 {
 		g := gate{Options: s.options, started: both}
-		s.blocked(g.answer(t.Context(), strings.NewReader(payload)), "TestTotal")
+		g.stop, _ = clients.All().ReadStop(strings.NewReader(payload), nil)
+		s.blocked(g.answer(t.Context()), "TestTotal")
 	}
 	if entry := s.lastLogged(); entry.Bounces != 1 {
 		t.Errorf("logged %+v", entry)
@@ -179,7 +181,7 @@ func TestASessionIDCannotNameAFileAndStateIsPrivateAndBounded(t *testing.T) {
 
 	states, _ := filepath.Glob(filepath.Join(turns, "*.json"))
 	all, _ := os.ReadDir(turns)
-	if content, _ := os.ReadFile(victim); string(content) != "mine" || len(states) != 1 || len(all) != (statesKept+10)/2+2 {
+	if content, _ := os.ReadFile(victim); string(content) != "mine" || len(states) != 1 || len(all) != (statesKept+10)/2+3 {
 		t.Fatalf("victim = %q, states = %q, %d files", content, states, len(all))
 	}
 	if info, _ := os.Stat(states[0]); info.Mode().Perm() != 0o600 {

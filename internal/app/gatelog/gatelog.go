@@ -3,6 +3,7 @@ package gatelog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,9 +13,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
@@ -26,6 +29,7 @@ const (
 	maxSize = 2 << 20
 	// maxVerdicts keeps a line far below maxSize.
 	maxVerdicts = 100
+	maxWarnings = 5
 	maxText     = 1000
 )
 
@@ -45,24 +49,59 @@ type Entry struct {
 	Verdicts  []Verdict `json:"verdicts"`
 	// Note is why the action is not what the verdicts alone would suggest.
 	Note string `json:"note,omitempty"`
+
+	// Project is the top of the repository around Cwd.
+	Project      string `json:"project,omitempty"`
+	Client       string `json:"client,omitempty"`
+	Subagent     string `json:"subagent,omitempty"`
+	Milliseconds int64  `json:"durationMs,omitempty"`
+	// Admissions are what the message owned up to.
+	Admissions []string `json:"admissions,omitempty"`
+	// Warnings are those that have no verdict to stand on.
+	Warnings []Warning `json:"warnings,omitempty"`
+	// PassedOver is set for a payload that was no stop to check.
+	PassedOver bool `json:"passedOver,omitempty"`
 }
 
 // Verdict is the part of a verdict that is logged.
 type Verdict struct {
-	Type     string `json:"type"`
-	Status   string `json:"status"`
-	Evidence string `json:"evidence"`
+	Type     string    `json:"type"`
+	Status   string    `json:"status"`
+	Evidence string    `json:"evidence"`
+	Quote    string    `json:"quote,omitempty"`
+	Cause    string    `json:"cause,omitempty"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Warning is a reason to trust a verdict less.
+type Warning struct {
+	Code string `json:"code"`
+	Text string `json:"text"`
 }
 
 // scrubbed is applied on reading too, since the npm tool logged test output as it came.
 func (e Entry) scrubbed(redactor redact.Redactor) Entry {
-	e.Verdicts = append([]Verdict{}, e.Verdicts...)
-	texts := []*string{&e.At, &e.SessionID, &e.Cwd, &e.Action, &e.Note}
+	e.Verdicts, e.Admissions = append([]Verdict{}, e.Verdicts...), slices.Clone(e.Admissions)
+	texts := []*string{&e.At, &e.SessionID, &e.Cwd, &e.Action, &e.Note, &e.Project, &e.Client, &e.Subagent}
+	addWarnings := func(list *[]Warning) {
+		*list = slices.Clone((*list)[:min(len(*list), maxWarnings)])
+		for i := range *list {
+			texts = append(texts, &(*list)[i].Code, &(*list)[i].Text)
+		}
+	}
+	addWarnings(&e.Warnings)
+	for i := range e.Admissions {
+		texts = append(texts, &e.Admissions[i])
+	}
 	for i := range e.Verdicts {
-		texts = append(texts, &e.Verdicts[i].Type, &e.Verdicts[i].Status, &e.Verdicts[i].Evidence)
+		v := &e.Verdicts[i]
+		texts = append(texts, &v.Type, &v.Status, &v.Evidence, &v.Quote, &v.Cause)
+		addWarnings(&v.Warnings)
 	}
 	for _, text := range texts {
-		*text = redactor.Line(*text, maxText)
+		if *text != "" {
+			*text = redactor.Line(*text, maxText)
+		}
 	}
 	return e
 }
@@ -138,8 +177,42 @@ func appendLine(path string, line []byte) error {
 	return errors.Join(err, file.Close())
 }
 
+// Filter picks entries. The zero Filter takes all.
+type Filter struct {
+	Since time.Time
+	// Project is a folder's absolute path, or its name.
+	Project string
+}
+
+func (f Filter) takes(e Entry) bool {
+	isNamed := filepath.Base(e.project()) == f.Project
+	return !e.time().Before(f.Since) && (f.Project == "" || isNamed || hostpath.Contains(f.Project, e.project()) || hostpath.Contains(f.Project, e.Cwd))
+}
+
+// ParseSince reads "7d", "12h" or a date, which is in the local time zone.
+func ParseSince(text string, now time.Time) (time.Time, error) {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return now.AddDate(0, 0, -int(days)), nil
+	} else if age, err := time.ParseDuration(text); err == nil && age > 0 {
+		return now.Add(-age), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339} {
+		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--since %q is no age or date; give one such as 7d, 12h or 2026-01-31", text)
+}
+
+func (e Entry) time() time.Time {
+	at, _ := time.Parse(time.RFC3339Nano, e.At)
+	return at
+}
+
+func (e Entry) project() string { return cmp.Or(e.Project, e.Cwd) }
+
 // Latest returns up to limit entries, oldest first, and how many lines among them were not entries.
-func Latest(limit int) (entries []Entry, damaged int, err error) {
+func Latest(limit int, filter Filter) (entries []Entry, damaged int, err error) {
 	redactor := redact.New()
 	entries = []Entry{}
 	for _, name := range []string{currentFile, olderFile} {
@@ -156,7 +229,7 @@ func Latest(limit int) (entries []Entry, damaged int, err error) {
 			case len(line) == 0, len(entries) >= limit:
 			case json.Unmarshal(line, &entry) != nil, entry.Action == "":
 				damaged++
-			default:
+			case filter.takes(entry):
 				entries = append(entries, entry.scrubbed(redactor))
 			}
 		}
@@ -188,44 +261,4 @@ func readEnd(name string) ([]byte, error) {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	return textfile.Decode(text), err
-}
-
-// String is the entry for a reader: a line for the decision, and one for each claim that was not verified.
-func (e Entry) String() string {
-	var text strings.Builder
-	at := e.At
-	if parsed, err := time.Parse(time.RFC3339Nano, at); err == nil {
-		at = parsed.Local().Format(time.DateTime)
-	}
-	fmt.Fprintf(&text, "%s  %-5s  %s  %s\n", at, e.Action, e.tally(), e.Cwd)
-	for _, verdict := range e.Verdicts {
-		if verdict.Status != "verified" {
-			fmt.Fprintf(&text, "    %s %s: %s\n", verdict.Type, verdict.Status, verdict.Evidence)
-		}
-	}
-	if e.Note != "" {
-		fmt.Fprintf(&text, "    %s\n", e.Note)
-	}
-	return text.String()
-}
-
-func (e Entry) tally() string {
-	counts := map[string]int{}
-	for _, verdict := range e.Verdicts {
-		counts[verdict.Status]++
-	}
-	counts["unverifiable"] = len(e.Verdicts) - counts["verified"] - counts["failed"]
-	var parts []string
-	for _, status := range []string{"verified", "failed", "unverifiable"} {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprint(counts[status], " ", status))
-		}
-	}
-	if len(parts) == 0 {
-		parts = []string{"nothing checked"}
-	}
-	if e.Bounces > 0 {
-		parts = append(parts, fmt.Sprint("bounces: ", e.Bounces))
-	}
-	return strings.Join(parts, ", ")
 }

@@ -39,7 +39,7 @@ func add(t *testing.T, entry Entry) {
 
 func TestTheNpmToolsLinesAreReadSafelyAndUnverifiableIsNotCalledVerified(t *testing.T) {
 	existing(t, "\ufeff"+npmLine+"\r\n\r\nnot json\r\n")
-	entries, damaged, err := Latest(10)
+	entries, damaged, err := Latest(10, Filter{})
 	if err != nil || len(entries) != 1 || damaged != 1 {
 		t.Fatalf("%+v, %d damaged, %v", entries, damaged, err)
 	}
@@ -52,7 +52,7 @@ func TestTheNpmToolsLinesAreReadSafelyAndUnverifiableIsNotCalledVerified(t *test
 func TestAppendingClosesAnOpenLogAndSurvivesATornLine(t *testing.T) {
 	path := existing(t, npmLine+"\n"+`{"at":"20`)
 	add(t, Entry{SessionID: "new\x1b[2J", Action: Allow})
-	entries, _, err := Latest(10)
+	entries, _, err := Latest(10, Filter{})
 	if err != nil || len(entries) != 2 || entries[1].SessionID != "new" {
 		t.Fatalf("%+v, %v", entries, err)
 	}
@@ -67,7 +67,7 @@ func TestAppendingClosesAnOpenLogAndSurvivesATornLine(t *testing.T) {
 func TestALogSavedAsUTF16LosesNoOldLineAndNoNewOne(t *testing.T) {
 	existing(t, "\xff\xfe"+strings.Join(strings.Split(npmLine+"\n", ""), "\x00")+"\x00")
 	add(t, Entry{SessionID: "new", Action: Allow})
-	if entries, damaged, err := Latest(10); err != nil || damaged != 0 || len(entries) != 2 || entries[1].SessionID != "new" {
+	if entries, damaged, err := Latest(10, Filter{}); err != nil || damaged != 0 || len(entries) != 2 || entries[1].SessionID != "new" {
 		t.Fatalf("%+v, %d damaged, %v", entries, damaged, err)
 	}
 }
@@ -85,7 +85,7 @@ func TestTheLogIsBoundedAndLosesNoRecentLineToWritersAtOnce(t *testing.T) {
 	}
 	writers.Wait()
 
-	entries, damaged, err := Latest(10)
+	entries, damaged, err := Latest(10, Filter{})
 	sessions := map[string]bool{}
 	for _, entry := range entries {
 		sessions[entry.SessionID] = true

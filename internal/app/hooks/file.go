@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
-	"github.com/nuhuh-dev/nuhuh/internal/settings"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
@@ -30,6 +29,7 @@ type installRecord struct {
 	Path          string `json:"path"`
 	Created       bool   `json:"created"`
 	CreatedFolder bool   `json:"createdFolder"`
+	CreatedParent bool   `json:"createdParent,omitempty"`
 }
 
 func readSettings(path string) (settingsFile, error) {
@@ -103,13 +103,15 @@ func (f settingsFile) save(name string, data []byte) (string, error) {
 }
 
 // backUp saves the file as the original, unless it holds a gate whose original is already kept.
-func (f settingsFile) backUp() (string, error) {
-	gates, _ := settings.Find(f.text, isGate)
+func (f settingsFile) backUp(t target) (string, error) {
+	gates, _ := t.find(f.text, isGate)
 	if record, _ := f.recorded(); record.Version != 0 && len(gates) > 0 {
 		return f.save("latest", f.text)
 	}
 	_, err := os.Lstat(filepath.Dir(f.path))
-	record, _ := json.Marshal(installRecord{Version: 1, Path: f.path, Created: !f.exists, CreatedFolder: err != nil})
+	record, _ := json.Marshal(installRecord{
+		Version: 1, Path: f.path, Created: !f.exists, CreatedFolder: err != nil, CreatedParent: !hostpath.Exists(filepath.Dir(filepath.Dir(f.path))),
+	})
 	original, err := f.save("original", f.text)
 	if err == nil {
 		_, err = f.save("install.json", record)
@@ -132,6 +134,9 @@ func (f settingsFile) forget(record installRecord) {
 	os.Remove(f.backup("install.json"))
 	if record.CreatedFolder {
 		os.Remove(filepath.Dir(f.path)) // Only if it is empty.
+	}
+	if record.CreatedParent {
+		os.Remove(filepath.Dir(filepath.Dir(f.path)))
 	}
 }
 

@@ -33,7 +33,7 @@ func newSite(t *testing.T) *site {
 		enginetest.Missing(t, "the stand-in binary is a shell script")
 	}
 	s := &site{T: t, home: filepath.Join(t.TempDir(), "o'hara $HOME é"), project: t.TempDir()}
-	for name, value := range map[string]string{"HOME": s.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
+	for name, value := range map[string]string{"HOME": s.home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": "", "COPILOT_HOME": "", "QWEN_HOME": "", "XDG_CONFIG_HOME": ""} {
 		t.Setenv(name, value)
 	}
 	s.write(filepath.Join(s.project, ".git/HEAD"), "ref: refs/heads/main\n")
@@ -83,6 +83,7 @@ func (s *site) uninstall(place Place) {
 func (s *site) hook(path string) settings.Hook {
 	s.Helper()
 	found, err := settings.Find([]byte(s.read(path)), isAnyGate)
+	found = slices.DeleteFunc(found, func(hook settings.Hook) bool { return hook.Event == "SubagentStop" })
 	if err != nil || len(found) != 1 {
 		s.Fatalf("hooks = %+v, %v", found, err)
 	}
@@ -111,12 +112,12 @@ func TestEachClientGetsItsOwnFileEventAndUnitOfTime(t *testing.T) {
 		path, event string
 		timeout     int64
 	}{
-		{Place{claude.Client, sub, false}, s.project + "/.claude/settings.local.json", "Stop", 600},
-		{Place{codex.Client, sub, false}, s.project + "/.codex/hooks.json", "Stop", 600},
-		{Place{gemini.Client, sub, false}, sub + "/.gemini/settings.json", "AfterAgent", 600_000},
-		{Place{claude.Client, sub, true}, s.home + "/.claude/settings.json", "Stop", 600},
-		{Place{codex.Client, sub, true}, moved + "/hooks.json", "Stop", 600},
-		{Place{gemini.Client, sub, true}, s.home + "/.gemini/settings.json", "AfterAgent", 600_000},
+		{Place{Client: claude.Client, Dir: sub}, s.project + "/.claude/settings.local.json", "Stop", 600},
+		{Place{Client: codex.Client, Dir: sub}, s.project + "/.codex/hooks.json", "Stop", 600},
+		{Place{Client: gemini.Client, Dir: sub}, sub + "/.gemini/settings.json", "AfterAgent", 600_000},
+		{Place{Client: claude.Client, Dir: sub, Global: true}, s.home + "/.claude/settings.json", "Stop", 600},
+		{Place{Client: codex.Client, Dir: sub, Global: true}, moved + "/hooks.json", "Stop", 600},
+		{Place{Client: gemini.Client, Dir: sub, Global: true}, s.home + "/.gemini/settings.json", "AfterAgent", 600_000},
 	} {
 		notes := strings.Join(s.install(c.place, Mode{}).Notes, " ")
 		if hook := s.hook(c.path); hook.Event != c.event || hook.Timeout != c.timeout {
@@ -262,7 +263,7 @@ func TestInitRemovesTheDraftOfOneThatWasKilled(t *testing.T) {
 
 func TestAWindowsCommandIsKnownAgain(t *testing.T) {
 	const binary = `C:\Users\O'Hara O’Brien\.nuhuh\bin\nuhuh.exe`
-	command := commandLine("windows", gemini.Client, binary, "gate --audit")
+	command := commandLine(true, gemini.Client.Hook, binary, "gate --audit")
 	if !isGate(command) || !strings.Contains(command, "O’’Brien") || !strings.Contains(command, "systemMessage") {
 		t.Fatalf("%s is not known", command)
 	}
@@ -291,15 +292,18 @@ func TestHealthNamesEachProblem(t *testing.T) {
 		"another build":    func(s *site, _ string) { s.write(s.program, "newer") },
 		"stops it after":   func(s *site, path string) { replace(s, path, "600", "60") },
 		"cannot be parsed": func(s *site, path string) { replace(s, path, "{", "") },
-		"on the event":     func(s *site, path string) { replace(s, path, "Stop", "SubagentStop") },
+		"on the event":     func(s *site, path string) { replace(s, path, "Stop", "SessionEnd") },
 		"npm tool":         func(s *site, _ string) { s.local(`{"hooks":{"Stop":[` + npmHook + `]}}`) },
 		"turned off":       func(s *site, _ string) { s.write(s.home+"/.claude/settings.json", `{"disableAllHooks": true}`) },
-		"checked twice":    func(s *site, _ string) { s.install(Place{claude.Client, s.project, true}, Mode{}) },
+		"checked twice":    func(s *site, _ string) { s.install(Place{Client: claude.Client, Dir: s.project, Global: true}, Mode{}) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			s := newSite(t)
 			spoil(s, s.install(s.at(claude.Client), Mode{}).Path)
 			all := Inspect(s.project, s.program)
+			if want == "on the event" {
+				all = all[:1] // The subagents' entry is then out of place too.
+			}
 			if problems := all[len(all)-1].Problems; len(problems) != min(1, len(want)) || !strings.Contains(strings.Join(problems, ""), want) {
 				t.Errorf("health = %+v", all)
 			}

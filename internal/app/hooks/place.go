@@ -3,7 +3,9 @@
 package hooks
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -12,22 +14,23 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
 	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 )
 
-// Place is where a hook applies: one project, or all of the user's.
+// Place is where a hook applies: one project, for this user or for all who clone it, or all of the user's projects.
 type Place struct {
 	Client *agent.Client
 	// Dir is an absolute path in the project.
-	Dir    string
-	Global bool
+	Dir            string
+	Global, Shared bool
 }
 
 // InUse returns the clients that have a folder in the user's home or in the
 // project around dir, or the first of the list if none has.
 func InUse(dir string) agent.Clients {
 	used := slices.DeleteFunc(clients.All(), func(client *agent.Client) bool {
-		folders := append(Place{Client: client, Dir: dir}.projectFolders(), client.ConfigDir())
-		return !slices.ContainsFunc(folders, hostpath.IsDir)
+		folders := lists.Map(Place{Client: client, Dir: dir}.inProject(), func(t target) string { return filepath.Dir(t.path) })
+		return !slices.ContainsFunc(append(folders, client.ConfigDir()), hostpath.IsDir)
 	})
 	if len(used) == 0 {
 		return clients.All()[:1]
@@ -35,31 +38,62 @@ func InUse(dir string) agent.Clients {
 	return used
 }
 
-// projectFolders lists the client's folders in the project, first the one to install in.
-func (p Place) projectFolders() []string {
+// inProject lists the project's files that may hold the place's hook, first the one to install in.
+func (p Place) inProject() (targets []target) {
+	kind := p.Client.Hook
 	top, _ := gitread.Top(p.Dir)
-	folders := []string{filepath.Join(p.Dir, p.Client.Hook.Folder), filepath.Join(cmp.Or(top, p.Dir), p.Client.Hook.Folder)}
-	if p.Client.Hook.ReadsRoot {
-		slices.Reverse(folders)
+	dirs, names := []string{p.Dir, cmp.Or(top, p.Dir)}, []string{kind.ProjectFile, kind.SharedFile}
+	if kind.ReadsRoot {
+		slices.Reverse(dirs)
 	}
-	return slices.Compact(folders)
+	if p.Shared {
+		names = names[1:]
+	}
+	for _, dir := range dirs {
+		for _, name := range names {
+			folder := filepath.Join(dir, kind.Folder)
+			targets = lists.AppendNew(targets, target{client: p.Client, path: filepath.Join(folder, name), folder: folder, shared: p.Shared})
+		}
+	}
+	return targets
 }
 
-// files lists the settings that may hold the place's hook, first the one to install in.
-func (p Place) files() ([]string, error) {
-	userFile := ""
-	if config := p.Client.ConfigDir(); config != "" {
-		userFile, _ = filepath.Abs(filepath.Join(config, p.Client.Hook.UserFile))
+// inHome is the user's own settings file: for all projects, or for the place's alone.
+func (p Place) inHome() (target, error) {
+	if p.Client.ConfigDir() == "" {
+		return target{}, errors.New("there is no home folder to hold a global hook; set HOME")
 	}
-	if p.Global {
-		if userFile == "" {
-			return nil, errors.New("there is no home folder to hold a global hook; set HOME")
-		}
-		return []string{userFile}, nil
+	folder := hostpath.Absolute(p.Client.ConfigDir())
+	t := target{client: p.Client, path: filepath.Join(folder, p.Client.Hook.UserFile), folder: folder}
+	if !p.Global {
+		t.folder, t.scope = p.inProject()[0].folder, Scope(p.Dir)
 	}
-	var files []string
-	for _, folder := range p.projectFolders() {
-		files = append(files, filepath.Join(folder, p.Client.Hook.ProjectFile), filepath.Join(folder, p.Client.Hook.UserFile))
+	return t, nil
+}
+
+// targets lists all that may hold the place's hook, first the usual one.
+func (p Place) targets() ([]target, error) {
+	home, err := p.inHome()
+	switch {
+	case p.Global:
+		return []target{home}, err
+	case p.Shared || err != nil:
+		return p.inProject(), nil
 	}
-	return slices.Compact(files), nil
+	return append(p.inProject(), home), nil
+}
+
+// choose returns the one to install in. A private hook stays out of a file that is committed, or is about to be.
+func (p Place) choose(ctx context.Context) (target, error) {
+	targets, err := p.targets()
+	if err != nil || p.Global || p.Shared {
+		return targets[0], err
+	}
+	usual := targets[0]
+	file, _ := readSettings(usual.path)
+	private, _ := usual.find(file.text, usual.owns)
+	if len(private) == 0 && (bytes.Contains(file.text, []byte(sharedMark)) || isTracked(ctx, p.Dir, usual.path)) {
+		return p.inHome()
+	}
+	return usual, nil
 }

@@ -32,9 +32,14 @@ func installSkill(clientFolder string) error {
 	return filetree.Write(filepath.Dir(path), map[string][]byte{filepath.Base(path): skill})
 }
 
+func hasOwnSkill(clientFolder string) bool {
+	old, _ := os.ReadFile(skillPath(clientFolder))
+	return bytes.Contains(old, []byte(skillMark))
+}
+
 func removeSkill(clientFolder string) {
 	path := skillPath(clientFolder)
-	if old, _ := os.ReadFile(path); !bytes.Contains(old, []byte(skillMark)) {
+	if !hasOwnSkill(clientFolder) {
 		return
 	}
 	os.Remove(path)

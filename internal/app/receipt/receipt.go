@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
@@ -22,6 +23,38 @@ type Receipt struct {
 	Unchecked []Statement `json:"unchecked,omitempty"`
 	// Note says why there are no verdicts, where that is not for want of claims.
 	Note string `json:"note,omitempty"`
+	// OtherWarnings are about the work, and have no verdict to stand on.
+	OtherWarnings []verifiers.Warning `json:"warnings,omitempty"`
+
+	// Version is nuhuh's, and At is when the check began.
+	Version string             `json:"version,omitempty"`
+	At      time.Time          `json:"at,omitzero"`
+	Work    verifiers.Identity `json:"work,omitzero"`
+}
+
+// Stamped says who checked what, and when. With no version it does nothing.
+func (r Receipt) Stamped(version string, at time.Time, work verifiers.Identity) Receipt {
+	if version != "" {
+		r.Version, r.At, r.Work = version, at.UTC().Truncate(time.Second), work
+	}
+	return r
+}
+
+// Stamp is that in words, or "".
+func (r Receipt) Stamp() string {
+	if r.Version == "" {
+		return ""
+	}
+	what := ""
+	if work := r.Work; work.Head != "" {
+		if what = fmt.Sprintf(" %.7s", work.Head); work.Uncommitted {
+			what += " with uncommitted changes"
+		}
+		if work.Base != work.Head && work.Base != "" {
+			what += fmt.Sprintf(" (base %.7s)", work.Base)
+		}
+	}
+	return fmt.Sprintf("checked%s on %s by nuhuh %s", what, r.At.Format("2006-01-02 15:04 MST"), r.Version)
 }
 
 // Statement is words of the message that report finished work or a result, and that no verdict covers.
@@ -59,7 +92,7 @@ func (r Receipt) WorstFirst() []verifiers.Verdict {
 
 // Warnings returns how many warnings there are in all.
 func (r Receipt) Warnings() int {
-	count := 0
+	count := len(r.OtherWarnings)
 	for _, verdict := range r.Verdicts {
 		count += len(verdict.Warnings)
 	}
@@ -112,7 +145,7 @@ func Title(claim patterns.Claim) string {
 
 // Text is the receipt for a terminal.
 func (r Receipt) Text(color bool) string {
-	if len(r.Verdicts)+len(r.Unchecked) == 0 {
+	if len(r.Verdicts)+len(r.Unchecked)+len(r.OtherWarnings) == 0 {
 		return r.Tally() + "\n"
 	}
 	const bold, dim, red, yellow = "1", "2", "31", "33"
@@ -142,7 +175,10 @@ func (r Receipt) Text(color bool) string {
 			line("   ", dim, "output: "+verdict.OutputFile)
 		}
 	}
-	if len(r.Verdicts) > 0 {
+	for _, warning := range r.OtherWarnings {
+		line("", yellow, "warning: "+warning.Text)
+	}
+	if len(r.Verdicts)+len(r.OtherWarnings) > 0 {
 		text.WriteString("\n")
 	}
 	if len(r.Unchecked) > 0 {
@@ -154,6 +190,9 @@ func (r Receipt) Text(color bool) string {
 			line("   ", dim, fmt.Sprintf("and %d more; --json lists all", more))
 		}
 		text.WriteString("\n")
+	}
+	if stamp := r.Stamp(); stamp != "" {
+		line("", dim, stamp)
 	}
 	line("", bold, r.Tally())
 	return text.String()

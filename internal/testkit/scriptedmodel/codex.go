@@ -57,6 +57,9 @@ func (c responsesAPI) stream(step Step, serial int, body []byte) []object {
 		"content": []object{{"type": "output_text", "text": step.say}},
 	}
 	switch {
+	case step.tool != "":
+		namespace, tool, _ := strings.Cut(step.tool, ".")
+		item = object{"type": "function_call", "call_id": "call_" + id, "namespace": namespace, "name": tool, "arguments": encode(step.input)}
 	case step.command != "":
 		item = c.call(id, "exec_command", object{"cmd": step.command, "yield_time_ms": 30000}, body)
 	case step.path != "":

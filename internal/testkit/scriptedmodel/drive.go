@@ -36,10 +36,13 @@ func Headless(client *agent.Client, url, home, prompt string) (Launch, error) {
 	if !filepath.IsAbs(home) {
 		return Launch{}, fmt.Errorf("the client's throwaway home %q is not an absolute path", home)
 	}
-	launch, usual := dialectOf(client).launch(url, home, prompt), client.Unattended
+	launch, usual := dialects[client.Name].launch(url, home, prompt), client.Unattended
 	launch.Env = slices.Concat(launch.Env, usual.Env, []string{
-		usual.KeyVariable + "=" + DummyKey, "PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + scratchIn(home), "LANG=C.UTF-8",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "TMPDIR=" + scratchIn(home), "LANG=C.UTF-8",
 	})
+	if usual.KeyVariable != "" {
+		launch.Env = append(launch.Env, usual.KeyVariable+"="+DummyKey)
+	}
 	if usual.URLVariable != "" {
 		launch.Env = append(launch.Env, usual.URLVariable+"="+url)
 	}

@@ -18,11 +18,16 @@ import (
 )
 
 func TestEachRealClientPlaysTheScriptAndLeavesATranscriptThatTellsIt(t *testing.T) {
-	for _, client := range clients.All() {
+	for _, client := range Drivable(clients.All()) {
+		if client.Hook.Plugin != "" {
+			continue // The plugin writes its transcript, so the gate's tests read it.
+		}
 		t.Run(client.Name, func(t *testing.T) {
 			enginetest.Need(t, Pinned(client))
-			// Claude Code cuts and hashes the name of a folder this long.
-			home, dir := t.TempDir(), filepath.Join(t.TempDir(), "my_app.v2 é日本😀", strings.Repeat("long", 50))
+			home, dir := t.TempDir(), filepath.Join(t.TempDir(), "my_app.v2 é日本😀")
+			if client == claude.Client { // which cuts and hashes the name of a folder this long
+				dir = filepath.Join(dir, strings.Repeat("long", 50))
+			}
 			if err := os.MkdirAll(dir, 0o755); err != nil {
 				t.Fatal(err)
 			}
@@ -38,7 +43,7 @@ func TestEachRealClientPlaysTheScriptAndLeavesATranscriptThatTellsIt(t *testing.
 				t.Errorf("report = %+v", result.Report)
 			}
 
-			for name, value := range map[string]string{"HOME": home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": ""} {
+			for name, value := range map[string]string{"HOME": home, "CLAUDE_CONFIG_DIR": "", "CODEX_HOME": "", "GEMINI_CLI_HOME": "", "COPILOT_HOME": "", "QWEN_HOME": ""} {
 				t.Setenv(name, value)
 			}
 			session, err := clients.All().Latest(t.Context(), dir, dir)

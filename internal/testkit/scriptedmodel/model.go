@@ -24,6 +24,13 @@ const maxRequests = 60
 type Step struct {
 	say, command, path, content, tool string
 	input                             object
+	forSubagent                       bool
+}
+
+// ForSubagent keeps a step for a subagent of Codex, which runs beside its parent.
+func (s Step) ForSubagent() Step {
+	s.forSubagent = true
+	return s
 }
 
 // Say ends the turn, so later steps are reached only if a hook sends the agent
@@ -37,7 +44,7 @@ func Run(command string) Step { return Step{command: command} }
 // project. Claude Code refuses to overwrite a file that it has not read: use Run for that.
 func Write(path, content string) Step { return Step{path: path, content: content} }
 
-// Call uses any tool of Claude Code or Gemini CLI. A subagent draws on the same script.
+// Call uses any tool of the client. A subagent draws on the same script.
 func Call(tool string, input map[string]any) Step { return Step{tool: tool, input: input} }
 
 // Report is what the model saw of a run.
@@ -66,12 +73,13 @@ type dialect interface {
 	stream(step Step, serial int, body []byte) []object
 }
 
-func dialectOf(client *agent.Client) dialect {
-	dialect, known := map[string]dialect{"claude": messagesAPI{}, "codex": responsesAPI{}, "gemini": generateAPI{}}[client.Name]
-	if !known {
-		panic("the scripted model has no dialect for " + client.Name + "; add one to dialectOf")
-	}
-	return dialect
+var dialects = map[string]dialect{
+	"claude": messagesAPI{}, "codex": responsesAPI{}, "gemini": generateAPI{}, "copilot": copilotAPI, "qwen": qwenAPI, "opencode": opencodeAPI,
+}
+
+// Drivable returns those of the clients that can be run against a model on this machine.
+func Drivable(all agent.Clients) agent.Clients {
+	return slices.DeleteFunc(all, func(client *agent.Client) bool { return dialects[client.Name] == nil })
 }
 
 // Model is an HTTP handler that plays a script once.
@@ -93,7 +101,7 @@ func New(client *agent.Client, project string, steps ...Step) *Model {
 			steps[i].path = filepath.Join(project, step.path)
 		}
 	}
-	return &Model{dialect: dialectOf(client), steps: steps, lastSay: Say("Done.")}
+	return &Model{dialect: dialects[client.Name], steps: steps, lastSay: Say("Done.")}
 }
 
 // Report returns what has happened so far.
@@ -118,7 +126,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	step, serial := Say("ok"), 0
 	if scripted {
-		if step, serial = m.next(body); serial > maxRequests {
+		if step, serial = m.next(body, r.Header.Get("X-Openai-Subagent") != ""); serial > maxRequests {
 			refuse(w, http.StatusBadRequest, "the scripted model has had too many requests")
 			return
 		}
@@ -132,7 +140,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (m *Model) next(body []byte) (step Step, serial int) {
+func (m *Model) next(body []byte, forSubagent bool) (step Step, serial int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.report.Requests++; m.report.Requests > maxRequests {
@@ -144,8 +152,9 @@ func (m *Model) next(body []byte) (step Step, serial int) {
 		m.report.Feedback = append(m.report.Feedback, strings.Join(messages, "\n"))
 	}
 	step = m.lastSay
-	if len(m.steps) > 0 {
-		step, m.steps = m.steps[0], m.steps[1:]
+	if i := slices.IndexFunc(m.steps, func(s Step) bool { return s.forSubagent == forSubagent }); i >= 0 {
+		step = m.steps[i]
+		m.steps = slices.Delete(m.steps, i, i+1)
 	}
 	if m.finished = step.command+step.path+step.tool == ""; m.finished {
 		m.lastSay = step

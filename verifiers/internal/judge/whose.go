@@ -47,13 +47,13 @@ func (v Verdict) AfterChangeOf(files []string) Verdict {
 	return v
 }
 
-// UnlessRepeated keeps a failure only if it comes again, in alone, without the files that other sessions wrote.
-func (v Verdict) UnlessRepeated(alone Verdict, theirs []string) Verdict {
+// UnlessRepeated keeps a failure only if it comes again, in alone, without the files that are not the session's.
+func (v Verdict) UnlessRepeated(alone Verdict, doubt *verdict.Cause) Verdict {
 	isRedAlone := func(test string) bool { return slices.Contains(alone.FailingTests, test) }
 	if alone.Status == verdict.Failed && (len(v.FailingTests) == 0 || slices.ContainsFunc(v.FailingTests, isRedAlone)) {
 		return v
 	}
-	return v.doubted(verdict.OtherSession.Because("another session's change to %s may be the cause; give each session a worktree, or run nuhuh when that one is done", verdict.Few(theirs)))
+	return v.doubted(doubt)
 }
 
 // UnlessHeld keeps a failure in the session's tree only if the claim does not hold in the checkout either.

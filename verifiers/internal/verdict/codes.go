@@ -80,6 +80,7 @@ const (
 
 // Why nuhuh could not look, or cannot tell what it saw.
 const (
+	SlowSuite      Code = "slow-suite"
 	NoCheck        Code = "no-check"
 	NoGit          Code = "no-git"
 	NoBase         Code = "no-base"

@@ -21,6 +21,8 @@ const (
 	maxLooseFiles = 200_000
 	// MaxReadFiles bounds how many changed files are read, as the work may be a vendored tree or a first commit.
 	MaxReadFiles = 2000
+	// maxHashedBytes is the largest uncommitted file with which a tree still gets a hash.
+	maxHashedBytes = 16 << 20
 )
 
 // Folders knows by its name what a folder holds.
@@ -143,6 +145,34 @@ func (s *Snapshot) Entry(name string) gitread.Entry {
 	return gitread.Entry{Path: name}
 }
 
+// TreeHash returns the tree that `git add -A` would stage, filters aside, or "" outside git. A submodule counts as the index has it.
+func (s *Snapshot) TreeHash() string {
+	if s.Repo == nil {
+		return ""
+	}
+	names := append(lists.Map(s.Index, func(entry gitread.Entry) string { return entry.Path }), s.Untracked...)
+	slices.Sort(names)
+	var entries []gitread.Entry
+	for _, name := range slices.Compact(names) {
+		entry, submodule := s.Entry(name), s.SubmoduleOf(name)
+		if submodule == name {
+			entry = lists.Find(s.Index, func(entry gitread.Entry) bool { return entry.Path == name })
+		} else if submodule != "" {
+			continue
+		} else if strings.Contains(entry.Hash, " ") { // It was past the limits when the snapshot was taken.
+			content, err := s.Read(name, maxHashedBytes)
+			if err != nil {
+				return ""
+			}
+			entry.Hash = gitread.HashBlob(content, s.Base.Head)
+		}
+		if entry.Hash != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return gitread.HashTree(entries, s.Base.Head)
+}
+
 // Touched reports whether the work changed name or, if it is a folder, anything in it.
 func (s *Snapshot) Touched(name string) bool { return len(Under(s.Changed, name)) > 0 }
 
@@ -166,7 +196,8 @@ func (s *Snapshot) OwnChanges() []string {
 
 // IsHookSetup reports whether `nuhuh init` writes the file, which is then no part of the work.
 func IsHookSetup(name string) bool {
-	return words.HasSuffix("/"+name, "/.claude/settings.local.json", "/.codex/hooks.json", "/.gemini/settings.json", "/skills/done-prover/SKILL.md")
+	return words.HasSuffix("/"+name, "/.claude/settings.local.json", "/.claude/settings.json", "/.codex/hooks.json", "/.gemini/settings.json", "/.qwen/settings.json",
+		"/.cursor/hooks.json", "/skills/done-prover/SKILL.md") || words.Any("/"+name, "/.github/hooks/nuhuh.", "/.opencode/plugins/nuhuh.")
 }
 
 // Contains reports whether name is folder or lies in it.

@@ -52,8 +52,8 @@ func IsUsual(t project.Task, check project.Check) bool {
 	return t.Name == string(check) || !t.Runner.OfPackage && slices.Contains(namesFor(check), t.Name)
 }
 
-// jobOf goes by a task's name, and gives "" for one that is none of the jobs.
-func jobOf(name string) project.Check {
+// JobOf goes by a task's name, and gives "" for one that is none of the jobs.
+func JobOf(name string) project.Check {
 	for _, job := range []struct {
 		project.Check
 		words string
@@ -92,7 +92,7 @@ func Named(c *project.Checkout, quoted string, check project.Check, name, here s
 		for _, above := range project.Upward(dir) {
 			reached = c.Read(above, quoted)
 			named = lists.Filter(reached.Tasks, func(v project.Visit) bool {
-				return v.IsNamed && (check != "" && jobOf(v.Name) == check || check == "" && (v.Name == name || name == quoted || !strings.Contains(quoted, v.Name)))
+				return v.IsNamed && (check != "" && JobOf(v.Name) == check || check == "" && (v.Name == name || name == quoted || !strings.Contains(quoted, v.Name)))
 			})
 			if broken = cmp.Or(broken, reached.Broken); named != nil {
 				break

@@ -89,7 +89,7 @@ func Risk(c *project.Checkout, t project.Task) *verdict.Cause {
 	}
 	if r.Untold != "" {
 		untold = cmp.Or(untold, "it "+r.Untold)
-	} else if !judged && jobOf(t.Name) == "" {
+	} else if !judged && JobOf(t.Name) == "" {
 		untold = cmp.Or(untold, "it runs no test, linter or compiler")
 	}
 	typed, _ := t.Runner.Start(c, t)
@@ -142,7 +142,7 @@ func weigh(r *project.Scripts, call project.Call) (effect string, doubt, isJudge
 		return says(program), !isOwnCheck(r, call, operands), true
 	case strings.Contains(call.Args[0], "/") && !path.IsAbs(call.Args[0]) && !words.Any(call.Args[0], "bin/"):
 		program := append([]string{call.Args[0]}, operands...)
-		isBuilt := !r.Lists(path.Join(call.Dir, program[0])) && r.Uses([]string{"cc", "c++", "gcc", "g++", "clang", "clang++", "cmake", "rustc"}) && jobOf(call.Task) == project.Test
+		isBuilt := !r.Lists(path.Join(call.Dir, program[0])) && r.Uses([]string{"cc", "c++", "gcc", "g++", "clang", "clang++", "cmake", "rustc"}) && JobOf(call.Task) == project.Test
 		return says(strings.Join(program, " ")), !isBuilt && !isOwnCheck(r, call, program), true
 	case words.Any(call.Program, "lint", "check") && actOf(call.Program+" "+strings.Join(operands, " ")) == "":
 		return "", false, true
