@@ -1,4 +1,4 @@
-# Checks each merge request's description against its code. docs/ci.md says how to include it.
+# Checks each merge request's description against its code. docs/guides/pull-requests.md says how to include it.
 #
 # NUHUH_SOURCE is the address of a git repository with nuhuh's source, and NUHUH_REF a tag or a full commit hash in it.
 nuhuh:

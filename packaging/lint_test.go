@@ -32,7 +32,7 @@ func TestTheWorkflowsTheActionAndTheManualsExamplePassActionlint(t *testing.T) {
 		"jobs": table{"steps": table{"runs-on": "ubuntu-latest", "steps": metadata.Runs.Steps}},
 	})
 	must(t, err)
-	example := regexp.MustCompile("(?s)```yaml\n(on:.*?)```").FindStringSubmatch(read(t, "../docs/ci.md"))[1]
+	example := regexp.MustCompile("(?s)```yaml\n(on:.*?)```").FindStringSubmatch(read(t, "../docs/guides/pull-requests.md"))[1]
 
 	project := t.TempDir()
 	must(t, os.CopyFS(filepath.Join(project, ".github"), os.DirFS("../.github")))

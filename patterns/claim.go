@@ -4,7 +4,7 @@
 // passage is cut into sentences of tokens, and a lexicon gives each token its
 // classes. Rules then say, for each path, check, URL or key, what its neighbours
 // state about it; the statement is a claim if no negation or hedge reaches its verb.
-// Words and rules come from one file for each language, described in docs/languages.md.
+// Words and rules come from one file for each language, described in languages/README.md.
 package patterns
 
 // Type says what a claim is about, and so which verifier checks it.

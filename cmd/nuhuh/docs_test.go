@@ -23,8 +23,9 @@ const sourceRoot = "../.."
 func readManual(t *testing.T) map[string]string {
 	t.Helper()
 	names, _ := fs.Glob(os.DirFS(sourceRoot), "docs/*.md")
+	guides, _ := fs.Glob(os.DirFS(sourceRoot), "docs/guides/*.md")
 	pages := map[string]string{}
-	for _, name := range append(names, "README.md", "bench/README.md") {
+	for _, name := range slices.Concat(names, guides, []string{"README.md", "bench/README.md", "patterns/languages/README.md"}) {
 		content, err := os.ReadFile(path.Join(sourceRoot, name))
 		if err != nil {
 			t.Fatal(err)
