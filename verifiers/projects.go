@@ -2,6 +2,7 @@ package verifiers
 
 import (
 	"context"
+	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
@@ -18,6 +19,8 @@ type Project struct {
 	// Setup holds the image, the layers and the tests' services, if Options.Sandbox was set. ServicesFrom is the file that declares those.
 	Setup        sandbox.Job
 	ServicesFrom string
+	// ServicesProblem names a compose file that cannot be read.
+	ServicesProblem string
 	// SetupLines run before the checks, in a sandbox with no network.
 	SetupLines []string
 	// Path lists the folders that a step in Setup puts ahead of PATH.
@@ -72,6 +75,12 @@ func Projects(ctx context.Context, work *Work, options Options) ([]Project, erro
 				project.Problem = redactor.Line(err.Error(), maxEvidenceLength)
 			}
 			project.Setup = sandbox.Job{Image: environment.Image, Layers: environment.Layers, Env: environment.Env, Services: recipe.Services().List, Limits: options.Sandbox.Limits}
+			if i := slices.IndexFunc(recipe.Steps, func(step run.Step) bool { return step.Check == toolchain.Test }); i >= 0 {
+				from := plan.declarations()
+				if err := plan.declaredIn(from.base, from.baseJobs, each, recipe.Steps[i]).broken; err != nil {
+					project.ServicesProblem = redactor.Line(err.Error()+", so no service is taken from it", maxEvidenceLength)
+				}
+			}
 			project.Path, project.ServicesFrom = environment.Path, recipe.Services().Source
 			for _, step := range environment.Prepare {
 				project.SetupLines = append(project.SetupLines, redactor.Line(step.Line, maxQuoteLength))

@@ -42,3 +42,23 @@ func TestAnIgnoredFolderThatNothingHasBuiltExcusesOnlyWhatWasRedBefore(t *testin
 		"green at the base":     with("put .gitignore web/built/; put check.sh true", complain, Failed, "green at the base"),
 	})
 }
+
+func TestASuiteThatCIBuildsForIsNotBlamedWithoutItsBuild(t *testing.T) {
+	enginetest.Need(t, "node", "npm")
+	with := func(steps, setup string, want Status, says string) scene {
+		return scene{
+			before: `put .gitignore out; put package.json '{"scripts": {"build:lib": "mkdir out", "test": "node --test"}}'
+				put a.test.js "require('node:test')('is built', () => require('node:assert')(require('node:fs').existsSync('o' + 'ut')))"
+				put .github/workflows/ci.yml 'on: push
+jobs: {a: {steps: [` + steps + `]}}'`,
+			work: "put a.js 1", claim: about(patterns.TestsPass, ""), want: want, says: says,
+			options: Options{Sandbox: inDocker(t, Sandbox{}), Commands: map[string]string{"setup": setup}},
+		}
+	}
+	const build, test = `{run: "npm run build:lib"}, `, "{run: npm test}, "
+	play(t, map[string]scene{
+		"built first":   with(build+test, "", Unverifiable, "CI runs `npm run build:lib` before"),
+		"with the cure": with(build+test, "npm run build:lib", Verified, "1 passed"),
+		"built after":   with(test+build, "", Failed, "red before the work too"),
+	})
+}

@@ -61,7 +61,9 @@ func (e Entry) tally() string {
 			parts = append(parts, fmt.Sprint(counts[status], " ", status))
 		}
 	}
-	if len(parts) == 0 {
+	if e.PassedOver {
+		parts = []string{"passed over"}
+	} else if len(parts) == 0 {
 		parts = []string{"nothing checked"}
 	}
 	if e.Bounces > 0 {

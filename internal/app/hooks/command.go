@@ -34,7 +34,7 @@ const (
 	privateFallback = "nuhuh could not run, so nothing was checked. Run nuhuh doctor."
 	sharedMark      = "This project has its agents checked by nuhuh"
 	sharedFallback  = sharedMark + ", which is not on your PATH or could not run, so nothing was checked. " +
-		"To install it, clone https://github.com/nuhuh-dev/nuhuh and run go install ./cmd/nuhuh there."
+		"To install it, ask your team for its package or its source, and in the source run go install ./cmd/nuhuh."
 )
 
 // Mode is how the installed gate checks.

@@ -12,6 +12,9 @@ import (
 
 // addServices says which servers the project's tests get in the sandbox, and where they reach them.
 func (r *Report) addServices(ctx context.Context, engine *sandbox.Engine, project verifiers.Project) {
+	if project.ServicesProblem != "" {
+		r.add(topicOf(project), false, "%s", project.ServicesProblem)
+	}
 	for _, service := range project.Setup.Services {
 		var addresses []string
 		for _, port := range service.Ports {

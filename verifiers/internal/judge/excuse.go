@@ -29,6 +29,8 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 	// The work may be the first to need what a set-up step makes.
 	case t.Unprepared != nil && (before != wasGreen || j.Network || own.Ungenerated != "" || line != ""):
 		return t.Unprepared
+	case standsAtBase && t.BuiltBy != "" && j.Setup == "":
+		return verdict.NeedsSetup.Because("CI runs `%s` before these tests, and the sandbox does not; set commands.setup in .nuhuh.toml to that, or use --no-sandbox", t.BuiltBy)
 	case standsAtBase && own.Ungenerated != "":
 		return verdict.NeedsSetup.Because("it needs %s, which git ignores and nothing has generated; run the project's generator, and for the sandbox set commands.setup in .nuhuh.toml", verdict.Output(own.Ungenerated))
 	case standsAtBase && line != "" && (control.ToolError || control.Problem != nil):

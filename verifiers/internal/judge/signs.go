@@ -28,6 +28,8 @@ var (
 	busSign = pattern(`^\s*signal: (?:'SIGBUS'|bus error)|\(signal: 7, SIGBUS|\[signal SIGBUS|Fatal Python error: Bus error|^Bus error|killed by signal: Bus error`)
 	// A folder that lies in a layer cannot be renamed.
 	layerSign = pattern(`EXDEV: cross-device link|[Ii]nvalid cross-device link`)
+	// These are Testcontainers' words in each language, and those of Docker's own library for Python.
+	engineSign = pattern(`Could not find a (?:working container runtime strategy|valid Docker environment)|rootless Docker not found|Error while fetching server API version|SocketNotFoundError\("[^"]*docker\.sock`)
 	// expectation is what a test hoped for, or compares with: words of the project's, and no report of the system's.
 	expectation = pattern(`\b(?:want|[Ee]xpected)\b.*?(?:\b(?:got|but|received)\b|$)|\bassert +(?:'[^'\n]*'|"[^"\n]*")(?: == .*)?| (?:==|!=) ['"].*`)
 
@@ -58,6 +60,10 @@ func (e Evidence) metLimit(o run.Outcome, test testoutput.Test) *verdict.Cause {
 		return verdict.DiskFull.Because("it seems to have filled /dev/shm, which holds 1 GiB in the sandbox; use --no-sandbox")
 	case e.Sandboxed && layerSign().MatchString(report):
 		return verdict.Machine.Because("it renames or links what the sandbox keeps in a layer, which only a copy can move; use --no-sandbox")
+	case e.Sandboxed && engineSign().MatchString(report):
+		return verdict.MissingTool.Because("it starts containers of its own, which the sandbox does not allow; use --no-sandbox")
+	case engineSign().MatchString(report):
+		return verdict.MissingTool.Because("it starts containers, and found no engine; start Docker and run nuhuh again")
 	case spaceSign().MatchString(report):
 		return verdict.DiskFull.Because("it filled a disk or /dev/shm; free space and run nuhuh again")
 	}

@@ -32,6 +32,9 @@ func TestKillsAndCapsProveNothing(t *testing.T) {
 		"shared memory":                   {given: all(red(saying("a", "OSError: [Errno 28] No space left on device"))), with: with(sandboxed), want: doubted(verdict.DiskFull), says: "/dev/shm"},
 		"mapped shared memory":            {given: all(red().printing("Fatal Python error: Bus error\n")), with: with(sandboxed), want: doubted(verdict.DiskFull)},
 		"no space on the host":            {given: all(red(saying("a", "ENOSPC: no space left on device, write"))), want: doubted(verdict.DiskFull)},
+		"Testcontainers":                  {given: all(red(saying("a", "Error: Could not find a working container runtime strategy"))), with: with(sandboxed), want: doubted(verdict.MissingTool), says: "--no-sandbox"},
+		"Testcontainers on the host":      {given: all(red(saying("a", "IllegalStateException: Could not find a valid Docker environment."))), want: doubted(verdict.MissingTool), says: "start Docker"},
+		"a folder of a layer":             {given: all(red(saying("a", "Error: EXDEV: cross-device link not permitted, rename 'a' -> 'b'"))), with: with(sandboxed), want: doubted(verdict.Machine)},
 		"an assertion about space":        {given: all(red(saying("a", `got "ok", want "no space left on device"`))), want: fails(verdict.CheckRed)},
 	}
 	for _, line := range []string{

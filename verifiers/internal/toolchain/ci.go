@@ -37,6 +37,8 @@ type ci struct {
 	offered []option
 	// secrets are those of each step that does the check, or gives its name to a program that nuhuh does not follow.
 	secrets []string
+	// build is the last one before the model, in its job.
+	build string
 }
 
 // checksAmong returns the calls that do check for the project at site, or that start the same script as command.
@@ -72,6 +74,19 @@ func ciFor(site project.Site, check Check, tool string, command Command) ci {
 	}
 	if slices.SortStableFunc(models, func(a, b ciCheck) int { return cmp.Compare(rank(b), rank(a)) }); len(models) > 0 {
 		found.model = models[0]
+	}
+	for _, c := range site.CICommands() {
+		if c.Job != found.model.Job {
+			continue
+		} else if c.Runs == found.model.Runs {
+			break
+		}
+		// A compiler's own build leaves nothing that its tests could miss.
+		if line := project.ShellLine(c.Args...); len(c.Runs.Tasks) > 0 && slices.Equal(ReadTyped(line).Checks, []Check{Build}) {
+			if found.build = line; c.Dir != "." {
+				found.build = project.ShellLine("cd", c.Dir) + " && " + line
+			}
+		}
 	}
 	for _, c := range models {
 		found.offered = append(found.offered, found.usable(c)...)
@@ -117,7 +132,7 @@ func (c ci) apply(command Command, r Request, isQuoted bool) Command {
 	command = withOptions(command, with(taken, loosens))
 	var env []string
 	if r.Sandboxed {
-		env, command.Secrets = c.variables(r), c.secrets
+		env, command.Secrets, command.BuiltBy = c.variables(r), c.secrets, c.build
 	}
 	if extra := with(taken, widens); !r.Plainly && len(extra)+len(env) > 0 {
 		command = changed(withOptions(command, extra), func(c *Command) { c.Step.Env = under(c.Step.Env, env) })

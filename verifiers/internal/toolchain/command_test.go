@@ -32,6 +32,9 @@ func TestCommandIsTheProjectsOwn(t *testing.T) {
 	}{
 		{"npm", nodePackage("", testScript), Test, "npm test", "jest"},
 		{"pnpm by lockfile", joined(nodePackage("", testScript), files{"pnpm-lock.yaml": ""}), Test, "pnpm test", "jest"},
+		{"of two lockfiles, the one that CI installs", joined(nodePackage("", testScript), files{
+			"bun.lock": "", "package-lock.json": "", ".github/workflows/ci.yml": "on: push\njobs:\n  a:\n    steps:\n      - run: npm ci\n",
+		}), Test, "npm test", "jest"},
 		{"packageManager over the lockfile", files{"package.json": `{"packageManager": "bun@1.3.0", "scripts": {"test": "bun test"}}`, "yarn.lock": ""}, Test, "bun run test", "bun"},
 		{"a manifest with a byte-order mark", files{"package.json": "\ufeff{\"scripts\": {\"lint\": \"eslint .\"}}\r\n"}, Lint, "npm run lint", "eslint"},
 		{"nested scripts and hooks", nodePackage("", `"prelint": "tsc", "lint": "run-s lint:* && npm run css", "lint:js": "cross-env A=1 eslint .", "css": "npx stylelint . && npm run lint"`), Lint, "npm run lint", "tsc eslint stylelint"},

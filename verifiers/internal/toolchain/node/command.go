@@ -163,7 +163,7 @@ func (p nodeProject) unscripted(ctx context.Context, check project.Check, sandbo
 	if check == project.Test && p.manager().name == "bun" && slices.ContainsFunc(p.Under(p.Dir()), isTest) {
 		return p.Direct("bun test", "bun", "--no-install", "test"), nil
 	}
-	return project.Command{}, verdict.NoCommand.Because("%s has no %s script", p.File("package.json"), check)
+	return project.Command{}, verdict.NoCommand.Because("%s has no %s script; add one, or set commands.%[2]s in .nuhuh.toml", p.File("package.json"), check)
 }
 
 // withLocalPrograms runs a shell line as a package manager would run a script.

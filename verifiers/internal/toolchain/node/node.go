@@ -133,10 +133,14 @@ func (m packageManager) isBerry() bool { return m.name == "yarn" && m.version.At
 func (p nodeProject) manager() (m packageManager) {
 	manifest := packageJSON(p.Checkout, p.root)
 	declared, release, _ := strings.Cut(manifest.Text("packageManager"), "@")
+	// A second lockfile is usually left over from a trial, and out of date.
+	isLocked := func(m packageManager) bool { return p.First(p.root, m.lockfiles...) != "" }
+	locked := lists.Filter(managers, isLocked)
 	for _, sign := range []func(packageManager) bool{
 		func(m packageManager) bool { return m.name == declared },
 		func(m packageManager) bool { return m.name == manifest.Text("devEngines.packageManager.name") },
-		func(m packageManager) bool { return p.First(p.root, m.lockfiles...) != "" },
+		func(m packageManager) bool { return len(locked) > 1 && isLocked(m) && p.installsInCI(m) },
+		isLocked,
 		func(m packageManager) bool { return slices.ContainsFunc(project.In(p.root, m.lockfiles...), p.OnDisk) },
 		func(m packageManager) bool { return m.name == "npm" || p.First(p.root, m.settings) != "" },
 	} {
@@ -149,6 +153,19 @@ func (p nodeProject) manager() (m packageManager) {
 		m.version = project.ParseVersion(release)
 	}
 	return m
+}
+
+func (p nodeProject) installsInCI(m packageManager) bool {
+	for _, job := range p.CI().Jobs {
+		for _, step := range job.Steps {
+			for _, command := range step.Commands() {
+				if args := append(slices.Clip(command.Args), "install"); command.Dir == p.root && args[0] == m.name && slices.Contains([]string{"ci", "install", "i", "--frozen-lockfile"}, args[1]) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // impliedVersion returns the version for a project that declares none, which must read its lockfile's format.

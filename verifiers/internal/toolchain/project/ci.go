@@ -76,6 +76,8 @@ type BesideCI struct {
 	FromCI string
 	// Secrets names the variables that CI gives it and the sandbox does not.
 	Secrets []string
+	// BuiltBy is a script or target with which CI builds before these tests, whose output the sandbox lacks.
+	BuiltBy string
 	Omits   []Omission
 	// MayBeOtherVersion is set where the sandbox's linter need not be the version that the agent ran.
 	MayBeOtherVersion bool
