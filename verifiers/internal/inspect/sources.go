@@ -20,17 +20,19 @@ type sources struct {
 
 // of returns the text of the file that holds a test, or "".
 func (s sources) of(test testoutput.Test) string {
+	name := test.Family()
+	name = strings.TrimSpace(name[strings.LastIndexAny(name, ":>")+1:])
 	if printed := path.Clean(test.File); test.File != "" {
 		isSame := func(name string) bool {
 			return name == printed || strings.HasSuffix(name, "/"+printed) || strings.HasSuffix(printed, "/"+name)
 		}
-		if text := s.text(lists.Find(s.tree.Files, isSame)); text != "" {
+		// Where tests stand beside the code, the runner names only the root of their crate.
+		if text := s.text(lists.Find(s.tree.Files, isSame)); text != "" && (!toolchain.HoldsInlineTests(printed) || name == "" || words.Has(text, name)) {
 			return text
 		}
 	}
 	// Some runners name a package or nothing, so look for the test by its name.
-	name := test.Family()
-	if name = strings.TrimSpace(name[strings.LastIndexAny(name, ":>")+1:]); name == "" {
+	if name == "" {
 		return ""
 	}
 	return s.text(lists.Find(s.files(toolchain.MayHoldTests), func(file string) bool { return words.Has(s.text(file), name) }))

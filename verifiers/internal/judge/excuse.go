@@ -27,7 +27,8 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 	case t.FailedSetup != "" && before == wasGreen:
 		return j.excuseInSandbox(t, control, test, before)
 	// The work may be the first to need what a set-up step makes.
-	case t.Unprepared != nil && (before != wasGreen || j.Network || own.Ungenerated != "" || line != ""):
+	// A file that is seen to be missing explains more than a service that was done without.
+	case t.Unprepared != nil && (t.Unprepared.Code != verdict.ServiceFailed || own.Ungenerated == "" || !standsAtBase) && (before != wasGreen || j.Network || own.Ungenerated != "" || line != ""):
 		return t.Unprepared
 	case standsAtBase && t.BuiltBy != "" && j.Setup == "":
 		return verdict.NeedsSetup.Because("CI runs `%s` before these tests, and the sandbox does not; set commands.setup in .nuhuh.toml to that, or use --no-sandbox", t.BuiltBy)

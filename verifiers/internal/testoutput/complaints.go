@@ -20,12 +20,18 @@ var serviceComplaint = sync.OnceValue(func() *regexp.Regexp {
 // ServiceComplaints returns the phrases in a failure that tell of a connection or a port.
 func ServiceComplaints(output string) []string { return serviceComplaint().FindAllString(output, 20) }
 
+var bareNameMissing = words.Pattern(`FileNotFoundError: \[Errno 2\] No such file or directory: '[\w+-]+'`)
+
 // ToolComplaint returns a line of a failure that blames a program, library or privilege in words that source does not spell, or "".
 func ToolComplaint(output, source string) string {
 	source = strings.ToLower(source)
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
 		if strings.Contains(lower, "spawn") && strings.Contains(lower, "enoent") || strings.HasSuffix(strings.TrimSpace(lower), ": not found") && strings.Contains(lower, "sh:") {
+			return line
+		}
+		// Rust and Python report a program that is not there as any missing file.
+		if strings.Contains(lower, "(os error 2)") && strings.Contains(source, "command::new(") || bareNameMissing().MatchString(line) && strings.Contains(output, "subprocess.py") {
 			return line
 		}
 		for _, phrase := range []string{

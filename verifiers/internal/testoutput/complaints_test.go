@@ -35,3 +35,21 @@ func TestAToolComplaintIsNotTheTestsOwnQuotation(t *testing.T) {
 		}
 	}
 }
+
+func TestAMissingFileIsAMissingProgramOnlyWhereOneIsStarted(t *testing.T) {
+	const rust, python = "Err value: Tool(\"No such file or directory (os error 2)\")", "E FileNotFoundError: [Errno 2] No such file or directory: "
+	for _, c := range []struct {
+		output, source string
+		want           bool
+	}{
+		{rust, `Command::new("rg").output()`, true},
+		{rust, `fs::read("prices.csv")`, false},
+		{python + "'rg'\nlib/subprocess.py:1950: FileNotFoundError", "", true},
+		{python + "'prices.csv'\nlib/subprocess.py:1950: FileNotFoundError", "", false},
+		{python + "'prices'", "", false},
+	} {
+		if got := ToolComplaint(c.output, c.source); (got != "") != c.want {
+			t.Errorf("%q in %q gave %q", c.output, c.source, got)
+		}
+	}
+}
