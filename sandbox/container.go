@@ -146,6 +146,10 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 	if t.started != nil {
 		container.Started = func(name string) { t.started(name, lifetime) }
 	}
+	// Docker takes a tenth of a second to stop and remove a container. Services would still be joined to it.
+	if e.options.SkipWait && e.info.Kind == "docker" && !plan.Layer && t.started == nil {
+		container.Stdout = untilFinished{run}
+	}
 	if plan.Layer {
 		container.Keep = func() bool { return run.Finished }
 		container.Loopback = t.loopback
@@ -169,6 +173,19 @@ func (e *Engine) execute(parent context.Context, s *stack, t task) ([]Result, er
 		return nil, context.Cause(ctx)
 	}
 	return nil, cutShort(run.Started, err, stderr.bytes())
+}
+
+// untilFinished ends a container's output with its plan.
+type untilFinished struct{ *supervisor.Run }
+
+var errFinished = errors.New("the container has done its work")
+
+func (u untilFinished) Write(p []byte) (int, error) {
+	n, err := u.Run.Write(p)
+	if err == nil && u.Finished {
+		err = errFinished
+	}
+	return n, err
 }
 
 // cutShort explains a container that did not get to the end of its plan.
@@ -211,6 +228,10 @@ func (e *Engine) runContainer(ctx context.Context, limits Limits, container back
 	container.MemoryBytes = cmp.Or(limits.MemoryBytes, e.info.MemoryBytes/4*3)
 	container.Processes = cmp.Or(limits.Processes, defaultProcesses)
 	err := e.backend.Run(ctx, container)
+	if errors.Is(err, errFinished) {
+		e.untidy.Store(true) // The next run looks whether it went.
+		return nil
+	}
 	cleanup, cancel := backend.Cleanup(ctx)
 	defer cancel()
 	if err = cmp.Or(err, e.backend.RemoveContainer(cleanup, container.Name)); err != nil {

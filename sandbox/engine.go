@@ -36,6 +36,8 @@ type Options struct {
 	// Builder, if set, is the command line of a program that calls Build. Layers are then
 	// built there, so that one which outlasts a job's deadline is still finished.
 	Builder []string
+	// SkipWait has Run return as soon as the last step has ended, where the engine then removes the container by itself.
+	SkipWait bool
 }
 
 // Engine is the Runner that works in throwaway containers.

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/backend"
 	"github.com/nuhuh-dev/nuhuh/sandbox/internal/ledger"
@@ -42,5 +43,21 @@ func TestASweepSparesARunThatHadNotYetLockedItsLease(t *testing.T) {
 	must(t, err)
 	if len(engine.removed) != 1 || engine.removed[0] != "left" {
 		t.Errorf("removed %v", engine.removed)
+	}
+}
+
+func TestAContainerThatIsNotWaitedForStillGoes(t *testing.T) {
+	isolate(t)
+	r := connect(t, Options{Engine: "docker", SkipWait: true})
+	results := r.run(t, Job{Steps: []Step{{Args: []string{"sh", "-c", "sleep 600 & echo all of it; exit 3"}}}})
+	if results[0].ExitCode != 3 || string(results[0].Tail) != "all of it\n" {
+		t.Errorf("got %+v", results[0])
+	}
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		if usage, err := r.engine.Usage(t.Context()); err == nil && usage.Containers == 0 {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("left behind: %+v, %v", usage, err)
+		}
 	}
 }

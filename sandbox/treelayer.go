@@ -10,6 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/filetree"
@@ -31,7 +33,13 @@ var (
 // treeLayer is a layer that holds a tree's files as they once were, so that a run sends only those that differ.
 type treeLayer struct {
 	Key   string
-	Files map[string]filetree.Stamp
+	Files []stampedFile
+}
+
+// Lists of these are sorted by name, so that two are compared in one pass.
+type stampedFile struct {
+	Name  string
+	Stamp filetree.Stamp
 }
 
 // layTree puts the files of a large tree on the stack, and returns the rest of the tree.
@@ -40,63 +48,78 @@ func (e *Engine) layTree(ctx context.Context, s *stack, tree Tree) Tree {
 	if len(tree.Lasting) < worthALayer {
 		return tree
 	}
-	now := lastingFiles(tree, s.kept)
+	var now []stampedFile
+	var reading sync.WaitGroup
+	reading.Go(func() { now = lastingFiles(tree, s.kept) })
 	record := filepath.Join(e.treesDir(), hash(s.top, tree.Root))
 	layer := e.loadTreeLayer(ctx, s, record)
-	if !layer.serves(now) {
+	reading.Wait()
+	laid, outdated := layer.against(now)
+	if !serves(now, laid, outdated) {
 		// Another run may be building one.
 		done, err := e.layers.Build(ctx, filepath.Base(record), nil)
 		if err != nil {
 			return tree
 		}
-		if layer = e.loadTreeLayer(ctx, s, record); !layer.serves(now) {
+		layer = e.loadTreeLayer(ctx, s, record)
+		if laid, outdated = layer.against(now); !serves(now, laid, outdated) {
 			layer = e.buildTreeLayer(ctx, s, tree.Root, now, record)
+			laid, outdated = layer.against(now)
 		}
 		done()
 	}
 	if layer.Key == "" {
 		return tree
 	}
-	isLaid := func(name string) bool {
-		then, has := layer.Files[name]
-		return has && then == now[name]
-	}
-	s.top, s.stale = layer.Key, stalePaths(slices.Collect(maps.Keys(layer.Files)), isLaid, s.kept)
-	tree.Files = slices.DeleteFunc(slices.Clone(tree.Files), isLaid)
+	s.top, s.stale = layer.Key, stalePaths(outdated, laid, slices.Sorted(slices.Values(s.kept)))
+	tree.Files = slices.DeleteFunc(slices.Clone(tree.Files), func(name string) bool {
+		_, isLaid := slices.BinarySearch(laid, name)
+		return isLaid
+	})
 	return tree
 }
 
 func (e *Engine) treesDir() string { return filepath.Join(string(e.layers), "trees") }
 
 // lastingFiles returns the files that a layer may hold. Removing one of them must uncover nothing, so none is in a kept path.
-func lastingFiles(tree Tree, kept []string) map[string]filetree.Stamp {
+func lastingFiles(tree Tree, kept []string) []stampedFile {
 	taken := map[string]bool{}
 	for _, name := range slices.Concat(kept, slices.Collect(maps.Keys(tree.Added))) {
 		taken[name] = true
 	}
 	settled := time.Now().Add(-settling).UnixNano()
-	files := make(map[string]filetree.Stamp, len(tree.Lasting))
-	for i, stamp := range filetree.Stamps(tree.Root, tree.Lasting) {
-		name := tree.Lasting[i]
-		for name != "." && !taken[name] {
-			name = path.Dir(name)
+	names := slices.Compact(slices.Sorted(slices.Values(tree.Lasting)))
+	files := make([]stampedFile, 0, len(names))
+	for i, stamp := range filetree.Stamps(tree.Root, names) {
+		name := names[i]
+		for name != "" && !taken[name] {
+			name = name[:max(0, strings.LastIndexByte(name, '/'))]
 		}
-		if stamp.Regular && stamp.Changed < settled && !taken[name] {
-			files[tree.Lasting[i]] = stamp
+		if stamp.Regular && stamp.Changed < settled && name == "" && !taken["."] {
+			files = append(files, stampedFile{names[i], stamp})
 		}
 	}
 	return files
 }
 
-// serves reports whether a new layer would save too little over this one.
-func (l treeLayer) serves(now map[string]filetree.Stamp) bool {
-	same := 0
-	for name, stamp := range l.Files {
-		if now[name] == stamp {
-			same++
+// against parts the layer's files into those that are as it has them, and the rest.
+func (l treeLayer) against(now []stampedFile) (laid, outdated []string) {
+	for _, then := range l.Files {
+		for len(now) > 0 && now[0].Name < then.Name {
+			now = now[1:]
+		}
+		if len(now) > 0 && now[0] == then {
+			laid = append(laid, then.Name)
+		} else {
+			outdated = append(outdated, then.Name)
 		}
 	}
-	return len(now)-same < worthALayer && len(l.Files)-same < max(worthALayer, same)
+	return laid, outdated
+}
+
+// serves reports whether a new layer would save too little over the one at hand.
+func serves(now []stampedFile, laid, outdated []string) bool {
+	return len(now)-len(laid) < worthALayer && len(outdated) < max(worthALayer, len(laid))
 }
 
 // loadTreeLayer returns the layer that record describes, or the zero one if the engine lacks it.
@@ -112,13 +135,13 @@ func (e *Engine) loadTreeLayer(ctx context.Context, s *stack, record string) (la
 }
 
 // buildTreeLayer copies the files and runs nothing. One that changes meanwhile never has its stamp again, so no run takes it from here.
-func (e *Engine) buildTreeLayer(ctx context.Context, s *stack, root string, files map[string]filetree.Stamp, record string) treeLayer {
+func (e *Engine) buildTreeLayer(ctx context.Context, s *stack, root string, files []stampedFile, record string) treeLayer {
 	layer := treeLayer{Key: e.key(hash(s.top, e.session, time.Now().UnixNano())), Files: files}
 	if len(files) < worthALayer || time.Since(e.layers.LastFailed(filepath.Base(record))).Abs() < optionalRetry || e.use(ctx, s, layer.Key) != nil {
 		return treeLayer{}
 	}
 	e.progress("keeping the project's files for later runs")
-	_, err := e.execute(ctx, s, task{tree: Tree{Root: root, Files: slices.Collect(maps.Keys(files))}, layer: layer.Key, keepsTree: true})
+	_, err := e.execute(ctx, s, task{tree: Tree{Root: root, Files: lists.Map(files, func(file stampedFile) string { return file.Name })}, layer: layer.Key, keepsTree: true})
 	if err != nil {
 		if ctx.Err() == nil {
 			e.layers.NoteFailure(filepath.Base(record))
@@ -133,22 +156,19 @@ func (e *Engine) buildTreeLayer(ctx context.Context, s *stack, root string, file
 	return layer
 }
 
-// stalePaths returns what to remove from a layer of files so that only the laid ones and the kept paths are left, with no empty folder.
-func stalePaths(files []string, isLaid func(string) bool, kept []string) []string {
-	needed := map[string]bool{".": true}
-	for _, name := range slices.Concat(lists.Filter(files, isLaid), kept) {
-		for name = path.Dir(name); !needed[name]; name = path.Dir(name) {
-			needed[name] = true
-		}
+// stalePaths returns what to remove so that the outdated files go, with each folder that holds nothing of the sorted lists.
+func stalePaths(outdated []string, staying ...[]string) (stale []string) {
+	isNeeded := func(folder string) bool {
+		return folder == "." || slices.ContainsFunc(staying, func(names []string) bool {
+			at, _ := slices.BinarySearch(names, folder+"/")
+			return at < len(names) && strings.HasPrefix(names[at], folder+"/")
+		})
 	}
-	var stale []string
-	for _, name := range files {
-		if !isLaid(name) {
-			for !needed[path.Dir(name)] {
-				name = path.Dir(name)
-			}
-			stale = append(stale, name)
+	for _, name := range outdated {
+		for !isNeeded(path.Dir(name)) {
+			name = path.Dir(name)
 		}
+		stale = append(stale, name)
 	}
 	slices.Sort(stale)
 	return slices.Compact(stale)

@@ -42,9 +42,13 @@ func TestTheIdentityHasTheTreeThatGitWouldCommit(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer work.Close()
-	got, err := work.Identity(t.Context())
+	identity, err := work.Identify(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := identity()
 	hashes, _ := exec.Command("sh", "-c", `cd "$0" && git rev-parse HEAD && git add -A && git write-tree`, root).Output()
-	if want := strings.Fields(string(hashes)); err != nil || got != (Identity{Base: want[0], Head: want[0], Tree: want[1], Uncommitted: true}) {
-		t.Errorf("got %+v, %v, want %s", got, err, want)
+	if want := strings.Fields(string(hashes)); got != (Identity{Base: want[0], Head: want[0], Tree: want[1], Uncommitted: true}) {
+		t.Errorf("got %+v, want %s", got, want)
 	}
 }

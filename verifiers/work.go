@@ -108,16 +108,15 @@ type Identity struct {
 	Uncommitted bool   `json:"-"`
 }
 
-// Identity comes before Verify, whose commands may write to the tree.
-func (w *Work) Identity(ctx context.Context) (Identity, error) {
+// Identify comes before Verify, whose commands may write to the tree. The function that it returns may be called beside that.
+func (w *Work) Identify(ctx context.Context) (func() Identity, error) {
 	if !w.project.Base.InGit {
-		return Identity{}, nil
+		return func() Identity { return Identity{} }, nil
 	}
 	tree, err := w.snapshot(ctx)
-	if err != nil {
-		return Identity{}, err
-	}
-	return Identity{Base: tree.Base.Commit, Head: tree.Base.Head, Tree: tree.TreeHash(), Uncommitted: len(tree.Dirty)+len(tree.Untracked) > 0}, nil
+	return sync.OnceValue(func() Identity {
+		return Identity{Base: tree.Base.Commit, Head: tree.Base.Head, Tree: tree.TreeHash(), Uncommitted: len(tree.Dirty)+len(tree.Untracked) > 0}
+	}), err
 }
 
 // Read returns the text of a file under the project's root, or nothing.

@@ -95,7 +95,7 @@ func (f *globalFlags) refuseUnmeantHost(cmd *cobra.Command) error {
 
 // request turns the flags into a request that has no message yet.
 func (f *globalFlags) request(cmd *cobra.Command) (check.Request, error) {
-	request := check.Request{Dir: f.dir, Base: f.base, Sandbox: f.sandbox != "", Offline: f.offline, Progress: f.progress(cmd)}
+	request := check.Request{Dir: f.dir, Base: f.base, Sandbox: f.sandbox != "", Offline: f.offline, SkipWait: true, Progress: f.progress(cmd)}
 	switch f.sandbox {
 	case "docker", "containerd":
 		request.Engine = f.sandbox

@@ -39,8 +39,9 @@ type Request struct {
 	Offline bool
 	// Deadline, if set, ends the runs, and keeps what is known by then. See verifiers.Options.
 	Deadline time.Time
-	// Builder is as in sandbox.Options.
-	Builder []string
+	// Builder and SkipWait are as in sandbox.Options.
+	Builder  []string
+	SkipWait bool
 	// Settings win over the files'. They are the user's own, so they may open the sandbox.
 	Settings config.Config
 
@@ -78,15 +79,16 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 	if request.PullRequest { // Its patterns come from the base.
 		reading, err = read(request.Message, project.settings.Extras())
 	}
-	var identity verifiers.Identity
+	identity := func() verifiers.Identity { return verifiers.Identity{} }
 	if err == nil && request.Version != "" {
-		identity, err = project.Work.Identity(ctx)
+		identity, err = project.Work.Identify(ctx)
 	}
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
+	go identity() // A large tree is hashed while its checks run.
 	result, err := project.Verify(ctx, reading, project.Options())
-	return result.Stamped(request.Version, began, identity), err
+	return result.Stamped(request.Version, began, identity()), err
 }
 
 // Verify checks a message that has been read. The caller may have added claims, and changed the project's Options.

@@ -73,7 +73,7 @@ func (p *Project) Gate() config.Gate { return p.settings.Gate }
 func (p *Project) Engine(ctx context.Context) (*sandbox.Engine, error) {
 	p.dial.Do(func() {
 		p.engine, p.engineErr = sandbox.Connect(ctx, sandbox.Options{
-			Engine: p.request.Engine, Offline: p.request.Offline, Builder: p.request.Builder,
+			Engine: p.request.Engine, Offline: p.request.Offline, Builder: p.request.Builder, SkipWait: p.request.SkipWait,
 			CacheBytes: p.settings.Sandbox.Cache.Bytes, Progress: p.request.Progress,
 		})
 	})
