@@ -21,10 +21,9 @@ func (s *scene) configure(table string) {
 	s.write(".nuhuh.toml", "[commands]\ntest = \"sh suite.sh\"\n"+table)
 }
 
-func (s *scene) install(shared bool) string {
-	outcome, err := hooks.Install(s.Context(), hooks.Place{Client: s.client, Dir: s.dir, Shared: shared}, hooks.Mode{}, s.write(filepath.Join(s.home, "nuhuh"), ""))
+func (s *scene) install(shared bool) {
+	_, err := hooks.Install(s.Context(), hooks.Place{Client: s.client, Dir: s.dir, Shared: shared}, hooks.Mode{}, s.write(filepath.Join(s.home, "nuhuh"), ""))
 	s.ok(err)
-	return outcome.Path
 }
 
 func (s *scene) checked(answer agent.Answer, want int) {

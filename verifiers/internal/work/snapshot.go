@@ -155,11 +155,12 @@ func (s *Snapshot) TreeHash() string {
 	var entries []gitread.Entry
 	for _, name := range slices.Compact(names) {
 		entry, submodule := s.Entry(name), s.SubmoduleOf(name)
-		if submodule == name {
+		switch {
+		case submodule == name:
 			entry = lists.Find(s.Index, func(entry gitread.Entry) bool { return entry.Path == name })
-		} else if submodule != "" {
+		case submodule != "":
 			continue
-		} else if strings.Contains(entry.Hash, " ") { // It was past the limits when the snapshot was taken.
+		case strings.Contains(entry.Hash, " "): // It was past the limits when the snapshot was taken.
 			content, err := s.Read(name, maxHashedBytes)
 			if err != nil {
 				return ""
