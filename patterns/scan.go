@@ -82,6 +82,9 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 		return t, taken
 	}
 	rest := sc.ahead()
+	if r == '–' && sc.at > 0 && asciiDigit(sc.text[sc.at-1]) && len(rest) > size && asciiDigit(rest[size]) {
+		return token{}, size // A range is no pause.
+	}
 	word := sc.phrase(rest)
 	if r < utf8.RuneSelf && (r != '/' || !sc.joinsWords(rest)) {
 		if chunk := withUnspacedName(rest, chunkAt(rest)); len(chunk) > word.end {
