@@ -165,6 +165,19 @@ func TestATestThatLoadsItsSubjectInPlaceIsNoImport(t *testing.T) {
 	}
 }
 
+func TestWorkOnAFileThatHoldsHooksIsSeen(t *testing.T) {
+	project := projecttest.New(t, map[string]string{".claude/settings.json": "{\n\"oldTheme\": 1,\n\"hooks\": {}\n}\n"})
+	project.Write(".claude/settings.json", "{\n\"statusLine\": 1,\n\"hooks\": {}\n}\n")
+	for message, want := range map[string]string{
+		"I added `statusLine` to `.claude/settings.json`.": "ok",
+		"- Removed theme config: `.claude/settings.json`":  "?part-removed",
+	} {
+		if got := answersOnCode(t, openAtHead(t, project.Dir), message, nil); got != want {
+			t.Errorf("%s: got %s, want %s", message, got, want)
+		}
+	}
+}
+
 func TestASecretValueIsNotShown(t *testing.T) {
 	project := projecttest.New(t, map[string]string{"a.py": "apiToken = 'walnut-tree'\nLIMIT = 250000\n"})
 	verdicts, err := Verify(t.Context(), openAtHead(t, project.Dir), patterns.Extract("I set `apiToken` to \"cherry-tree\". I set `LIMIT` to 250000."), Options{})

@@ -24,7 +24,7 @@ type change struct {
 
 func readChanges(ctx context.Context, tree *work.Snapshot) ([]change, error) {
 	var changes []change
-	for names := range slices.Chunk(tree.OwnChanges(), filesPerRead) {
+	for names := range slices.Chunk(tree.Changed, filesPerRead) {
 		base, err := tree.ReadBase(ctx, names...)
 		if err != nil {
 			return nil, err

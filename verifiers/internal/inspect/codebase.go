@@ -67,7 +67,7 @@ func newCodebase(ctx context.Context, tree *work.Snapshot, claims []patterns.Cla
 }
 
 func readEdits(ctx context.Context, tree *work.Snapshot) (edits []edit, err error) {
-	for names := range slices.Chunk(tree.OwnChanges(), filesPerRead) {
+	for names := range slices.Chunk(tree.Changed, filesPerRead) {
 		base, err := tree.ReadBase(ctx, names...)
 		if err != nil {
 			return nil, err
