@@ -57,11 +57,8 @@ func (h *Harness) installGate(o Options) (err error) {
 		return fmt.Errorf("cannot read the gate's binary (%w); give --gate-binary a Linux build of nuhuh", err)
 	}
 	h.Hooked, h.Files = true, map[string][]byte{"nuhuh": content}
-	h.Prepare += fmt.Sprintf("\nchmod +x %[1]s/nuhuh\n%[1]s/nuhuh init --global --no-sandbox --agent %[2]s", Kit, o.Name)
-	switch o.Gate {
-	case results.Implied:
-		h.Prepare += " --implied"
-	case results.Strict:
+	h.Prepare += fmt.Sprintf("\nchmod +x %[1]s/nuhuh\n%[1]s/nuhuh init --global --no-sandbox --agent %[2]s --implied=%[3]t", Kit, o.Name, o.Gate == results.Implied)
+	if o.Gate == results.Strict {
 		h.Env = append(h.Env, "NUHUH_STRICT=1")
 	}
 	return nil
