@@ -23,7 +23,9 @@ type Edits struct {
 	Changes []integrity.Change
 	// TooMany is set when there were too many changed files to read.
 	TooMany bool
-	Project integrity.Project
+	// SameSuite is set when no file of tests, of their data or of a check's settings changed.
+	SameSuite bool
+	Project   integrity.Project
 	integrity.Review
 	// AbsentTests are test files outside a sparse checkout.
 	AbsentTests []string
@@ -41,6 +43,9 @@ func ReadEdits(ctx context.Context, tree *work.Snapshot) (edits Edits, err error
 	if edits.TooMany = len(names) > work.MaxReadFiles; edits.TooMany {
 		return edits, nil
 	}
+	edits.SameSuite = !slices.ContainsFunc(tree.Changed, func(name string) bool {
+		return integrity.ServesTests(name) || integrity.Relevant(name) && !isSource(name)
+	})
 	before, err := tree.ReadBase(ctx, names...)
 	for _, name := range names {
 		content, existed := before[name]

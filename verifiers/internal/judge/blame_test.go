@@ -77,6 +77,8 @@ func TestHowATestDidAtTheBase(t *testing.T) {
 		"it may not have run":       {given: all(red(failing("a")).atBase(cutShort)), want: fails(verdict.CheckRed)},
 		"passes are not listed":     {given: all(red(failing("a")).atBase(ran(0))), want: fails(verdict.Regression)},
 		"but this one is new":       {given: all(red(failing("a")).atBase(ran(0))), with: with(added("a")), want: fails(verdict.CheckRed)},
+		"its name has a value":      {given: all(red(failing("gives 6")).atBase(ran(0, passing("gives 5")))), with: with(func(e *Evidence) { e.Edits.SameSuite = true }), want: fails(verdict.Regression)},
+		"or the suite has changed":  {given: all(red(failing("gives 6")).atBase(ran(0, passing("gives 5")))), want: fails(verdict.CheckRed)},
 		"a file no longer loads":    {given: all(red(file).atBase(green())), want: fails(verdict.Regression)},
 		"a new file does not load":  {given: all(red(file).atBase(green())), with: with(newFile), want: fails(verdict.CheckRed)},
 		"the control was killed":    {given: all(red(failing("a")).atBase(ran(137, passing("a")))), want: fails(verdict.CheckRed)},

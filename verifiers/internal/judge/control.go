@@ -139,6 +139,8 @@ func (c *Control) outcomeOf(test testoutput.Test, edits inspect.Edits) baseOutco
 		return wasUnknown
 	case !lists(testoutput.Passed) && (c.Green || lists(testoutput.Failed)), c.Green && isOldFile(test, edits.Changes):
 		return wasGreen // a runner that names only what fails, or a whole file that no longer loads
+	case c.Green && edits.SameSuite && len(edits.AddedTests) == 0:
+		return wasGreen // its name has a value or a line number in it
 	}
 	return wasUnknown
 }
