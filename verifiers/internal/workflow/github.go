@@ -14,7 +14,7 @@ func githubJobs(root *node) (jobs []Job) {
 		return nil
 	}
 	for name, job := range root.get("jobs").pairs() {
-		for _, combination := range matrixOf(job.get("strategy", "matrix")) {
+		for _, combination := range releasedFirst(matrixOf(job.get("strategy", "matrix"))) {
 			s := scope{matrix: combination}.withEnv(root.get("env")).withEnv(job.get("env"))
 			isElsewhere := func(label *node) bool { return words.Any(strings.ToLower(s.expand(label.text())), "windows", "macos") }
 			if s.rulesOut(job.text("if")) || slices.ContainsFunc(job.get("runs-on").items(), isElsewhere) {
@@ -48,6 +48,22 @@ func checksChanges(on *node) bool {
 	push := on.get("push")
 	return on == nil || slices.ContainsFunc([]string{"pull_request", "pull_request_target", "merge_group", "workflow_call"}, isOn) ||
 		isOn("push") && (!push.has("tags") || push.has("branches") || push.has("branches-ignore"))
+}
+
+// releasedFirst puts last the combinations that try a coming toolchain, whose options today's may refuse.
+func releasedFirst(all []*node) []*node {
+	var released, coming []*node
+	for _, combination := range all {
+		if slices.ContainsFunc(combination.keys, func(key string) bool {
+			value := combination.text(key)
+			return words.HasPrefix(value, "nightly", "beta", "canary") || words.HasSuffix(value, "tip", "-dev") || key == "experimental" && value == "true"
+		}) {
+			coming = append(coming, combination)
+		} else {
+			released = append(released, combination)
+		}
+	}
+	return append(released, coming...)
 }
 
 // matrixOf applies "exclude" and "include" as GitHub does.

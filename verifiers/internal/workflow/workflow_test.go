@@ -28,6 +28,15 @@ func summary(jobs []Job) string {
 
 func TestReadGivesEachCommandItsFolderAndVariables(t *testing.T) {
 	for _, c := range []struct{ name, file, text, want string }{
+		{"a coming toolchain is last", github, `
+jobs:
+  t:
+    strategy: {matrix: {rust: [nightly, stable]}}
+    steps:
+      - run: echo RUSTFLAGS=-Zunstable >> $GITHUB_ENV
+        if: matrix.rust == 'nightly'
+      - run: cargo test
+`, "\nt .: cargo test\nt .: cargo test [RUSTFLAGS:-Zunstable]"},
 		{"every level of env and folder", github, `
 on: [push]
 env: {A: top, B: top, VERSION: 3.10}
