@@ -45,7 +45,7 @@ func startPrivateEngines(t *testing.T) privateEngines {
 
 func (p privateEngines) control(t *testing.T, action string) {
 	t.Helper()
-	if output, err := exec.Command("../.ci/engines", action, string(p)).CombinedOutput(); err != nil {
+	if output, err := exec.Command("../.ci/engines", action, string(p), "local").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 }
