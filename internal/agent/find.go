@@ -54,6 +54,7 @@ const maxOthers = 20
 
 // Others implements activity.Session.
 func (s *Session) Others(ctx context.Context, root string, since time.Time) iter.Seq[activity.Session] {
+	since = since.Add(-time.Second) // A file's date can lag the clock. The callers go by each act's own time.
 	return func(yield func(activity.Session) bool) {
 		// A session that began where this one did may work in the same worktree.
 		own, inGit := gitread.Top(s.Dir)
