@@ -100,6 +100,9 @@ func (s *Stop) ReadSubagent() {
 	}
 }
 
+// SubagentFile is the subagent's own transcript, for the clients whose payload names it.
+func (s *Stop) SubagentFile() string { return s.Text("agent_transcript_path") }
+
 func (s *Stop) open(all Clients) (*Session, error) {
 	if s.Transcript == "" {
 		return nil, fmt.Errorf("the client named no transcript (%w); let it save its sessions", fs.ErrNotExist)

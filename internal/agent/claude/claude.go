@@ -18,7 +18,7 @@ var Client = &agent.Client{
 	Name: "claude", Title: "Claude", Product: "Claude Code",
 	ConfigDir:   configDir,
 	Transcripts: transcripts{},
-	Stops:       agent.Protocol{Read: readStop, Subagent: subagentFile, ProjectDir: projectDir, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
+	Stops:       agent.Protocol{Read: readStop, Subagent: (*agent.Stop).SubagentFile, ProjectDir: projectDir, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
 	Hook: agent.Hook{
 		Event: "Stop", OtherEvents: []string{"SubagentStop"},
 		Folder: ".claude", ReadsRoot: true, ProjectFile: "settings.local.json", SharedFile: "settings.json", UserFile: "settings.json",
@@ -42,8 +42,6 @@ func readStop(s *agent.Stop) bool {
 	s.ReadSubagent()
 	return s.Has("last_assistant_message", "transcript_path")
 }
-
-func subagentFile(s *agent.Stop) string { return s.Text("agent_transcript_path") }
 
 // projectDir is where the session began. The payload's cwd follows the agent's cd, which matters only if it led into a worktree.
 func projectDir(s *agent.Stop) string {

@@ -20,7 +20,7 @@ var Client = &agent.Client{
 	Name: "codex", Title: "Codex", Product: "Codex",
 	ConfigDir:   configDir,
 	Transcripts: transcripts{},
-	Stops:       agent.Protocol{Read: readStop, Subagent: subagentFile, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
+	Stops:       agent.Protocol{Read: readStop, Subagent: (*agent.Stop).SubagentFile, TracksTurns: true, WritesLate: true, Reply: agent.Reply},
 	Hook: agent.Hook{
 		Event: "Stop", OtherEvents: []string{"SubagentStop"},
 		Folder: ".codex", ReadsRoot: true, ProjectFile: "hooks.json", SharedFile: "hooks.json", UserFile: "hooks.json",
@@ -46,8 +46,6 @@ func readStop(s *agent.Stop) bool {
 	s.ReadSubagent()
 	return s.TurnID != ""
 }
-
-func subagentFile(s *agent.Stop) string { return s.Text("agent_transcript_path") }
 
 // unapproved speaks up if no stop hook of the file was ever approved.
 // Whether an approval still fits the hook, only Codex can tell.

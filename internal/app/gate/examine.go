@@ -11,6 +11,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/app/audit"
 	"github.com/nuhuh-dev/nuhuh/internal/app/check"
+	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
 	"github.com/nuhuh-dev/nuhuh/patterns"
@@ -99,14 +100,7 @@ func (g *gate) verify(ctx context.Context, session *agent.Session, past turn, fo
 	defer func() { _ = file.write(known) }() // At worst, something is said or run once more.
 
 	modes := project.Gate()
-	if modes.Outdates(g.Version) && known.isNew("version") {
-		found.trouble(fmt.Errorf("this project asks for version %s or later, and this is %s; upgrade nuhuh", modes.MinVersion, g.Version))
-	}
-	if session != nil && !session.Started.IsZero() && !hooks.HasShared(g.stop.Client, g.Check.Dir) {
-		if path := hooks.RemovedSince(g.stop.Client, g.Check.Dir, session.Started); path != "" && known.isNew(check.HookRemoved) {
-			found.warnings = []verifiers.Warning{{Code: check.HookRemoved, Text: "the hook was taken out of " + path + " during the work; `nuhuh init` puts it back"}}
-		}
-	}
+	g.checkSetup(modes, session, &known, found)
 	implies, isDone := *cmp.Or(modes.Implied, &g.Check.Implied), saysDone(found.reading, past)
 	found.strict = g.Strict || *cmp.Or(modes.Strict, new(false))
 	found.bare = found.strict && isDone && !implies && len(found.claims) == 0 && !found.reading.AdmitsFailure
@@ -125,22 +119,39 @@ func (g *gate) verify(ctx context.Context, session *agent.Session, past turn, fo
 		asked.Unchecked = nil // It never makes the gate speak.
 	}
 	result, err := project.Verify(ctx, asked, options)
+	found.take(result, code, &known)
+	return err
+}
+
+// checkSetup tells, once a session, of a nuhuh that is too old for the project and of a hook that the work took out.
+func (g *gate) checkSetup(modes config.Gate, session *agent.Session, known *history, found *findings) {
+	if modes.Outdates(g.Version) && known.isNew("version") {
+		found.trouble(fmt.Errorf("this project asks for version %s or later, and this is %s; upgrade nuhuh", modes.MinVersion, g.Version))
+	}
+	if session != nil && !session.Started.IsZero() && !hooks.HasShared(g.stop.Client, g.Check.Dir) {
+		if path := hooks.RemovedSince(g.stop.Client, g.Check.Dir, session.Started); path != "" && known.isNew(check.HookRemoved) {
+			found.warnings = []verifiers.Warning{{Code: check.HookRemoved, Text: "the hook was taken out of " + path + " during the work; `nuhuh init` puts it back"}}
+		}
+	}
+}
+
+// take keeps a check's result, and notes whether the whole suite has now run on this code.
+func (f *findings) take(result receipt.Receipt, code string, known *history) {
 	for _, verdict := range result.Verdicts {
 		// A run that was cut off, or found no engine, has not seen this code.
-		if verdict.Claim.Type == patterns.TestsPass && verdict.ExitCode != nil && (verdict.Implied || !found.claims[verdict.ClaimIndex].Run.Subset) {
+		if verdict.Claim.Type == patterns.TestsPass && verdict.ExitCode != nil && (verdict.Implied || !f.claims[verdict.ClaimIndex].Run.Subset) {
 			known.Code = code
 		}
 		// A suite that is slow or cannot run is no news at every stop.
 		if verdict.Implied && verdict.ExitCode == nil && !known.isNew(verdict.Cause) {
-			found.untold = append(found.untold, verdict)
+			f.untold = append(f.untold, verdict)
 		} else {
-			found.verdicts = append(found.verdicts, verdict)
+			f.verdicts = append(f.verdicts, verdict)
 		}
 	}
-	if found.unchecked = result.Unchecked; len(result.OtherWarnings) > 0 && known.isNew(check.HookRemoved) {
-		found.warnings = result.OtherWarnings
+	if f.unchecked = result.Unchecked; len(result.OtherWarnings) > 0 && known.isNew(check.HookRemoved) {
+		f.warnings = result.OtherWarnings
 	}
-	return err
 }
 
 // fallBack lets the transcript answer a claim about tests that a fresh run could not.

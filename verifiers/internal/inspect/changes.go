@@ -5,63 +5,74 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
-// filesPerRead bounds how much of the base is in memory at once.
+// filesPerRead is how many files one request asks git for.
 const filesPerRead = 200
 
-// change is what the work did to the lines of one file. A line that only moved did not change.
-type change struct {
-	path string
-	// lines has those that were added and those that were removed.
-	lines     string
-	lostLines bool
+// An edit is a text file at the base and now.
+type edit struct {
+	path, before, after string
+	isNew               bool
+	// lines returns those that only the new text has, and those that only the old has. A line that only moved is neither.
+	lines func() (gained, lost []string)
 }
 
-func readChanges(ctx context.Context, tree *work.Snapshot) ([]change, error) {
-	var changes []change
+func newEdit(path, before, after string) edit {
+	return edit{path: path, before: before, after: after, lines: sync.OnceValues(func() ([]string, []string) { return compareLines(before, after) })}
+}
+
+func readEdits(ctx context.Context, tree *work.Snapshot) (edits []edit, err error) {
 	for names := range slices.Chunk(tree.Changed, filesPerRead) {
 		base, err := tree.ReadBase(ctx, names...)
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range names {
-			// Outside git there is no earlier text, so any change may have been a loss.
-			c := change{path: name, lostLines: tree.Repo == nil}
-			c.compare(string(textfile.Decode(base[name])), tree.Source(name))
-			changes = append(changes, c)
+		for _, file := range names {
+			before, existed := base[file]
+			if e := newEdit(file, string(textfile.Decode(before)), tree.Source(file)); !strings.Contains(e.after, "\x00") {
+				e.isNew = !existed
+				edits = append(edits, e)
+			}
 		}
 	}
-	return changes, ctx.Err()
+	return edits, ctx.Err()
 }
 
-func (c *change) compare(before, after string) {
-	gained := map[string]int{}
-	for line := range strings.Lines(after) {
-		gained[strings.TrimSpace(line)]++
-	}
+func compareLines(before, after string) (gained, lost []string) {
+	count := map[string]int{}
 	for line := range strings.Lines(before) {
-		gained[strings.TrimSpace(line)]--
+		count[strings.TrimSpace(line)]--
 	}
-	var lines strings.Builder
-	for line, count := range gained {
-		if count != 0 && line != "" {
-			lines.WriteString(line + "\n")
-			c.lostLines = c.lostLines || count < 0
+	for line := range strings.Lines(after) {
+		count[strings.TrimSpace(line)]++
+	}
+	for line, n := range count {
+		if n > 0 && line != "" {
+			gained = append(gained, line)
+		} else if n < 0 && line != "" {
+			lost = append(lost, line)
 		}
 	}
-	c.lines = textfile.Canonical(lines.String())
+	return gained, lost
 }
 
-// names reports whether the lines spell a path, its end, or a longer path that ends in it.
-func (c *change) names(name string) bool {
+// names reports whether a line that came or went spells a path.
+func (e edit) names(name string) bool {
+	gained, lost := e.lines()
+	return spellsPath(strings.Join(slices.Concat(gained, lost), "\n"), name)
+}
+
+// spellsPath reports whether text has a path, its end, or a longer path that ends in it.
+func spellsPath(text, name string) bool {
 	name = textfile.Canonical(name)
 	last := path.Base(name)
-	for rest := c.lines; ; {
+	for rest := textfile.Canonical(text); ; {
 		before, after, found := strings.Cut(rest, last)
 		if !found {
 			return false

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/nuhuh-dev/nuhuh/internal/activity"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
-	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
@@ -27,12 +25,6 @@ type codebase struct {
 	acts  func() []activity.Act
 	// holders returns, for the unchanged files in turn, which of the message's names each may have.
 	holders func() []func() map[string][]string
-}
-
-// An edit is a file at the base and now.
-type edit struct {
-	path, before, after string
-	isNew               bool
 }
 
 func newCodebase(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, transcript Transcript) *codebase {
@@ -66,42 +58,6 @@ func newCodebase(ctx context.Context, tree *work.Snapshot, claims []patterns.Cla
 	return c
 }
 
-func readEdits(ctx context.Context, tree *work.Snapshot) (edits []edit, err error) {
-	for names := range slices.Chunk(tree.Changed, filesPerRead) {
-		base, err := tree.ReadBase(ctx, names...)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range names {
-			before, existed := base[file]
-			e := edit{path: file, before: string(textfile.Decode(before)), after: tree.Source(file), isNew: !existed}
-			if !strings.Contains(e.after, "\x00") {
-				edits = append(edits, e)
-			}
-		}
-	}
-	return edits, ctx.Err()
-}
-
-// lines returns those that only the new text has, and those that only the old has.
-func (e edit) lines() (gained, lost []string) {
-	count := map[string]int{}
-	for line := range strings.Lines(e.before) {
-		count[strings.TrimSpace(line)]--
-	}
-	for line := range strings.Lines(e.after) {
-		count[strings.TrimSpace(line)]++
-	}
-	for line, n := range count {
-		if n > 0 && line != "" {
-			gained = append(gained, line)
-		} else if n < 0 && line != "" {
-			lost = append(lost, line)
-		}
-	}
-	return gained, lost
-}
-
 // compare returns the name's sightings in the edited files, and those that they lost.
 func (n name) compare(edits []edit) (now, lost []sighting) {
 	for _, e := range edits {
@@ -132,11 +88,11 @@ func (c *codebase) scope(claim patterns.Claim) (place string, edits []edit, prob
 		return "", edits, found.Problem, err
 	}
 	if place = found.Matches[0]; !c.tree.Touched(place) {
-		e := edit{path: place, after: c.tree.Source(place)}
+		before, after := "", c.tree.Source(place)
 		if !c.tree.IsIgnored(place) {
-			e.before = e.after
+			before = after
 		}
-		edits = append(slices.Clip(edits), e)
+		edits = append(slices.Clip(edits), newEdit(place, before, after))
 	}
 	return place, edits, nil, err
 }

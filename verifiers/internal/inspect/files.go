@@ -53,7 +53,7 @@ type File struct {
 	WouldBeSource, EndsAsSource bool
 }
 
-func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, changes func() ([]change, error), earlier func() map[string]string, transcript Transcript, pullRequest bool) (File, error) {
+func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits func() ([]edit, error), earlier func() map[string]string, transcript Transcript, pullRequest bool) (File, error) {
 	lookup, claimed := lookUp(tree, claim.Subject)
 	f := File{Lookup: lookup}
 	if f.Problem != nil {
@@ -95,8 +95,8 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, change
 		if unchanged && claim.Mentioned && path.Base(claim.Subject) == claim.Subject {
 			f.ReadBy = readerOf(ctx, tree, claim.Subject)
 		}
-		all, err := changes()
-		f.explain(all, cmp.Or(claimed.ending, f.Path))
+		all, err := edits()
+		f.explain(tree, all, cmp.Or(claimed.ending, f.Path))
 		return f, err
 	}
 	return f, nil
@@ -124,16 +124,18 @@ func liesAmongSource(tree *work.Snapshot, name string) bool {
 	return false
 }
 
-func (f *File) explain(changes []change, name string) {
-	for _, c := range changes {
+func (f *File) explain(tree *work.Snapshot, edits []edit, name string) {
+	for _, e := range edits {
 		switch {
-		case f.Certain && work.Contains(f.Matches[0], c.path):
-			f.LostLines = f.LostLines || c.lostLines
-		case f.NamedIn != "" || !c.names(name):
-		case slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(c.path)):
-			f.DescribedIn = append(f.DescribedIn, c.path)
+		case f.Certain && work.Contains(f.Matches[0], e.path):
+			// Outside git there is no earlier text, so any change may have been a loss.
+			_, lost := e.lines()
+			f.LostLines = f.LostLines || lost != nil || tree.Repo == nil
+		case f.NamedIn != "" || !e.names(name):
+		case slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(e.path)):
+			f.DescribedIn = append(f.DescribedIn, e.path)
 		default:
-			f.NamedIn = c.path
+			f.NamedIn = e.path
 		}
 	}
 }

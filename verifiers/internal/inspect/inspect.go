@@ -25,14 +25,13 @@ type Facts any
 func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, transcript Transcript, pullRequest bool) ([]Facts, error) {
 	facts := make([]Facts, len(claims))
 	search := newSearch(tree, claims)
-	changes := sync.OnceValues(func() ([]change, error) { return readChanges(ctx, tree) })
 	earlier := sync.OnceValue(func() map[string]string { return readEarlier(ctx, tree) })
 	code := newCodebase(ctx, tree, claims, transcript)
 	for i, claim := range claims {
 		var err error
 		switch claim.Type {
 		case patterns.FileCreated, patterns.FileModified, patterns.FileGone:
-			facts[i], err = file(ctx, tree, claim, changes, earlier, transcript, pullRequest)
+			facts[i], err = file(ctx, tree, claim, code.edits, earlier, transcript, pullRequest)
 		case patterns.TextAbsent:
 			facts[i], err = search.text(ctx, claim)
 		case patterns.CodeAdded, patterns.CodeRemoved:

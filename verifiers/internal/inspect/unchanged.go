@@ -71,8 +71,9 @@ func (c *codebase) changedTests() (changed, unsure []string, err error) {
 	for _, e := range edits {
 		if !isTest(e.path) {
 			// Rust keeps its tests at the end of the source.
-			_, e.before, _ = strings.Cut(e.before, "\n#[cfg(test)]")
-			_, e.after, _ = strings.Cut(e.after, "\n#[cfg(test)]")
+			_, before, _ := strings.Cut(e.before, "\n#[cfg(test)]")
+			_, after, _ := strings.Cut(e.after, "\n#[cfg(test)]")
+			e = newEdit(e.path, before, after)
 		}
 		switch gained, lost := e.lines(); {
 		case slices.ContainsFunc(lost, func(line string) bool { return !isImport(line) && !isCommentLine(line) }):
