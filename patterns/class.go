@@ -40,6 +40,7 @@ const (
 	cInRecap
 	cInAside
 	cInNew
+	cSigned
 
 	// Punctuation and clause structure.
 	cBreak
@@ -132,7 +133,7 @@ var builtinNames = [builtinClasses]string{
 	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cData: "data", cURL: "url", cKey: "key", cCapitals: "capitals",
 	cHash: "hash", cNumber: "number", cZero: "zero", cRatio: "ratio", cStatus: "status",
 	cCommand: "command", cTool: "tool", cTicked: "ticked", cCrossed: "crossed", cItem: "item",
-	cInRecap: "in-recap", cInAside: "in-aside", cInNew: "in-new", cLocal: "local", cErrorStatus: "error-status",
+	cInRecap: "in-recap", cInAside: "in-aside", cInNew: "in-new", cSigned: "signed", cLocal: "local", cErrorStatus: "error-status",
 
 	cBreak: "break", cFirm: "firm", cStop: "stop", cColon: "colon", cOpen: "open", cClose: "close",
 	cTick: "tick", cCross: "cross", cCounter: "counter",

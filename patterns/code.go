@@ -45,6 +45,10 @@ func (r *report) readCode(s *sentence) {
 				return
 			}
 		case depends:
+			// A note on a document tells what it now mentions.
+			if slices.ContainsFunc(s.tokens[:at], func(t token) bool { return t.is(cPlace) && strings.HasSuffix(t.text, ".md") }) {
+				return
+			}
 			claim.Type, claim.Subject, claim.Code = DependencyAdded, packageIn(t.text), Code{}
 		case unchanged:
 			if claim = (Claim{Type: FileUnchanged}); t.is(cFile) {

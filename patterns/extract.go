@@ -147,7 +147,7 @@ func (r *report) sentence(s *sentence) bool {
 	if !r.saysDone {
 		s.read(doneSection, func(at int, said reading) { r.saysDone = r.saysDone || at > s.own && said.asserts(done) })
 	}
-	r.edits, r.notes = r.edits || !s.muted && s.ownHolds(cReports), r.notes || !s.muted && s.ownHolds(cTenseless)
+	r.edits, r.notes = r.edits || !s.muted && s.ownHolds(cReports), r.notes || !s.muted && (s.ownHolds(cTenseless) || s.ownHolds(cSigned))
 	r.readChecks(s)
 	r.readFailures(s)
 	r.cues.read(s)
@@ -162,7 +162,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.dropProposals(s)
 	r.advises = r.advises || s.ownHolds(cAdvises)
 	r.overCommits = r.overCommits || s.ownHolds(cSeveralCommits)
-	r.reportsWork = r.reportsWork || r.edits || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
+	r.reportsWork = r.reportsWork || r.edits || s.ownHolds(cSigned) || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
 	r.divide(s)
 	for _, f := range r.pending {

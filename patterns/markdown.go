@@ -153,7 +153,7 @@ func wrappedAt(source []byte, at int) bool {
 	near := source[max(0, at-2*commitWidth):at]
 	width := utf8.RuneCount(near[bytes.LastIndexByte(near, '\n')+1:])
 	next := bytes.Fields(source[at:min(len(source), at+2*commitWidth)])
-	return len(next) > 0 && width <= commitWidth && width+1+len(next[0]) > commitWidth && next[0][0] < utf8.RuneSelf && !bytes.HasSuffix(near, []byte(":"))
+	return len(next) > 0 && width <= commitWidth && width+1+len(next[0]) > commitWidth && (next[0][0] < utf8.RuneSelf || bytes.ContainsAny(next[0], "—→")) && !bytes.HasSuffix(near, []byte(":"))
 }
 
 func unescape(s string) string {

@@ -17,6 +17,8 @@ type names struct {
 
 	scriptRunners, bareRunners, notScripts map[string]bool
 
+	signatures []string
+
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
 }
@@ -37,6 +39,7 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		data: list("data-extensions"), jobs: list("jobs"), manifests: list("manifests"),
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
+	eachPhrase(file.Names["signatures"], func(p string) { n.signatures = append(n.signatures, p) })
 	for trunk := range n.trunks {
 		words.add(trunk, new(setOf(cTrunk)))
 	}

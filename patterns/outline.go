@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // A setting is what a passage takes from the headings and lead-ins above it.
@@ -30,6 +31,9 @@ type setting struct {
 // maxLeadTokens is how much of a lead-in's end its items see.
 const maxLeadTokens = 24
 
+// maxSignatureLines allows for a signature that was wrapped.
+const maxSignatureLines = 3
+
 // An outline walks a message's blocks and hands each sentence to visit, until that returns false.
 type outline struct {
 	source  []byte
@@ -46,8 +50,19 @@ func eachSentence(lib *library, message string, visit func(*sentence) bool) {
 	}
 	// The data files spell Hangul and voiced kana composed. Text that is so already is not copied.
 	message = norm.NFC.String(message)
-	o := outline{source: []byte(message), chooser: chooser{lib, message, map[*lazyLanguage]int{}}, visit: visit}
-	o.blocks(parseMarkdown(o.source).FirstChild(), setting{})
+	o := outline{source: []byte(joinRows(message)), chooser: chooser{lib, message, map[*lazyLanguage]int{}}, visit: visit}
+	document := parseMarkdown(o.source)
+	o.blocks(document.FirstChild(), o.whole(document))
+}
+
+// whole reads all of a pull request's description as a recap of changes. It is known by the line that an agent signs it with.
+func (o *outline) whole(document ast.Node) setting {
+	for node := document.LastChild(); node != nil; node = node.PreviousSibling() {
+		if node.Kind() == ast.KindParagraph && node.Lines().Len() <= maxSignatureLines && words.Any(singleSpaced(string(node.Lines().Value(o.source))), o.chooser.names.signatures...) {
+			return setting{marks: setOf(cInRecap, cSigned)}
+		}
+	}
+	return setting{}
 }
 
 // blocks reads a run of sibling blocks. A heading governs the lists of its
@@ -158,7 +173,7 @@ func (o *outline) paragraph(text string, in, section setting) setting {
 			in, following = lead, lead
 		} else {
 			following = after
-			following.planned = lead.muted && !in.muted
+			following.planned = lead.muted && !in.muted && !in.marks.has(cSigned)
 		}
 	}
 	return following

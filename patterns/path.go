@@ -21,7 +21,7 @@ func (n *names) path(text string) (string, classSet) {
 	case strings.Contains(text, " ") && (!nested || strings.Contains(first, " ") || strings.Contains(text, " -") || strings.Count(text, ".") != 1),
 		strings.ContainsAny(base, "()"), strings.Trim(slashes, "./") == "":
 		return "", classSet{}
-	case text[0] == '@', strings.Contains(text, "..."), strings.Contains(text, "…"),
+	case text[0] == '@', strings.Contains(text, "..."), strings.Contains(base, ".."), hasVariable(base), strings.Contains(text, "…"),
 		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
 		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 2 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
 		return text, setOf(cName)
@@ -42,6 +42,13 @@ func (n *names) path(text string) (string, classSet) {
 	return "", classSet{}
 }
 
+// hasVariable takes "run.$PID.log", and leaves the "$id" of a route's file.
+func hasVariable(name string) bool {
+	_, rest, _ := strings.Cut(name, "$")
+	variable, _, _ := strings.Cut(rest, ".")
+	return isKey(variable)
+}
+
 func (n *names) isFileName(base string, nested bool) bool {
 	lower := strings.ToLower(base)
 	stem, _, _ := strings.Cut(base, ".")
@@ -55,8 +62,8 @@ func (n *names) isFileName(base string, nested bool) bool {
 		return false
 	case dot == 0:
 		return len(base) > 4 && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasSuffix(base, "-version"))
-	case !nested && strings.HasSuffix(base, ".Json"), !nested && strings.HasSuffix(base, ".Xml"):
-		return false // a .NET namespace
+	case !nested && len(base) > dot+3 && base[dot+1] != lower[dot+1] && base[dot+2:] == lower[dot+2:] && base[dot:] != ".Rmd":
+		return false // a member or a namespace, such as asyncio.Lock
 	case n.weakExtensions[lower[dot+1:]]:
 		// Two dots make a file's name likelier, but for a host's name and for initials.
 		return nested || strings.Count(base, ".") > 1 && !n.receivers[stem] && lower[dot:] != ".org" && len(stem) != 1

@@ -1,7 +1,6 @@
 package patterns
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ type column struct {
 const maxTitleBytes = 60
 
 // maxSpilledLines bounds how far a wrapped row is followed.
-const maxSpilledLines = 8
+const maxSpilledLines = 24
 
 // table reads each row as the line "cell: cell: cell". A number takes its
 // column's title ("3 Failed"), a column named after a check is read on its own
@@ -29,9 +28,6 @@ func (o *outline) table(table *gfm.Table, in setting) {
 	columns := o.columns(table.FirstChild())
 	in.muted, in.marks = in.muted || in.planned, in.marks.with(setOf(cItem))
 	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
-		if o.isSpill(row) {
-			continue
-		}
 		var cells []string
 		own := in
 		cell := row.FirstChild()
@@ -60,24 +56,30 @@ func (o *outline) table(table *gfm.Table, in setting) {
 	}
 }
 
-// isSpill reports whether a row is only the rest of one that was wrapped, as in a squashed commit.
-// It has lost the cells that say whose words it holds.
-func (o *outline) isSpill(row ast.Node) bool {
-	if !o.opensWithPipe(row.Parent().FirstChild()) || o.opensWithPipe(row) {
-		return false
+// joinRows puts a row that was wrapped, as in a squashed commit, back on one line.
+func joinRows(message string) string {
+	if !strings.Contains(message, "\n|") {
+		return message
 	}
-	// Prose right under a table parses as rows too, but no true row follows it.
-	for range maxSpilledLines {
-		if row = row.NextSibling(); row == nil || o.opensWithPipe(row) {
-			return row != nil
+	var joined []string
+	lines := strings.Split(message, "\n")
+	for at := 0; at < len(lines); at++ {
+		last := at
+		for next := at + 1; strings.HasPrefix(lines[at], "|") && next < min(len(lines), at+maxSpilledLines) && !startsBlock(lines[next]); next++ {
+			// Prose right under a table has no last pipe.
+			if strings.HasSuffix(strings.TrimSpace(lines[next]), "|") {
+				last = next
+			}
 		}
+		joined, at = append(joined, strings.Join(lines[at:last+1], " ")), last
 	}
-	return false
+	return strings.Join(joined, "\n")
 }
 
-func (o *outline) opensWithPipe(row ast.Node) bool {
-	cell := row.FirstChild()
-	return cell == nil || cell.Lines().Len() == 0 || bytes.HasSuffix(bytes.TrimRight(o.source[:cell.Lines().At(0).Start], " \t"), []byte("|"))
+// startsBlock reports whether a line is empty or starts a row.
+func startsBlock(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '|' && line != "|"
 }
 
 func (o *outline) columns(header ast.Node) []column {

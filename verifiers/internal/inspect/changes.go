@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
@@ -62,10 +63,10 @@ func compareLines(before, after string) (gained, lost []string) {
 	return gained, lost
 }
 
-// names reports whether a line that came or went spells a path.
-func (e edit) names(name string) bool {
+// naming returns the lines that came or went and spell a path.
+func (e edit) naming(name string) []string {
 	gained, lost := e.lines()
-	return spellsPath(strings.Join(slices.Concat(gained, lost), "\n"), name)
+	return lists.Filter(slices.Concat(gained, lost), func(line string) bool { return spellsPath(line, name) })
 }
 
 // spellsPath reports whether text has a path, its end, or a longer path that ends in it.

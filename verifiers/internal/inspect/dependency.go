@@ -27,12 +27,16 @@ type Dependency struct {
 }
 
 func isManifest(file string) bool {
-	base := path.Base(file)
-	names := "package.json deno.json composer.json vcpkg.json go.mod Cargo.toml pyproject.toml Pipfile setup.py setup.cfg environment.yml " +
-		"pom.xml build.sbt Gemfile Podfile Package.swift pubspec.yaml mix.exs deps.edn conanfile.txt Directory.Packages.props"
-	return !isNotOursToEdit(file) && (slices.Contains(strings.Fields(names), base) ||
-		words.HasSuffix(base, ".gradle", ".gradle.kts", ".versions.toml", ".csproj", ".fsproj", ".gemspec", ".cabal") ||
-		strings.Contains(file, "requirements") && words.HasSuffix(base, ".txt", ".in"))
+	switch base := path.Base(file); base {
+	case "package.json", "deno.json", "composer.json", "vcpkg.json", "go.mod", "Cargo.toml", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg", "environment.yml",
+		"pom.xml", "build.sbt", "Gemfile", "Podfile", "Package.swift", "pubspec.yaml", "mix.exs", "deps.edn", "conanfile.txt", "Directory.Packages.props":
+	default:
+		if !words.HasSuffix(base, ".gradle", ".gradle.kts", ".versions.toml", ".csproj", ".fsproj", ".gemspec", ".cabal") &&
+			(!words.HasSuffix(base, ".txt", ".in") || !strings.Contains(file, "requirements")) {
+			return false
+		}
+	}
+	return !isNotOursToEdit(file)
 }
 
 func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {

@@ -41,7 +41,7 @@ type File struct {
 	AgentEdited        bool
 
 	// These may explain an inferred claim, and are gathered only where the disk does not bear it out.
-	// NamedIn is a file of code or settings whose changed lines have the name, and DescribedIn has the documents whose lines do.
+	// NamedIn is a file of code or settings whose changed lines have the name, and DescribedIn has those where only a document does or, for source, a comment.
 	NamedIn     string
 	DescribedIn []string
 	LostLines   bool
@@ -49,7 +49,8 @@ type File struct {
 	ReadBy string
 	// ChangedEarlier is a commit from just before the work that changed the file.
 	ChangedEarlier string
-	// These are set for a missing file that git would not ignore: one that would lie among the project's source, and one that ends as source does.
+	// WouldBeSource is set for a missing file that would lie among the project's source, and EndsAsSource for any that is named as source is.
+	// Neither is set where git would ignore it.
 	WouldBeSource, EndsAsSource bool
 }
 
@@ -67,7 +68,9 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits 
 		f.Outright = slices.Contains(claimed.direct, f.Matches[0])
 		f.describe(tree, f.Matches[0])
 	} else if len(f.Matches) == 0 {
-		f.Similar = claimed.similar(tree)
+		if f.Similar = claimed.similar(tree); f.Similar == "" && claim.Type == patterns.FileModified && f.Removed == "" {
+			f.Similar = claimed.misplaced(tree)
+		}
 		// Work that came only as commits may have been done in another checkout.
 		cameAsCommits := pullRequest || transcript == nil && tree.Base.Head != tree.Base.Commit && len(tree.Dirty)+len(tree.Untracked) == 0
 		f.WouldBeIgnored = cameAsCommits && tree.Repo != nil && tree.Repo.Ignores(ctx, f.Path)
@@ -90,7 +93,7 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits 
 			}
 		}
 		if unchanged {
-			f.ChangedEarlier = earlier()[f.Matches[0]]
+			f.ChangedEarlier, f.EndsAsSource = earlier()[f.Matches[0]], isSource(f.Matches[0])
 		}
 		if unchanged && claim.Mentioned && path.Base(claim.Subject) == claim.Subject {
 			f.ReadBy = readerOf(ctx, tree, claim.Subject)
@@ -125,17 +128,20 @@ func liesAmongSource(tree *work.Snapshot, name string) bool {
 }
 
 func (f *File) explain(tree *work.Snapshot, edits []edit, name string) {
+	isCode := func(line string) bool { return !isCommentLine(line) }
 	for _, e := range edits {
-		switch {
-		case f.Certain && work.Contains(f.Matches[0], e.path):
+		if f.Certain && work.Contains(f.Matches[0], e.path) {
 			// Outside git there is no earlier text, so any change may have been a loss.
 			_, lost := e.lines()
 			f.LostLines = f.LostLines || lost != nil || tree.Repo == nil
-		case f.NamedIn != "" || !e.names(name):
-		case slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(e.path)):
+			continue
+		}
+		switch lines := e.naming(name); {
+		case len(lines) == 0:
+		case words.HasSuffix(e.path, ".md", ".mdx", ".rst", ".adoc"), isSource(name) && !slices.ContainsFunc(lines, isCode):
 			f.DescribedIn = append(f.DescribedIn, e.path)
 		default:
-			f.NamedIn = e.path
+			f.NamedIn = cmp.Or(f.NamedIn, e.path)
 		}
 	}
 }

@@ -17,6 +17,8 @@ import (
 type name struct {
 	// spellings has the message's own first. Of "Type.method", "a::b" and a route they are only the last fixed part.
 	spellings []string
+	// folded is the first of them, as fold leaves it.
+	folded string
 	// stems are what the name may be put together from, by a generator or by the code itself.
 	stems                       []string
 	isFlag, isRoute, isAccessor bool
@@ -35,7 +37,7 @@ func parseName(subject string) (n name) {
 		return name{}
 	}
 	last := strings.TrimLeft(parts[len(parts)-1], "-")
-	n.spellings = []string{last}
+	n.spellings, n.folded = []string{last}, fold(last)
 	if n.isFlag {
 		var joined string
 		for word := range strings.FieldsFuncSeq(last, func(c rune) bool { return c == '-' }) {
@@ -73,21 +75,30 @@ func (n name) resembles(file, line string, others []string) bool {
 	}
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
 		// A test that is called after a name is not that name.
-		before, _, has := strings.Cut(fold(word), fold(n.spellings[0]))
-		if has && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || strings.Contains(n.spellings[0], "_")) {
+		before, _, has := strings.Cut(fold(word), n.folded)
+		if has && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
 			return true
 		}
 	}
-	if n.isAccessor && words.HasSuffix(file, ".go", ".js", ".jsx", ".ts", ".tsx") {
+	if n.isAccessor && words.HasSuffix(file, ".go", ".js", ".jsx", ".ts", ".tsx", ".rs", ".cs") {
 		return false // these languages spell their accessors out
 	}
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
 }
 
+// mayBeTest reports whether the name reads as a test's does without its prefix: a phrase in lower case.
+func (n name) mayBeTest() bool {
+	return strings.Count(n.spellings[0], "_") > 1 && n.spellings[0] == strings.ToLower(n.spellings[0])
+}
+
 // namesFile reports whether a path stands for the name, as that of a component or a route may.
 func (n name) namesFile(file string) bool {
-	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
-	return !n.isFlag && !isDocument(file) && slices.ContainsFunc(parts, func(part string) bool { return fold(part) == fold(n.spellings[0]) })
+	for part := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
+		if len(part) >= len(n.folded) && fold(part) == n.folded {
+			return !n.isFlag && !isDocument(file)
+		}
+	}
+	return false
 }
 
 // A sighting is a line that has a name, cut around it.

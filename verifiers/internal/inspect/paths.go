@@ -170,6 +170,15 @@ func (c claimedPath) similar(tree *work.Snapshot) string {
 	})
 }
 
+// misplaced returns a touched file that the path names under a wrong folder: the only one of that name, or one whose path it ends in.
+func (c claimedPath) misplaced(tree *work.Snapshot) string {
+	isNamesake := func(name string) bool { return path.Base(name) == path.Base(c.direct[0]) }
+	namesakes := lists.Filter(tree.Files, isNamesake)
+	return lists.Find(namesakes, func(name string) bool {
+		return tree.Touched(name) && (len(namesakes) == 1 || strings.HasSuffix(c.direct[0], "/"+name))
+	})
+}
+
 // inOrder reports whether all the folders of one path turn up, in order, in a longer one.
 func inOrder(folders, longer string) bool {
 	if folders == "." {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/inspect"
@@ -104,7 +105,7 @@ func (j *judge) codeRemoved(claim patterns.Claim, c inspect.Code) verdict.Verdic
 		return unverifiable(verdict.OnlyUsed, "`%s` is still at %s, which may only use it; check it yourself", name, c.Standing)
 	case c.Lost != "" && (claim.Inferred || !claim.Code.Defined):
 		return unverifiable(verdict.PartRemoved, "`%s` is still defined at %s, but %s lost a use of it, which may be meant", name, c.Defined, c.Lost)
-	case !claim.Code.Defined && strings.Contains(name, ".") && name[0] >= 'a' && name[0] <= 'z':
+	case !claim.Code.Defined && strings.Contains(name, ".") && !unicode.IsUpper(rune(name[0])):
 		return unverifiable(verdict.OnlyUsed, "`%s` is still defined at %s, but it reads like a call, which may only have moved; check it yourself", name, c.Defined)
 	case c.Redefined && c.File == "":
 		return unverifiable(verdict.OtherPlace, "the work defines `%s` at %s, so it may have been moved; name the file that lost it", name, c.Defined)

@@ -194,6 +194,7 @@ func TestTheOtherFilesTellAListOfChangesFromASummary(t *testing.T) {
 		"half of the others changed":            {given: entry("a.js", described), with: with(beside(changed("b.js"), unchanged("c.js"))), want: excused},
 		"imported, beside a change":             {given: entry("a.js", imported), with: with(beside(changed("b.js"))), want: excused},
 		"a name with no verb":                   {given: label("a.js", described), with: with(beside(changed("b.js"))), want: excused},
+		"source with no verb":                   {given: label("a.js", f{Lookup: at("lib/a.js"), DescribedIn: []string{"plan.md"}, EndsAsSource: true}), with: with(beside(changed("b.js"))), want: accused},
 		"a name in passing":                     {given: inPassing("a.js", described), with: with(beside(changed("b.js"))), want: excused},
 		"a path that labels a line":             {given: inPassing("lib/a.js", described), with: with(beside(changed("b.js"))), want: accused},
 		"missing, beside its like":              {given: inPassing("a.js", source), with: with(beside(changed("b.js"))), want: fails(verdict.FileMissing)},

@@ -38,9 +38,9 @@ func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) (changed [
 }
 
 // isAmongChanges reports whether a file is one entry in a list of changes, which no mention in prose explains.
-// A file named in passing is no entry, nor is one with neither a verb nor a folder.
+// A file named in passing is no entry, nor is one with no verb that has no folder and is no source.
 func (j *judge) isAmongChanges(claim patterns.Claim, f inspect.File) bool {
-	isEntry := !claim.Mentioned && !claim.Bare || claim.Bare && strings.Contains(path.Clean(claim.Subject), "/")
+	isEntry := !claim.Mentioned && !claim.Bare || claim.Bare && (strings.Contains(path.Clean(claim.Subject), "/") || f.Certain && f.EndsAsSource)
 	return isEntry && claim.Type != patterns.FileGone && j.changedSiblings(claim, f) != nil
 }
 
