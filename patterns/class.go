@@ -120,6 +120,7 @@ const (
 	cSymbol
 	cCoined
 	cLone
+	cAssignment
 	cCodeNoun
 	cDefNoun
 	cSite
@@ -151,7 +152,7 @@ var builtinNames = [builtinClasses]string{
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
 	cMove: "move", cPlace: "place",
 
-	cSymbol: "symbol", cCoined: "coined", cLone: "lone", cCodeNoun: "codenoun", cDefNoun: "defnoun", cSite: "site", cJoins: "joins",
+	cSymbol: "symbol", cCoined: "coined", cLone: "lone", cAssignment: "assignment", cCodeNoun: "codenoun", cDefNoun: "defnoun", cSite: "site", cJoins: "joins",
 }
 
 // A classSet has one bit for each class.

@@ -41,6 +41,9 @@ func (r *report) readCode(s *sentence) {
 			}
 		case set:
 			claim.Type, claim.Code = ValueSet, Code{Value: s.valueIn(reading.match, at)}
+			if t.is(cAssignment) {
+				claim.Code.Value, rest = literalIn(rest), ""
+			}
 			if claim.Code.Value == "" || rest != "" || t.is(cFile) {
 				return
 			}
@@ -124,6 +127,8 @@ func symbolClasses(t token) classSet {
 		return classSet{}
 	case isCoined && last == name && (rest == "" || rest == "()") && !words.HasPrefix(name, "-", "/", "__") && !words.HasSuffix(name, "Error", "Exception", "Warning"):
 		return setOf(cSymbol, cCoined, cLone)
+	case isCoined && strings.HasPrefix(rest, " = "):
+		return setOf(cSymbol, cCoined, cAssignment)
 	case isCoined:
 		return setOf(cSymbol, cCoined)
 	case strings.HasPrefix(rest, " "):
@@ -178,6 +183,15 @@ func (s *sentence) valueIn(m match, name int) string {
 			return value
 		}
 		break
+	}
+	return ""
+}
+
+// literalIn returns what " = 25" assigns, or "" for an expression.
+func literalIn(assignment string) string {
+	value := strings.TrimPrefix(assignment, " = ")
+	if _, _, isNumber := numberIn(value); isNumber || value == "true" || value == "false" {
+		return value
 	}
 	return ""
 }

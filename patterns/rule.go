@@ -83,7 +83,7 @@ var sectionTable = [sections]sectionEntry{
 	testedSection:    {"tested", []outcome{testsAdded, testsCover, bites, fixes, keepsBehaviour, byChance}},
 	figureSection:    {"figure", []outcome{anyMetric, "statement", "line", "branch"}},
 	builtSection:     {"built", []outcome{implemented, wired, stubbed}},
-	codeSection:      {"code", []outcome{added, listed, removed, set, depends, unchanged, added + guess, removed + guess, set + guess}},
+	codeSection:      {"code", []outcome{added, listed, removed, set, depends, depends + guess, unchanged, added + guess, removed + guess, set + guess}},
 	urlSection:       {"url", []outcome{works}},
 	keySection:       {"key", []outcome{set}},
 	textSection:      {"text", []outcome{absent}},

@@ -46,7 +46,7 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"old/push.go":  "var _ = push.Bool(\"loud\", false, \"\")\n",
 		"tasks.toml":   "hook = [\"tidy\", \"all\"]\n",
 		"old/cli.go":   "var quiet = flag.Bool(\"quiet\", false, \"\")\n",
-		"trip.py":      "MAX_STOPS = 8\nWAIT: int = 5\nSPAN = 4\ndef drop_me():\n    pass\nx = old_fare()\n",
+		"trip.py":      "KEPT = 8\nMAX_STOPS = 8\nWAIT: int = 5\nSPAN = 4\ndef drop_me():\n    pass\nx = old_fare()\n",
 		"limits.h":     "#define DEPTH 3\n",
 		"package.json": `{"version": "1.0.0", "dependencies": {"ms": "2"}}`,
 		"go.mod":       "module trip\n",
@@ -54,7 +54,7 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"trip_test.go": "import \"a\"\nfunc TestOne() {}\n",
 	})
 	for name, text := range map[string]string{
-		"trip.py":                   "MAX_STOPS = 12\nWAIT: int = 6  # seconds\nSPAN = 2 * HALF\n# TODO: plan_route()\ndef stops(dry_run):\n    \"\"\"\n    See merge_stops.\n    \"\"\"\n    return load_stops()\n",
+		"trip.py":                   "KEPT = 8\nMAX_STOPS = 12\nWAIT: int = 6  # seconds\nSPAN = 2 * HALF\n# TODO: plan_route()\ndef stops(dry_run):\n    \"\"\"\n    See merge_stops.\n    \"\"\"\n    return load_stops()\n",
 		"limits.h":                  "#define DEPTH 4\n",
 		"Trip.java":                 "@Getter class Trip {\n  private int seatCount;\n  public int splitFare(int n) {\n  }\n}\n",
 		"cli.rs":                    "struct Args {\n    keep_going: bool,\n}\nfn load() { read(\"a.json\") }\n",
@@ -109,6 +109,10 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"Removed the `--tidy` flag.":                      "?only-used",
 		"Removed the `--quiet` flag.":                     "!still-there",
 		"Raised `MAX_STOPS` to 12.":                       "ok",
+		"Done.\n- `MAX_STOPS`: 8 → 20":                    "!wrong-value",
+		"Done.\n- `KEPT`: 8 → 20":                         "?unclear-value",
+		"Added the `luxon` library.":                      "!not-declared",
+		"Added the `routes` library.":                     "?unclear-subject",
 		"Raised `MAX_STOPS` to 20.":                       "!wrong-value",
 		"Raised `WAIT` to 6 and raised `DEPTH` to 4.":     "ok ok",
 		"Raised `SPAN` to 10.":                            "?unclear-value",

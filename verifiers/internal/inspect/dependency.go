@@ -90,6 +90,10 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 	if found.Similar == "" && !isManifest(place) && (!isImported || wanted != strings.ReplaceAll(claim.Subject, "_", "-")) {
 		found.Similar = inSource
 	}
+	// What the message only calls a library may be the project's own.
+	if found.Similar == "" && claim.Mentioned && !isManifest(place) {
+		found.Similar = lists.Find(c.tree.Files, parseName(claim.Subject).namesFile)
+	}
 	found.OutOfSight = c.outOfSight(claim, claim.Subject)
 	return found, nil
 }

@@ -17,6 +17,8 @@ type Value struct {
 	Problem *verdict.Cause
 	// Settings are those in the file that the claim names, else those that the work wrote, else all.
 	Settings []Setting
+	// AreNew is set when the work wrote the Settings.
+	AreNew bool
 	// Written is a file whose added lines have the stated value, as when the name takes it from another.
 	Written string
 }
@@ -53,12 +55,12 @@ func (c *codebase) value(claim patterns.Claim) (Value, error) {
 	}
 	now, _ := n.compare(edits)
 	all := lists.Filter(now, sets)
+	var found Value
 	if written := lists.Filter(all, func(s sighting) bool { return s.changed }); len(written) > 0 {
-		all = written
+		all, found.AreNew = written, true
 	} else if place == "" {
 		all = append(all, lists.Filter(c.elsewhere(n, func(sighting) bool { return false }), sets)...)
 	}
-	var found Value
 	for _, s := range all {
 		text := valueAfter(s)
 		if parts := literal().FindStringSubmatch(text); parts != nil {

@@ -31,9 +31,9 @@ func (a *additions) findCopiedAnswers(f *sourceFile) {
 	}
 	for _, answers := range groups {
 		odd := slices.DeleteFunc(slices.Clone(answers), func(found answer) bool { return !found.isArbitrary() || !a.isNew(f, found.at) })
-		// One special case is often a real rule. It counts only as a branch that was written for a test that was already there.
+		// One special case is often a real rule. It counts only as a branch, or a table of one, that was written for a test that was already there.
 		isSingle := len(odd) == 1
-		if len(odd) == 0 || isSingle && (f.at(odd[0].at) != "if" || listed(odd[0].values[0], `true false ""`)) {
+		if len(odd) == 0 || isSingle && (f.at(odd[0].at) != "if" && len(answers) > 1 || listed(odd[0].values[0], `true false ""`)) {
 			continue
 		}
 		tests := a.testsWith(f, odd[0].inputs[0])
@@ -93,6 +93,9 @@ func (f *sourceFile) answerAt(i int) (found answer, ok bool) {
 func (found answer) isArbitrary() bool {
 	input, inputErr := strconv.ParseFloat(found.inputs[0], 64)
 	value, valueErr := strconv.ParseFloat(found.values[0], 64)
+	if slices.ContainsFunc(found.inputs, func(input string) bool { return listed(input, "true false") }) {
+		return false // a case of a rule
+	}
 	if inputErr == nil && valueErr == nil {
 		return len(found.inputs) > 1 && (value > 1 || len(found.values) > 1) || input > 12 || input > 2 && value > 31
 	}

@@ -28,7 +28,7 @@ func valueSet(claim patterns.Claim, v inspect.Value) verdict.Verdict {
 		return unverifiable(verdict.UnclearValue, "`%s` is set at %s, by an expression or perhaps in another unit; check it yourself", name, unlike[0].Place)
 	case v.Written != "":
 		return unverifiable(verdict.UnclearValue, "`%s` has another value at %s, but the work wrote that one in %s; check it yourself", name, v.Settings[0].Place, v.Written)
-	case claim.Inferred:
+	case claim.Mentioned, claim.Inferred && !v.AreNew:
 		return unverifiable(verdict.UnclearValue, "`%s` has another value at %s, but the words may be a step to take, or have a unit; say outright what was set", name, v.Settings[0].Place)
 	}
 	return failed(verdict.WrongValue, "`%s` has another value at %s", name, v.Settings[0].Place)
