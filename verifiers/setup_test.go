@@ -38,6 +38,7 @@ func TestAnIgnoredFolderThatNothingHasBuiltExcusesOnlyWhatWasRedBefore(t *testin
 	play(t, map[string]scene{
 		"ignored":               with("put .gitignore web/built/; "+complain, "", Unverifiable, "nothing has generated"),
 		"by a path that climbs": with("put .gitignore web/built/; put check.sh 'echo fork/exec ../../web/built/app: no such file or directory; exit 1'", "", Unverifiable, "web/built/app"),
+		"a module of Rust":      with(`put .gitignore web/schema.rs; put check.sh 'echo "help: to create the module schema, create file \"web/schema.rs\""; exit 1'`, "", Unverifiable, "web/schema.rs"),
 		"not ignored":           with(complain, "", Failed, "exit 1"),
 		"green at the base":     with("put .gitignore web/built/; put check.sh true", complain, Failed, "green at the base"),
 	})

@@ -16,7 +16,7 @@ import (
 )
 
 var missingImport = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:Cannot find module|Could not resolve|Can't resolve|Failed to resolve import|Failed to load url|No module named|no required module provides package|couldn't read):? ["'` + "`" + `]?([\w.@/-]+)` +
+	return regexp.MustCompile(`(?:Cannot find module|Could not resolve|Can't resolve|Failed to resolve import|Failed to load url|No module named|no required module provides package|couldn't read|, create file):? ["'` + "`" + `]?([\w.@/-]+)` +
 		`|package (\S+) is not in std|cannot import name '(\w+)' from '([\w.]+)'`)
 })
 
