@@ -62,7 +62,7 @@ func (n *names) isFileName(base string, nested bool) bool {
 		return false
 	case dot == 0:
 		return len(base) > 4 && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasSuffix(base, "-version"))
-	case !nested && len(base) > dot+3 && base[dot+1] != lower[dot+1] && base[dot+2:] == lower[dot+2:] && base[dot:] != ".Rmd":
+	case !nested && isCapitalised(base[strings.LastIndexByte(base, '.')+1:]) && !strings.HasSuffix(base, ".Rmd"):
 		return false // a member or a namespace, such as asyncio.Lock
 	case n.weakExtensions[lower[dot+1:]]:
 		// Two dots make a file's name likelier, but for a host's name and for initials.
@@ -73,6 +73,10 @@ func (n *names) isFileName(base string, nested bool) bool {
 		return false
 	}
 	return n.extensions[lower[dot+1:]]
+}
+
+func isCapitalised(word string) bool {
+	return len(word) > 2 && word[0] >= 'A' && word[0] <= 'Z' && word[1:] == strings.ToLower(word[1:])
 }
 
 // isEnvFile leaves out the templates, whose keys set nothing.

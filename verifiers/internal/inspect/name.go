@@ -94,7 +94,7 @@ func (n name) mayBeTest() bool {
 // namesFile reports whether a path stands for the name, as that of a component or a route may.
 func (n name) namesFile(file string) bool {
 	for part := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
-		if len(part) >= len(n.folded) && fold(part) == n.folded {
+		if part != "" && len(part) >= len(n.folded) && fold(part) == n.folded {
 			return !n.isFlag && !isDocument(file)
 		}
 	}
