@@ -21,7 +21,7 @@ func (n *names) path(text string) (string, classSet) {
 	case strings.Contains(text, " ") && (!nested || strings.Contains(first, " ") || strings.Contains(text, " -") || strings.Count(text, ".") != 1),
 		strings.ContainsAny(base, "()"), strings.Trim(slashes, "./") == "":
 		return "", classSet{}
-	case text[0] == '@', strings.Contains(text, "..."), strings.Contains(base, ".."), hasVariable(base), strings.Contains(text, "…"),
+	case text[0] == '@', isAbridged(text), hasVariable(base),
 		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
 		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 2 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
 		return text, setOf(cName)
@@ -40,6 +40,12 @@ func (n *names) path(text string) (string, classSet) {
 		return text, setOf(cSlashed, cName)
 	}
 	return "", classSet{}
+}
+
+// isAbridged takes "src/.../a.go" and "part1..part8.go", and leaves the "[...slug]" of a route.
+func isAbridged(path string) bool {
+	path = strings.ReplaceAll(path, "[...", "")
+	return words.Any(path, "...", "…") || strings.Contains(path[strings.LastIndexAny(path, `/\`)+1:], "..")
 }
 
 // hasVariable takes "run.$PID.log", and leaves the "$id" of a route's file.
