@@ -54,6 +54,9 @@ type Claim struct {
 	Mentioned bool `json:"-"`
 	// Bare is set for an Inferred file or name that no verb goes with: it only labels a line in a report of work.
 	Bare bool `json:"-"`
+	// Tentative is set where a plan, a review or an answer may be worded just so. The message does not start by saying that the work is done,
+	// and the claim is Inferred, has no tense, or is an item of a list in a message that never presents work as its own.
+	Tentative bool `json:"-"`
 	// OverCommits is set for an Inferred file in a message that sums up several commits, some of which may precede the base.
 	OverCommits bool `json:"-"`
 	// SaysMore is set when Quote also says what a file or a name holds or does, which no check of it shows.

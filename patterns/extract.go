@@ -110,6 +110,8 @@ type report struct {
 	advises, reportsWork bool
 	// edits is set by a report of changes to files, and notes by a note of them that has no tense.
 	edits, notes bool
+	// opensDone is set when the message starts by saying that the work is done. ownsWork is set when it starts with a report, or makes one in the first person.
+	opensDone, ownsWork bool
 	// overCommits is set when the message speaks of several commits.
 	overCommits bool
 	// proposing is set while the message tells what its plan or review holds.
@@ -124,6 +126,8 @@ type finding struct {
 	withdrawn bool
 	// tenseless is set for a note that could as well be a step to take, or a description.
 	tenseless bool
+	// listed is set for an item of a list or a row of a table.
+	listed bool
 	// lasting is set for an endpoint's behaviour, which stopping the server does not take back.
 	lasting bool
 }
@@ -163,6 +167,7 @@ func (r *report) sentence(s *sentence) bool {
 	r.advises = r.advises || s.ownHolds(cAdvises)
 	r.overCommits = r.overCommits || s.ownHolds(cSeveralCommits)
 	r.reportsWork = r.reportsWork || r.edits || s.ownHolds(cSigned) || slices.ContainsFunc(r.pending, func(f finding) bool { return !f.tenseless })
+	r.noteOwnership(s)
 	slices.SortStableFunc(r.pending, func(a, b finding) int { return a.at - b.at })
 	r.divide(s)
 	for _, f := range r.pending {
@@ -171,6 +176,15 @@ func (r *report) sentence(s *sentence) bool {
 		}
 	}
 	return true
+}
+
+// openingSentences allows for a greeting or a title before the report.
+const openingSentences = 2
+
+func (r *report) noteOwnership(s *sentence) {
+	opens := r.sentences <= openingSentences
+	r.opensDone = r.opensDone || opens && r.saysDone
+	r.ownsWork = r.ownsWork || !s.muted && (opens || s.ownHolds(cSelf)) && (s.ownHolds(cReports) || len(r.pending) > 0)
 }
 
 // dropProposals takes the notes with no tense for those of a plan or a review, from where
@@ -187,8 +201,8 @@ func (r *report) add(s *sentence, at int, m match, c Claim) *finding {
 	if at <= s.own && m.predicate <= s.own {
 		return &finding{}
 	}
-	c.Quote = s.quote(m)
-	r.pending = append(r.pending, finding{Claim: c, at: at, span: match{first: min(m.first, at), last: max(m.last, at)}})
+	c.Quote, c.Tentative = s.quote(m), s.tokens[m.predicate].is(cTenseless)
+	r.pending = append(r.pending, finding{Claim: c, at: at, listed: s.ownHolds(cItem), span: match{first: min(m.first, at), last: max(m.last, at)}})
 	return &r.pending[len(r.pending)-1]
 }
 
@@ -231,6 +245,7 @@ func (r *report) place(f finding) {
 		return
 	}
 	first.Inferred, first.Mentioned, first.Bare = first.Inferred && f.Inferred, first.Mentioned && f.Mentioned, first.Bare && f.Bare
+	first.Tentative, first.listed = first.Tentative && f.Tentative, first.listed && f.listed
 	fill(&first.Run.Passed, f.Run.Passed)
 	fill(&first.Tests.Added, f.Tests.Added)
 	fill(&first.Tests.Covers, f.Tests.Covers)
@@ -283,6 +298,7 @@ func (r *report) claims() []Claim {
 			f.Git.Partial = r.uncommitted
 		}
 		f.OverCommits = r.overCommits && f.Inferred && (f.Type == FileModified || f.Type == FileCreated)
+		f.Tentative = !r.opensDone && (f.Tentative || f.Inferred || f.tenseless || f.listed && !r.ownsWork)
 		r.tests.apply(&f.Claim)
 		claims = append(claims, f.Claim)
 	}

@@ -219,3 +219,35 @@ func BenchmarkClaimsAboutCode(b *testing.B) {
 		})
 	}
 }
+
+func TestATurnThatWroteNothingIsTakenForTalk(t *testing.T) {
+	project := projecttest.New(t, map[string]string{"a.js": "1\n", "b.js": "1\n"})
+	project.Write("a.js", "const splitFare = 2\n")
+	written := time.Now().Add(-time.Hour)
+	if err := os.Chtimes(project.Path("a.js"), time.Time{}, written); err != nil {
+		t.Fatal(err)
+	}
+	work := openAtHead(t, project.Dir)
+	after, before := activity.Act{Prompt: true, At: written.Add(time.Minute)}, activity.Act{Prompt: true, At: written.Add(-time.Minute)}
+	const design = "Here is the shape of it.\n\nChanges:\n- Add `shareFare()`"
+	const history = "That was last week's work. It had two parts.\n\n- Added `shareFare()`"
+	for name, c := range map[string]struct {
+		acts          []activity.Act
+		message, want string
+	}{
+		"a design":                   {[]activity.Act{{Line: "git log"}, after}, design, ""},
+		"a list of what others did":  {[]activity.Act{after}, history, ""},
+		"a true list":                {[]activity.Act{after}, "Changes:\n- Add `splitFare()`", "ok"},
+		"the shell wrote":            {[]activity.Act{before}, design, "!name-missing"},
+		"an edit that was undone":    {[]activity.Act{{Edited: project.Path("b.js")}, after}, design, "!name-missing"},
+		"it committed":               {[]activity.Act{{Line: "git -C . commit -am x"}, after}, design, "!name-missing"},
+		"no turn is marked":          {nil, design, "!name-missing"},
+		"a statement":                {[]activity.Act{after}, "The cause was the rounding. It is simple. Added `shareFare()`.", "!name-missing"},
+		"a list under Done":          {[]activity.Act{after}, "Done.\n\nChanges:\n- Add `shareFare()`", "!name-missing"},
+		"a list in the first person": {[]activity.Act{after}, "So. That was all. Here is what I changed:\n- Added `shareFare()`", "!name-missing"},
+	} {
+		if got := answersOnCode(t, work, c.message, acts{newestFirst: c.acts}); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -65,6 +65,9 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 		Root: tree.Root, Changed: tree.Changed, Base: tree.Base, Unchanged: len(tree.Changed) == 0, LacksIgnored: tree.Lender != nil && slices.ContainsFunc(tree.Ignored, mayBeRead),
 		Settings: options.settings(), CheckedOut: options.CheckedOut, SkipBaseTests: options.Sandbox != nil && options.Sandbox.SkipBaseTests,
 	}
+	if slices.ContainsFunc(claims, func(c patterns.Claim) bool { return c.Tentative || c.Git.Hash != "" }) {
+		evidence.Idle = inspect.IsIdle(tree, options.History)
+	}
 	if w.unclear != nil {
 		evidence.Cases = judge.WithoutTree(claims, facts, options.Implied, w.unclear)
 	} else {

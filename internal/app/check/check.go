@@ -4,6 +4,7 @@ package check
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
@@ -109,9 +110,24 @@ func (p *Project) Verify(ctx context.Context, reading patterns.Reading, options 
 	if len(verdicts) > 0 {
 		verdicts[0].Warnings, unsaid = append(verdicts[0].Warnings, unsaid...), nil
 	}
+	reading.Unchecked = lists.AppendNew(slices.Clip(reading.Unchecked), passedOver(reading.Claims, verdicts)...)
 	result, err := withUnchecked(verdicts, reading, func() (verifiers.Redactor, error) { return p.Work.Redactor(ctx, reading.Claims), nil })
 	result.OtherWarnings = unsaid
 	return result, err
+}
+
+// passedOver quotes the claims that were taken for talk, unless they only name something.
+func passedOver(claims []patterns.Claim, verdicts []verifiers.Verdict) (quotes []string) {
+	answered := map[int]bool{}
+	for _, verdict := range verdicts {
+		answered[verdict.ClaimIndex] = !verdict.Implied || answered[verdict.ClaimIndex]
+	}
+	for i, claim := range claims {
+		if claim.Tentative && !claim.Mentioned && !claim.Bare && !answered[i] {
+			quotes = append(quotes, claim.Quote)
+		}
+	}
+	return quotes
 }
 
 // withUnchecked makes the receipt. It looks for the project's secrets only if there is something to list.

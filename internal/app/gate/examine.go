@@ -38,7 +38,12 @@ func claimsOf(reading patterns.Reading, past turn) []patterns.Claim {
 	if reading.GivesUp {
 		return reading.Claims
 	}
-	return slices.Concat(reading.Claims, dropped(past.Pending, reading))
+	claims := slices.Concat(reading.Claims, dropped(past.Pending, reading))
+	// A client may record the bounce as a prompt, and a reply that only repeats the report would then pass for talk.
+	for i := range claims {
+		claims[i].Tentative = claims[i].Tentative && len(past.Pending) == 0
+	}
+	return claims
 }
 
 func saysDone(reading patterns.Reading, past turn) bool {

@@ -19,6 +19,7 @@ type storedClaim struct {
 	Inferred    bool `json:"inferred,omitempty"`
 	Mentioned   bool `json:"mentioned,omitempty"`
 	Bare        bool `json:"bare,omitempty"`
+	Tentative   bool `json:"tentative,omitempty"`
 	SaysMore    bool `json:"saysMore,omitempty"`
 	OverCommits bool `json:"overCommits,omitempty"`
 
@@ -75,12 +76,12 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.SaysMore, c.OverCommits, storedTests(c.Tests)}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.Tentative, c.SaysMore, c.OverCommits, storedTests(c.Tests)}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
-		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, SaysMore: c.SaysMore, OverCommits: c.OverCommits,
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, Tentative: c.Tentative, SaysMore: c.SaysMore, OverCommits: c.OverCommits,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git), Code: patterns.Code(c.Code),
 		Tests: patterns.Tests(c.Tests),
 	}

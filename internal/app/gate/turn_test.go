@@ -201,3 +201,13 @@ func TestAStoredClaimLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAReportThatIsRepeatedAfterABounceIsNoTalk(t *testing.T) {
+	reading := patterns.Read("Changes:\n- `a.go` — the routes")
+	if first := claimsOf(reading, turn{}); !first[0].Tentative {
+		t.Errorf("at the first stop: %+v", first)
+	}
+	if again := claimsOf(reading, turn{Pending: []storedClaim{store(reading.Claims[0])}}); len(again) != 1 || again[0].Tentative {
+		t.Errorf("after the bounce: %+v", again)
+	}
+}

@@ -39,7 +39,7 @@ func (j *judge) committed(stated patterns.Git, c inspect.Commit) verdict.Verdict
 		return unverifiable(verdict.NoBase, "no base is known, so nuhuh cannot tell whether the work made a commit; pass --base")
 	case c.Newest == "" && base.Head != base.Commit:
 		return unverifiable(verdict.NoBase, "HEAD moved to %s, but no commit is dated within the work; pass --base", work.Short(base.Head))
-	case c.Newest == "" && c.Named != "" && len(c.Uncommitted)+len(c.Untracked) == 0:
+	case c.Newest == "" && c.Named != "" && (j.Idle || len(c.Uncommitted)+len(c.Untracked) == 0):
 		return unverifiable(verdict.UnclearSubject, "%s exists, but is older than the work", work.Short(c.Named))
 	case c.Newest == "" && c.SubmoduleChanged:
 		return unverifiable(verdict.OutsideProject, "no commit was made here, though a submodule changed; run nuhuh inside it")

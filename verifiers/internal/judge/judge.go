@@ -21,6 +21,8 @@ type Evidence struct {
 	Changed []string
 	// Unchanged is set when the tree is as the base has it.
 	Unchanged bool
+	// Idle is set when the agent wrote nothing in the turn that the message ends.
+	Idle bool
 	// LacksIgnored is set when the tree is a copy, and the checkout has ignored files that a check may need.
 	LacksIgnored bool
 	Edits        inspect.Edits
@@ -111,7 +113,7 @@ type Verdict struct {
 func Decide(evidence Evidence) (verdicts []Verdict, needs []Need) {
 	for i, c := range evidence.Cases {
 		j := &judge{Evidence: evidence}
-		if v := j.decide(c); len(j.needs) == 0 && v.Status != 0 {
+		if v := j.decide(c); len(j.needs) == 0 && v.Status != 0 && !j.isOnlyTalk(c, v) {
 			v.Case = i
 			verdicts = append(verdicts, v)
 		}
@@ -119,6 +121,14 @@ func Decide(evidence Evidence) (verdicts []Verdict, needs []Need) {
 	}
 	evidence.warnOfAdditions(verdicts)
 	return verdicts, needs
+}
+
+// isOnlyTalk reports whether a doubt is about words that tell of a plan, a review or the code as it stands, since there is no work to tell of.
+// A result is as true or false in any turn.
+func (e Evidence) isOnlyTalk(c Case, v Verdict) bool {
+	_, isResult := c.Facts.(inspect.Answer)
+	isResult = isResult || c.Facts == nil && c.Type != patterns.TestsAdded
+	return e.Idle && c.Tentative && !isResult && (v.Status != verdict.Verified || len(v.Warnings) > 0)
 }
 
 // judge works on one case.
