@@ -111,6 +111,9 @@ func (r *report) readAbsentText(s *sentence) {
 func searchedText(code string) string {
 	program, arguments, _ := strings.Cut(strings.TrimPrefix(code, "git "), " ")
 	if program != "grep" && program != "rg" && program != "ag" {
+		if strings.ContainsAny(code, "|*") {
+			return ""
+		}
 		return code
 	}
 	if i := strings.IndexAny(arguments, `"'`); i >= 0 {
