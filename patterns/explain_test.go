@@ -28,13 +28,13 @@ func TestEveryRuleDecidesASample(t *testing.T) {
 	for _, r := range slices.SortedFunc(maps.Keys(tr.origins), func(a, b *rule) int {
 		return cmp.Or(cmp.Compare(tr.origins[a].File, tr.origins[b].File), tr.origins[a].Line-tr.origins[b].Line)
 	}) {
-		origin, needs := tr.origins[r], r.needs
-		r.needs = []*step{{}} // no sentence meets it
+		origin, whole := tr.origins[r], r.pattern()
+		r.compiled.Store(&pattern{needs: []*step{{}}}) // no sentence meets it
 		decides := slices.ContainsFunc(firedOn[r], func(s sample) bool {
 			tr.fired = nil
 			return !s.holds(readMessage(tr.library, s.message, nil).reading())
 		})
-		r.needs = needs
+		r.compiled.Store(whole)
 		if !decides {
 			t.Errorf("%s:%d fires on %d samples and decides none; add one or delete it: %s", origin.File, origin.Line, len(firedOn[r]), r.text)
 		}

@@ -64,25 +64,23 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1
 	}
 	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size*2/3+256)}}
-	// Every stop waits for this, so the words and two halves of the rules are compiled side by side.
-	var halves [2]ruleCompiler
-	var errs [len(halves)]error
-	var compiling sync.WaitGroup
-	for half := range halves {
-		compiling.Go(func() {
-			halves[half] = ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/5)}
-			errs[half] = lang.addRules(f.Rules, &halves[half], func(s section) bool { return int(s)%len(halves) == half })
-		})
-	}
+	// Every stop waits for this, so the words and the rules are read side by side.
+	compiler := &ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/10)}
+	var rulesErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { rulesErr = lang.addRules(f.Rules, compiler) })
 	err := lang.addWords(f.Words)
-	compiling.Wait()
-	if err := cmp.Or(err, errs[0], errs[1]); err != nil {
-		return nil, err
+	for _, texts := range []map[string]string{f.Rules, f.Macros} {
+		for _, text := range texts {
+			for line := range strings.Lines(text) {
+				if line[0] != '#' {
+					eachQuoted(line, func(word string) { lang.words.add(word, nil) })
+				}
+			}
+		}
 	}
-	for _, word := range slices.Concat(halves[0].spelled, halves[1].spelled) {
-		lang.words.add(word, nil)
-	}
-	return lang, nil
+	reading.Wait()
+	return lang, cmp.Or(err, rulesErr)
 }
 
 func (lang *language) addWords(lists map[string]string) error {
@@ -107,25 +105,23 @@ func (lang *language) addWords(lists map[string]string) error {
 	return nil
 }
 
-func (lang *language) addRules(bySection map[string]string, compiler *ruleCompiler, takes func(section) bool) error {
+func (lang *language) addRules(bySection map[string]string, compiler *ruleCompiler) error {
 	for name, lines := range bySection {
 		section := section(slices.IndexFunc(sectionTable[:], func(entry sectionEntry) bool { return entry.name == name }))
 		if section < 0 {
 			return fmt.Errorf("unknown rule section %q", name)
-		} else if !takes(section) {
-			continue
 		}
-		lang.rules[section] = make([]rule, 0, strings.Count(lines, "\n")+1)
+		rules, count := make([]rule, strings.Count(lines, "\n")+1), 0
 		for line := range strings.Lines(lines) {
 			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 				continue
 			}
-			r, err := compiler.rule(section, line)
-			if err != nil {
+			if err := compiler.start(&rules[count], section, line); err != nil {
 				return fmt.Errorf("rule %q: %w", line, err)
 			}
-			lang.rules[section] = append(lang.rules[section], r)
+			count++
 		}
+		lang.rules[section] = rules[:count]
 	}
 	return nil
 }

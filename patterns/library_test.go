@@ -32,9 +32,10 @@ func TestEveryClassThatARuleAsksForIsGivenSomewhere(t *testing.T) {
 			}
 		}
 		for _, rules := range lang.rules {
-			for _, r := range rules {
-				given, asked = given.with(r.add), asked.with(r.shuns).with(r.anchor.classes)
-				for _, st := range slices.Concat(r.left, r.right, r.needs) {
+			for i := range rules {
+				r, p := &rules[i], rules[i].pattern()
+				given, asked = given.with(r.add), asked.with(p.shuns).with(r.anchor.classes)
+				for _, st := range slices.Concat(p.left, p.right, p.needs) {
 					asked = asked.with(st.classes)
 				}
 			}
@@ -126,13 +127,13 @@ func TestALanguageIsCompiledOnlyWhenItsScriptAppears(t *testing.T) {
 
 func TestAFaultyDataFileIsRefusedWithTheCause(t *testing.T) {
 	for data, want := range map[string]string{
-		`scripts = ["Klingon"]`:                        "not the name of a Unicode script",
-		"[rules]\nfiles = \"created: [file]\"":         `unknown rule section "files"`,
-		"[rules]\nfile = \"made: [file]\"":             `"made" is no outcome`,
-		"[rules]\nfile = \"created: create file\"":     "exactly one [anchor]",
-		"[rules]\nfile = \"created: $unknown [file]\"": `"$unknown" is no class`,
-		"[rules]\nretag = \"create: [word]\"":          "neither +class nor -class",
-		"[wrods]\npass = \"ok\"":                       "needs the tables",
+		`scripts = ["Klingon"]`:                    "not the name of a Unicode script",
+		"[rules]\nfiles = \"created: [file]\"":     `unknown rule section "files"`,
+		"[rules]\nfile = \"made: [file]\"":         `"made" is no outcome`,
+		"[rules]\nfile = \"created: create file\"": "exactly one [anchor]",
+		"[rules]\nfile = \"created: [$unknown]\"":  `"$unknown" is no class`,
+		"[rules]\nretag = \"create: [word]\"":      "neither +class nor -class",
+		"[wrods]\npass = \"ok\"":                   "needs the tables",
 	} {
 		if strings.HasPrefix(data, "[rules]") {
 			data = "scripts = []\n[words]\npass = \"ok\"\n" + data
@@ -144,5 +145,12 @@ func TestAFaultyDataFileIsRefusedWithTheCause(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "xx.toml") {
 			t.Errorf("%q: got error %v, want one with %q", data, err, want)
 		}
+	}
+}
+
+func TestAFaultAwayFromTheAnchorIsFoundWhenTheRuleIsCompiled(t *testing.T) {
+	compiler := ruleCompiler{steps: map[string][]*step{}}
+	if _, err := compiler.pattern("created: $unknown [file]"); err == nil || !strings.Contains(err.Error(), `"$unknown" is no class`) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -18,12 +18,20 @@ func (st *step) accepts(t *token) bool {
 
 // fits reports whether the sentence holds what the rule cannot do without.
 func (r *rule) fits(s *sentence) bool {
-	for _, st := range r.needs {
-		if st.wordBits&s.wordBits == 0 && !st.classes.shares(&s.holds) {
+	if r.anchor.min > 0 && !r.anchor.negated && !s.mayHave(r.anchor) {
+		return false
+	}
+	p := r.pattern()
+	for _, st := range p.needs {
+		if !s.mayHave(st) {
 			return false
 		}
 	}
-	return !r.shuns.shares(&s.holds)
+	return !p.shuns.shares(&s.holds)
+}
+
+func (s *sentence) mayHave(st *step) bool {
+	return st.wordBits&s.wordBits != 0 || st.classes.shares(&s.holds)
 }
 
 // wordBit gives a phrase one bit of 64. A rule that spells it is not tried on a sentence that lacks the bit.
@@ -38,7 +46,7 @@ func wordBit(phrase string) uint64 {
 // match tries a rule around a token that its anchor accepts.
 func (s *sentence) match(r *rule, anchor int) (match, bool) {
 	m := match{predicate: anchor, first: anchor, last: anchor}
-	if !s.walk(r.left, 0, anchor-1, -1, &m) || !s.walk(r.right, 0, anchor+1, +1, &m) {
+	if p := r.pattern(); !s.walk(p.left, 0, anchor-1, -1, &m) || !s.walk(p.right, 0, anchor+1, +1, &m) {
 		return match{}, false
 	}
 	m.spelled = append(m.spelled, anchor)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 )
 
 // A section is a list of rules that answer one question about a token. The first rule that matches gives the answer.
@@ -103,15 +105,33 @@ type rule struct {
 	outcome    outcome
 	add, strip classSet // what a retag rule does
 	anchor     *step
+
+	// Most rules are about what a message does not have, and every stop waits for them to load.
+	// So the rest of the pattern is compiled when a sentence first has the anchor.
+	compiler *ruleCompiler
+	compiled atomic.Pointer[pattern]
+
+	text   string  // as the data file has it
+	tracer *tracer // set only by Explain
+}
+
+// A pattern is what a rule asks for around its anchor.
+type pattern struct {
 	// left and right both run outwards from the anchor.
 	left, right []*step
 	// needs and shuns are what the sentence must and must not hold somewhere.
 	// Every step that cannot be left out is among the needs.
 	needs []*step
 	shuns classSet
+}
 
-	text   string  // as the data file has it
-	tracer *tracer // set only by Explain
+func (r *rule) pattern() *pattern {
+	p := r.compiled.Load()
+	if p == nil {
+		p = must(r.compiler.pattern(r.text))
+		r.compiled.Store(p)
+	}
+	return p
 }
 
 // A step matches from min to max tokens.
@@ -125,59 +145,86 @@ type step struct {
 }
 
 type ruleCompiler struct {
-	// spelled has the words that the rules quote, which join the lexicon.
-	spelled []string
-	macros  []map[string]string
-	steps   map[string][]*step // by spelling, as most steps recur
+	macros []map[string]string
+	// guard is for steps, which are kept by spelling, as most recur.
+	guard sync.Mutex
+	steps map[string][]*step
 }
 
-// rule compiles a line such as "created: >create det* [file]".
-func (c *ruleCompiler) rule(s section, line string) (rule, error) {
-	head, pattern, _ := strings.Cut(line, ": ")
-	r := rule{outcome: outcome(head), text: line}
+// start reads the outcome and the anchor of a line such as "created: >create det* [file]".
+func (c *ruleCompiler) start(r *rule, s section, line string) error {
+	head, fields, _ := strings.Cut(line, ":")
+	r.outcome, r.text, r.compiler = outcome(head), line, c
 	if s == retagSection {
 		if first, rest, _ := strings.Cut(head, " "); c.macro(first) != "" {
 			head = c.macro(first) + " " + rest
 		}
 		if err := r.parseRetag(head); err != nil {
-			return r, err
+			return err
 		}
 	} else if r.outcome != nothing && r.outcome != same && !slices.Contains(sectionTable[s].outcomes, r.outcome) {
-		return r, fmt.Errorf("%q is no outcome of this section", head)
+		return fmt.Errorf("%q is no outcome of this section", head)
 	}
-	anchors, all := 0, make([]*step, 0, strings.Count(pattern, " ")+1)
-	for field := range strings.FieldsSeq(pattern) {
+	if strings.Count(fields, " [") != 1 {
+		return errors.New("needs exactly one [anchor]")
+	}
+	_, anchor, _ := strings.Cut(fields, " [")
+	anchor, _, _ = strings.Cut(anchor, " ")
+	steps, err := c.sequence(strings.TrimSuffix(anchor, "]"))
+	if err == nil {
+		r.anchor = steps[0]
+	}
+	return err
+}
+
+func (c *ruleCompiler) pattern(line string) (*pattern, error) {
+	c.guard.Lock()
+	defer c.guard.Unlock()
+	_, fields, _ := strings.Cut(line, ":")
+	p := new(pattern)
+	for field := range strings.FieldsSeq(fields) {
 		kind, spelling := fieldKind(field)
 		steps, err := c.sequence(spelling)
 		if err != nil {
-			return r, err
+			return nil, fmt.Errorf("rule %q: %w", line, err)
 		}
 		switch kind {
 		case "[]":
-			r.anchor, r.left, all = steps[0], all, all[len(all):]
-			anchors++
+			p.left, p.right = p.right, nil
 		case "with":
-			r.needs = append(r.needs, steps[0])
+			p.needs = append(p.needs, steps[0])
 		case "without":
-			r.shuns = r.shuns.with(steps[0].classes)
+			p.shuns = p.shuns.with(steps[0].classes)
 		default:
-			all = append(all, steps...)
+			p.right = append(p.right, steps...)
 		}
 	}
-	if anchors != 1 {
-		return r, errors.New("needs exactly one [anchor]")
-	}
-	slices.Reverse(r.left)
-	r.right = all
-	r.needs = append(make([]*step, 0, len(r.needs)+1+len(r.left)+len(r.right)), r.needs...)
-	for _, steps := range [][]*step{{r.anchor}, r.left, r.right} {
-		for _, st := range steps {
-			if st.min > 0 && !st.negated {
-				r.needs = append(r.needs, st)
-			}
+	slices.Reverse(p.left)
+	for _, st := range slices.Concat(p.left, p.right) {
+		if st.min > 0 && !st.negated {
+			p.needs = append(p.needs, st)
 		}
 	}
-	return r, nil
+	return p, nil
+}
+
+// eachQuoted visits the 'words' of a rule or a macro.
+func eachQuoted(text string, visit func(string)) {
+	for {
+		_, rest, found := strings.Cut(text, "'")
+		if !found {
+			return
+		}
+		// A word may hold an apostrophe, but no space or bar.
+		end := strings.IndexAny(rest, " |\n")
+		if end < 0 {
+			end = len(rest)
+		}
+		if closing := strings.LastIndexByte(rest[:end], '\''); closing > 0 {
+			visit(strings.ReplaceAll(rest[:closing], "+", " "))
+		}
+		text = rest[end:]
+	}
 }
 
 func fieldKind(field string) (kind, spelling string) {
@@ -269,7 +316,6 @@ func (c *ruleCompiler) addChoices(st *step, choices string) error {
 		switch {
 		case len(choice) > 2 && choice[0] == '\'' && choice[len(choice)-1] == '\'':
 			spelling := strings.ReplaceAll(choice[1:len(choice)-1], "+", " ")
-			c.spelled = append(c.spelled, spelling)
 			st.words = append(st.words, strings.Trim(spelling, "_"))
 		case c.macro(choice) != "":
 			steps, err := c.sequence(choice)
