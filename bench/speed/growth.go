@@ -100,7 +100,10 @@ func longOutput(mode string) func(*bench) {
 	return func(b *bench) {
 		for _, shape := range [][2]string{{"in lines", "yes '" + logLine + "'"}, {"with no newline", "cat /dev/zero"}} {
 			b.growth(fmt.Sprintf("0.1 and 1 GB of output %s, `%s`", shape[0], mode), min(b.rounds, maxLongRounds), 100_000_000, func(size int) subject {
-				p := projecttest.New(b, map[string]string{"Makefile": fmt.Sprintf("test:\n\t@%s | head -c %d; echo; echo '7 passed in 0.10s'\n", shape[1], size)})
+				p := projecttest.New(b, map[string]string{
+					"Makefile":    fmt.Sprintf("test:\n\t@%s | head -c %d; echo; echo '7 passed in 0.10s'\n", shape[1], size),
+					".nuhuh.toml": "[commands]\ntest = \"make test\"\n",
+				})
 				s := b.verification(p.Dir, nil, mode)
 				if mode != "--no-sandbox" {
 					s, _ = b.sandboxed(p.Dir, nil, "docker")
