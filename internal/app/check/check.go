@@ -120,7 +120,9 @@ func (p *Project) Verify(ctx context.Context, reading patterns.Reading, options 
 func passedOver(claims []patterns.Claim, verdicts []verifiers.Verdict) (quotes []string) {
 	answered := map[int]bool{}
 	for _, verdict := range verdicts {
-		answered[verdict.ClaimIndex] = !verdict.Implied || answered[verdict.ClaimIndex]
+		if !verdict.Implied {
+			answered[verdict.ClaimIndex] = true
+		}
 	}
 	for i, claim := range claims {
 		if claim.Tentative && !claim.Mentioned && !claim.Bare && !answered[i] {

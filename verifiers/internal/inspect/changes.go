@@ -66,14 +66,15 @@ func compareLines(before, after string) (gained, lost []string) {
 // naming returns the lines that came or went and spell a path.
 func (e edit) naming(name string) []string {
 	gained, lost := e.lines()
-	return lists.Filter(slices.Concat(gained, lost), func(line string) bool { return spellsPath(line, name) })
+	name = textfile.Canonical(name)
+	spells := func(line string) bool { return spellsPath(textfile.Canonical(line), name) }
+	return append(lists.Filter(gained, spells), lists.Filter(lost, spells)...)
 }
 
 // spellsPath reports whether text has a path, its end, or a longer path that ends in it.
 func spellsPath(text, name string) bool {
-	name = textfile.Canonical(name)
 	last := path.Base(name)
-	for rest := textfile.Canonical(text); ; {
+	for rest := text; ; {
 		before, after, found := strings.Cut(rest, last)
 		if !found {
 			return false

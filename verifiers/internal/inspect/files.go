@@ -138,7 +138,7 @@ func (f *File) explain(tree *work.Snapshot, edits []edit, name string) {
 		}
 		switch lines := e.naming(name); {
 		case len(lines) == 0:
-		case words.HasSuffix(e.path, ".md", ".mdx", ".rst", ".adoc"), isSource(name) && !slices.ContainsFunc(lines, isCode):
+		case isMarkup(e.path), isSource(name) && !slices.ContainsFunc(lines, isCode):
 			f.DescribedIn = append(f.DescribedIn, e.path)
 		default:
 			f.NamedIn = cmp.Or(f.NamedIn, e.path)

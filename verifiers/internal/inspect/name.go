@@ -208,7 +208,11 @@ func isImport(line string) bool {
 }
 
 func isDocument(file string) bool {
-	return words.HasSuffix(file, ".md", ".mdx", ".rst", ".adoc") || isHistory(file) || toolchain.IsLockfile(file)
+	return isMarkup(file) || isHistory(file) || toolchain.IsLockfile(file)
+}
+
+func isMarkup(file string) bool {
+	return words.HasSuffix(file, ".md", ".mdx", ".rst", ".adoc")
 }
 
 // isTest goes by the usual names of test files and folders, in any language.

@@ -90,7 +90,7 @@ func mayBeEnglish(name, line, word string) bool {
 		return false
 	}
 	before, _, _ := strings.Cut(line, word)
-	isProse := slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(name)) || strings.HasPrefix(path.Base(name), "LICENSE")
+	isProse := isMarkup(name) || strings.HasPrefix(path.Base(name), "LICENSE")
 	return isProse || words.Any(before, "// ", "# ", "/* ") || strings.HasPrefix(strings.TrimSpace(line), "* ")
 }
 
