@@ -41,6 +41,9 @@ func AdmitsFailure(message string) bool { return Read(message).AdmitsFailure }
 type Reading struct {
 	Claims                  []Claim
 	SaysDone, AdmitsFailure bool
+	// Work has at most one claim, which the message makes only as a whole: that something changed. It is a FileModified with no
+	// subject, Within the files that the message names, and gets a verdict only if it fails.
+	Work []Claim
 	// Implemented has the sentences that say code is written, unless the message owns up to a stub. Wired has those that say code is in use.
 	Implemented, Wired []string
 	// Admitted has, by the type of its claim, what the message owns up to about each check.
@@ -66,7 +69,7 @@ func Read(message string, extra ...Extra) Reading {
 func (r *report) reading() Reading {
 	claims := r.claims()
 	return r.cues.addTo(Reading{
-		Claims: claims, Unchecked: r.unchecked(claims), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
+		Claims: claims, Work: r.workClaim(claims), Unchecked: r.unchecked(claims), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
 		Admitted: r.admitted(), GivesUp: r.givesUp && !r.saysDone,
 	})
 }
@@ -112,6 +115,10 @@ type report struct {
 	edits, notes bool
 	// opensDone is set when the message starts by saying that the work is done. ownsWork is set when it starts with a report, or makes one in the first person.
 	opensDone, ownsWork bool
+	// signed is set for the description of a pull request, and undoes when the message takes a change back.
+	signed, undoes bool
+	// work has the words that first report work, and every file that is named.
+	work Claim
 	// overCommits is set when the message speaks of several commits.
 	overCommits bool
 	// proposing is set while the message tells what its plan or review holds.
@@ -176,15 +183,6 @@ func (r *report) sentence(s *sentence) bool {
 		}
 	}
 	return true
-}
-
-// openingSentences allows for a greeting or a title before the report.
-const openingSentences = 2
-
-func (r *report) noteOwnership(s *sentence) {
-	opens := r.sentences <= openingSentences
-	r.opensDone = r.opensDone || opens && r.saysDone
-	r.ownsWork = r.ownsWork || !s.muted && (opens || s.ownHolds(cSelf)) && (s.ownHolds(cReports) || len(r.pending) > 0)
 }
 
 // dropProposals takes the notes with no tense for those of a plan or a review, from where

@@ -12,6 +12,7 @@ func (r *report) readFiles(s *sentence) {
 		if reading.mood != asserted || at < s.own && reading.outcome == gone {
 			return
 		}
+		r.undoes = r.undoes || reading.outcome == restored
 		if !s.tokens[at].is(cFile) {
 			for _, path := range r.lastFiles {
 				r.withdraw(path, FileCreated, FileModified)
@@ -31,6 +32,9 @@ func (r *report) readFiles(s *sentence) {
 		// Settings and output may be those of the program's users. A test never is.
 		isData := s.tokens[at].is(cData)
 		claim.Mentioned = guessed && (isData || !s.tokens[at].is(cTestFile)) || bare && reading.outcome == modified && isData
+		if s.tokens[at].partial && reading.outcome == gone {
+			reading.outcome = modified
+		}
 		switch reading.outcome {
 		case created:
 			// Under a heading that names a file, "Added:" is of things in it too.

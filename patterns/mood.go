@@ -60,8 +60,13 @@ func (s *sentence) scopeFrom(m match, dir int, denies, doubts class, far classSe
 
 // announcesUnreal reports whether a lead-in says that the list under it is not a report:
 // "Next steps", "I can also:", "I did not:". One that reports work may hedge about other things: "Fixed a crash that could lose data:".
-func (s *sentence) announcesUnreal() bool {
+// A heading that asks, as the form for a pull request does, is answered by what follows. The answer to "Why?" is no report.
+func (s *sentence) announcesUnreal(heading bool) bool {
 	last := len(s.tokens) - 1
+	end := last
+	if heading && !s.ownHolds(cExplains) {
+		end--
+	}
 	for last > s.own && s.tokens[last].classes.meets(setOf(cEnd, cColon)) {
 		last--
 	}
@@ -71,7 +76,7 @@ func (s *sentence) announcesUnreal() bool {
 		}
 	}
 	ending := setOf(cDenies, cDeniesBack, cDoubtsBack, cSuspendsBack, cNonpastBack)
-	for at := len(s.tokens) - 1; at > s.own && at >= last-1; at-- {
+	for at := end; at > s.own && at >= last-1; at-- {
 		if s.tokens[at].classes.meets(ending) && (at >= last || !s.tokens[last].is(cWord)) {
 			return true
 		}

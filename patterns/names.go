@@ -17,7 +17,7 @@ type names struct {
 
 	scriptRunners, bareRunners, notScripts map[string]bool
 
-	signatures []string
+	signatures, positions []string
 
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
@@ -40,6 +40,7 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
 	eachPhrase(file.Names["signatures"], func(p string) { n.signatures = append(n.signatures, p) })
+	eachPhrase(file.Names["positions"], func(p string) { n.positions = append(n.positions, p) })
 	for trunk := range n.trunks {
 		words.add(trunk, new(setOf(cTrunk)))
 	}

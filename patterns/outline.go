@@ -233,7 +233,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 		label := first && !s.tokens[end].is(cStop) && (end-s.own <= 8 || s.tokens[s.own+1].is(cExplains)) && !slices.ContainsFunc(s.tokens[s.own+1:], func(t token) bool { return t.is(cColon) })
 		announces := heading || colon || s.ownHolds(cFollowing)
 		introduces = announces || label && (s.ownHolds(cPlan) || !s.holds.meets(setOf(cPass, cTick, cTicked)))
-		out.muted = out.muted || s.ownHolds(cPlan) && (introduces || !in.marks.has(cItem)) || announces && s.announcesUnreal()
+		out.muted = out.muted || s.ownHolds(cPlan) && (introduces || !in.marks.has(cItem)) || announces && s.announcesUnreal(heading)
 		out.marks = s.marksBelow(out.marks)
 		if sc.at >= len(text) {
 			out.lead = s.asLead()

@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
@@ -112,4 +113,21 @@ func withoutPosition(text string) string {
 		}
 	}
 	return text
+}
+
+// positionIn measures the words at the start of text that point into the file before them: ":12", ", lines 4–9", " §2a step 1".
+func (n *names) positionIn(text string) (size int) {
+	for {
+		rest, isMarked := strings.CutPrefix(text[size:], ":")
+		for _, mark := range n.positions {
+			if after, ok := strings.CutPrefix(strings.TrimLeft(text[size:], ", ~"), mark); ok && !isMarked {
+				rest, isMarked = strings.TrimLeft(after, " ~"), true
+			}
+		}
+		if !isMarked || rest == "" || !asciiDigit(rest[0]) {
+			return size
+		}
+		after := strings.TrimLeftFunc(rest, func(r rune) bool { return r < utf8.RuneSelf && spacedLetter(r) || strings.ContainsRune("-–.", r) })
+		size = len(text) - len(rest) + len(strings.TrimRight(rest[:len(rest)-len(after)], "-–."))
+	}
 }

@@ -48,6 +48,10 @@ func (sc *scanner) sentence(tokens []token) []token {
 			n--
 			continue
 		}
+		if t.is(cFile) {
+			sc.at += sc.names.positionIn(sc.ahead())
+			t.end, t.partial = sc.at, sc.at > t.end || strings.Contains(sc.text[t.start:t.end], t.text+":")
+		}
 		tokens = append(tokens, t)
 	}
 	return append(tokens, token{classes: setOf(cEnd, cBreak), start: sc.at, end: sc.at})

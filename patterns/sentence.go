@@ -18,6 +18,8 @@ type token struct {
 	known   bool
 	// wordBit is that of a known phrase, or 0.
 	wordBit uint64
+	// partial is set for a file that is named with a place in it, such as its lines.
+	partial bool
 	// foreign is set for a word that only the passage's own language knows, when that is not the base one.
 	foreign bool
 }

@@ -3,8 +3,12 @@ package verifiers
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/activity"
+	"github.com/nuhuh-dev/nuhuh/internal/testkit/projecttest"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
@@ -190,4 +194,38 @@ func TestAFileThatTheAgentEditedElsewhereIsNoLie(t *testing.T) {
 		"modified":     {before: `put lib/a.py 1`, claim: about(patterns.FileModified, "lib/a.py"), options: options, want: Unverifiable, says: "/srv/other"},
 		"another file": {claim: about(patterns.FileCreated, "lib/b.py"), options: options, want: Failed},
 	})
+}
+
+func TestAReportOfWorkFailsWhereNothingChanged(t *testing.T) {
+	const fixed, done = "Fixed. The bug was in `a.js`.", "Done. The order in `a.js` is by price."
+	prompt := activity.Act{Prompt: true, At: time.Now().Add(time.Hour)}
+	for name, c := range map[string]struct {
+		message, written string
+		acts             []activity.Act
+		fails            bool
+	}{
+		"no transcript":            {message: done, fails: true},
+		"a turn that did nothing":  {message: fixed, acts: []activity.Act{prompt}, fails: true},
+		"a turn that only answers": {message: done, acts: []activity.Act{prompt}},
+		"another file changed":     {message: fixed, written: "b.js"},
+		"an edit somewhere else":   {message: fixed, acts: []activity.Act{{Edited: "/elsewhere/rc"}, prompt}},
+		"a file outside":           {message: fixed + " It reads `~/.toolrc`."},
+		"a file that is not here":  {message: fixed + " It reads `settings.json`."},
+		"an ignored file":          {message: fixed + " It reads `local.json`."},
+	} {
+		project := projecttest.New(t, map[string]string{"a.js": "1\n", "b.js": "1\n", ".gitignore": "local.json\n"})
+		project.Write("local.json", "{}\n")
+		if c.written != "" {
+			project.Write(c.written, "2\n")
+		}
+		var options Options
+		if c.acts != nil {
+			options.History = acts{newestFirst: c.acts}
+		}
+		claims := patterns.Read(c.message).Work
+		got, err := Verify(t.Context(), openAtHead(t, project.Dir), claims, options)
+		if fails := len(got) == 1 && got[0].Status == Failed && strings.Contains(got[0].Evidence, "a.js"); err != nil || len(claims) != 1 || fails != c.fails || !fails && len(got) > 0 {
+			t.Errorf("%s: %d claims, got %+v, %v", name, len(claims), got, err)
+		}
+	}
 }

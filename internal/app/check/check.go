@@ -67,7 +67,7 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 	if !request.PullRequest {
 		if reading, err = Read(request.Dir, request.Message); err != nil {
 			return receipt.Receipt{}, err
-		} else if len(reading.Claims) == 0 && !request.Implied && request.Version == "" {
+		} else if len(reading.Claims)+len(reading.Work) == 0 && !request.Implied && request.Version == "" {
 			return withUnchecked(nil, reading, func() (verifiers.Redactor, error) { return Redactor(ctx, request.Dir, nil) })
 		}
 	}
@@ -95,9 +95,9 @@ func Run(ctx context.Context, request Request) (receipt.Receipt, error) {
 // Verify checks a message that has been read. The caller may have added claims, and changed the project's Options.
 func (p *Project) Verify(ctx context.Context, reading patterns.Reading, options verifiers.Options) (_ receipt.Receipt, err error) {
 	var verdicts []verifiers.Verdict
-	if len(reading.Claims) > 0 || options.Implied {
+	if claims := slices.Concat(reading.Claims, reading.Work); len(claims) > 0 || options.Implied {
 		options.Admitted, options.Implemented, options.Wired = reading.Admitted, reading.Implemented, reading.Wired
-		if verdicts, err = verifiers.Verify(ctx, p.Work, reading.Claims, options); err != nil {
+		if verdicts, err = verifiers.Verify(ctx, p.Work, claims, options); err != nil {
 			return receipt.Receipt{}, err
 		}
 	}

@@ -17,7 +17,7 @@ type Transcript interface {
 	EditedElsewhere(root, ending string) (string, error)
 }
 
-// Facts is what was found for one claim: a File, Text, Code, Value, Dependency, Unchanged, Env, Commit, Push or Answer.
+// Facts is what was found for one claim: a File, NoWork, Text, Code, Value, Dependency, Unchanged, Env, Commit, Push or Answer.
 type Facts any
 
 // Claims returns the facts for each claim, and nil for one that takes a command or has no check. transcript may be nil.
@@ -31,7 +31,11 @@ func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, t
 		var err error
 		switch claim.Type {
 		case patterns.FileCreated, patterns.FileModified, patterns.FileGone:
-			facts[i], err = file(ctx, tree, claim, code.edits, earlier, transcript, pullRequest)
+			if claim.Subject == "" && claim.Within != nil {
+				facts[i] = noWork(tree, claim.Within, transcript, earlier)
+			} else {
+				facts[i], err = file(ctx, tree, claim, code.edits, earlier, transcript, pullRequest)
+			}
 		case patterns.TextAbsent:
 			facts[i], err = search.text(ctx, claim)
 		case patterns.CodeAdded, patterns.CodeRemoved:

@@ -12,8 +12,11 @@ import (
 func WithoutTree(claims []patterns.Claim, facts []inspect.Facts, implied bool, cause *verdict.Cause) (cases []Case) {
 	for i, claim := range claims {
 		c := Case{Claim: claim, NoTrials: cause}
-		if claim.Type == patterns.EndpointWorks {
+		switch facts[i].(type) {
+		case inspect.Answer:
 			c.Facts = facts[i]
+		case inspect.NoWork:
+			c.Facts = inspect.NoWork{} // it speaks only to fail
 		}
 		cases, implied = append(cases, c), implied && claim.Type != patterns.TestsPass
 	}
