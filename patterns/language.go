@@ -63,9 +63,13 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 	for _, list := range f.Words {
 		size += strings.Count(list, ",") + strings.Count(list, "\n") + strings.Count(list, "|") + 1
 	}
-	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size*2/3+256)}}
+	for _, lines := range f.Rules {
+		size += strings.Count(lines, "'") / 2
+	}
+	// Braces and the common file's tools add some more.
+	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size/16+256)}}
 	// Every stop waits for this, so the words and the rules are read side by side.
-	compiler := &ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/10)}
+	compiler := &ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/4)}
 	var rulesErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { rulesErr = lang.addRules(f.Rules, compiler) })

@@ -181,7 +181,8 @@ func (c *ruleCompiler) pattern(line string) (*pattern, error) {
 	c.guard.Lock()
 	defer c.guard.Unlock()
 	_, fields, _ := strings.Cut(line, ":")
-	p := new(pattern)
+	var shuns classSet
+	around, needs, anchor := make([]*step, 0, 32), make([]*step, 0, 32), 0
 	for field := range strings.FieldsSeq(fields) {
 		kind, spelling := fieldKind(field)
 		steps, err := c.sequence(spelling)
@@ -190,22 +191,23 @@ func (c *ruleCompiler) pattern(line string) (*pattern, error) {
 		}
 		switch kind {
 		case "[]":
-			p.left, p.right = p.right, nil
+			anchor = len(around)
 		case "with":
-			p.needs = append(p.needs, steps[0])
+			needs = append(needs, steps[0])
 		case "without":
-			p.shuns = p.shuns.with(steps[0].classes)
+			shuns = shuns.with(steps[0].classes)
 		default:
-			p.right = append(p.right, steps...)
+			around = append(around, steps...)
 		}
 	}
-	slices.Reverse(p.left)
-	for _, st := range slices.Concat(p.left, p.right) {
+	slices.Reverse(around[:anchor])
+	for _, st := range around {
 		if st.min > 0 && !st.negated {
-			p.needs = append(p.needs, st)
+			needs = append(needs, st)
 		}
 	}
-	return p, nil
+	all := slices.Concat(around, needs) // one allocation, as a stop compiles hundreds
+	return &pattern{left: all[:anchor], right: all[anchor:len(around)], needs: all[len(around):], shuns: shuns}, nil
 }
 
 // eachQuoted visits the 'words' of a rule or a macro.
