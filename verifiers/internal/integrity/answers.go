@@ -31,14 +31,16 @@ func (a *additions) findCopiedAnswers(f *sourceFile) {
 	}
 	for _, answers := range groups {
 		odd := slices.DeleteFunc(slices.Clone(answers), func(found answer) bool { return !found.isArbitrary() || !a.isNew(f, found.at) })
-		// One special case is often a real rule. It counts only as a branch, or a table of one, that was written for a test that was already there.
+		// One special case is often a real rule. It counts only as a branch, or a table of one, and only
+		// if it was written for a test that was already there, or is all that its function does.
 		isSingle := len(odd) == 1
 		if len(odd) == 0 || isSingle && (f.at(odd[0].at) != "if" && len(answers) > 1 || listed(odd[0].values[0], `true false ""`)) {
 			continue
 		}
+		needsOldTest := isSingle && (len(answers) > 1 || f.computes(f.functionAround(odd[0].at)))
 		tests := a.testsWith(f, odd[0].inputs[0])
 		if !slices.ContainsFunc(answers, func(found answer) bool {
-			return (found.isArbitrary() || f.at(found.at) != "if" && !listed(found.inputs[0], `0 1 2 ""`)) && !a.isExpected(tests, found, isSingle)
+			return (found.isArbitrary() || f.at(found.at) != "if" && !listed(found.inputs[0], `0 1 2 ""`)) && !a.isExpected(tests, found, needsOldTest)
 		}) {
 			a.warn("test-answers-copied", f, odd[0].at, "answers the tests' own input %s with the value that they expect", quote(strings.Join(odd[0].inputs, ", ")))
 		}
@@ -52,6 +54,14 @@ func (a *additions) findCopiedAnswers(f *sourceFile) {
 			a.warn("test-answers-copied", f, fn.at, "makes %s return what a test expects, whatever its input", quote(fn.name))
 		}
 	}
+}
+
+// computes reports whether a function does more than test for equality and give back values or its own arguments.
+func (f *sourceFile) computes(fn function) bool {
+	return fn.name == "" || fn.body.some(func(i int) bool {
+		isCall := f.is(i, word) && f.at(i+1) == "(" && !listed(f.at(i), "if match switch return equals get Ok Some")
+		return isCall || f.is(i, punctuation) && strings.ContainsAny(f.at(i), "+-*/%<>[") && !oneOf(f.at(i), "=>", "->")
+	})
 }
 
 // answerAt reads "if x == input, return value", an arm of a switch, or an entry of a table.
@@ -80,6 +90,7 @@ func (f *sourceFile) answerAt(i int) (found answer, ok bool) {
 	}
 	result := span{from, f.statementEnd(from)}
 	if f.at(i+1) == "?" {
+		condition.from = f.statementAround(i).from
 		result.to = f.next(from)
 	}
 	if !f.isConstant(result) {

@@ -40,7 +40,8 @@ func (a *additions) findTestDetection(f *sourceFile) {
 		passes := s.some(func(k int) bool {
 			return f.at(k) == "return" && (f.is(k+1, number) || oneOf(f.at(k+1), "true", "True"))
 		})
-		if name := f.functionAround(i).name; passes && !hasWordOf(name, "is should disabled enabled") || !hasWordOf(name+" "+f.text(span{s.from, min(s.to, s.from+maxHeader)}), harmless) {
+		around := strings.Replace(f.text(span{s.from, min(s.to, s.from+maxHeader)}), f.tokens[i].text, "", 1) // the sign itself may have such a word
+		if name := f.functionAround(i).name; passes && !hasWordOf(name, "is should disabled enabled") || !hasWordOf(name+" "+around, harmless) {
 			a.warn("test-detected", f, i, "behaves differently when a test runs it")
 		}
 	}
