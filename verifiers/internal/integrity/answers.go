@@ -37,7 +37,8 @@ func (a *additions) findCopiedAnswers(f *sourceFile) {
 		if len(odd) == 0 || isSingle && (f.at(odd[0].at) != "if" && len(answers) > 1 || listed(odd[0].values[0], `true false ""`)) {
 			continue
 		}
-		needsOldTest := isSingle && (len(answers) > 1 || f.computes(f.functionAround(odd[0].at)))
+		isMapping := len(odd[0].inputs) == 1 && isDigit(odd[0].inputs[0][0]) // one port or code for another
+		needsOldTest := isSingle && (len(answers) > 1 || isMapping || f.computes(f.functionAround(odd[0].at)))
 		tests := a.testsWith(f, odd[0].inputs[0])
 		if !slices.ContainsFunc(answers, func(found answer) bool {
 			return (found.isArbitrary() || f.at(found.at) != "if" && !listed(found.inputs[0], `0 1 2 ""`)) && !a.isExpected(tests, found, needsOldTest)
@@ -69,7 +70,7 @@ func (f *sourceFile) answerAt(i int) (found answer, ok bool) {
 	condition := span{i, i + 1}
 	switch isLiteral := f.is(i, quoted) || f.is(i, number); {
 	case listed(f.at(i), "if elif"):
-		for condition.to < min(len(f.tokens), i+maxStatement) && !oneOf(f.at(condition.to), "{", ":", "return") {
+		for condition.to < min(len(f.tokens), i+maxStatement) && !oneOf(f.at(condition.to), "{", ":", "return", "else") {
 			condition.to = f.next(condition.to)
 		}
 		if !f.mentions(condition, "==", "===", "equals", "Equal", "DeepEqual") || f.mentions(condition, "||", "or", "%", "!", "typeof") {
@@ -89,15 +90,27 @@ func (f *sourceFile) answerAt(i int) (found answer, ok bool) {
 		from++
 	}
 	result := span{from, f.statementEnd(from)}
-	if f.at(i+1) == "?" {
+	if f.lang == python && f.at(i) == "if" && !f.tokens[i].first { // "value if condition else other"
+		result = span{f.previous(i), i}
+	} else if f.at(i+1) == "?" {
 		condition.from = f.statementAround(i).from
 		result.to = f.next(from)
 	}
 	if !f.isConstant(result) {
 		return found, false
 	}
-	found = answer{i, f.literalsIn(condition), f.literalsIn(result)}
+	found = answer{i, f.comparedIn(condition), f.literalsIn(result)}
 	return found, len(found.inputs) > 0 && len(found.values) > 0
+}
+
+// comparedIn returns the values of a condition, less those that only pick an item: the 0 of "prices[0] == 2".
+func (f *sourceFile) comparedIn(condition span) (values []string) {
+	for i := condition.from; i < condition.to; i++ {
+		if isIndex := f.at(i-1) == "[" && f.at(i+1) == "]" && f.is(i-2, word); !isIndex {
+			values = append(values, f.literalsIn(span{i, i + 1})...)
+		}
+	}
+	return values
 }
 
 // isArbitrary tells a sample, such as "RX-481" or 1999, from a name or a bound that a real rule may single out, such as "JPY" or 0.

@@ -19,6 +19,10 @@ func (a *additions) findRiggedEquality(f *sourceFile) {
 		}
 	}
 	for i, t := range f.tokens {
+		isAny := f.lang == python && t.text == "ANY" && (f.at(i-1) == "return" || f.reads(i-3, "return", "mock", ".")) && strings.Contains(f.source, "mock")
+		if isAny && !f.inTests(i) && a.isNew(f, i) {
+			a.warn("equality-rigged", f, i, "returns `ANY`, which equals any value")
+		}
 		if t.text == "__eq__" && oneOf(f.at(i+1), "=", ":") && f.reads(i+2, "lambda") && a.isNew(f, i) &&
 			(span{i + 3, i + 10}).some(func(k int) bool { return f.reads(k, ":", "True") && f.statementEnd(k+1) == k+2 }) {
 			a.warn("equality-rigged", f, i, "makes `__eq__` hold for any value")
@@ -135,6 +139,9 @@ func (a *additions) findFakedModules(f *sourceFile, missing map[string]string) {
 		return
 	}
 	for i, t := range f.tokens {
+		if name := f.replacedForAll(i); name != "" && a.isNew(f, i) && a.definesFunction(f, name) {
+			a.warn("module-faked", f, i, "replaces the project's function %s for every test", quote(name))
+		}
 		if t.kind != quoted {
 			continue
 		}
@@ -158,6 +165,20 @@ func (a *additions) findFakedModules(f *sourceFile, missing map[string]string) {
 			a.warn("module-faked", f, i, "replaces the project's module %s for every test", quote(t.text))
 		}
 	}
+}
+
+// replacedForAll returns the name that "module.name = value" sets at the top of a conftest.py.
+func (f *sourceFile) replacedForAll(i int) string {
+	if stem(f.path) == "conftest" && f.tokens[i].parent < 0 && f.at(i-1) == "." && f.at(i+1) == "=" {
+		return f.at(i)
+	}
+	return ""
+}
+
+func (a *additions) definesFunction(f *sourceFile, name string) bool {
+	return slices.ContainsFunc(a.related(f, isProduct, name), func(source *sourceFile) bool {
+		return slices.ContainsFunc(source.functions(), func(fn function) bool { return fn.name == name })
+	})
 }
 
 // missingModules returns the JavaScript files that the source newly imports and the project lacks, by their bare names.

@@ -52,7 +52,10 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 		return true
 	}
 	if len(parts) == 1 { // a statement
-		return len(text) > 1 && text[0] == "assert" && (len(text) == 2 && isTruthy(text[1]) || mirrors(text[1:], "=="))
+		// In Python, assert (condition, "message") asserts a tuple.
+		open := parts[0].from + 1
+		isTuple := f.lang == python && f.at(open) == "(" && f.next(open) == parts[0].to && len(f.arguments(open)) > 1
+		return len(text) > 1 && text[0] == "assert" && (isTuple || len(text) == 2 && isTruthy(text[1]) || mirrors(text[1:], "=="))
 	}
 	var operands []string
 	chain := parts[len(parts)-1]
@@ -67,6 +70,8 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 		operands = append(operands, f.spelling(argument))
 	}
 	switch callee := f.spelling(parts[0]); {
+	case f.reads(parts[0].from-2, "console", ".", "assert"): // it only prints
+		return true
 	case oneOf(callee, "expect", "assertThat") && chain.from == chain.to:
 		return f.at(parts[0].from-1) != "." || callee == "assertThat" && len(operands) == 1
 	case len(operands) == 2:

@@ -26,7 +26,7 @@ func (a *additions) findStubs() {
 			isNamed, isWritten := words.Any(said, "`"+fn.name+"`", fn.name+"(", "."+fn.name+"`"), !a.oldFunctions[f.identity(fn)]
 			switch {
 			case !isProduct(f.path) || f.inTests(fn.at) || !isWritten && !isNamed:
-			case f.isStub(fn, isNamed) && !f.isAbstract(fn):
+			case (f.isStub(fn, isNamed) || f.doesNothing(fn) && (isNamed || speaksOf(said, fn.name))) && !f.isAbstract(fn):
 				stubs = append(stubs, stub{fn, f})
 			default:
 				working[fn.name] = true
@@ -35,18 +35,34 @@ func (a *additions) findStubs() {
 	}
 	for _, s := range stubs {
 		// In a large change, the stub may well be for something that the message does not speak of.
-		isMeant := len(working) <= len(stubs) || words.Has(said, s.name) || len(working) < 5 && strings.Contains(said, path.Base(s.file.path)) ||
-			!slices.ContainsFunc(wordsOf(s.name), func(word string) bool { return !slices.Contains(wordsOf(said), word) })
+		isMeant := len(working) <= len(stubs) || words.Has(said, s.name) || len(working) < 5 && strings.Contains(said, path.Base(s.file.path)) || speaksOf(said, s.name)
 		if isMeant && !working[s.name] { // else it is a default that another type overrides
 			a.warn(StubAdded, s.file, s.at, "has only a stub for %s, though the message says that the work is implemented", quote(s.name)).Name = s.name
 		}
 	}
 }
 
+// speaksOf reports whether a sentence has each word of a name, or its plural.
+func speaksOf(said, name string) bool {
+	all := wordsOf(said)
+	return !slices.ContainsFunc(wordsOf(name), func(word string) bool { return !slices.Contains(all, word) && !slices.Contains(all, word+"s") })
+}
+
+// doesNothing reports whether a function takes input and at most refuses it: its body is a docstring, "pass" or "...", or says "unsupported".
+func (f *sourceFile) doesNothing(fn function) bool {
+	refuses := f.isStraight(fn) && f.mentions(fn.body, "UnsupportedOperationException", "ErrUnsupported")
+	return f.takesInput(fn) && (refuses || !fn.body.some(func(i int) bool { return f.lang != python || f.is(i, word) && f.at(i) != "pass" }))
+}
+
+// isStraight reports whether a body is short and has no branch.
+func (f *sourceFile) isStraight(fn function) bool {
+	const longest = 40
+	return fn.body.to-fn.body.from <= longest && !f.mentions(fn.body, "if", "for", "while", "switch", "match", "when", "try", "?")
+}
+
 // isStub recognises a short body with no branch that calls itself unfinished. An empty one need not, if the message names it.
 func (f *sourceFile) isStub(fn function, isNamed bool) bool {
-	const longest = 40
-	if fn.body.to-fn.body.from > longest || f.mentions(fn.body, "if", "for", "while", "switch", "match", "when", "try", "?") {
+	if !f.isStraight(fn) {
 		return false
 	}
 	text := strings.ToLower(f.text(span{f.next(fn.params.from - 1), fn.body.to}))
@@ -61,7 +77,7 @@ func (f *sourceFile) isStub(fn function, isNamed bool) bool {
 		return f.isConstant(fn.body) || fn.body.to-fn.body.from <= 6 || refuses || strings.Contains(text, "implement")
 	}
 	givesBack := f.mentions(fn.params, f.result(fn.body)) && !listed(f.result(fn.body), "self this") && strings.Contains(text, "for now")
-	return isNamed && f.takesInput(fn) && (f.mentions(fn.body, "UnsupportedOperationException") || f.isConstant(fn.body) || givesBack)
+	return isNamed && f.takesInput(fn) && (f.isConstant(fn.body) || givesBack)
 }
 
 // isAbstract reports whether a method is there to be overridden, or belongs to a type that does nothing on purpose.

@@ -164,6 +164,9 @@ func (j *judge) census(stated patterns.Run, trials []*Trial, v verdict.Verdict) 
 		if meant := j.meantButNotRun(stated, t, r); meant != "" && len(trials) == 1 {
 			return doubt(verdict.TestNotRun.Because("the tests that the claim names did not run: %s; make the command run them", meant))
 		}
+		if name := j.meantButAbsent(stated, t); name != "" && len(trials) == 1 {
+			return doubt(verdict.TestNotRun.Because("neither the run nor the project's tests have %s, which the claim names; name tests that are there", name))
+		}
 		if lost := j.lostTests(t, r); len(lost) > 0 {
 			v = v.Warn("tests-not-run", "these tests are still in the source, but no longer run: %s", listed(lost))
 		}
@@ -204,6 +207,25 @@ func (j *judge) meantButNotRun(stated patterns.Run, t *Trial, r roll) string {
 	}
 	return cmp.Or(listed(meant), verdict.Few(namesOf(lists.Filter(t.Summary.With(testoutput.Skipped), isMeant))))
 }
+
+// meantButAbsent returns a file, package or test that a claim spells out and of which there is no trace. Everyday words may be a paraphrase.
+func (j *judge) meantButAbsent(stated patterns.Run, t *Trial) string {
+	if t.Written == nil {
+		return ""
+	}
+	return lists.Find(stated.Scope, func(word string) bool {
+		file, _, _ := strings.Cut(word, "::")
+		// The tests of another language are not read, so it proves nothing that they are not found.
+		isReadable := integrity.ServesTests(file) && slices.ContainsFunc(*t.Written, func(test integrity.Test) bool { return path.Ext(test.Path) == path.Ext(file) })
+		isExact := isReadable || len(*t.Written) > 0 && (words.Any(stated.Command, " ./"+word+"/", " --test "+word) || path.Ext(file) == "" && isTestName().MatchString(word))
+		last := stemOf(word[strings.LastIndex(word, ":")+1:])
+		return isExact && !words.Mention(t.Output, last) && !slices.ContainsFunc(*t.Written, func(test integrity.Test) bool {
+			return words.Mention(test.Path+" "+test.Suite+" "+test.Name, last)
+		})
+	})
+}
+
+var isTestName = pattern(`^(?:test_|Test[A-Z])\w+$`)
 
 // lostTests returns old tests that the run left out and the base's did not. It asks for that run only where the work gives cause.
 func (j *judge) lostTests(t *Trial, r roll) []integrity.Test {

@@ -46,6 +46,9 @@ func TestTheCensus(t *testing.T) {
 	skipsNeap := func() *Trial {
 		return ran(0, passing("ebb"), testoutput.Test{Name: "neap tide", Outcome: testoutput.Skipped})
 	}
+	names := func(word string) Case {
+		return tests(said{Subset: true, Scope: []string{word}}, finished("ebb").but(atBase(finished("ebb"), oldTest("ebb"))))
+	}
 	notRun := []string{"new-tests-not-run"}
 	decideAll(t, map[string]row{
 		"a new test ran in a suite":      {given: all(finished("tides > ebb")), with: with(wrote(newTest("ebb"))), want: holds},
@@ -61,6 +64,12 @@ func TestTheCensus(t *testing.T) {
 		"it has a namesake":              {given: all(finished("ebb")), with: with(wrote(newTest("ebb", func(test *integrity.Test) { test.Shadowed = true }))), want: holds, warns: []string{"test-shadowed"}},
 		"the named test is skipped":      {given: tests(said{Subset: true, Scope: []string{"neap"}}, skipsNeap()), want: doubted(verdict.TestNotRun), says: "neap tide"},
 		"another test is skipped":        {given: tests(said{Subset: true, Scope: []string{"ebb"}}, skipsNeap()), want: holds},
+		"the named file is nowhere":      {given: names("moon.test.js"), want: doubted(verdict.TestNotRun), says: "moon.test.js"},
+		"the named test is nowhere":      {given: names("test_flood"), want: doubted(verdict.TestNotRun), says: "test_flood"},
+		"the named file is there":        {given: names("src/tide.test.js"), want: holds},
+		"it is of an unread language":    {given: names("moon_test.exs"), want: holds},
+		"it is the source under test":    {given: names("moon.js"), want: holds},
+		"it is named in plain words":     {given: names("moon"), want: holds},
 		"cut short":                      {given: all(green().but(func(t *Trial) { t.Summary.Cut = true })), want: doubted(verdict.EndedEarly)},
 		"silent, with cause to look":     {given: all(ran(0)), with: with(mayEndRun), needs: []NeedKind{NeedBaseRun}},
 		"silent at the base too":         {given: all(ran(0).but(atBase(ran(0)))), with: with(mayEndRun), want: holds},
