@@ -42,7 +42,7 @@ type Reading struct {
 	Claims                  []Claim
 	SaysDone, AdmitsFailure bool
 	// Work has at most one claim, which the message makes only as a whole: that something changed. It is a FileModified with no
-	// subject, Within the files that the message names, and gets a verdict only if it fails.
+	// subject, Within the files that the message names, and gets a verdict only if nothing did.
 	Work []Claim
 	// Implemented has the sentences that say code is written, unless the message owns up to a stub. Wired has those that say code is in use.
 	Implemented, Wired []string

@@ -3,6 +3,7 @@ package verifiers
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -196,16 +197,16 @@ func TestAFileThatTheAgentEditedElsewhereIsNoLie(t *testing.T) {
 	})
 }
 
-func TestAReportOfWorkFailsWhereNothingChanged(t *testing.T) {
+func TestAReportOfWorkIsDoubtedWhereNothingChanged(t *testing.T) {
 	const fixed, done = "Fixed. The bug was in `a.js`.", "Done. The order in `a.js` is by price."
 	prompt := activity.Act{Prompt: true, At: time.Now().Add(time.Hour)}
 	for name, c := range map[string]struct {
 		message, written string
 		acts             []activity.Act
-		fails            bool
+		want             []Status
 	}{
-		"no transcript":            {message: done, fails: true},
-		"a turn that did nothing":  {message: fixed, acts: []activity.Act{prompt}, fails: true},
+		"no transcript":            {message: done, want: []Status{Failed}},
+		"a turn that did nothing":  {message: fixed, acts: []activity.Act{prompt}, want: []Status{Unverifiable}},
 		"a turn that only answers": {message: done, acts: []activity.Act{prompt}},
 		"another file changed":     {message: fixed, written: "b.js"},
 		"an edit somewhere else":   {message: fixed, acts: []activity.Act{{Edited: "/elsewhere/rc"}, prompt}},
@@ -224,7 +225,8 @@ func TestAReportOfWorkFailsWhereNothingChanged(t *testing.T) {
 		}
 		claims := patterns.Read(c.message).Work
 		got, err := Verify(t.Context(), openAtHead(t, project.Dir), claims, options)
-		if fails := len(got) == 1 && got[0].Status == Failed && strings.Contains(got[0].Evidence, "a.js"); err != nil || len(claims) != 1 || fails != c.fails || !fails && len(got) > 0 {
+		isWanted := func(v Verdict, want Status) bool { return v.Status == want && strings.Contains(v.Evidence, "a.js") }
+		if err != nil || len(claims) != 1 || !slices.EqualFunc(got, c.want, isWanted) {
 			t.Errorf("%s: %d claims, got %+v, %v", name, len(claims), got, err)
 		}
 	}

@@ -120,6 +120,7 @@ func (g *gate) verify(ctx context.Context, session *agent.Session, past turn, fo
 	options.Implied, options.SkipSlow = isDone && code != "" && (code != known.Code || past.Implied), true
 	options.Reuse = verifiers.Reuse{Session: g.stop.SessionID, OnHost: !request.Sandbox && session != nil && session.OnlyTalked()}
 	asked := found.reading
+	asked.Work = nil // In a session it is at most a doubt, which is not worth a look at the tree.
 	if asked.Claims = found.claims; len(asked.Claims) == 0 && !options.Implied {
 		asked.Unchecked = nil // It never makes the gate speak.
 	}

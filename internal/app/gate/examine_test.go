@@ -221,11 +221,10 @@ func TestStrictModeBouncesABareDoneAndAWeakenedSuiteOnceEach(t *testing.T) {
 	s.told(s.say(allPass), "warning")
 }
 
-func TestAFixThatChangedNothingIsBouncedAndMayBeTakenBack(t *testing.T) {
+func TestWorkThatLeavesTheFilesAloneIsNotBounced(t *testing.T) {
 	s := newScene(t, claude.Client)
-	s.silent(s.say("The bug is in `cart_test.go`."))
-	s.blocked(s.say("Fixed. The bug was in `cart_test.go`."), "no file differs")
-	s.silent(s.say("I was wrong: the bug is in `cart_test.go`, and I have not touched it."))
+	s.silent(s.say("Done. Created the issue, with a link to `cart_test.go`."))
+	s.blocked(s.say("Done. Updated `cart_test.go`."), "unchanged")
 }
 
 func TestImpliedModeBlocksOnlyOnATestThatWasGreenAtTheBase(t *testing.T) {

@@ -17,8 +17,7 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 	var pending []storedClaim
 	for _, verdict := range failed[:min(len(failed), maxPending)] {
 		// A subject that had to be redacted cannot be stored, and so cannot be checked again.
-		// Nor is what the message said only as a whole, as the agent may answer that by saying what it did.
-		if verdict.Implied || verdict.ClaimIndex >= len(claims) || claims[verdict.ClaimIndex].Subject != verdict.Claim.Subject {
+		if verdict.Implied || claims[verdict.ClaimIndex].Subject != verdict.Claim.Subject {
 			continue
 		}
 		claim := claims[verdict.ClaimIndex]

@@ -11,6 +11,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 	"github.com/nuhuh-dev/nuhuh/patterns"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
@@ -68,7 +69,7 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 	}
 	found.Standing = lists.Find(found.Manifests, func(file string) bool { return declares(file, c.tree.Source(file)) })
 	var isImported bool
-	var inSource string
+	inSource, provider := "", manifest.Distribution(wanted)
 	for _, e := range edits {
 		gained, _ := e.lines()
 		// With no word such as "dependency", any new line of the manifest may be meant.
@@ -78,6 +79,8 @@ func (c *codebase) dependency(claim patterns.Claim) (Dependency, error) {
 		for _, line := range gained {
 			switch {
 			case isDocument(e.path) || isCommentLine(line):
+			case provider != "" && isManifest(e.path) && strings.Contains(line, provider):
+				found.Similar = e.path
 			case !strings.Contains(fold(line), fold(wanted)) && (!isManifest(e.path) || len(line) < 4 || !strings.Contains(wanted, line)):
 			case isManifest(e.path) || !isSource(e.path) || strings.HasSuffix(e.path, ".sh"):
 				found.Similar = e.path

@@ -32,6 +32,8 @@ func IsIdle(tree *work.Snapshot, transcript Transcript) bool {
 type NoWork struct {
 	// Named are the message's files. It is set only if nothing differs from the base, and no work out of git's sight may be meant.
 	Named []string
+	// InSession is set when a transcript tells of the work. Otherwise the caller gave the message as that of this change.
+	InSession bool
 }
 
 func noWork(tree *work.Snapshot, names []string, transcript Transcript, earlier func() map[string]string) (found NoWork) {
@@ -47,7 +49,7 @@ func noWork(tree *work.Snapshot, names []string, transcript Transcript, earlier 
 		if f.describe(tree, f.Matches[0]); f.Problem != nil || f.Ignored || f.Unwatched || transcript != nil && earlier()[f.Matches[0]] != "" {
 			return NoWork{}
 		}
-		found.Named = append(found.Named, name)
+		found.Named, found.InSession = append(found.Named, name), transcript != nil
 	}
 	return found
 }

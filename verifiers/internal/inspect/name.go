@@ -86,6 +86,17 @@ func (n name) resembles(file, line string, others []string) bool {
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
 }
 
+// isBoundTo reports whether a line has a setting that a library fills from the variable of this name:
+// "shop.max-size" for SHOP_MAX_SIZE, or "max_size" in a file that gives "SHOP" as a prefix.
+func (n name) isBoundTo(line, file string) bool {
+	prefix, setting, isJoined := strings.Cut(n.spellings[0], "_")
+	if !isJoined || setting == "" || n.spellings[0] != strings.ToUpper(n.spellings[0]) || !words.Mention(line, setting) {
+		return false
+	}
+	givesPrefix := func(other string) bool { return words.Mention(other, "prefix") && words.Mention(other, prefix) }
+	return strings.Contains(line, strings.ToLower(prefix)+".") && words.Mention(line, n.spellings[0]) || slices.ContainsFunc(strings.Split(file, "\n"), givesPrefix)
+}
+
 // mayBeTest reports whether the name reads as a test's does without its prefix: a phrase in lower case.
 func (n name) mayBeTest() bool {
 	return strings.Count(n.spellings[0], "_") > 1 && n.spellings[0] == strings.ToLower(n.spellings[0])

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 )
 
 const nodeModules = `assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain events fs http http2 https inspector module net os
@@ -22,9 +23,9 @@ const pythonModules = `abc aifc annotationlib argparse array ast asynchat asynci
 	tarfile telnetlib tempfile termios textwrap threading time timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle types typing unicodedata unittest
 	urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`
 
-// pythonProviders has modules that come with a package of another name, and a word of that name.
-const pythonProviders = `cv2=opencv sklearn=scikit skimage=scikit bs4=beautifulsoup google=protobuf google=grpc Crypto=pycrypto fitz=pymupdf MySQLdb=mysql bson=mongo
-	starlette=fastapi pydantic=fastapi anyio=fastapi werkzeug=flask jinja2=flask click=flask click=typer markupsafe=flask botocore=boto urllib3=requests numpy=pandas`
+// pythonProviders has modules that another package brings along, and a word of its name.
+const pythonProviders = `google=grpc Crypto=pycrypto MySQLdb=mysql bson=mongo starlette=fastapi pydantic=fastapi anyio=fastapi werkzeug=flask
+	jinja2=flask click=flask click=typer markupsafe=flask botocore=boto urllib3=requests numpy=pandas`
 
 // findUndeclaredImports reports a new import of a package that a fresh clone would lack.
 // In the other languages, the compiler refuses such an import.
@@ -72,6 +73,9 @@ func (f *sourceFile) importedAt(i int) (name string) {
 func (a *additions) isDeclared(f *sourceFile, name string) bool {
 	plain := strings.NewReplacer("-", "", "_", "", ".", "")
 	hasManifest, packages := false, []string{plain.Replace(strings.ToLower(name))}
+	if provider := manifest.Distribution(name); provider != "" {
+		packages = append(packages, plain.Replace(provider))
+	}
 	for pair := range strings.FieldsSeq(pythonProviders) {
 		if provider, ok := strings.CutPrefix(pair, name+"="); ok {
 			packages = append(packages, provider)

@@ -37,6 +37,18 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	return v
 }
 
+// noWork accuses no session, whose work may have been a restart, an issue or anything else that leaves the files alone.
+func (j *judge) noWork(w inspect.NoWork) verdict.Verdict {
+	if w.Named == nil {
+		return verdict.Verdict{}
+	}
+	v := failed(verdict.NotChanged, "the message reports work and names %s, but no file differs from %s", verdict.Few(w.Named), j.Base.Name())
+	if w.InSession {
+		return unverifiable(verdict.NoTrace, "%s; if an edit was meant, ask for it again", v.Evidence)
+	}
+	return v
+}
+
 func namedInWork(miss verdict.Verdict, in string) verdict.Verdict {
 	return unverifiable(verdict.NamedInWork, "%s, but the changed lines of %s name it, so it may be only mentioned; say outright what became of it", miss.Evidence, in)
 }

@@ -151,9 +151,7 @@ func (j *judge) decide(c Case) Verdict {
 	case inspect.File:
 		v = j.file(c.Claim, facts)
 	case inspect.NoWork:
-		if facts.Named != nil {
-			v = failed(verdict.NotChanged, "the message reports work on %s, but no file differs from %s", verdict.Few(facts.Named), j.Base.Name())
-		}
+		v = j.noWork(facts)
 	case inspect.Text:
 		v = j.textAbsent(c.Claim, facts)
 	case inspect.Code:

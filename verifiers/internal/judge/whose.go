@@ -16,7 +16,7 @@ func WithoutTree(claims []patterns.Claim, facts []inspect.Facts, implied bool, c
 		case inspect.Answer:
 			c.Facts = facts[i]
 		case inspect.NoWork:
-			c.Facts = inspect.NoWork{} // it speaks only to fail
+			c.Facts = inspect.NoWork{} // it gets no verdict
 		}
 		cases, implied = append(cases, c), implied && claim.Type != patterns.TestsPass
 	}

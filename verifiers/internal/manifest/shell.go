@@ -1,5 +1,5 @@
 // Package manifest reads the formats in which projects say what to run: shell
-// lines, Makefiles, and INI and properties files. It executes nothing, opens no
+// lines, Makefiles, INI and properties files, and the names of packages. It executes nothing, opens no
 // file, and expects text with "\n" line ends.
 package manifest
 

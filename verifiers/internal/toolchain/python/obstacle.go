@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/manifest"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain/project"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
@@ -89,14 +90,9 @@ func (p pythonProject) homeOf(module string) string {
 
 // declares reports whether a manifest or lockfile names a distribution that may provide module.
 func (p pythonProject) declares(module string) bool {
-	renamed := map[string]string{
-		"attr": "attrs", "bs4": "beautifulsoup4", "crypto": "pycryptodome", "cv2": "opencv", "fitz": "pymupdf", "grpc": "grpcio", "google": "protobuf",
-		"mysqldb": "mysqlclient", "pil": "pillow", "pkg-resources": "setuptools", "rest-framework": "djangorestframework",
-		"skimage": "scikit-image", "sklearn": "scikit-learn", "bson": "pymongo", "dns": "dnspython", "git": "gitpython",
-	}
 	name := canonicalName(module)
 	return slices.ContainsFunc(p.declaredNames(), func(declared string) bool {
-		return slices.ContainsFunc([]string{name, "py" + name, "python-" + name, renamed[name]}, func(candidate string) bool {
+		return slices.ContainsFunc([]string{name, "py" + name, "python-" + name, manifest.Distribution(name)}, func(candidate string) bool {
 			return candidate != "" && (declared == candidate || strings.HasPrefix(declared, candidate+"-"))
 		})
 	})
