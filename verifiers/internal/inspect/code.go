@@ -102,7 +102,11 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	if found.Similar == "" {
 		found.Similar = lists.Find(c.tree.Files, n.namesFile)
 	}
-	if found.Similar == "" {
+	switch {
+	case found.Similar != "":
+	case len(edits) > 0 && (supplied().MatchString(claim.Subject) || supplied().MatchString(n.spellings[0])):
+		found.OutOfSight = verdict.UnclearSubject.Because("a language or a library may supply a name like that; check it yourself")
+	default:
 		found.OutOfSight = c.outOfSight(claim, n.spellings[0])
 	}
 }

@@ -46,15 +46,19 @@ func parseName(subject string) (n name) {
 		n.spellings = append(n.spellings, strings.ReplaceAll(last, "-", "_"), joined, last[:1]+joined[1:])
 	}
 	if stem := derived().FindStringSubmatch(last); stem != nil {
-		n.stems = append(n.stems, stem[1], strings.ToLower(stem[1][:1])+stem[1][1:])
+		word := stem[1] + stem[2]
+		n.stems = append(n.stems, word, strings.ToLower(word[:1])+word[1:])
 		n.isAccessor = !n.isRoute && !words.HasPrefix(last, "no-", "use")
 	}
 	return n
 }
 
-// derived matches the accessors, hooks and negated flags that libraries make from a shorter name.
+// supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality.
+var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
+
+// derived matches the accessors, hooks, handlers, foreign keys and negated flags that libraries make from a shorter name.
 var derived = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:no-|(?:get|set|is|has|with|use|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?$`)
+	return regexp.MustCompile(`^(?:(\w+)_id|(?:no-|(?:get|set|is|has|with|use|on|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?)$`)
 })
 
 // fold leaves only letters and digits, in lower case.
