@@ -53,8 +53,8 @@ func parseName(subject string) (n name) {
 	return n
 }
 
-// supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality.
-var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
+// supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality or a middleware its header.
+var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|idx_\w+|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
 
 // derived matches the accessors, hooks, handlers, foreign keys and negated flags that libraries make from a shorter name.
 var derived = sync.OnceValue(func() *regexp.Regexp {
@@ -80,7 +80,8 @@ func (n name) resembles(file, line string, others []string) bool {
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
 		// A test that is called after a name is not that name.
 		before, _, has := strings.Cut(fold(word), n.folded)
-		if has && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
+		// A model gives its table a plural.
+		if has = has || fold(word)+"s" == n.folded && strings.Contains(n.spellings[0], "_") && word != strings.ToLower(word); has && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
 			return true
 		}
 	}
@@ -88,6 +89,38 @@ func (n name) resembles(file, line string, others []string) bool {
 		return false // these languages spell their accessors out
 	}
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
+}
+
+// isComposedIn reports whether a macro or a library may join the name from two parts that stand close together:
+// "#[derive(Builder)]" above "Order", or the strings "shop" and "orders_total".
+func (n name) isComposedIn(lines []string) bool {
+	const reach = 3
+	for i, line := range lines {
+		isMark, near := words.HasPrefix(line, "#[", "@"), lines[i:min(len(lines), i+reach)]
+		has := func(folded string) bool {
+			return slices.ContainsFunc(near, func(other string) bool { return slices.Contains(partsOf(other, isMark), folded) })
+		}
+		for _, part := range partsOf(line, isMark) {
+			part = strings.TrimPrefix(part, "auto")
+			if before, after, found := strings.Cut(n.folded, part); found && part != "" && (before == "") != (after == "") && has(before+after) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// partsOf returns a line's words, or else only its strings, folded.
+func partsOf(line string, all bool) (parts []string) {
+	if all {
+		return lists.Map(strings.FieldsFunc(line, func(c rune) bool { return !isWordRune(c) }), fold)
+	}
+	for i, text := range strings.Split(line, `"`) {
+		if i%2 == 1 {
+			parts = append(parts, fold(text))
+		}
+	}
+	return parts
 }
 
 // isBoundTo reports whether a line has a setting that a library fills from the variable of this name:

@@ -32,7 +32,7 @@ var (
 	endsProcess = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\b|_|really)(?:[eE]xit|quit|halt)\b`) })
 	exitsWell   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\b|_)[eE]xit(?: 0\b|\(0?\)|$)`) })
 	namesTests  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)test|spec|e2e|fixture|feature|eval|check|smoke|case`)
+		return regexp.MustCompile(`(?i)test|spec|e2e|fixture|feature|eval|check|smoke|case|golden|snap`)
 	})
 	looksLikeTest = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?i)assert|expect|\\b(?:it|describe)\\b ?[('\"]|(?:\\b|_)test|>>>|```")

@@ -47,9 +47,9 @@ func number(value string) (float64, bool) {
 func isSameValue(said, found string) bool {
 	a, isNumber := number(said)
 	b, isOtherNumber := number(found)
-	// 5 is 5.0, but version 1.10 is not 1.1. "2.1" names version 2.1.4.
+	// 5 is 5.0, but version 1.10 is not 1.1. "2.1" names version 2.1.4, and Python spells 2.1.0-rc1 with no hyphen.
 	return found != "" && (plain(said) == plain(found) || isNumber && isOtherNumber && a == b && (a < 1 || a == math.Trunc(a)) ||
-		strings.Count(found, ".") == 2 && strings.HasPrefix(plain(found), plain(said)+"."))
+		strings.Count(found, ".") == 2 && (strings.HasPrefix(plain(found), plain(said)+".") || plain(found) == strings.ReplaceAll(plain(said), "-", "")))
 }
 
 // areComparable reports whether two values that differ surely mean different things: they are of one kind, and not one amount in two units.
