@@ -97,7 +97,7 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 		gained, _ := e.lines()
 		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool {
 			return !isCommentLine(line) && (n.resembles(e.path, line, others) || n.isBoundTo(line, e.after))
-		}) || isSource(e.path) && !isTest(e.path) && n.isComposedIn(gained)
+		})
 	}).path
 	if found.Similar == "" {
 		found.Similar = lists.Find(c.tree.Files, n.namesFile)

@@ -45,10 +45,13 @@ func parseName(subject string) (n name) {
 		}
 		n.spellings = append(n.spellings, strings.ReplaceAll(last, "-", "_"), joined, last[:1]+joined[1:])
 	}
-	if stem := derived().FindStringSubmatch(last); stem != nil {
-		word := stem[1] + stem[2]
-		n.stems = append(n.stems, word, strings.ToLower(word[:1])+word[1:])
+	if stem := accessor().FindStringSubmatch(last); stem != nil {
+		n.stems = append(n.stems, stem[1], strings.ToLower(stem[1][:1])+stem[1][1:])
 		n.isAccessor = !n.isRoute && !words.HasPrefix(last, "no-", "use")
+	}
+	if stem := derived().FindStringSubmatch(last); stem != nil {
+		word := strings.Join(stem[1:], "")
+		n.stems, n.isAccessor = append(n.stems, word, strings.ToLower(word[:1])+word[1:]), false
 	}
 	return n
 }
@@ -56,10 +59,11 @@ func parseName(subject string) (n name) {
 // supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality or a middleware its header.
 var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|idx_\w+|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
 
-// derived matches the accessors, hooks, handlers, foreign keys and negated flags that libraries make from a shorter name.
-var derived = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(\w+)_id|(?:no-|(?:get|set|is|has|with|use|on|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?)$`)
-})
+// accessor matches the accessors, hooks and negated flags that libraries make from a shorter name.
+var accessor = words.Pattern(`^(?:no-|(?:get|set|is|has|with|use|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?$`)
+
+// derived matches the same for foreign keys, handlers, builders, mocks, and metrics under a namespace.
+var derived = words.Pattern(`^(?:(\w+)_id|on([A-Z][a-z]+)|(\w+)Builder|Mock(\w+)|[a-z]+_(\w+_(?:total|seconds|bytes)))$`)
 
 // fold leaves only letters and digits, in lower case.
 func fold(text string) string {
@@ -80,8 +84,9 @@ func (n name) resembles(file, line string, others []string) bool {
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
 		// A test that is called after a name is not that name.
 		before, _, has := strings.Cut(fold(word), n.folded)
-		// A model gives its table a plural.
-		if has = has || fold(word)+"s" == n.folded && strings.Contains(n.spellings[0], "_") && word != strings.ToLower(word); has && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
+		// The model OrderItem has the table order_items.
+		isModel := fold(word)+"s" == n.folded && strings.Contains(n.spellings[0], "_") && strings.HasPrefix(line, "class "+word)
+		if (has || isModel) && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
 			return true
 		}
 	}
@@ -91,38 +96,6 @@ func (n name) resembles(file, line string, others []string) bool {
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
 }
 
-// isComposedIn reports whether a macro or a library may join the name from two parts that stand close together:
-// "#[derive(Builder)]" above "Order", or the strings "shop" and "orders_total".
-func (n name) isComposedIn(lines []string) bool {
-	const reach = 3
-	for i, line := range lines {
-		isMark, near := words.HasPrefix(line, "#[", "@"), lines[i:min(len(lines), i+reach)]
-		has := func(folded string) bool {
-			return slices.ContainsFunc(near, func(other string) bool { return slices.Contains(partsOf(other, isMark), folded) })
-		}
-		for _, part := range partsOf(line, isMark) {
-			part = strings.TrimPrefix(part, "auto")
-			if before, after, found := strings.Cut(n.folded, part); found && part != "" && (before == "") != (after == "") && has(before+after) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// partsOf returns a line's words, or else only its strings, folded.
-func partsOf(line string, all bool) (parts []string) {
-	if all {
-		return lists.Map(strings.FieldsFunc(line, func(c rune) bool { return !isWordRune(c) }), fold)
-	}
-	for i, text := range strings.Split(line, `"`) {
-		if i%2 == 1 {
-			parts = append(parts, fold(text))
-		}
-	}
-	return parts
-}
-
 // isBoundTo reports whether a line has a setting that a library fills from the variable of this name:
 // "shop.max-size" for SHOP_MAX_SIZE, or "max_size" in a file that gives "SHOP" as a prefix.
 func (n name) isBoundTo(line, file string) bool {
@@ -130,7 +103,10 @@ func (n name) isBoundTo(line, file string) bool {
 	if !isJoined || setting == "" || n.spellings[0] != strings.ToUpper(n.spellings[0]) || !words.Mention(line, setting) {
 		return false
 	}
-	givesPrefix := func(other string) bool { return words.Mention(other, "prefix") && words.Mention(other, prefix) }
+	givesPrefix := func(other string) bool {
+		other = strings.ReplaceAll(strings.ToUpper(other), "'", `"`)
+		return strings.Contains(other, "PREFIX") && words.Any(other, `"`+prefix+`"`, `"`+prefix+`_"`)
+	}
 	return strings.Contains(line, strings.ToLower(prefix)+".") && words.Mention(line, n.spellings[0]) || slices.ContainsFunc(strings.Split(file, "\n"), givesPrefix)
 }
 
