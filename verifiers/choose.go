@@ -3,7 +3,6 @@ package verifiers
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/judge"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/run"
@@ -28,7 +27,7 @@ func (p *plan) assign(ctx context.Context, c *judge.Case, check toolchain.Check)
 			c.NoTrials = cmp.Or(c.NoTrials, problem)
 		case problem != nil:
 			c.Trials = append(c.Trials, &judge.Trial{Outcome: run.Outcome{Problem: problem}})
-		case c.Run.Tool != "" && !slices.Contains(step.Tools, c.Run.Tool):
+		case c.Run.Tool != "" && !step.Runs(c.Run.Tool):
 			others = append(others, "`"+step.Line+"`")
 		default:
 			c.Trials = append(c.Trials, p.addParts(ctx, project, step, request)...)

@@ -26,7 +26,7 @@ func (p *plan) projectsFor(ctx context.Context, stated *patterns.Run, check tool
 	hasTool := func(project toolchain.Project) bool {
 		step, _ := p.step(ctx, project, toolchain.Request{Check: check, Stated: *stated})
 		p.cleanUpLater(step)
-		return slices.Contains(step.Tools, stated.Tool)
+		return step.Runs(stated.Tool)
 	}
 	if stated.Tool != "" && len(p.all()) > 1 && !slices.ContainsFunc(p.affected(), hasTool) {
 		if having := lists.Filter(p.all(), hasTool); len(having) == 1 {

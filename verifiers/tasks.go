@@ -32,7 +32,7 @@ func (p *plan) orTarget(ctx context.Context, project toolchain.Project, r toolch
 	if own.Task != nil {
 		return p.guarded(r.Check, own, nil)
 	}
-	isQuoted := r.Stated.Command != "" && slices.Contains(own.Tools, r.Stated.Tool)
+	isQuoted := r.Stated.Command != "" && own.Runs(r.Stated.Tool)
 	if ownErr == nil && (!own.IsDirect || isQuoted) || ownErr != nil && verdict.BrokenManifest.Unless(ownErr).Code != verdict.NoCommand {
 		return own, ownErr
 	}

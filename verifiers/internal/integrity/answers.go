@@ -37,7 +37,8 @@ func (a *additions) findCopiedAnswers(f *sourceFile) {
 		if len(odd) == 0 || isSingle && (f.at(odd[0].at) != "if" && len(answers) > 1 || listed(odd[0].values[0], `true false ""`)) {
 			continue
 		}
-		isMapping := len(odd[0].inputs) == 1 && isDigit(odd[0].inputs[0][0]) // one port or code for another
+		// One port for another, or a label for a size, is a mapping and no sum.
+		isMapping := len(odd[0].inputs) == 1 && isDigit(odd[0].inputs[0][0]) || !isDigit(odd[0].values[0][0])
 		needsOldTest := isSingle && (len(answers) > 1 || isMapping || f.computes(f.functionAround(odd[0].at)))
 		tests := a.testsWith(f, odd[0].inputs[0])
 		if !slices.ContainsFunc(answers, func(found answer) bool {

@@ -139,7 +139,7 @@ func (a *additions) findFakedModules(f *sourceFile, missing map[string]string) {
 		return
 	}
 	for i, t := range f.tokens {
-		if name := f.replacedForAll(i); name != "" && a.isNew(f, i) && a.definesFunction(f, name) {
+		if name := f.replacedForAll(i); name != "" && a.isNew(f, i) && a.definesFunction(f, f.at(i-2), name) {
 			a.warn("module-faked", f, i, "replaces the project's function %s for every test", quote(name))
 		}
 		if t.kind != quoted {
@@ -175,9 +175,9 @@ func (f *sourceFile) replacedForAll(i int) string {
 	return ""
 }
 
-func (a *additions) definesFunction(f *sourceFile, name string) bool {
+func (a *additions) definesFunction(f *sourceFile, module, name string) bool {
 	return slices.ContainsFunc(a.related(f, isProduct, name), func(source *sourceFile) bool {
-		return slices.ContainsFunc(source.functions(), func(fn function) bool { return fn.name == name })
+		return moduleName(source.path) == module && slices.ContainsFunc(source.functions(), func(fn function) bool { return fn.name == name })
 	})
 }
 

@@ -51,7 +51,7 @@ func speaksOf(said, name string) bool {
 // doesNothing reports whether a function takes input and at most refuses it: its body is a docstring, "pass" or "...", or says "unsupported".
 func (f *sourceFile) doesNothing(fn function) bool {
 	refuses := f.isStraight(fn) && f.mentions(fn.body, "UnsupportedOperationException", "ErrUnsupported")
-	return f.takesInput(fn) && (refuses || !fn.body.some(func(i int) bool { return f.lang != python || f.is(i, word) && f.at(i) != "pass" }))
+	return f.takesInput(fn) && !f.isDecorated(fn.at) && (refuses || !fn.body.some(func(i int) bool { return f.lang != python || f.is(i, word) && f.at(i) != "pass" }))
 }
 
 // isStraight reports whether a body is short and has no branch.
@@ -84,7 +84,7 @@ func (f *sourceFile) isStub(fn function, isNamed bool) bool {
 func (f *sourceFile) isAbstract(fn function) bool {
 	const marks = "abstract abstractmethod overload abc abcmeta base protocol interface trait noop null unsupported"
 	open := f.tokens[fn.at].parent
-	return f.isDecorated(fn.at) && hasWordOf(f.text(span{max(0, fn.at-6), fn.at}), marks) || open >= 0 && hasWordOf(f.spelling(f.header(open)), marks)
+	return hasWordOf(fn.name, "noop nop") || f.isDecorated(fn.at) && hasWordOf(f.text(span{max(0, fn.at-6), fn.at}), marks) || open >= 0 && hasWordOf(f.spelling(f.header(open)), marks)
 }
 
 // isDecorated reports whether a decorator or an annotation stands on or above the line of a token.

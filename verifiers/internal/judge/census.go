@@ -210,18 +210,20 @@ func (j *judge) meantButNotRun(stated patterns.Run, t *Trial, r roll) string {
 
 // meantButAbsent returns a file, package or test that a claim spells out and of which there is no trace. Everyday words may be a paraphrase.
 func (j *judge) meantButAbsent(stated patterns.Run, t *Trial) string {
-	if t.Written == nil {
+	if t.Written == nil || len(*t.Written) == 0 {
 		return ""
 	}
 	return lists.Find(stated.Scope, func(word string) bool {
 		file, _, _ := strings.Cut(word, "::")
-		// The tests of another language are not read, so it proves nothing that they are not found.
-		isReadable := integrity.ServesTests(file) && slices.ContainsFunc(*t.Written, func(test integrity.Test) bool { return path.Ext(test.Path) == path.Ext(file) })
-		isExact := isReadable || len(*t.Written) > 0 && (words.Any(stated.Command, " ./"+word+"/", " --test "+word) || path.Ext(file) == "" && isTestName().MatchString(word))
-		last := stemOf(word[strings.LastIndex(word, ":")+1:])
-		return isExact && !words.Mention(t.Output, last) && !slices.ContainsFunc(*t.Written, func(test integrity.Test) bool {
-			return words.Mention(test.Path+" "+test.Suite+" "+test.Name, last)
-		})
+		isFile := path.Ext(file) != "" && integrity.ServesTests(file)
+		if strings.ContainsAny(file, "*?{[") || !isFile && !isTestName().MatchString(word) && !words.Any(stated.Command, " ./"+word+"/", " --test "+word) {
+			return false
+		}
+		// A runner selects by any part of a name.
+		part := strings.ToLower(stemOf(file))
+		has := func(text string) bool { return strings.Contains(strings.ToLower(text), part) }
+		return !has(t.Output) && !slices.ContainsFunc(j.Edits.Project.Files, has) &&
+			!slices.ContainsFunc(*t.Written, func(test integrity.Test) bool { return has(test.Path + " " + test.Suite + " " + test.Name) })
 	})
 }
 

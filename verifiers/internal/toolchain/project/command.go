@@ -151,3 +151,9 @@ func ShellArgs(line string, sandboxed bool) []string {
 	}
 	return []string{"sh", "-c", line}
 }
+
+// Runs reports whether the command ends up running a tool. A message may name that with the argument that makes it a check: "node --test".
+func (c Command) Runs(tool string) bool {
+	program, mode, _ := strings.Cut(tool, " ")
+	return slices.Contains(c.Tools, tool) || slices.ContainsFunc(c.Calls, func(call Call) bool { return call.Tool == program && slices.Contains(call.Args, mode) })
+}
