@@ -57,7 +57,7 @@ func parseName(subject string) (n name) {
 }
 
 // supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality or a middleware its header.
-var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|idx_\w+|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
+var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
 
 // accessor matches the accessors, hooks and negated flags that libraries make from a shorter name.
 var accessor = words.Pattern(`^(?:no-|(?:get|set|is|has|with|use|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?$`)
