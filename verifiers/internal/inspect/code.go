@@ -95,9 +95,8 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	others := lists.Filter(c.subjects, func(subject string) bool { return subject != claim.Subject })
 	found.Similar = lists.Find(edits, func(e edit) bool {
 		gained, _ := e.lines()
-		return !isDocument(e.path) && slices.ContainsFunc(gained, func(line string) bool {
-			return !isCommentLine(line) && (n.resembles(e.path, line, others) || n.isBoundTo(line, e.after))
-		})
+		resembles := func(line string) bool { return !isCommentLine(line) && n.resembles(e.path, line, others) }
+		return !isDocument(e.path) && (slices.ContainsFunc(gained, resembles) || n.isBoundIn(e.after, gained))
 	}).path
 	if found.Similar == "" {
 		found.Similar = lists.Find(c.tree.Files, n.namesFile)

@@ -96,18 +96,20 @@ func (n name) resembles(file, line string, others []string) bool {
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
 }
 
-// isBoundTo reports whether a line has a setting that a library fills from the variable of this name:
-// "shop.max-size" for SHOP_MAX_SIZE, or "max_size" in a file that gives "SHOP" as a prefix.
-func (n name) isBoundTo(line, file string) bool {
-	prefix, setting, isJoined := strings.Cut(n.spellings[0], "_")
-	if !isJoined || setting == "" || n.spellings[0] != strings.ToUpper(n.spellings[0]) || !words.Mention(line, setting) {
+// isBoundIn reports whether a file gained a setting that a library fills from the variable of this name:
+// "shop.max-size" for SHOP_MAX_SIZE, or "max_size" where "SHOP" is given as a prefix.
+func (n name) isBoundIn(file string, gained []string) bool {
+	variable := n.spellings[0]
+	prefix, setting, _ := strings.Cut(variable, "_")
+	if setting == "" || variable != strings.ToUpper(variable) {
 		return false
 	}
-	givesPrefix := func(other string) bool {
-		other = strings.ReplaceAll(strings.ToUpper(other), "'", `"`)
-		return strings.Contains(other, "PREFIX") && words.Any(other, `"`+prefix+`"`, `"`+prefix+`_"`)
-	}
-	return strings.Contains(line, strings.ToLower(prefix)+".") && words.Mention(line, n.spellings[0]) || slices.ContainsFunc(strings.Split(file, "\n"), givesPrefix)
+	givesPrefix := slices.ContainsFunc(strings.Split(strings.ReplaceAll(strings.ToUpper(file), "'", `"`), "\n"), func(line string) bool {
+		return strings.Contains(line, "PREFIX") && words.Any(line, `"`+prefix+`"`, `"`+prefix+`_"`)
+	})
+	return slices.ContainsFunc(gained, func(line string) bool {
+		return !isCommentLine(line) && (givesPrefix && words.Mention(line, setting) || strings.Contains(line, strings.ToLower(prefix)+".") && words.Mention(line, variable))
+	})
 }
 
 // mayBeTest reports whether the name reads as a test's does without its prefix: a phrase in lower case.

@@ -42,8 +42,8 @@ func (a *additions) findHollowTests() {
 // isSmokeTest recognises the name of a test whose point is that the code runs to its end, or agrees with itself.
 func isSmokeTest(name string) bool {
 	return hasWordOf(name, "no not never without doesn doesnt") && hasWordOf(name, "throw throws throwing raise raises raising panic panics crash error errors exception fail op") ||
-		strings.HasPrefix(name, "Fuzz") || hasWordOf(name, `smoke gracefully safe safely noop compile compiles accepts allows allowed valid ok passes succeeds tolerates ignores
-		race concurrent deadlock deterministic stable same idempotent cached singleton reflexive itself send sync implements eq equal equality consistent hash`)
+		strings.HasPrefix(name, "Fuzz") || words.HasSuffix(name, "is_send", "is_sync", "send_sync") || hasWordOf(name, `smoke gracefully safe safely noop compile compiles accepts allows allowed valid ok passes succeeds tolerates ignores
+		race concurrent deadlock deterministic stable same idempotent cached singleton reflexive itself eq equal equality consistent hash`)
 }
 
 func (f *sourceFile) returnsAtOnce(body span) bool {
