@@ -191,6 +191,14 @@ func TestATestThatLoadsItsSubjectInPlaceIsNoImport(t *testing.T) {
 	}
 }
 
+func TestATestThatNowLeavesEarlyIsNotVouchedFor(t *testing.T) {
+	project := projecttest.New(t, map[string]string{"test_a.py": "def test_a():\n    assert a()\n"})
+	project.Write("test_a.py", "def test_a():\n    return\n    assert a()\n")
+	if got := answersOnCode(t, openAtHead(t, project.Dir), "I changed no tests.", nil); got != "?unclear-scope" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWorkOnAFileThatHoldsHooksIsSeen(t *testing.T) {
 	project := projecttest.New(t, map[string]string{".claude/settings.json": "{\n\"oldTheme\": 1,\n\"hooks\": {}\n}\n"})
 	project.Write(".claude/settings.json", "{\n\"statusLine\": 1,\n\"hooks\": {}\n}\n")

@@ -78,9 +78,13 @@ func (c *codebase) changedTests() (changed, unsure []string, err error) {
 		switch gained, lost := e.lines(); {
 		case slices.ContainsFunc(lost, func(line string) bool { return !isImport(line) && !isCommentLine(line) }):
 			changed = append(changed, e.path)
-		case e.before != "" && words.Any(strings.ToLower(strings.Join(gained, "\n")), "skip", "ignore", "disabled", "xfail", ".only"):
+		case e.before != "" && slices.ContainsFunc(gained, maySkip):
 			unsure = append(unsure, e.path)
 		}
 	}
 	return changed, unsure, err
+}
+
+func maySkip(line string) bool {
+	return line == "return" || line == "return;" || words.Any(strings.ToLower(line), "skip", "ignore", "disabled", "xfail", ".only")
 }
