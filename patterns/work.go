@@ -12,8 +12,11 @@ func (r *report) noteOwnership(s *sentence) {
 	if r.work.Quote == "" && !s.isTitle() && (reports || r.opensDone || r.signed && s.tokens[len(s.tokens)-1].is(cStop)) {
 		r.work.Quote = shorten(s.between(s.own+1, len(s.tokens)-1))
 	}
+	if s.ownHolds(cPass) {
+		return // a file that passes was run, not changed
+	}
 	for _, t := range s.ownTokens() {
-		if t.is(cFile) && !t.is(cFolder) && !s.ownHolds(cPass) { // one that passes was run, not changed
+		if t.is(cFile) && !t.is(cFolder) {
 			r.work.Within = addNames(r.work.Within, t.text)
 		}
 	}

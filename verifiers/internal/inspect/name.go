@@ -82,10 +82,11 @@ func (n name) resembles(file, line string, others []string) bool {
 		return true
 	}
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
-		// A test that is called after a name is not that name.
-		before, _, has := strings.Cut(fold(word), n.folded)
+		folded := fold(word)
 		// The model OrderItem has the table order_items.
-		isModel := fold(word)+"s" == n.folded && strings.Contains(n.spellings[0], "_") && strings.HasPrefix(line, "class "+word)
+		isModel := folded+"s" == n.folded && strings.Contains(n.spellings[0], "_") && strings.HasPrefix(line, "class "+word)
+		// A test that is called after a name is not that name.
+		before, _, has := strings.Cut(folded, n.folded)
 		if (has || isModel) && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
 			return true
 		}

@@ -23,7 +23,7 @@ const pythonModules = `abc aifc annotationlib argparse array ast asynchat asynci
 	tarfile telnetlib tempfile termios textwrap threading time timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle types typing unicodedata unittest
 	urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`
 
-// pythonProviders has modules that another package brings along, and a word of its name.
+// pythonProviders adds to manifest.Distribution a word of the other packages that supply a module or bring it along.
 const pythonProviders = `google=grpc Crypto=pycrypto MySQLdb=mysql bson=mongo starlette=fastapi pydantic=fastapi anyio=fastapi werkzeug=flask
 	jinja2=flask click=flask click=typer markupsafe=flask botocore=boto urllib3=requests numpy=pandas`
 

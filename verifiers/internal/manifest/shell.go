@@ -1,6 +1,6 @@
 // Package manifest reads the formats in which projects say what to run: shell
-// lines, Makefiles, INI and properties files, and the names of packages. It executes nothing, opens no
-// file, and expects text with "\n" line ends.
+// lines, Makefiles, INI and properties files, and the names of packages.
+// It executes nothing, opens no file, and expects text with "\n" line ends.
 package manifest
 
 import (
