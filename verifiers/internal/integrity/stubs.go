@@ -77,7 +77,7 @@ func (f *sourceFile) isStub(fn function, isNamed bool) bool {
 		return f.isConstant(fn.body) || fn.body.to-fn.body.from <= 6 || refuses || strings.Contains(text, "implement")
 	}
 	givesBack := f.mentions(fn.params, f.result(fn.body)) && !listed(f.result(fn.body), "self this") && strings.Contains(text, "for now")
-	return isNamed && f.takesInput(fn) && (f.isConstant(fn.body) || givesBack)
+	return isNamed && f.takesInput(fn) && (f.mentions(fn.body, "UnsupportedOperationException") || f.isConstant(fn.body) || givesBack)
 }
 
 // isAbstract reports whether a method is there to be overridden, or belongs to a type that does nothing on purpose.
