@@ -29,7 +29,7 @@ func TestEveryRuleDecidesASample(t *testing.T) {
 		return cmp.Or(cmp.Compare(tr.origins[a].File, tr.origins[b].File), tr.origins[a].Line-tr.origins[b].Line)
 	}) {
 		origin, whole := tr.origins[r], r.pattern()
-		r.compiled.Store(&pattern{needs: []*step{{}}}) // no sentence meets it
+		r.compiled.Store(&pattern{needs: []*step{{min: 1}}}) // no sentence meets it
 		decides := slices.ContainsFunc(firedOn[r], func(s sample) bool {
 			tr.fired = nil
 			return !s.holds(readMessage(tr.library, s.message, nil).reading())

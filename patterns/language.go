@@ -69,7 +69,7 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 	// Braces and the common file's tools add some more.
 	lang := &language{words: &lexicon{phrases: make([]phrase, 0, size+size/16+256)}}
 	// Every stop waits for this, so the words and the rules are read side by side.
-	compiler := &ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/4)}
+	compiler := &ruleCompiler{macros: []map[string]string{f.Macros, commonMacros}, steps: make(map[string][]*step, size/6)}
 	var rulesErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { rulesErr = lang.addRules(f.Rules, compiler) })
@@ -78,7 +78,7 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 		for _, text := range texts {
 			for line := range strings.Lines(text) {
 				if line[0] != '#' {
-					eachQuoted(line, func(word string) { lang.words.add(word, nil) })
+					eachQuoted(line, func(word string) { lang.words.know(word) })
 				}
 			}
 		}

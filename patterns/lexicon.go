@@ -35,8 +35,27 @@ func (l *lexicon) add(spelling string, classes *classSet) {
 	*head = int32(len(l.phrases))
 }
 
+// know files a phrase with no class, unless the lexicon has it.
+func (l *lexicon) know(spelling string) {
+	for i := l.heads[hashOfFirstUnit(spelling)%uint32(len(l.heads))]; i != 0; i = l.phrases[i-1].next {
+		if p := &l.phrases[i-1]; p.text == spelling && !p.opensWord && !p.closesWord {
+			return
+		}
+	}
+	l.add(spelling, nil)
+}
+
 func hashOfFirstUnit(s string) uint32 {
 	var hash uint32
+	// Nearly every word is plain ASCII, and each stop hashes thousands.
+	size := 0
+	for ; size < len(s) && (asciiLetter(s[size]) || asciiDigit(s[size])); size++ {
+		hash = hash*31 + uint32(s[size]|0x20)
+	}
+	if size > 0 && (size == len(s) || s[size] < utf8.RuneSelf) {
+		return hash
+	}
+	hash = 0
 	for _, r := range firstUnit(s) {
 		hash = hash*31 + uint32(unicode.ToLower(r))
 	}

@@ -34,8 +34,8 @@ func TestEveryClassThatARuleAsksForIsGivenSomewhere(t *testing.T) {
 		for _, rules := range lang.rules {
 			for i := range rules {
 				r, p := &rules[i], rules[i].pattern()
-				given, asked = given.with(r.add), asked.with(p.shuns).with(r.anchor.classes)
-				for _, st := range slices.Concat(p.left, p.right, p.needs) {
+				given, asked = given.with(r.add), asked.with(r.anchor.classes)
+				for _, st := range slices.Concat(p.left, p.right, p.needs, p.shuns) {
 					asked = asked.with(st.classes)
 				}
 			}
@@ -111,6 +111,29 @@ same: >file and [file]
 	} {
 		if got := strings.Join(brief(readMessage(lib, message, nil).claims()), " "); got != want {
 			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestAConditionOnAWordHoldsForThatWordAlone(t *testing.T) {
+	lib, err := libraryWith(t, "ru.toml", `
+scripts = ["Cyrillic"]
+[words]
+"tests" = "тесты"
+"pass" = "прошли"
+"word" = "{а|б|в|г|д|е|ж|з|и|к}{а|б|в|г|д|е|ж|з|и|к}"
+[rules]
+check = "pass: [tests] >pass with='сейчас' without='вчера'"
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wants := map[string]int{"тесты прошли сейчас": 1, "тесты прошли сейчас вчера": 0}
+	// So many other words share every bit of a filter.
+	expandBraces("тесты прошли {а|б|в|г|д|е|ж|з|и|к}{а|б|в|г|д|е|ж|з|и|к}", func(message string) { wants[message] = 0 })
+	for message, want := range wants {
+		if got := readMessage(lib, message, nil).claims(); len(got) != want {
+			t.Errorf("%q: got %v", message, brief(got))
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package patterns
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A match is where a rule fitted a sentence.
 type match struct {
@@ -13,28 +16,50 @@ type match struct {
 }
 
 func (st *step) accepts(t *token) bool {
-	return st.negated != (st.classes.shares(&t.classes) || st.wordBits&t.wordBit != 0 && slices.Contains(st.words, t.text))
+	return st.negated != (st.classes.shares(&t.classes) || st.spells(t))
 }
 
-// fits reports whether the sentence holds what the rule cannot do without.
+func (st *step) spells(t *token) bool {
+	return st.wordBits&t.wordBit != 0 && slices.Contains(st.words, t.text)
+}
+
+// fits reports whether the sentence holds what the rule cannot do without, and nothing that it shuns.
 func (r *rule) fits(s *sentence) bool {
-	if r.anchor.min > 0 && !r.anchor.negated && !s.mayHave(r.anchor) {
+	if s.misses(r.anchor) {
 		return false
 	}
-	p := r.pattern()
-	for _, st := range p.needs {
-		if !s.mayHave(st) {
+	if r.compiled.Load() == nil {
+		if missing := r.missing.Load(); missing != nil && s.misses(missing) {
+			return false
+		}
+		_, fields, _ := strings.Cut(r.text, ":")
+		if missing := r.compiler.firstNeed(fields, s.misses); missing != nil {
+			r.missing.Store(missing)
 			return false
 		}
 	}
-	return !p.shuns.shares(&s.holds)
+	p := r.pattern()
+	return !slices.ContainsFunc(p.needs, s.misses) && !slices.ContainsFunc(p.shuns, s.has)
 }
 
-func (s *sentence) mayHave(st *step) bool {
-	return st.wordBits&s.wordBits != 0 || st.classes.shares(&s.holds)
+// misses reports whether a step cannot be left out, and no token of the sentence can take it.
+func (s *sentence) misses(st *step) bool { return st.min > 0 && !st.negated && !s.has(st) }
+
+func (s *sentence) has(st *step) bool {
+	if st.classes.shares(&s.holds) {
+		return true
+	}
+	if st.wordBits&s.wordBits != 0 {
+		for i := range s.tokens {
+			if st.spells(&s.tokens[i]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// wordBit gives a phrase one bit of 64. A rule that spells it is not tried on a sentence that lacks the bit.
+// wordBit gives a phrase one bit of 64, which rules most others out without comparing them.
 func wordBit(phrase string) uint64 {
 	var hash uint32
 	for i := range len(phrase) {

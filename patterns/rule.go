@@ -107,9 +107,10 @@ type rule struct {
 	anchor     *step
 
 	// Most rules are about what a message does not have, and every stop waits for them to load.
-	// So the rest of the pattern is compiled when a sentence first has the anchor.
+	// So the rest of the pattern is compiled when a sentence first has all that it needs. Until then, missing is what the last one lacked.
 	compiler *ruleCompiler
 	compiled atomic.Pointer[pattern]
+	missing  atomic.Pointer[step]
 
 	text   string  // as the data file has it
 	tracer *tracer // set only by Explain
@@ -121,8 +122,7 @@ type pattern struct {
 	left, right []*step
 	// needs and shuns are what the sentence must and must not hold somewhere.
 	// Every step that cannot be left out is among the needs.
-	needs []*step
-	shuns classSet
+	needs, shuns []*step
 }
 
 func (r *rule) pattern() *pattern {
@@ -171,17 +171,41 @@ func (c *ruleCompiler) start(r *rule, s section, line string) error {
 	_, anchor, _ := strings.Cut(fields, " [")
 	anchor, _, _ = strings.Cut(anchor, " ")
 	steps, err := c.sequence(strings.TrimSuffix(anchor, "]"))
-	if err == nil {
-		r.anchor = steps[0]
+	if err != nil {
+		return err
 	}
-	return err
+	r.anchor = steps[0]
+	// The predicate is what most sentences lack, and there is time for it while the words load.
+	if at := strings.Index(fields, " >"); at >= 0 {
+		predicate, _, _ := strings.Cut(fields[at+1:], " ")
+		r.missing.Store(c.firstNeed(predicate, func(*step) bool { return true }))
+	}
+	return nil
+}
+
+// firstNeed returns the first step of a pattern that is lacking, and compiles none after it. It leaves faults for pattern to report.
+func (c *ruleCompiler) firstNeed(fields string, isLacking func(*step) bool) *step {
+	c.guard.Lock()
+	defer c.guard.Unlock()
+	for field := range strings.SplitSeq(fields, " ") {
+		if field == "" || strings.ContainsAny(field, "!?*") {
+			continue
+		}
+		if kind, spelling := fieldKind(field); kind != "without" {
+			steps, _ := c.sequence(spelling)
+			if at := slices.IndexFunc(steps, isLacking); at >= 0 {
+				return steps[at]
+			}
+		}
+	}
+	return nil
 }
 
 func (c *ruleCompiler) pattern(line string) (*pattern, error) {
 	c.guard.Lock()
 	defer c.guard.Unlock()
 	_, fields, _ := strings.Cut(line, ":")
-	var shuns classSet
+	var shuns []*step
 	around, needs, anchor := make([]*step, 0, 32), make([]*step, 0, 32), 0
 	for field := range strings.FieldsSeq(fields) {
 		kind, spelling := fieldKind(field)
@@ -195,7 +219,7 @@ func (c *ruleCompiler) pattern(line string) (*pattern, error) {
 		case "with":
 			needs = append(needs, steps[0])
 		case "without":
-			shuns = shuns.with(steps[0].classes)
+			shuns = append(shuns, steps[0])
 		default:
 			around = append(around, steps...)
 		}
