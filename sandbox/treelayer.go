@@ -3,7 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"context"
-	"encoding/gob"
+	"encoding/binary"
 	"maps"
 	"math"
 	"os"
@@ -40,6 +40,31 @@ type treeLayer struct {
 type stampedFile struct {
 	Name  string
 	Stamp filetree.Stamp
+}
+
+// encode gives the key and the names, each ended by a zero byte, then another, then the stamps.
+// Names need not be text, as JSON would have them, and gob would slow the start of every stop.
+func (l treeLayer) encode() ([]byte, error) {
+	data := []byte(l.Key + "\x00")
+	for _, file := range l.Files {
+		data = append(append(data, file.Name...), 0)
+	}
+	return binary.Append(append(data, 0), binary.LittleEndian, lists.Map(l.Files, func(file stampedFile) filetree.Stamp { return file.Stamp }))
+}
+
+// decodeTreeLayer returns the zero layer for data that encode did not write.
+func decodeTreeLayer(data []byte) (layer treeLayer) {
+	text, data, _ := bytes.Cut(data, []byte{0, 0})
+	names := strings.Split(string(text), "\x00")
+	stamps := make([]filetree.Stamp, len(names)-1)
+	if size, err := binary.Decode(data, binary.LittleEndian, stamps); err != nil || size != len(data) || size == 0 {
+		return treeLayer{}
+	}
+	for i, stamp := range stamps {
+		layer.Files = append(layer.Files, stampedFile{names[i+1], stamp})
+	}
+	layer.Key = names[0]
+	return layer
 }
 
 // layTree puts the files of a large tree on the stack, and returns the rest of the tree.
@@ -123,9 +148,10 @@ func serves(now []stampedFile, laid, outdated []string) bool {
 }
 
 // loadTreeLayer returns the layer that record describes, or the zero one if the engine lacks it.
-func (e *Engine) loadTreeLayer(ctx context.Context, s *stack, record string) (layer treeLayer) {
+func (e *Engine) loadTreeLayer(ctx context.Context, s *stack, record string) treeLayer {
 	data, err := os.ReadFile(record)
-	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&layer) != nil || e.use(ctx, s, layer.Key) != nil {
+	layer := decodeTreeLayer(data)
+	if err != nil || layer.Key == "" || e.use(ctx, s, layer.Key) != nil {
 		return treeLayer{}
 	}
 	if present, _ := e.backend.HasLayer(ctx, layer.Key); !present {
@@ -148,9 +174,9 @@ func (e *Engine) buildTreeLayer(ctx context.Context, s *stack, root string, file
 		}
 		return treeLayer{}
 	}
-	var data bytes.Buffer
-	if statefile.Prune(e.treesDir(), math.MaxInt64, keptTrees); gob.NewEncoder(&data).Encode(layer) == nil {
-		_ = statefile.Write(record, data.Bytes(), 0o600) // without it, the next run builds another
+	statefile.Prune(e.treesDir(), math.MaxInt64, keptTrees)
+	if data, err := layer.encode(); err == nil {
+		_ = statefile.Write(record, data, 0o600) // without it, the next run builds another
 	}
 	e.trim(ctx)
 	return layer

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/nuhuh-dev/nuhuh/internal/filetree"
 )
 
 // describeTree prints each path of the tree with its kind, and a file's mode and content or a link's target.
@@ -112,4 +114,20 @@ func TestATreeOverItsLayerIsTheTreeSentWhole(t *testing.T) {
 			t.Errorf("only %d files came from a layer", spared)
 		}
 	})
+}
+
+func TestATreeLayersRecordKeepsAnyNameAndRefusesOtherData(t *testing.T) {
+	layer := treeLayer{Key: "k", Files: []stampedFile{
+		{"a.go", filetree.Stamp{Inode: 7, Size: 12, Modified: -1, Mode: 0o755, Regular: true}},
+		{"caf\xe9/\n.txt", filetree.Stamp{Changed: 1 << 60}},
+	}}
+	data, err := layer.encode()
+	if got := decodeTreeLayer(data); err != nil || got.Key != layer.Key || !slices.Equal(got.Files, layer.Files) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for _, other := range [][]byte{nil, []byte("k"), data[:len(data)-1], append(data, 0)} {
+		if got := decodeTreeLayer(other); got.Key != "" {
+			t.Errorf("%q gave %v", other, got)
+		}
+	}
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/nuhuh-dev/nuhuh/cmd/nuhuh/internal/headstart" // for a stop, starts loading the rules
 	"github.com/nuhuh-dev/nuhuh/internal/agent"
 	"github.com/nuhuh-dev/nuhuh/internal/agent/clients"
 	"github.com/nuhuh-dev/nuhuh/internal/app/gate"
@@ -37,8 +37,6 @@ message. It always exits 0, and prints nothing or one JSON object. Install it wi
 			if gateIsOff() {
 				return
 			}
-			// A stop with no claim then ends before the first collection, which would be a tenth of its time.
-			debug.SetGCPercent(200)
 			if options, err := own.options(cmd, args, flags); err != nil {
 				own.reply(cmd, gate.Unchecked(err))
 			} else {

@@ -31,8 +31,8 @@ func run() (code int) {
 			code = complain(fmt.Errorf("internal error (%v); please report it with the command that you ran", cause))
 		}
 	}()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	// The process ends with this function, and to give the signals back would only delay that.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 
 	switch err := newRootCommand().ExecuteContext(ctx); {
 	case err == nil:

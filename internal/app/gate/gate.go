@@ -23,7 +23,6 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/redact"
 	"github.com/nuhuh-dev/nuhuh/internal/statefile"
-	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
 // cleanUp is how long a check that ran out of time gets to remove its processes and containers.
@@ -76,7 +75,6 @@ func Run(ctx context.Context, input io.Reader, options Options) (agent.Answer, *
 				answered <- Unchecked(fmt.Errorf("internal error (%v); please report it", cause))
 			}
 		}()
-		go patterns.Read("Done.") // compiles the rules while the payload and the settings are read
 		var err error
 		if g.stop, err = clients.All().ReadStop(input, g.Client); err != nil {
 			g.passOver(ctx, sentence(unchecked(err)))
