@@ -104,6 +104,9 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 			return token{}, size
 		}
 		if flag := strings.TrimLeft(rest, "-"); r == '-' && flag != "" && (asciiLetter(flag[0]) || asciiDigit(flag[0])) {
+			if strings.HasSuffix(sc.text[:sc.at], "`") && len(flag) == len(rest)-1 {
+				return token{}, size // The hyphen of "`a`-style" joins words.
+			}
 			size = len(rest) - len(flag) + wordSize(flag, false)
 			return token{classes: setOf(cName), text: rest[:size]}, size
 		}

@@ -67,7 +67,10 @@ func (c *codebase) named(claim patterns.Claim) (Code, error) {
 func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit, now []sighting) {
 	isCode := func(s sighting) bool { return s.medium == inCode || s.file == found.File && isDocument(s.file) }
 	isUse := func(s sighting) bool {
-		return claim.Code.Defined && (s.onlyUses() || (n.isFlag || n.isRoute) && isTest(s.file) && !strings.HasSuffix(s.file, "conftest.py"))
+		if n.isFlag || n.isRoute {
+			return claim.Code.Defined && (s.onlyUses() || isTest(s.file) && !strings.HasSuffix(s.file, "conftest.py"))
+		}
+		return claim.Code.Defined && (s.onlyUses() || s.isQuoted() && isSource(s.file))
 	}
 	found.Gained = cmp.Or(
 		where(now, func(s sighting) bool { return s.changed && s.defines() }),

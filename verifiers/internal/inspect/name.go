@@ -47,6 +47,9 @@ func parseName(subject string) (n name) {
 	}
 	if stem := accessor().FindStringSubmatch(last); stem != nil {
 		n.stems = append(n.stems, stem[1], strings.ToLower(stem[1][:1])+stem[1][1:])
+		if n.isFlag {
+			n.stems = append(n.stems, strings.ReplaceAll(stem[1], "-", "_"))
+		}
 		n.isAccessor = !n.isRoute && !words.HasPrefix(last, "no-", "use")
 	}
 	if stem := derived().FindStringSubmatch(last); stem != nil {
@@ -56,8 +59,11 @@ func parseName(subject string) (n name) {
 	return n
 }
 
-// supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality or a middleware its header.
-var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
+// routeHelper matches what Rails makes from the name of a resource.
+var routeHelper = words.Pattern(`^(?:new_|edit_)?(\w+?)s?_(?:path|url)$`)
+
+// supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality, a middleware its header or a column its index.
+var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|(?:ix|idx|index|uq|fk|pk)_\w+|\w+_(?:idx|pkey|fkey)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
 
 // accessor matches the accessors, hooks and negated flags that libraries make from a shorter name.
 var accessor = words.Pattern(`^(?:no-|(?:get|set|is|has|with|use|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?$`)
@@ -81,13 +87,16 @@ func (n name) resembles(file, line string, others []string) bool {
 	if isTest(file) && strings.Contains(n.spellings[0], "_") && strings.Contains(strings.ReplaceAll(line, " ", "_"), n.spellings[0]) && !words.Any(line, others...) {
 		return true
 	}
+	if stem := routeHelper().FindStringSubmatch(n.spellings[0]); stem != nil && strings.HasSuffix(file, "routes.rb") && strings.Contains(line, stem[1]) {
+		return true
+	}
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
 		folded := fold(word)
 		// The model OrderItem has the table order_items.
 		isModel := folded+"s" == n.folded && strings.Contains(n.spellings[0], "_") && strings.HasPrefix(line, "class "+word)
-		// A test that is called after a name is not that name.
-		before, _, has := strings.Cut(folded, n.folded)
-		if (has || isModel) && !slices.Contains(others, word) && (!strings.HasPrefix(before, "test") || n.mayBeTest()) {
+		// What a test calls after a name is not that name.
+		isPart := n.isPartOf(word) && (n.mayBeTest() || !isTest(file) && !strings.HasPrefix(folded, "test"))
+		if (folded == n.folded || isPart || isModel) && !slices.Contains(others, word) {
 			return true
 		}
 	}
@@ -95,6 +104,18 @@ func (n name) resembles(file, line string, others []string) bool {
 		return false // these languages spell their accessors out
 	}
 	return slices.ContainsFunc(n.stems, func(stem string) bool { return words.Has(line, stem) })
+}
+
+// isPartOf reports whether a longer name has this one's words, joined in the same way.
+func (n name) isPartOf(longer string) bool {
+	return slices.ContainsFunc(n.spellings, func(spelling string) bool {
+		at := strings.Index(strings.ToLower(longer), strings.ToLower(spelling))
+		if at < 0 {
+			return false
+		}
+		rest := strings.TrimPrefix(longer[at+len(spelling):], "s")
+		return rest == "" || !unicode.IsLower(rune(rest[0]))
+	})
 }
 
 // isBoundIn reports whether a file gained a setting that a library fills from the variable of this name:
@@ -113,9 +134,9 @@ func (n name) isBoundIn(file string, gained []string) bool {
 	})
 }
 
-// mayBeTest reports whether the name reads as a test's does without its prefix: a phrase in lower case.
+// mayBeTest reports whether the name reads as a test's does: it says so, or is a phrase in lower case.
 func (n name) mayBeTest() bool {
-	return strings.Count(n.spellings[0], "_") > 1 && n.spellings[0] == strings.ToLower(n.spellings[0])
+	return words.Any(n.folded, "test", "mock", "fake", "fixture") || strings.Count(n.spellings[0], "_") > 1 && n.spellings[0] == strings.ToLower(n.spellings[0])
 }
 
 // namesFile reports whether a path stands for the name, as that of a component or a route may.
@@ -225,6 +246,14 @@ func (s sighting) defines() bool {
 func (s sighting) onlyUses() bool {
 	isCall := strings.HasPrefix(s.after, "(") && (shapes().call.MatchString(s.before) || s.before == "" && words.HasSuffix(s.after, ");", ")"))
 	return !s.defines() && (isCall || isImport(s.text))
+}
+
+// isQuoted reports whether the name stands in a string that opens on its line, and is no key there.
+func (s sighting) isQuoted() bool {
+	isOpen := func(quote string) bool {
+		return strings.Count(s.before, quote)%2 == 1 && strings.Contains(s.after, quote)
+	}
+	return (isOpen(`"`) || isOpen("'") && !strings.HasSuffix(s.file, ".rs")) && !words.HasPrefix(s.after, `":`, "':") && !s.defines()
 }
 
 func isCommentLine(line string) bool { return words.HasPrefix(line, "//", "# ", "-- ", ";; ") }

@@ -114,7 +114,8 @@ func isHistory(name string) bool {
 }
 
 func isSource(name string) bool {
-	return slices.Contains([]string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".py", ".java", ".kt", ".vue", ".svelte", ".rb", ".php", ".cs", ".c", ".cpp", ".h", ".sh"}, path.Ext(name))
+	return words.HasSuffix(name, ".js", ".cjs", ".mjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte", ".astro", ".go", ".rs", ".py", ".java", ".kt", ".scala",
+		".rb", ".php", ".cs", ".c", ".cc", ".cpp", ".h", ".hpp", ".swift", ".dart", ".ex", ".lua", ".zig", ".sh")
 }
 
 // isNotOursToEdit reports whether a file is generated, borrowed or frozen.

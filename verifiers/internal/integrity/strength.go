@@ -99,7 +99,7 @@ func mirrors(text []string, operator string) bool {
 func (f *sourceFile) bypassEnd(open int) int {
 	end := f.next(open)
 	suppresses := f.lang == python && f.isBlock(open) && f.mentions(f.header(open), "suppress") && f.mentions(f.header(open), catchesAll...)
-	if suppresses || f.condition(open) == neverTrue {
+	if suppresses || f.condition(open) == neverTrue || f.loopsOverNothing(open) {
 		return end
 	}
 	if f.at(open-1) != "try" && !f.reads(open-2, "try", ":") {
@@ -126,6 +126,36 @@ func (f *sourceFile) bypassEnd(open int) int {
 		}
 		handler = max(reaction.to, f.next(max(body, handler)))
 	}
+}
+
+// loopsOverNothing reports whether a block belongs to a loop over an empty list: a literal, or a variable that is given one and not named again.
+func (f *sourceFile) loopsOverNothing(open int) bool {
+	last := open - 1
+	for oneOf(f.at(last), ":", ")") {
+		last--
+	}
+	if f.reads(last-2, "in", "[", "]") || f.reads(last-2, "of", "[", "]") {
+		return true
+	}
+	around := f.tokens[open].parent
+	if around < 0 || !f.is(last, word) || !oneOf(f.at(last-1), "in", "of", "range") || !f.mentionsAtLevel(f.header(open), "for") {
+		return false
+	}
+	given := -1
+	for i := last - 1; i > max(around, last-maxHeader); i-- {
+		if f.at(i) == f.at(last) {
+			given = i
+			break
+		}
+	}
+	if given < 0 || f.tokens[given].parent != around || !oneOf(f.at(given+1), "=", ":=") {
+		return false
+	}
+	end := f.statementEnd(given)
+	for f.at(end-1) == ";" {
+		end--
+	}
+	return f.reads(given+2, "[", "]") && (end == given+4 || f.lang == golang && f.reads(end-2, "{", "}"))
 }
 
 var catchesAll = []string{"Exception", "BaseException", "AssertionError", "Throwable", "Error", "AssertionFailedError"}
