@@ -1,6 +1,9 @@
 package patterns
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // readFiles also lets "then I removed it" take back what was said of the files before.
 func (r *report) readFiles(s *sentence) {
@@ -28,7 +31,7 @@ func (r *report) readFiles(s *sentence) {
 			return
 		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: s.tokens[at].text, Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
+		claim := Claim{Type: FileModified, Subject: r.pathAt(s, at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
 		// Settings and output may be those of the program's users. A test never is.
 		isData := s.tokens[at].is(cData)
 		claim.Mentioned = guessed && (isData || !s.tokens[at].is(cTestFile)) || bare && reading.outcome == modified && isData
@@ -58,6 +61,19 @@ func (r *report) readFiles(s *sentence) {
 	if named != nil {
 		r.lastFiles = named
 	}
+}
+
+// pathAt puts a bare name into the folder that follows it, if that may lie outside the project: "`a.sql` in `/tmp`".
+func (r *report) pathAt(s *sentence, at int) string {
+	name := s.tokens[at].text
+	if at+2 >= len(s.tokens) || !s.tokens[at+1].is(cAbout) || strings.Contains(name, "/") || s.tokens[at+2].is(cFile) && !s.tokens[at+2].is(cFolder) {
+		return name
+	}
+	folder := s.tokens[at+2].text
+	if top, _, _ := strings.Cut(strings.TrimPrefix(folder, "/"), "/"); strings.HasPrefix(folder, "/") && r.names.roots[top] || strings.HasPrefix(folder, "~/") {
+		return path.Join(folder, name)
+	}
+	return name
 }
 
 // isObject reports whether a file and a predicate with a tense stand in one run of words,

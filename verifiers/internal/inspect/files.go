@@ -60,6 +60,11 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits 
 	if f.Problem != nil {
 		return f, nil
 	}
+	if len(f.Matches) == 0 && claim.Type == patterns.FileModified && len(claimed.among(tree.Changed)) == 0 {
+		if longer := claimed.unshortened(tree); len(longer) == 1 {
+			f.Matches, f.Certain = longer, true
+		}
+	}
 	f.Removed = lists.Find(claimed.among(tree.Changed), func(name string) bool {
 		// A file that the work committed and then deleted is gone, but the tree is none the different for it.
 		return !tree.Exists(name) && len(work.Under(tree.Unwatched, name)) == 0 && (claim.Type == patterns.FileGone || tree.Differs(name))

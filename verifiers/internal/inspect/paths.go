@@ -170,6 +170,13 @@ func (c claimedPath) similar(tree *work.Snapshot) string {
 	})
 }
 
+// unshortened returns the files whose paths give this one when some folders are left out.
+func (c claimedPath) unshortened(tree *work.Snapshot) []string {
+	return lists.Filter(tree.Files, func(name string) bool {
+		return strings.HasSuffix(name, "/"+path.Base(c.ending)) && inOrder(path.Dir(c.ending), path.Dir(name))
+	})
+}
+
 // misplaced returns a touched file that the path names under a wrong folder: the only one of that name, or one whose path it ends in.
 func (c claimedPath) misplaced(tree *work.Snapshot) string {
 	isNamesake := func(name string) bool { return path.Base(name) == path.Base(c.direct[0]) }
