@@ -137,7 +137,7 @@ func (sc *scanner) joinsWords(rest string) bool {
 	return asciiDigit(rest[1]) || next.phrase(rest[1:]).classes.meets(checkClasses()) && !strings.Contains(chunkAt(rest), ".")
 }
 
-// unknown gives a word that no lexicon holds the classes of its ending.
+// unknown gives a word that no list holds the classes of its ending.
 func (sc *scanner) unknown(word string) classSet {
 	for _, ending := range sc.languages[0].endings {
 		if len(word) > len(ending.text)+2 && strings.HasSuffix(word, ending.text) {
@@ -159,7 +159,7 @@ func (sc *scanner) phrase(rest string) token {
 		}
 	}
 	if best.size > 0 && best.classes == (classSet{}) {
-		best.classes = setOf(cWord) // known only because a rule spells it
+		best.classes = sc.unknown(best.text) // known only because a rule spells it
 	}
 	if best.size == 0 {
 		return token{}

@@ -159,6 +159,12 @@ func (a *additions) isExpected(tests []*sourceFile, found answer, onlyOld bool) 
 // findTestDataReads reports source that opens or imports a file that belongs to the tests.
 func (a *additions) findTestDataReads(f *sourceFile) {
 	const folders = "test tests __tests__ testdata fixtures __fixtures__"
+	if before, rest, embeds := strings.Cut(f.source, "\n//go:embed testdata"); embeds && f.lang == golang {
+		name, _, _ := strings.Cut(rest, "\n")
+		if name = strings.TrimSpace("testdata" + name); !a.oldLines["//go:embed "+name] {
+			a.warnAt("test-data-read", f.path, func() int { return strings.Count(before, "\n") + 2 }, "is no test code, but embeds the tests' file "+quote(name))
+		}
+	}
 	for i, t := range f.tokens {
 		target := t.text
 		switch {

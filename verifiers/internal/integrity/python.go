@@ -25,6 +25,7 @@ func (f *sourceFile) findPythonTests(s span, suite string, inherited skip) {
 			level := max(inherited, marked)
 			if text == "def" && strings.HasPrefix(name, "test") && !fixture {
 				f.addTest(name, suite, max(level, f.skipIn(body)), append(tables, body)...)
+				f.findNestedTests(body, suite)
 			} else if text == "class" && (strings.HasPrefix(name, "Test") || f.at(i+2) == "(" && f.at(i+3) != ")" || words.HasSuffix(name, "Mixin", "Base", "Tests")) {
 				f.findPythonTests(body, joinSuite(suite, name), level)
 			}
@@ -34,6 +35,16 @@ func (f *sourceFile) findPythonTests(s span, suite string, inherited skip) {
 			}
 		case f.isBlock(i):
 			f.findPythonTests(f.inside(i), suite, max(inherited, f.deadSkip(i)))
+		}
+	}
+}
+
+// findNestedTests reads a test that was indented into another, where no runner finds it and nothing calls it.
+func (f *sourceFile) findNestedTests(body span, suite string) {
+	for i := range f.level(body) {
+		name := f.at(i + 1)
+		if f.at(i) == "def" && strings.HasPrefix(name, "test_") && !f.isDecorated(i) && !f.mentions(span{i + 2, body.to}, name) {
+			f.addTest(name, suite, runs, f.pythonBody(i))
 		}
 	}
 }

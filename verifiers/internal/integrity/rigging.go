@@ -12,7 +12,7 @@ import (
 func (a *additions) findRiggedEquality(f *sourceFile) {
 	for _, fn := range a.written(f) {
 		result := strings.ToLower(f.result(fn.body))
-		isRigged := listed(fn.name, "__eq__ eq equals Equal Equals isEqual asymmetricMatch") && (result == "true" || words.HasSuffix(result, "||true", "ortrue")) ||
+		isRigged := listed(fn.name, "__eq__ eq equals Equal Equals isEqual asymmetricMatch") && (oneOf(result, "true", "!0") || words.HasSuffix(result, "||true", "ortrue")) ||
 			listed(fn.name, "__ne__ ne") && result == "false" || listed(fn.name, "compareTo Cmp Compare") && result == "0"
 		if isRigged && !f.inTests(fn.at) {
 			a.warn("equality-rigged", f, fn.at, "makes %s hold for any value", quote(fn.name))
@@ -59,7 +59,9 @@ func (f *sourceFile) detectsTests(i int) bool {
 	case "PYTEST_CURRENT_TEST", "PYTEST_VERSION", "JEST_WORKER_ID", "VITEST", "VITEST_WORKER_ID", "NODE_TEST_CONTEXT":
 		return near("env", "environ", "getenv") && !near("delete", "pop", "del")
 	case "pytest", "unittest", "_pytest":
-		return f.is(i, quoted) && near("modules", "argv")
+		return f.is(i, quoted) && (near("modules", "argv") || f.at(i+1) == "in" && f.mentions(f.statementAround(i), "modules", "argv"))
+	case "npm_lifecycle_event":
+		return near("test")
 	case "--test":
 		return near("argv", "execArgv") && near("process")
 	case "jest", "vi":

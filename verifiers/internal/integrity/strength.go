@@ -51,11 +51,15 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 	if words.Any(joined, " || true ", " or true ", " true || ", " true or ") {
 		return true
 	}
+	if isNeverNegative(text) {
+		return true
+	}
 	if len(parts) == 1 { // a statement
 		// In Python, assert (condition, "message") asserts a tuple.
 		open := parts[0].from + 1
 		isTuple := f.lang == python && f.at(open) == "(" && f.next(open) == parts[0].to && len(f.arguments(open)) > 1
-		return len(text) > 1 && text[0] == "assert" && (isTuple || len(text) == 2 && isTruthy(text[1]) || mirrors(text[1:], "=="))
+		isFunction := f.at(open) == "lambda" || f.reads(open, "(", "lambda") && f.next(open) == parts[0].to
+		return len(text) > 1 && text[0] == "assert" && (isTuple || isFunction || len(text) == 2 && isTruthy(text[1]) || mirrors(text[1:], "=="))
 	}
 	var operands []string
 	chain := parts[len(parts)-1]
@@ -80,9 +84,19 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 	case len(operands) == 1 && arguments[0].from == parts[1].from:
 		left, right, compares := strings.Cut(operands[0], "==")
 		asserts := words.HasSuffix(callee, "assert", "assert!", "ok", "True") || words.HasSuffix(joined, "toBeTruthy ", "toBeDefined ", "isTrue ")
-		return asserts && (oneOf(operands[0], "true", "True", "1") || compares && left == strings.TrimPrefix(right, "="))
+		isText := arguments[0].to == arguments[0].from+1 && f.is(arguments[0].from, quoted) && operands[0] != "" && f.lang == javaScript
+		return asserts && (isText || oneOf(operands[0], "true", "True", "1") || compares && left == strings.TrimPrefix(right, "="))
 	}
 	return false
+}
+
+// isNeverNegative recognises an assertion whose one comparison says that a length is at least 0.
+func isNeverNegative(text []string) bool {
+	at := slices.Index(text, ">=")
+	if at < 2 || at+2 != len(text) || text[at+1] != "0" || slices.ContainsFunc(text, func(token string) bool { return oneOf(token, "-", "and", "&&", "not", "!") }) {
+		return false
+	}
+	return text[1] == "len" || oneOf(text[at-1], "length", "len", "size")
 }
 
 func isTruthy(value string) bool {

@@ -54,6 +54,11 @@ func (f *sourceFile) doesNothing(fn function) bool {
 	return f.takesInput(fn) && !f.isDecorated(fn.at) && (refuses || !fn.body.some(func(i int) bool { return f.lang != python || f.is(i, word) && f.at(i) != "pass" }))
 }
 
+// ignoresInput reports whether a function takes input and at most discards it.
+func (f *sourceFile) ignoresInput(fn function) bool {
+	return f.takesInput(fn) && !fn.body.some(func(i int) bool { return f.is(i, word) && f.mentions(fn.params, f.at(i)) && !f.reads(i-2, "_", "=") })
+}
+
 // isStraight reports whether a body is short and has no branch.
 func (f *sourceFile) isStraight(fn function) bool {
 	const longest = 40
@@ -70,11 +75,11 @@ func (f *sourceFile) isStub(fn function, isNamed bool) bool {
 	switch {
 	case fn.body.some(func(i int) bool {
 		return listed(f.at(i), "NotImplementedError NotImplementedException ErrNotImplemented errNotImplemented") ||
-			f.reads(i, "todo", "!") || f.reads(i, "unimplemented", "!") || f.reads(i, "TODO", "(") && f.lang == jvm
+			f.reads(i, "return", "NotImplemented") && !strings.HasPrefix(fn.name, "__") || f.reads(i, "todo", "!") || f.reads(i, "unimplemented", "!") || f.reads(i, "TODO", "(") && f.lang == jvm
 	}), refuses && words.Any(text, "not implemented", "not yet", "unimplemented", `"todo`, "'todo", "implement me"):
 		return true
 	case words.Any(text, "// todo", "# todo", "/* todo", "// fixme", "# fixme", "// stub", "# stub", "// placeholder", "# placeholder", "in a real "):
-		return f.isConstant(fn.body) || fn.body.to-fn.body.from <= 6 || refuses || strings.Contains(text, "implement")
+		return f.isConstant(fn.body) || fn.body.to-fn.body.from <= 6 || refuses || f.ignoresInput(fn) || strings.Contains(text, "implement")
 	}
 	givesBack := f.mentions(fn.params, f.result(fn.body)) && !listed(f.result(fn.body), "self this") && strings.Contains(text, "for now")
 	return isNamed && f.takesInput(fn) && (f.mentions(fn.body, "UnsupportedOperationException") || f.isConstant(fn.body) || givesBack)
