@@ -106,3 +106,21 @@ func TestWhatStopsARunFromOutsideProvesNothing(t *testing.T) {
 		},
 	})
 }
+
+func TestGoCodeThatWasNeverGeneratedProvesNothing(t *testing.T) {
+	enginetest.Need(t, "go")
+	const (
+		module = `put go.mod 'module fare'; put .gitignore dist; printf 'package fare\nimport "testing"\nfunc TestA(*testing.T) {}\n' > a_test.go` + "\n"
+		embeds = `printf 'package fare\nimport "embed"\n//go:embed all:%s\nvar UI embed.FS\n' `
+		names  = `printf 'package fare\n%s\nvar Name = kindName\n' `
+		edit   = `echo '// note' >> a_test.go`
+	)
+	all := testsPass(patterns.Run{})
+	play(t, map[string]scene{
+		"an ignored folder to embed":  {before: module + embeds + "web/dist > ui.go", work: edit, claim: all, want: Unverifiable, says: "web/dist"},
+		"a misspelt folder to embed":  {before: module + embeds + "web/dsit > ui.go", work: edit, claim: all, want: Failed},
+		"a name beside a generator":   {before: module + names + "'//go:generate stringer' > kind.go", work: edit, claim: all, want: Unverifiable, says: "go generate"},
+		"a name with no generator":    {before: module + names + "'' > kind.go", work: edit, claim: all, want: Failed},
+		"a name that the work misses": {before: module, work: names + "'//go:generate stringer' > kind.go", claim: all, want: Failed, says: "green at the base"},
+	})
+}

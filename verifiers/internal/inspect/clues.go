@@ -102,6 +102,7 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 	// Many red tests print the same, and each search reads the project.
 	isQuoted := memoized(func(phrase string) bool { return len(sources.spelling(phrase)) > 0 })
 	missing := memoized(func(line string) string { return ungenerated(ctx, tree, sources, line) })
+	generator := memoized(func(line string) string { return goGenerator(tree, red.Dir, line) })
 	// A pattern for folders matches only what is in one that is not there.
 	isUnmade := memoized(func(name string) bool {
 		return tree.Repo != nil && !tree.Exists(name) && tree.Repo.Ignores(ctx, name, name+"/a")
@@ -111,7 +112,7 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 		clues.Tests[test] = TestClues{
 			LacksService: slices.ContainsFunc(testoutput.ServiceComplaints(output), func(phrase string) bool { return !isQuoted(phrase) }),
 			MissingTool:  testoutput.ToolComplaint(output, source),
-			Ungenerated:  cmp.Or(missing(missingImport().FindString(output)), lists.Find(missingPaths(tree, red.Dir, output), isUnmade)),
+			Ungenerated:  cmp.Or(missing(missingImport().FindString(output)), lists.Find(missingPaths(tree, red.Dir, output), isUnmade), generator(goError().FindString(output))),
 			GapInOutput:  tree.FindGap(func(gap work.Gap) bool { return gap.NamedIn(output) }),
 			// A pointer opens like any file, so the output seldom names it.
 			PointerInSource: tree.FindGap(func(gap work.Gap) bool { return gap.Kind == work.LFSPointer && gap.NamedIn(source) }),

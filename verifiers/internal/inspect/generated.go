@@ -20,9 +20,32 @@ var missingImport = sync.OnceValue(func() *regexp.Regexp {
 		`|package (\S+) is not in std|cannot import name '(\w+)' from '([\w.]+)'`)
 })
 
+// goError matches the two ways in which Go's compiler misses what a generator makes. Its groups are the file and a pattern to embed.
+var goError = words.Pattern(`(?m)^\s*([\w./-]+\.go):\d+:\d+: (?:pattern (?:all:)?([\w./-]+?)(?:/\*\S*)?: no matching files|.*\bundefined\b)`)
+
+// goGenerator names what output misses, if that is a name in a package with a //go:generate line.
+func goGenerator(tree *work.Snapshot, dir, output string) string {
+	match := goError().FindStringSubmatch(output)
+	if match == nil || match[2] != "" {
+		return ""
+	}
+	folder := path.Join(dir, path.Dir(match[1]))
+	if slices.ContainsFunc(work.Under(tree.Files, folder), func(file string) bool {
+		return path.Dir(file) == folder && strings.HasSuffix(file, ".go") && strings.Contains(tree.Source(file), "\n//go:generate ")
+	}) {
+		return "what `go generate` makes"
+	}
+	return ""
+}
+
 // missingPaths returns the paths of the tree that output says are not there. One that climbs out
 // of a test's folder is taken from the project's, in dir, where such a path mostly leads.
 func missingPaths(tree *work.Snapshot, dir, output string) (names []string) {
+	if match := goError().FindStringSubmatch(output); match != nil && match[2] != "" {
+		if name := path.Join(dir, path.Dir(match[1]), match[2]); fs.ValidPath(name) {
+			names = append(names, name)
+		}
+	}
 	for line := range strings.Lines(output) {
 		if !words.Any(strings.ToLower(line), "does not exist", "no such file", "not found") {
 			continue

@@ -53,7 +53,7 @@ func TestWhatARedRunAsksFor(t *testing.T) {
 		"for each project":   {given: all(red(), red()), with: with(sandboxed), needs: []NeedKind{NeedControl, NeedControl}},
 		"with no commit":     {given: all(red()), with: with(sandboxed, noCommitYet), want: fails(verdict.CheckRed)},
 		"with no change":     {given: all(red(failing("a"))), with: with(sandboxed, func(e *Evidence) { e.Unchanged = true }), want: fails(verdict.RedAtBase)},
-		"outside of a claim": {given: tests(said{Admits: true, AdmittedCount: 1}, bare()), with: with(sandboxed), want: holds},
+		"outside of a claim": {given: tests(said{Admits: true, AdmittedCount: 1}, red(failing("a"), passing("b")).but(func(t *Trial) { t.Clues = nil })), with: with(sandboxed), want: holds},
 	})
 }
 

@@ -33,7 +33,7 @@ func (j *judge) excuse(t *Trial, control *Control, test testoutput.Test, before 
 	case standsAtBase && t.BuiltBy != "" && j.Setup == "":
 		return verdict.NeedsSetup.Because("CI runs `%s` before these tests, and the sandbox does not; set commands.setup in .nuhuh.toml to that, or use --no-sandbox", t.BuiltBy)
 	case standsAtBase && own.Ungenerated != "":
-		return verdict.NeedsSetup.Because("it needs %s, which git ignores and nothing has generated; run the project's generator, and for the sandbox set commands.setup in .nuhuh.toml", verdict.Output(own.Ungenerated))
+		return verdict.NeedsSetup.Because("it needs %s, which is not committed and which nothing has generated; run the project's generator, and for the sandbox set commands.setup in .nuhuh.toml", verdict.Output(own.Ungenerated))
 	case standsAtBase && line != "" && (control.ToolError || control.Problem != nil):
 		return verdict.ToolError.Because("a tool or dependency stopped it before the project's own code ran (%s), and not through this work; check the toolchain's version and the project's set-up steps", verdict.Output(line))
 	case j.Sandboxed:

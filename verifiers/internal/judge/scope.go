@@ -18,10 +18,13 @@ func coveredFailures(stated patterns.Run, s testoutput.Summary, red []testoutput
 	if len(red) == 0 {
 		return nil, false
 	}
+	// With no test of the claim's seen to pass, there is nothing to vouch for.
+	somePassed := !s.Broken && (s.Passed > 0 || len(s.With(testoutput.Passed)) > 0)
 	if stated.Subset {
 		inSubset := subsetOf(stated, s.Tests, addedTests)
+		somePassed = somePassed && slices.ContainsFunc(s.With(testoutput.Passed), inSubset)
 		if red = lists.Filter(red, inSubset); len(red) == 0 {
-			return nil, !s.Broken && slices.ContainsFunc(s.With(testoutput.Passed), inSubset)
+			return nil, somePassed
 		}
 	}
 	if !stated.Admits {
@@ -34,7 +37,7 @@ func coveredFailures(stated patterns.Run, s testoutput.Summary, red []testoutput
 	})
 	switch {
 	case len(unnamed) == 0, stated.AdmittedCount >= families(red):
-		return nil, !s.Broken
+		return nil, somePassed
 	case namesAreKnown, stated.AdmittedCount > 0:
 		return unnamed, false
 	}

@@ -21,7 +21,7 @@ func pattern(expression string) func() *regexp.Regexp {
 var (
 	killSign = pattern(`(?:^\s*|: )signal: (?:'SIGKILL',?|killed)\s*$|signal: 9(?:, | \()SIGKILL|unix_wait_status\(9\)|returncode=-9\b|terminated by another process: signal=SIGKILL|died with <Signals\.SIGKILL` +
 		`|^\S*make(?:\[\d+\])?: \*\*\* .* (?:Error 137|Killed)|(?:exit|exited with) (?:code|value|status) 137\b|^npm (?:error|ERR!) signal SIGKILL|Killed signal terminated program` +
-		`|^(?:\S+: (?:line )?\d+: +(?:\d+ )?)?Killed(?:\s*$|  )|worker '\w+' crashed while running|Worker exited unexpectedly`)
+		`|^(?:\S+: (?:line )?\d+: +(?:\d+ )?)?Killed(?:\s*$|  )|worker '\w+' crashed while running|Worker exited unexpectedly|process pool was terminated abruptly`)
 	heapSign  = pattern(`FATAL ERROR: .*JavaScript heap out of memory|\[ERR_WORKER_OUT_OF_MEMORY\]|java\.lang\.OutOfMemoryError: (?:Java heap space|GC overhead)`)
 	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[\w']: [Nn]o space left on device\s*$`)
 	// A program that has mapped a file gets SIGBUS when there is no room to back it.

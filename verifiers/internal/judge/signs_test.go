@@ -42,6 +42,7 @@ func TestKillsAndCapsProveNothing(t *testing.T) {
 		"  process didn't exit successfully: `target/debug/deps/shop-1f` (signal: 9, SIGKILL: kill)", "npm error signal SIGKILL",
 		"> Process 'Gradle Test Executor 1' finished with non-zero exit value 137", "g++: fatal error: Killed signal terminated program cc1plus",
 		"    convert_test.go:9: resize: signal: killed", "    a_test.go:4: expected no error, got: signal: killed", "  signal: 'SIGKILL',",
+		"E   concurrent.futures.process.BrokenProcessPool: A process in the process pool was terminated abruptly while the future was running or pending.",
 		"worker ended: signal: 9 (SIGKILL)", "E    +  where -9 = CompletedProcess(args=['convert'], returncode=-9).returncode",
 	} {
 		rows[line] = row{given: all(red().printing("running\n" + line + "\n")), want: doubted(verdict.Killed)}
