@@ -42,8 +42,19 @@ func (j *judge) faultsWhatIsNamed(stated patterns.Run, t *Trial) bool {
 	})
 }
 
-// green answers a claim whose run exited well, which it does over warnings too.
+// green answers a claim whose run exited well, which a script may do whatever its tool found.
 func (j *judge) green(stated patterns.Run, t *Trial) verdict.Verdict {
+	v := j.despiteWarnings(stated, t)
+	if t.Check == toolchain.Test || v.Status != verdict.Verified {
+		return v
+	}
+	if line := testoutput.FirstError(t.Output); line != "" {
+		return v.Warn("errors-ignored", "it exited with 0 but reports an error (%s), so its script may hide failures", verdict.Output(line))
+	}
+	return v
+}
+
+func (j *judge) despiteWarnings(stated patterns.Run, t *Trial) verdict.Verdict {
 	ran, warnings := narrate(t.Outcome), 0
 	if t.Check != toolchain.Test {
 		warnings = testoutput.Warnings(t.Output)

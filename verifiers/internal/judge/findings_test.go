@@ -56,3 +56,20 @@ func TestWhatCIAddsAccusesOnlyOfARegression(t *testing.T) {
 		"a check left out":  {given: all(green().but(func(t *Trial) { t.Omit("cypress", "left out e2e") })), want: holds, says: "; left out e2e"},
 	})
 }
+
+func TestAGreenRunThatReportsAnErrorIsNotClean(t *testing.T) {
+	build := func(output string) Case {
+		return other(patterns.BuildPass, toolchain.Build, said{}, ran(0).printing(output))
+	}
+	rows := map[string]row{}
+	for _, output := range []string{
+		"# fare\n./fare.go:8:1: syntax error: non-declaration statement", "error[E0425]: cannot find value `x`", "src/a.ts(1,7): error TS2322: no",
+		"A.java:3: error: ';' expected", "SyntaxError: Unexpected token '}'", "✖ 2 problems (2 errors, 0 warnings)", "Found 3 errors.", "BUILD FAILED in 2s",
+	} {
+		rows[output] = row{given: build(output + "\n"), want: holds, warns: []string{"errors-ignored"}}
+	}
+	for _, output := range []string{"a.c:3:1: warning: unused", "Found 0 warnings and 0 errors.", "dist/error.js  1.2 kB", "go: downloading example.com/errors v1.0.0"} {
+		rows[output] = row{given: build(output + "\n"), want: holds}
+	}
+	decideAll(t, rows)
+}

@@ -13,6 +13,9 @@ var (
 	// finding matches a line that begins a linter's or formatter's word on a file. pnpm puts the member's folder before it.
 	finding = words.Pattern(`^(?:(\S+) [\w:-]+: )??(?:(?:\[warn\]|[Ww]ould reformat:?|Diff in) ((?:[A-Za-z]:)?[^:]+\.\w+)|(?:\[error\] |error: cannot format |diff (?:-u )?\S+ |\s*--> |\s*[,╭][-─]\[)?((?:[A-Za-z]:)?[^\s:+-][^\s:]*\.\w+))` +
 		`(?:$|:| format | parse | at line )`)
+	// errorLine matches what compilers and linters say of an error, and not of a warning.
+	errorLine = words.Pattern(`(?m)^(?:vet: )?\S+\.go:\d+:\d+: .*|^error(?:\[E\d+\]: |: could not compile).*|^.*\berror TS\d+: .*|^\S+:\d+(?::\d+)?: (?:fatal )?error: .*|^SyntaxError: .*` +
+		`|\d+ problems? \([1-9]\d* errors?, .*|^Found (?:\d+ warnings? and )?[1-9]\d* errors?\b.*|^(?:\[INFO\] )?BUILD FAIL(?:ED|URE).*`)
 	warningTotal = words.Pattern(`\) generated (\d+) warnings?(?: \((\d+) duplicates?\))?|\d+ problems? \(\d+ errors?, (\d+) warnings?\)|Found (\d+) warnings?\b`)
 )
 
@@ -41,4 +44,9 @@ func Warnings(output string) (total int) {
 		total += n - repeated
 	}
 	return total
+}
+
+// FirstError returns the first line in which a compiler or a linter reports an error, or "".
+func FirstError(output string) string {
+	return strings.TrimSpace(errorLine().FindString(redact.Plain(output)))
 }
