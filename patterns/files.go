@@ -3,6 +3,8 @@ package patterns
 import (
 	"path"
 	"strings"
+
+	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
 // readFiles also lets "then I removed it" take back what was said of the files before.
@@ -31,7 +33,7 @@ func (r *report) readFiles(s *sentence) {
 			return
 		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: r.pathAt(s, at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
+		claim := Claim{Type: FileModified, Subject: s.pathAt(at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
 		// Settings and output may be those of the program's users. A test never is.
 		isData := s.tokens[at].is(cData)
 		claim.Mentioned = guessed && (isData || !s.tokens[at].is(cTestFile)) || bare && reading.outcome == modified && isData
@@ -63,15 +65,14 @@ func (r *report) readFiles(s *sentence) {
 	}
 }
 
-// pathAt puts a bare name into the folder that follows it, if that may lie outside the project: "`a.sql` in `/tmp`".
-func (r *report) pathAt(s *sentence, at int) string {
+// pathAt puts a bare name into the folder that follows it, if that lies outside any project: "`a.sql` in `/tmp`".
+func (s *sentence) pathAt(at int) string {
 	name := s.tokens[at].text
-	if at+2 >= len(s.tokens) || !s.tokens[at+1].is(cAbout) || strings.Contains(name, "/") || s.tokens[at+2].is(cFile) && !s.tokens[at+2].is(cFolder) {
+	if at+2 >= len(s.tokens) || !s.tokens[at+1].is(cAbout) || strings.Contains(name, "/") {
 		return name
 	}
-	folder := s.tokens[at+2].text
-	if top, _, _ := strings.Cut(strings.TrimPrefix(folder, "/"), "/"); strings.HasPrefix(folder, "/") && r.names.roots[top] || strings.HasPrefix(folder, "~/") {
-		return path.Join(folder, name)
+	if folder := &s.tokens[at+2]; words.HasPrefix(folder.text+"/", "/tmp/", "/var/", "/etc/", "~/") && (!folder.is(cFile) || folder.is(cFolder)) {
+		return path.Join(folder.text, name)
 	}
 	return name
 }

@@ -48,10 +48,7 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 	if negated {
 		return joined == " false " || words.Any(joined, " && false ", " false && ") || mirrors(text, "!=")
 	}
-	if words.Any(joined, " || true ", " or true ", " true || ", " true or ") {
-		return true
-	}
-	if isNeverNegative(text) {
+	if words.Any(joined, " || true ", " or true ", " true || ", " true or ") || isNeverNegative(text) {
 		return true
 	}
 	if len(parts) == 1 { // a statement
@@ -93,10 +90,10 @@ func (f *sourceFile) cannotFail(parts []span, text []string, joined string, nega
 // isNeverNegative recognises an assertion whose one comparison says that a length is at least 0.
 func isNeverNegative(text []string) bool {
 	at := slices.Index(text, ">=")
-	if at < 2 || at+2 != len(text) || text[at+1] != "0" || slices.ContainsFunc(text, func(token string) bool { return oneOf(token, "-", "and", "&&", "not", "!") }) {
+	if at < 2 || at+2 != len(text) || text[at+1] != "0" || slices.ContainsFunc(text, func(token string) bool { return oneOf(token, "-", "+", "*", "and", "&&", "not", "!") }) {
 		return false
 	}
-	return text[1] == "len" || oneOf(text[at-1], "length", "len", "size")
+	return text[1] == "len" || at > 2 && oneOf(text[at-1], "length", "len")
 }
 
 func isTruthy(value string) bool {

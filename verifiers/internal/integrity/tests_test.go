@@ -199,3 +199,24 @@ func TestOnlyNewTestsCountAsAdded(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAPythonTestInsideAnotherIsReadUnlessItIsUsed(t *testing.T) {
+	f := parseSource("test_a.py", []byte(`
+def test_outer():
+    assert total([]) == 0
+    def test_lost():
+        assert total([1]) == 1
+    def test_called():
+        assert total([2]) == 2
+    test_called()
+`))
+	var names string
+	for _, u := range f.units {
+		if u.isTest() {
+			names += u.name + " "
+		}
+	}
+	if names != "test_outer test_lost " {
+		t.Errorf("got %q", names)
+	}
+}
