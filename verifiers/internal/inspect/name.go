@@ -87,8 +87,10 @@ func (n name) resembles(file, line string, others []string) bool {
 	if isTest(file) && strings.Contains(n.spellings[0], "_") && strings.Contains(strings.ReplaceAll(line, " ", "_"), n.spellings[0]) && !words.Any(line, others...) {
 		return true
 	}
-	if stem := routeHelper().FindStringSubmatch(n.spellings[0]); stem != nil && strings.HasSuffix(file, "routes.rb") && strings.Contains(line, stem[1]) {
-		return true
+	if strings.HasSuffix(file, "routes.rb") {
+		if stem := routeHelper().FindStringSubmatch(n.spellings[0]); stem != nil && strings.Contains(line, stem[1]) {
+			return true
+		}
 	}
 	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return !isWordRune(c) && c != '-' }) {
 		folded := fold(word)
@@ -109,7 +111,8 @@ func (n name) resembles(file, line string, others []string) bool {
 // isPartOf reports whether a longer name has this one's words, joined in the same way.
 func (n name) isPartOf(longer string) bool {
 	return slices.ContainsFunc(n.spellings, func(spelling string) bool {
-		at := strings.Index(strings.ToLower(longer), strings.ToLower(spelling))
+		spelling = strings.ToLower(spelling)
+		at := strings.Index(strings.ToLower(longer), spelling)
 		if at < 0 {
 			return false
 		}
