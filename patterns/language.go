@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -21,6 +22,8 @@ type languageHeader struct {
 
 type languageFile struct {
 	languageHeader
+	// Letters has "variants": pairs of a letter and the one that the words and rules spell it with.
+	Letters map[string]string
 	// Words maps class names, separated by spaces, to phrases separated by commas or line ends.
 	Words  map[string]string
 	Macros map[string]string
@@ -36,6 +39,8 @@ type language struct {
 	// endings class the words that the lexicon lacks. The longest comes first.
 	endings []phrase
 	rules   [sections][]rule
+	// variants give letters the spelling of the lexicon. Each pair is of one size, so every place in a text stays where it is.
+	variants map[rune]rune
 }
 
 // loadLanguage reads and compiles a data file.
@@ -73,7 +78,7 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 	var rulesErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { rulesErr = lang.addRules(f.Rules, compiler) })
-	err := lang.addWords(f.Words)
+	err := cmp.Or(lang.addVariants(f.Letters["variants"]), lang.addWords(f.Words))
 	for _, texts := range []map[string]string{f.Rules, f.Macros} {
 		for _, text := range texts {
 			for line := range strings.Lines(text) {
@@ -85,6 +90,26 @@ func (f *languageFile) compile(commonMacros map[string]string) (*language, error
 	}
 	reading.Wait()
 	return lang, cmp.Or(err, rulesErr)
+}
+
+func (lang *language) addVariants(pairs string) error {
+	lang.variants = map[rune]rune{}
+	for pair := range strings.FieldsSeq(pairs) {
+		letters := []rune(pair)
+		if len(letters) != 2 || utf8.RuneLen(letters[0]) != utf8.RuneLen(letters[1]) {
+			return fmt.Errorf("the variant %q is not two letters of one script", pair)
+		}
+		lang.variants[letters[0]] = letters[1]
+	}
+	return nil
+}
+
+// respell returns text as the lexicon would spell it.
+func (lang *language) respell(text string) string {
+	if len(lang.variants) == 0 {
+		return text
+	}
+	return strings.Map(func(r rune) rune { return cmp.Or(lang.variants[r], r) }, text)
 }
 
 func (lang *language) addWords(lists map[string]string) error {

@@ -150,13 +150,14 @@ func TestALanguageIsCompiledOnlyWhenItsScriptAppears(t *testing.T) {
 
 func TestAFaultyDataFileIsRefusedWithTheCause(t *testing.T) {
 	for data, want := range map[string]string{
-		`scripts = ["Klingon"]`:                    "not the name of a Unicode script",
-		"[rules]\nfiles = \"created: [file]\"":     `unknown rule section "files"`,
-		"[rules]\nfile = \"made: [file]\"":         `"made" is no outcome`,
-		"[rules]\nfile = \"created: create file\"": "exactly one [anchor]",
-		"[rules]\nfile = \"created: [$unknown]\"":  `"$unknown" is no class`,
-		"[rules]\nretag = \"create: [word]\"":      "neither +class nor -class",
-		"[wrods]\npass = \"ok\"":                   "needs the tables",
+		`scripts = ["Klingon"]`:                              "not the name of a Unicode script",
+		"[rules]\nfiles = \"created: [file]\"":               `unknown rule section "files"`,
+		"[rules]\nfile = \"made: [file]\"":                   `"made" is no outcome`,
+		"[rules]\nfile = \"created: create file\"":           "exactly one [anchor]",
+		"[rules]\nfile = \"created: [$unknown]\"":            `"$unknown" is no class`,
+		"[rules]\nretag = \"create: [word]\"":                "neither +class nor -class",
+		"[wrods]\npass = \"ok\"":                             "needs the tables",
+		"[rules]\nfile = \"\"\n[letters]\nvariants = \"測t\"": "not two letters of one script",
 	} {
 		if strings.HasPrefix(data, "[rules]") {
 			data = "scripts = []\n[words]\npass = \"ok\"\n" + data

@@ -149,7 +149,7 @@ func (o *outline) series(block ast.Node, text string, running, next setting) set
 	if _, bold := block.FirstChild().(*ast.Emphasis); running.lead == nil || !bold && block.Kind() != ast.KindHeading {
 		return setting{}
 	}
-	sc := scanner{text: cutNumber(text), languages: running.languages, names: o.chooser.names}
+	sc := newScanner(cutNumber(text), running.languages, o.chooser.names)
 	if file, _ := sc.next(); !file.is(cFile) {
 		return setting{}
 	}
@@ -203,7 +203,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 	if len(in.languages) > len(languages) {
 		languages = in.languages
 	}
-	sc := scanner{text: text, languages: languages, names: o.chooser.names}
+	sc := newScanner(text, languages, o.chooser.names)
 	out := setting{muted: in.muted, languages: languages, marks: in.marks.without(setOf(cTicked))}
 	introduces := false
 	for first := true; sc.at < len(text) && !o.stopped; first = false {

@@ -11,10 +11,15 @@ const maxSpan = 600
 
 // A scanner cuts a passage into tokens.
 type scanner struct {
-	text      string
-	at        int
-	languages []*language
-	names     *names
+	// Words are looked up in respelled. Paths, names and quotes come from text.
+	text, respelled string
+	at              int
+	languages       []*language
+	names           *names
+}
+
+func newScanner(text string, languages []*language, names *names) scanner {
+	return scanner{text: text, respelled: languages[0].respell(text), languages: languages, names: names}
 }
 
 // sentence appends the tokens of the next sentence to tokens, the end token included.
@@ -89,7 +94,7 @@ func (sc *scanner) tokenAt(r rune, size int) (token, int) {
 	if r == '–' && sc.at > 0 && asciiDigit(sc.text[sc.at-1]) && len(rest) > size && asciiDigit(rest[size]) {
 		return token{}, size // A range is no pause.
 	}
-	word := sc.phrase(rest)
+	word := sc.phrase()
 	if r < utf8.RuneSelf && (r != '/' || !sc.joinsWords(rest)) {
 		if chunk := withUnspacedName(rest, chunkAt(rest)); len(chunk) > word.end {
 			listed := word.classes.meets(checkClasses()) && chunk[word.end:] == "/" && sc.isFragment(chunk) // "lint/ビルド"
@@ -134,7 +139,7 @@ func (sc *scanner) joinsWords(rest string) bool {
 	}
 	next := *sc
 	next.at++
-	return asciiDigit(rest[1]) || next.phrase(rest[1:]).classes.meets(checkClasses()) && !strings.Contains(chunkAt(rest), ".")
+	return asciiDigit(rest[1]) || next.phrase().classes.meets(checkClasses()) && !strings.Contains(chunkAt(rest), ".")
 }
 
 // unknown gives a word that no list holds the classes of its ending.
@@ -147,13 +152,13 @@ func (sc *scanner) unknown(word string) classSet {
 	return setOf(cWord)
 }
 
-// phrase looks rest up in every language of the passage. The token's end is the size of the phrase.
-func (sc *scanner) phrase(rest string) token {
-	hash := hashOfFirstUnit(rest)
+// phrase looks what comes next up in every language of the passage. The token's end is the size of the phrase.
+func (sc *scanner) phrase() token {
+	hash := hashOfFirstUnit(sc.respelled[sc.at:min(len(sc.text), sc.at+maxSpan)])
 	var best found
 	own := 0
 	for i, lang := range sc.languages {
-		lang.words.longest(sc.text, sc.at, hash, &best)
+		lang.words.longest(sc.respelled, sc.at, hash, &best)
 		if i == 0 && len(sc.languages) > 2 {
 			own = best.size
 		}
