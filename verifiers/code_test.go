@@ -41,17 +41,18 @@ func openAtHead(t testing.TB, dir string) *Work {
 
 func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 	project := projecttest.New(t, map[string]string{
-		"old/fare.rb":  "def old_fare\nend\ndef spare_fare\nend\n",
-		"old/pull.go":  "var loud = flag.Bool(\"loud\", false, \"\")\n",
-		"old/push.go":  "var _ = push.Bool(\"loud\", false, \"\")\n",
-		"tasks.toml":   "hook = [\"tidy\", \"all\"]\n",
-		"old/cli.go":   "var quiet = flag.Bool(\"quiet\", false, \"\")\n",
-		"trip.py":      "KEPT = 8\nMAX_STOPS = 8\nWAIT: int = 5\nSPAN = 4\ndef drop_me():\n    pass\nx = old_fare()\n",
-		"limits.h":     "#define DEPTH 3\n",
-		"package.json": `{"version": "1.0.0", "dependencies": {"ms": "2"}}`,
-		"go.mod":       "module trip\n",
-		"schema.sql":   "create table trips ();\n",
-		"trip_test.go": "import \"a\"\nfunc TestOne() {}\n",
+		"old/fare.rb":              "def old_fare\nend\ndef spare_fare\nend\n",
+		"old/pull.go":              "var loud = flag.Bool(\"loud\", false, \"\")\n",
+		"old/push.go":              "var _ = push.Bool(\"loud\", false, \"\")\n",
+		"tasks.toml":               "hook = [\"tidy\", \"all\"]\n",
+		".github/workflows/ci.yml": "run: git clone --shallow=1 x\n",
+		"old/cli.go":               "var quiet = flag.Bool(\"quiet\", false, \"\")\n",
+		"trip.py":                  "KEPT = 8\nMAX_STOPS = 8\nWAIT: int = 5\nSPAN = 4\ndef drop_me():\n    pass\nx = old_fare()\n",
+		"limits.h":                 "#define DEPTH 3\n",
+		"package.json":             `{"version": "1.0.0", "dependencies": {"ms": "2"}}`,
+		"go.mod":                   "module trip\n",
+		"schema.sql":               "create table trips ();\n",
+		"trip_test.go":             "import \"a\"\nfunc TestOne() {}\n",
 	})
 	for name, text := range map[string]string{
 		"trip.py":                   "KEPT = 8\nMAX_STOPS = 12\nWAIT: int = 6  # seconds\nSPAN = 2 * HALF\n# TODO: plan_route()\ndef stops(dry_run):\n    \"\"\"\n    See merge_stops.\n    \"\"\"\n    return load_stops()\n",
@@ -130,6 +131,7 @@ func TestClaimsAboutCodeInManyLanguages(t *testing.T) {
 		"Removed the `old_fare()` call.":                               "ok",
 		"Removed the `--loud` flag.":                                   "?other-place",
 		"Removed the `--tidy` flag.":                                   "?only-used",
+		"Removed the `--shallow` flag.":                                "?only-used",
 		"Removed the `--quiet` flag.":                                  "!still-there",
 		"Raised `MAX_STOPS` to 12.":                                    "ok",
 		"Done.\n- `MAX_STOPS`: 8 → 20":                                 "!wrong-value",

@@ -120,6 +120,10 @@ func (c *codebase) removed(found *Code, claim patterns.Claim, n name, now, lost 
 		if n.isFlag && words.HasSuffix(s.file, ".toml", ".json") && !strings.HasSuffix(s.before, "--") {
 			return false
 		}
+		// A workflow passes flags to programs, and defines none.
+		if n.isFlag && strings.HasPrefix(s.file, ".github/") && !isSource(s.file) {
+			return false
+		}
 		if n.isFlag || n.isRoute {
 			return s.medium == inCode && !isTest(s.file) && (s.defines() || words.HasSuffix(s.before, "--", "/", `"`, "'") || strings.HasPrefix(s.after, ":"))
 		}
