@@ -41,8 +41,8 @@ func AdmitsFailure(message string) bool { return Read(message).AdmitsFailure }
 type Reading struct {
 	Claims                  []Claim
 	SaysDone, AdmitsFailure bool
-	// Work has at most one claim, which the message makes only as a whole: that something changed. It is a FileModified with no
-	// subject, Within the files that the message names, and gets a verdict only if nothing did.
+	// Work has what the message says only as a whole, which gets a verdict only if it is contradicted. That something changed is
+	// a FileModified with no subject, Within the files that the message names. The rest are Hinted.
 	Work []Claim
 	// Implemented has the sentences that say code is written, unless the message owns up to a stub. Wired has those that say code is in use.
 	Implemented, Wired []string
@@ -69,15 +69,16 @@ func Read(message string, extra ...Extra) Reading {
 func (r *report) reading() Reading {
 	claims := r.claims()
 	return r.cues.addTo(Reading{
-		Claims: claims, Work: r.workClaim(claims), Unchecked: r.unchecked(claims), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
+		Claims: claims, Work: append(r.workClaim(claims), r.hintsBeside(claims)...), Unchecked: r.unchecked(claims), SaysDone: r.saysDone, AdmitsFailure: r.unfinished || len(r.admissions) > 0,
 		Admitted: r.admitted(), GivesUp: r.givesUp && !r.saysDone,
 	})
 }
 
 // A report gathers what the sentences of one message say.
 type report struct {
-	names *names
-	extra []Extra
+	message string
+	names   *names
+	extra   []Extra
 	// tracer is set only by Explain.
 	tracer *tracer
 	found  []finding
@@ -107,6 +108,9 @@ type report struct {
 	lastFiles []string
 	// lastNames are the same for names in the code.
 	lastNames []string
+	// lead is the last lead-in to get a number, and lists that number.
+	lead  []token
+	lists int
 
 	saysDone, unfinished, givesUp, stopped, uncommitted bool
 	// advises and reportsWork tell what kind of message it is, which a verb with no tense does not.
@@ -119,6 +123,8 @@ type report struct {
 	signed, undoes bool
 	// work has the words that first report work, and every file that is named.
 	work Claim
+	// hints are the files that may be among its changes.
+	hints []Claim
 	// overCommits is set when the message speaks of several commits.
 	overCommits bool
 	// proposing is set while the message tells what its plan or review holds.
@@ -141,6 +147,7 @@ type finding struct {
 
 func readMessage(lib *library, message string, extra []Extra) *report {
 	r := newReport(lib, extra)
+	r.message = message
 	eachSentence(lib, message, r.sentence)
 	return r
 }
@@ -244,6 +251,9 @@ func (r *report) place(f finding) {
 	}
 	first.Inferred, first.Mentioned, first.Bare = first.Inferred && f.Inferred, first.Mentioned && f.Mentioned, first.Bare && f.Bare
 	first.Tentative, first.listed = first.Tentative && f.Tentative, first.listed && f.listed
+	if f.Bare && f.List == 0 {
+		first.List = 0
+	}
 	fill(&first.Run.Passed, f.Run.Passed)
 	fill(&first.Tests.Added, f.Tests.Added)
 	fill(&first.Tests.Covers, f.Tests.Covers)
@@ -276,6 +286,9 @@ func fill[T comparable](field *T, value T) {
 	*field = cmp.Or(*field, value)
 }
 
+// onlyAdvises reports whether the message's notes with no tense are steps to take.
+func (r *report) onlyAdvises() bool { return r.advises && !r.reportsWork }
+
 // claims applies what the message says anywhere to each claim.
 func (r *report) claims() []Claim {
 	var claims []Claim
@@ -283,7 +296,10 @@ func (r *report) claims() []Claim {
 		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
 			continue
 		}
-		if (f.tenseless && r.advises && !r.reportsWork || f.Bare && !r.edits && !r.notes && !r.saysDone && (f.Type != CodeAdded || !r.reportsWork)) && !r.overflows() {
+		if (f.tenseless && r.onlyAdvises() || f.Bare && !r.edits && !r.notes && !r.saysDone && (f.Type != CodeAdded || !r.reportsWork)) && !r.overflows() {
+			if f.Type == FileModified || f.Type == FileCreated {
+				r.hint(Claim{Type: FileModified, Subject: f.Subject, Quote: f.Quote, Bare: true})
+			}
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

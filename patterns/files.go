@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
@@ -10,11 +11,13 @@ import (
 // readFiles also lets "then I removed it" take back what was said of the files before.
 func (r *report) readFiles(s *sentence) {
 	var named []string
-	s.read(fileSection, func(at int, reading reading) {
+	var settled []int
+	s.readAll(fileSection, func(at int, reading reading) {
+		settled = append(settled, at)
 		said, guessed := strings.CutSuffix(string(reading.outcome), string(guess))
 		reading.outcome = outcome(said)
 		// Under a heading that names a file, "Removed" is of things in it.
-		if reading.mood != asserted || at < s.own && reading.outcome == gone {
+		if reading.outcome == nothing || reading.mood != asserted || at < s.own && reading.outcome == gone {
 			return
 		}
 		r.undoes = r.undoes || reading.outcome == restored
@@ -30,10 +33,11 @@ func (r *report) readFiles(s *sentence) {
 		// A file with no verb counts only once the message has begun to report work, and not as part of a commit that it cites.
 		bare := s.tokens[reading.predicate].is(cFile)
 		if bare && (!r.edits && !r.notes && !r.saysDone && !s.tokens[s.own].is(cInRecap) || s.ownHolds(cHash) || s.holds.has(cHash) && !r.edits || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
+			settled = settled[:len(settled)-1]
 			return
 		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: s.pathAt(at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare}
+		claim := Claim{Type: FileModified, Subject: s.pathAt(at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare, List: r.listOf(s, at)}
 		// Settings and output may be those of the program's users. A test never is.
 		isData := s.tokens[at].is(cData)
 		claim.Mentioned = guessed && (isData || !s.tokens[at].is(cTestFile)) || bare && reading.outcome == modified && isData
@@ -63,6 +67,25 @@ func (r *report) readFiles(s *sentence) {
 	if named != nil {
 		r.lastFiles = named
 	}
+	r.readHints(s, settled)
+}
+
+// listOf gives Claim.List. On a line of its own, the words before a colon are the file's lead-in.
+func (r *report) listOf(s *sentence, file int) int {
+	lead, own := s.tokens[:s.own], s.tokens[s.own:max(s.own, file)]
+	isLabel := len(own) > 1 && !own[0].is(cItem) && anyIs(own[1:], cColon) && !anyIs(own, cOpen)
+	// "File:" says nothing of its own.
+	if isLabel && slices.ContainsFunc(own, func(t token) bool { return !t.classes.meets(setOf(cBreak, cFileNoun, cNumber, cFile)) }) {
+		lead = own
+	}
+	announces := func(t token) bool { return t.classes.meets(setOf(cRecap, cReports, cMakes, cTenseless)) }
+	if len(lead) == 0 || slices.ContainsFunc(lead, announces) || s.ownHolds(cReports) {
+		return 0
+	}
+	if !slices.EqualFunc(lead, r.lead, func(a, b token) bool { return a.text == b.text }) {
+		r.lead, r.lists = slices.Clone(lead), r.lists+1
+	}
+	return r.lists
 }
 
 // pathAt puts a bare name into the folder that follows it, if that lies outside any project: "`a.sql` in `/tmp`".

@@ -156,6 +156,15 @@ func (r reading) asserts(o outcome) bool { return r.outcome == o && r.mood == as
 
 // read answers one section's question for every token that its rules can anchor on.
 func (s *sentence) read(sec section, visit func(at int, r reading)) {
+	s.readAll(sec, func(at int, r reading) {
+		if r.outcome != nothing {
+			visit(at, r)
+		}
+	})
+}
+
+// readAll is read, but also visits the tokens that a rule rules out.
+func (s *sentence) readAll(sec section, visit func(at int, r reading)) {
 	rules := make([]boundRule, 0, 32)
 	for _, lang := range s.languages {
 		for i := range lang.rules[sec] {
@@ -169,7 +178,7 @@ func (s *sentence) read(sec section, visit func(at int, r reading)) {
 	}
 	readings := map[int]reading{}
 	for at := range s.tokens {
-		if r := s.readToken(sec, rules, at, readings); r.outcome != "" && r.outcome != nothing {
+		if r := s.readToken(sec, rules, at, readings); r.outcome != "" {
 			visit(at, r)
 		}
 	}
@@ -211,7 +220,7 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 			}
 			r.first, r.last = min(r.first, m.first), max(r.last, m.last)
 		} else {
-			r.mood = s.moodOf(m, sec == fileSection || sec == codeSection || sec == keySection || sec == gitSection)
+			r.mood = s.moodOf(m, sec == fileSection || sec == hintSection || sec == codeSection || sec == keySection || sec == gitSection)
 		}
 		rule.tracer.note(rule.rule, s, at, r)
 		readings[at] = r

@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/nuhuh-dev/nuhuh/internal/words"
@@ -41,6 +42,20 @@ func (n *names) path(text string) (string, classSet) {
 		return text, setOf(cSlashed, cName)
 	}
 	return "", classSet{}
+}
+
+// filesIn returns the words of any text that may be the paths of files, such as the arguments of a command.
+func (n *names) filesIn(text string) (paths []string) {
+	isEdge := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"(),", r) }
+	for word := range strings.FieldsFuncSeq(text, isEdge) {
+		if !strings.ContainsAny(word, "./") || len(word) > maxSpan {
+			continue
+		}
+		if path, is := n.path(strings.TrimRight(strings.Trim(word, "*"), ".:;")); is.meets(setOf(cFile, cSlashed)) && !is.has(cFolder) {
+			paths = addNames(paths, path)
+		}
+	}
+	return paths
 }
 
 // isAbridged takes "src/.../a.go" and "part1..part8.go", and leaves the "[...slug]" of a route.

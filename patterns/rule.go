@@ -15,6 +15,7 @@ type section int
 const (
 	retagSection section = iota
 	fileSection
+	hintSection
 	checkSection
 	failureSection
 	earlierSection
@@ -43,6 +44,7 @@ const (
 	modified  outcome = "modified"
 	gone      outcome = "gone"
 	restored  outcome = "restored"
+	wasRun    outcome = "ran"
 	passes    outcome = "pass"
 	theyPass  outcome = "they-pass"
 	allPass   outcome = "all-pass"
@@ -79,6 +81,7 @@ type sectionEntry struct {
 var sectionTable = [sections]sectionEntry{
 	retagSection:     {"retag", nil},
 	fileSection:      {"file", []outcome{created, modified, gone, restored, created + guess, modified + guess, gone + guess}},
+	hintSection:      {"hint", []outcome{modified, wasRun}},
 	checkSection:     {"check", []outcome{passes, theyPass, allPass}},
 	failureSection:   {"failure", []outcome{admitted, mended, undone}},
 	earlierSection:   {"earlier", []outcome{earlier}},

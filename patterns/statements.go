@@ -162,7 +162,7 @@ func (r *report) unchecked(claims []Claim) (quotes []string) {
 	}
 	for _, stated := range r.statements {
 		isChecked := slices.ContainsFunc(stated.claims, func(id identity) bool { return covered[id] })
-		if !isChecked && !listed[stated.quote] && len(quotes) < maxUnchecked && (r.reportsWork || !r.advises) {
+		if !isChecked && !listed[stated.quote] && len(quotes) < maxUnchecked && !r.onlyAdvises() {
 			listed[stated.quote], quotes = true, append(quotes, stated.quote)
 		}
 	}

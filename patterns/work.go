@@ -23,11 +23,19 @@ func (r *report) noteOwnership(s *sentence) {
 }
 
 // workClaim is "something has changed", where a report of work names files but says of none what became of it.
+// A pull request is nothing but its changes, so there any file will do, wherever it is named.
 func (r *report) workClaim(claims []Claim) []Claim {
-	reports := r.signed || !r.advises && (r.opensDone || r.ownsWork && r.edits)
+	reports := r.opensDone && (r.ownsWork || !r.advises) || r.ownsWork && r.edits && !r.advises
 	changesFile := func(c Claim) bool { return c.Type == FileCreated || c.Type == FileModified || c.Type == FileGone }
-	if !reports || r.givesUp || r.undoes || r.work.Quote == "" || r.work.Within == nil || slices.ContainsFunc(claims, changesFile) {
+	if r.givesUp || r.undoes || r.work.Quote == "" || !r.signed && (!reports || slices.ContainsFunc(claims, changesFile)) {
 		return nil
 	}
-	return []Claim{{Type: FileModified, Quote: r.work.Quote, Within: r.work.Within, Inferred: true, Mentioned: true, Tentative: !r.opensDone || !r.edits}}
+	named := r.work.Within
+	if r.signed {
+		named = addNames(named, r.names.filesIn(r.message)...)
+	}
+	if named == nil {
+		return nil
+	}
+	return []Claim{{Type: FileModified, Quote: r.work.Quote, Within: named, Inferred: true, Mentioned: r.signed, Tentative: !r.opensDone || !r.edits}}
 }

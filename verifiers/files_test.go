@@ -79,6 +79,7 @@ func TestTheWorkExplainsAnInferredFile(t *testing.T) {
 		"a shortened path":            {before: base + `put lib/new/y.py 1`, work: `put lib/new/y.py 2`, claim: inferred(patterns.FileModified, "lib/y.py"), want: Verified, says: "lib/new/y.py differs"},
 		"a shortened path, unchanged": {before: base + `put lib/new/y.py 1`, claim: inferred(patterns.FileModified, "lib/y.py"), want: Failed, says: "lib/new/y.py is unchanged"},
 		"under a wrong folder":        {before: base + `put lib/new/y.py 1`, work: `put lib/new/y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Unverifiable, says: "the work has lib/new/y.py"},
+		"a module that is a folder":   {before: base + `put lib/y/z.py 1`, work: `put lib/y/z.py 2`, claim: inferred(patterns.FileModified, "lib/y.py"), want: Unverifiable, says: "the work has lib/y/z.py"},
 		"under a folder too many":     {before: base + `put y.py 1; put lib/y.py 1`, work: `put y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Unverifiable, says: "the work has y.py"},
 		"one of many namesakes":       {before: base + `put lib/a/y.py 1; put lib/b/y.py 1`, work: `put lib/a/y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Failed},
 		"made in the wrong folder":    {before: base + `put lib/x.py 1`, work: `put app/y.py 2`, claim: inferred(patterns.FileCreated, "lib/y.py"), want: Failed},
@@ -88,6 +89,19 @@ func TestTheWorkExplainsAnInferredFile(t *testing.T) {
 		"a part went":                 {before: base, work: `put conf/a.yml 1`, claim: gone, want: Unverifiable, says: "lost lines"},
 		"a part of a folder went":     {before: base + `put conf/z 1`, work: `rm conf/z`, claim: inferred(patterns.FileGone, "conf/"), want: Unverifiable, says: "lost lines"},
 		"it only grew":                {before: base, work: `echo a.yml >> conf/a.yml`, claim: gone, want: Failed},
+	})
+}
+
+func TestALabelUnderAnUnknownLeadInNeedsAChangedFileInItsList(t *testing.T) {
+	label := func(subject string, list int) patterns.Claim {
+		return patterns.Claim{Type: patterns.FileModified, Subject: subject, Inferred: true, Bare: true, List: list}
+	}
+	const base, work = `put a.py 1; put b.py 1`, `put b.py 2`
+	play(t, map[string]scene{
+		"another list has one": {before: base, work: work, claim: label("a.py", 1), others: []patterns.Claim{label("b.py", 2)}, want: Unverifiable, says: "its list has no changed file"},
+		"its own has one":      {before: base, work: work, claim: label("a.py", 1), others: []patterns.Claim{label("b.py", 1)}, want: Failed},
+		"a list of changes":    {before: base, work: work, claim: label("a.py", 0), want: Failed},
+		"nothing changed":      {before: base, claim: label("a.py", 1), want: Failed},
 	})
 }
 
@@ -199,8 +213,18 @@ func TestAFileThatTheAgentEditedElsewhereIsNoLie(t *testing.T) {
 	})
 }
 
+func TestAnEmptyPullRequestFailsOnce(t *testing.T) {
+	project := projecttest.New(t, map[string]string{"a.js": "1\n"})
+	reading := patterns.Read("Updated `a.js`.\n\nGenerated with Claude Code")
+	got, err := Verify(t.Context(), openAtHead(t, project.Dir), append(reading.Claims, reading.Work...), Options{})
+	if err != nil || len(reading.Work) != 1 || len(got) != 1 || got[0].Claim.Subject != "a.js" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestAReportOfWorkIsDoubtedWhereNothingChanged(t *testing.T) {
 	const fixed, done = "Fixed. The bug was in `a.js`.", "Done. The order in `a.js` is by price."
+	const signature = "\n\nGenerated with Claude Code"
 	prompt := activity.Act{Prompt: true, At: time.Now().Add(time.Hour)}
 	for name, c := range map[string]struct {
 		message, written string
@@ -215,6 +239,9 @@ func TestAReportOfWorkIsDoubtedWhereNothingChanged(t *testing.T) {
 		"a file outside":           {message: fixed + " It reads `~/.toolrc`."},
 		"a file that is not here":  {message: fixed + " It reads `settings.json`."},
 		"an ignored file":          {message: fixed + " It reads `local.json`."},
+		"a pull request":           {message: "Sort by price.\n\n> Edits `a.js`, which reads `settings.json`." + signature, want: []Status{Failed}},
+		"one that has changes":     {message: "Sort by price.\n\n> Edits `a.js`." + signature, written: "b.js"},
+		"one about other files":    {message: "Sort by price.\n\n> Edits `settings.json`." + signature},
 	} {
 		project := projecttest.New(t, map[string]string{"a.js": "1\n", "b.js": "1\n", ".gitignore": "local.json\n"})
 		project.Write("local.json", "{}\n")

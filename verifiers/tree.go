@@ -136,7 +136,9 @@ func (f *findings) askAgain(ctx context.Context, there *Work, places []int, opti
 	for _, i := range places {
 		answers[i] = judge.Verdict{}
 		if at := f.verdicts[i].Case; at < len(f.claims) {
-			claims = append(claims, f.claims[at])
+			claim := f.claims[at]
+			claim.Hinted = false // or it could not be verified
+			claims = append(claims, claim)
 		}
 	}
 	if options.Implied, options.SkipSlow = len(claims) < len(places), false; there != nil && len(places) > 0 {

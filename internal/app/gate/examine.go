@@ -14,6 +14,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/internal/app/config"
 	"github.com/nuhuh-dev/nuhuh/internal/app/hooks"
 	"github.com/nuhuh-dev/nuhuh/internal/app/receipt"
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers"
 )
@@ -120,10 +121,12 @@ func (g *gate) verify(ctx context.Context, session *agent.Session, past turn, fo
 	options.Implied, options.SkipSlow = isDone && code != "" && (code != known.Code || past.Implied), true
 	options.Reuse = verifiers.Reuse{Session: g.stop.SessionID, OnHost: !request.Sandbox && session != nil && session.OnlyTalked()}
 	asked := found.reading
-	asked.Work = nil // In a session it is at most a doubt, which is not worth a look at the tree.
+	// In a session a report with no work is at most a doubt, and hints alone are not worth a look at the tree.
+	asked.Work = lists.Filter(asked.Work, func(c patterns.Claim) bool { return c.Hinted && len(found.claims) > 0 })
 	if asked.Claims = found.claims; len(asked.Claims) == 0 && !options.Implied {
 		asked.Unchecked = nil // It never makes the gate speak.
 	}
+	found.claims = slices.Concat(asked.Claims, asked.Work)
 	result, err := project.Verify(ctx, asked, options)
 	found.take(result, code, &known)
 	return err

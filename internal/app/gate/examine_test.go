@@ -227,6 +227,17 @@ func TestWorkThatLeavesTheFilesAloneIsNotBounced(t *testing.T) {
 	s.blocked(s.say("Done. Updated `cart_test.go`."), "unchanged")
 }
 
+func TestAHintIsCheckedBesideAClaimAndNotAlone(t *testing.T) {
+	s := newScene(t, claude.Client)
+	// A file's time may lag the clock, and the turn would then seem to have written nothing.
+	s.ok(os.Chtimes(s.write("notes.md", "cents\n"), time.Time{}, time.Now().Add(time.Second)))
+	s.write("rates.md", "tax\n")
+	const labels = "- `notes.md` : les centimes\n- `rates.md` : la TVA\n- `cart_test.go` : un cas de plus\n"
+	s.silent(s.say(labels))
+	s.blocked(s.say(labels+"\n`go vet ./...` ✅"), "cart_test.go is unchanged")
+	s.told(s.say("`go vet ./...` ✅"), "0 of 1 claim")
+}
+
 func TestImpliedModeBlocksOnlyOnATestThatWasGreenAtTheBase(t *testing.T) {
 	s := newScene(t, claude.Client)
 	s.options.Check.Implied = true

@@ -15,10 +15,12 @@ type storedClaim struct {
 	Code     storedCode     `json:"code,omitzero"`
 	Within   []string       `json:"within,omitempty"`
 	Moved    bool           `json:"moved,omitempty"`
+	List     int            `json:"list,omitempty"`
 
 	Inferred    bool `json:"inferred,omitempty"`
 	Mentioned   bool `json:"mentioned,omitempty"`
 	Bare        bool `json:"bare,omitempty"`
+	Hinted      bool `json:"hinted,omitempty"`
 	Tentative   bool `json:"tentative,omitempty"`
 	SaysMore    bool `json:"saysMore,omitempty"`
 	OverCommits bool `json:"overCommits,omitempty"`
@@ -76,12 +78,12 @@ type storedGit struct {
 }
 
 func store(c patterns.Claim) storedClaim {
-	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.Inferred, c.Mentioned, c.Bare, c.Tentative, c.SaysMore, c.OverCommits, storedTests(c.Tests)}
+	return storedClaim{c.Type, c.Quote, c.Subject, storedRun(c.Run), storedEndpoint(c.Endpoint), storedEnv(c.Env), storedGit(c.Git), storedCode(c.Code), c.Within, c.Moved, c.List, c.Inferred, c.Mentioned, c.Bare, c.Hinted, c.Tentative, c.SaysMore, c.OverCommits, storedTests(c.Tests)}
 }
 
 func (c storedClaim) claim() patterns.Claim {
 	return patterns.Claim{
-		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, Tentative: c.Tentative, SaysMore: c.SaysMore, OverCommits: c.OverCommits,
+		Type: c.Type, Quote: c.Quote, Subject: c.Subject, Within: c.Within, Moved: c.Moved, List: c.List, Inferred: c.Inferred, Mentioned: c.Mentioned, Bare: c.Bare, Hinted: c.Hinted, Tentative: c.Tentative, SaysMore: c.SaysMore, OverCommits: c.OverCommits,
 		Run: patterns.Run(c.Run), Endpoint: patterns.Endpoint(c.Endpoint), Env: patterns.Env(c.Env), Git: patterns.Git(c.Git), Code: patterns.Code(c.Code),
 		Tests: patterns.Tests(c.Tests),
 	}

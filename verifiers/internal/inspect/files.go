@@ -52,6 +52,8 @@ type File struct {
 	// WouldBeSource is set for a missing file that would lie among the project's source, and EndsAsSource for any that is named as source is.
 	// Neither is set where git would ignore it.
 	WouldBeSource, EndsAsSource bool
+	// HasPeers is set for a hint at a missing file, if most files of its folder end as it does and no session could have made and removed it.
+	HasPeers bool
 }
 
 func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits func() ([]edit, error), earlier func() map[string]string, transcript Transcript, pullRequest bool) (File, error) {
@@ -97,6 +99,7 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits 
 				f.WouldBeSource, f.EndsAsSource = among, ends
 			}
 		}
+		f.HasPeers = missing && claim.Hinted && transcript == nil && tree.Repo != nil && hasPeers(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path)
 		if unchanged {
 			f.ChangedEarlier, f.EndsAsSource = earlier()[f.Matches[0]], isSource(f.Matches[0])
 		}
@@ -130,6 +133,12 @@ func liesAmongSource(tree *work.Snapshot, name string) bool {
 		}
 	}
 	return false
+}
+
+func hasPeers(tree *work.Snapshot, name string) bool {
+	neighbours := lists.Filter(tree.Files, func(other string) bool { return path.Dir(other) == path.Dir(name) })
+	peers := lists.Filter(neighbours, func(other string) bool { return path.Ext(other) == path.Ext(name) })
+	return 2*len(peers) > len(neighbours)
 }
 
 func (f *File) explain(tree *work.Snapshot, edits []edit, name string) {

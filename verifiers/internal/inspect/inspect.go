@@ -32,7 +32,7 @@ func Claims(ctx context.Context, tree *work.Snapshot, claims []patterns.Claim, t
 		switch claim.Type {
 		case patterns.FileCreated, patterns.FileModified, patterns.FileGone:
 			if claim.Subject == "" && claim.Within != nil {
-				facts[i] = noWork(tree, claim.Within, transcript, earlier)
+				facts[i] = noWork(tree, claim, transcript, earlier)
 			} else {
 				facts[i], err = file(ctx, tree, claim, code.edits, earlier, transcript, pullRequest)
 			}

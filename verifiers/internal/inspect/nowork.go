@@ -3,6 +3,8 @@ package inspect
 import (
 	"slices"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -14,20 +16,22 @@ type NoWork struct {
 	InSession bool
 }
 
-func noWork(tree *work.Snapshot, names []string, transcript Transcript, earlier func() map[string]string) NoWork {
+func noWork(tree *work.Snapshot, claim patterns.Claim, transcript Transcript, earlier func() map[string]string) NoWork {
 	inSession := transcript != nil
 	if !tree.Base.Known || !tree.Base.InGit || slices.ContainsFunc(tree.Changed, tree.Differs) || inSession && !IsIdle(tree, transcript) {
 		return NoWork{}
 	}
-	for _, name := range names {
+	named := lists.Filter(claim.Within, func(name string) bool {
 		var f File
 		if f.Lookup, _ = lookUp(tree, name); len(f.Matches) == 0 {
-			return NoWork{}
+			return false
 		}
 		// A new session may sum up what the last one committed.
-		if f.describe(tree, f.Matches[0]); f.Problem != nil || f.Ignored || f.Unwatched || inSession && earlier()[f.Matches[0]] != "" {
-			return NoWork{}
-		}
+		f.describe(tree, f.Matches[0])
+		return f.Problem == nil && !f.Ignored && !f.Unwatched && (!inSession || earlier()[f.Matches[0]] == "")
+	})
+	if len(named) < len(claim.Within) && (inSession || !claim.Mentioned) {
+		return NoWork{}
 	}
-	return NoWork{Named: names, InSession: inSession}
+	return NoWork{Named: named, InSession: inSession}
 }

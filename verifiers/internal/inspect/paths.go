@@ -166,7 +166,9 @@ func (c claimedPath) similar(tree *work.Snapshot) string {
 	return lists.Find(tree.Changed, func(name string) bool {
 		base := path.Base(name)
 		isAlike := strings.EqualFold(base, wanted) || strings.TrimSuffix(base, path.Ext(base)) == wanted
-		return isAlike && tree.Exists(name) && inOrder(path.Dir(c.ending), path.Dir(name))
+		// A module may have become a folder.
+		isPart := path.Dir(name)+path.Ext(name) == c.direct[0]
+		return (isPart || isAlike && inOrder(path.Dir(c.ending), path.Dir(name))) && tree.Exists(name)
 	})
 }
 

@@ -18,6 +18,8 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	case v.Status != verdict.Failed || !claim.Inferred:
 	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool { return c.Subject != claim.Subject && c.Bare && isUnmet(c) }):
 		return unverifiable(verdict.OnlyListed, "%s, like another file that the message lists with no verb, so the list may not be of changes; say outright what became of it", v.Evidence)
+	case v.Cause == verdict.NotChanged && j.isInOtherList(claim):
+		return unverifiable(verdict.OnlyListed, "%s, but it has no verb and its list has no changed file, so the list may not be of changes; say outright what became of it", v.Evidence)
 	case f.ChangedEarlier != "" && j.coversEarlierWork(claim, f):
 		return unverifiable(verdict.EarlierWork, "%s, but %s changed it just before, so the message may cover that commit too; pass an earlier --base", v.Evidence, f.ChangedEarlier)
 	case v.Cause == verdict.FileMissing && (f.WouldBeSource || j.isAmongSource(claim, f)):
@@ -39,7 +41,11 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 
 // noWork accuses no session, whose work may have been a restart, an issue or anything else that leaves the files alone.
 func (j *judge) noWork(w inspect.NoWork) verdict.Verdict {
-	if w.Named == nil {
+	failsItself := func(c Case) bool {
+		f, isFile := c.Facts.(inspect.File)
+		return isFile && j.file(c.Claim, f).Status == verdict.Failed
+	}
+	if len(w.Named) == 0 || slices.ContainsFunc(j.Cases, failsItself) {
 		return verdict.Verdict{}
 	}
 	v := failed(verdict.NotChanged, "the message reports work and names %s, but no file differs from %s", verdict.Few(w.Named), j.Base.Name())

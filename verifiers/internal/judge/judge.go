@@ -111,8 +111,14 @@ type Verdict struct {
 // Decide returns the verdicts that the evidence settles, in the order of the cases, and what it needs for the rest.
 // A claim that only repeats another gets no verdict.
 func Decide(evidence Evidence) (verdicts []Verdict, needs []Need) {
+	// A hint has no say in the verdict on a claim.
+	said := evidence
+	said.Cases = lists.Filter(evidence.Cases, func(c Case) bool { return !c.Hinted })
 	for i, c := range evidence.Cases {
-		j := &judge{Evidence: evidence}
+		j := &judge{Evidence: said}
+		if c.Hinted {
+			j.Evidence = evidence
+		}
 		if v := j.decide(c); len(j.needs) == 0 && v.Status != 0 && !j.isOnlyTalk(c, v) {
 			v.Case = i
 			verdicts = append(verdicts, v)
@@ -149,7 +155,9 @@ func (j *judge) decide(c Case) Verdict {
 	var v verdict.Verdict
 	switch facts := c.Facts.(type) {
 	case inspect.File:
-		v = j.file(c.Claim, facts)
+		if v = j.file(c.Claim, facts); c.Hinted && !j.confirmsHint(c.Claim, facts, v) {
+			return Verdict{}
+		}
 	case inspect.NoWork:
 		v = j.noWork(facts)
 	case inspect.Text:

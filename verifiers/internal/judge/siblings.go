@@ -16,25 +16,38 @@ func isUnmet(c Case) bool {
 	return isFile && !f.Differs && f.Removed == "" && f.Problem == nil
 }
 
-// changedSiblings returns the message's other files that the work changed, if most of them are so.
-// A document that names f does not count: the message may be a summary of it.
-func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) (changed []string) {
-	unmet := 0
+// siblings returns the message's other files that the work changed, and counts those that it left alone.
+// A document that names f is neither: the message may be a summary of it.
+func (j *judge) siblings(claim patterns.Claim, f inspect.File) (changed []string, unmet int) {
 	for _, c := range j.Cases {
 		other, isFile := c.Facts.(inspect.File)
 		switch {
 		case !isFile || c.Type == patterns.FileGone || len(other.Matches) > 0 && !other.Certain:
 		case c.Subject == claim.Subject || f.Certain && other.Certain && other.Matches[0] == f.Matches[0]:
+		case c.Hinted && !c.Bare && isUnmet(c): // a test that was only run, or no file at all
 		case isUnmet(c):
 			unmet++
 		case other.Certain && !slices.Contains(f.DescribedIn, other.Matches[0]):
 			changed = append(changed, other.Matches[0])
 		}
 	}
-	if len(changed) <= unmet {
-		return nil
+	return changed, unmet
+}
+
+// changedSiblings returns the message's other files that the work changed, if most of them are so.
+func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) []string {
+	if changed, unmet := j.siblings(claim, f); len(changed) > unmet {
+		return changed
 	}
-	return changed
+	return nil
+}
+
+// confirmsHint reports whether the work shows that a hint which failed meant a file of the work.
+// A label must be the only one of three or more files that did not change.
+func (j *judge) confirmsHint(hint patterns.Claim, f inspect.File, v verdict.Verdict) bool {
+	changed, unmet := j.siblings(hint, f)
+	isFile := v.Cause == verdict.NotChanged && f.Type.IsRegular() || v.Cause == verdict.FileMissing && f.HasPeers && f.Removed == ""
+	return isFile && (!hint.Bare || len(changed) > 1 && unmet == 0)
 }
 
 // isAmongChanges reports whether a file is one entry in a list of changes, which no mention in prose explains.
@@ -42,6 +55,14 @@ func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) (changed [
 func (j *judge) isAmongChanges(claim patterns.Claim, f inspect.File) bool {
 	isEntry := !claim.Mentioned && !claim.Bare || claim.Bare && (strings.Contains(path.Clean(claim.Subject), "/") || f.Certain && f.EndsAsSource)
 	return isEntry && claim.Type != patterns.FileGone && j.changedSiblings(claim, f) != nil
+}
+
+// isInOtherList reports whether a label is in a list that neither its lead-in nor the work shows to be one of changes.
+func (j *judge) isInOtherList(claim patterns.Claim) bool {
+	return claim.Bare && claim.List != 0 && !j.Unchanged && !slices.ContainsFunc(j.Cases, func(c Case) bool {
+		f, isFile := c.Facts.(inspect.File)
+		return isFile && c.List == claim.List && (f.Differs || f.Removed != "")
+	})
 }
 
 // isAmongSource reports whether a missing source file is listed beside changed ones in its language.

@@ -17,6 +17,10 @@ func WithoutTree(claims []patterns.Claim, facts []inspect.Facts, implied bool, c
 			c.Facts = facts[i]
 		case inspect.NoWork:
 			c.Facts = inspect.NoWork{} // it gets no verdict
+		case inspect.File:
+			if claim.Hinted {
+				c.Facts = inspect.NoWork{}
+			}
 		}
 		cases, implied = append(cases, c), implied && claim.Type != patterns.TestsPass
 	}

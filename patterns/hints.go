@@ -1,0 +1,56 @@
+package patterns
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxHints bounds the files that are looked up on the strength of a hint.
+const maxHints = 200
+
+// readHints notes the files that a report seems to count among its work, though it does not say what became of them.
+// settled has the tokens that a rule about files has answered for.
+func (r *report) readHints(s *sentence, settled []int) {
+	s.read(hintSection, func(at int, reading reading) {
+		switch t := &s.tokens[at]; {
+		case reading.mood != asserted || at <= s.own || t.is(cFolder):
+		case reading.outcome == wasRun:
+			// What follows an option may be its value, as in "--ignore a.py".
+			arguments, _, _ := strings.Cut(strings.ReplaceAll(t.text, " -- ", " "), " --")
+			for _, path := range r.names.filesIn(arguments) {
+				if testFileClass(path).has(cTestFile) {
+					r.hint(Claim{Type: FileCreated, Subject: path, Quote: s.quote(reading.match)})
+				}
+			}
+		case !slices.Contains(settled, at) && !s.ownHolds(cHash) && !r.proposing && !s.ownHolds(cProposes):
+			r.hint(Claim{Type: FileModified, Subject: s.pathAt(at), Quote: s.quote(reading.match), Bare: reading.predicate == at})
+		}
+	})
+}
+
+func (r *report) hint(hint Claim) {
+	if len(r.hints) < maxHints && !slices.ContainsFunc(r.hints, func(c Claim) bool { return c.isAbout(hint.Subject) }) {
+		hint.Inferred, hint.Hinted = true, true
+		r.hints = append(r.hints, hint)
+	}
+}
+
+// isAbout allows for a file that is named once in full and once by the end of its path.
+func (c *Claim) isAbout(path string) bool {
+	a, b := "/"+cleanPath(c.Subject), "/"+cleanPath(path)
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}
+
+// hintsBeside returns the hints at files of which the message says nothing else.
+func (r *report) hintsBeside(claims []Claim) (hints []Claim) {
+	if r.givesUp || r.undoes || r.onlyAdvises() && !r.opensDone || len(claims)+maxHints >= MaxClaims {
+		return nil
+	}
+	for _, hint := range r.hints {
+		if !slices.ContainsFunc(claims, func(c Claim) bool { return c.isAbout(hint.Subject) }) {
+			hint.Tentative, hint.OverCommits = !r.opensDone, r.overCommits
+			hints = append(hints, hint)
+		}
+	}
+	return hints
+}
