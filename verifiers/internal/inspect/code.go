@@ -99,7 +99,9 @@ func (c *codebase) added(found *Code, claim patterns.Claim, n name, edits []edit
 	found.Similar = lists.Find(edits, func(e edit) bool {
 		gained, _ := e.lines()
 		resembles := func(line string) bool { return !isCommentLine(line) && n.resembles(e.path, line, others) }
-		return !isDocument(e.path) && (slices.ContainsFunc(gained, resembles) || n.isBoundIn(e.after, gained))
+		// A page or a slash command may be a document of that name, and no code.
+		isPage := n.isRoute && e.isNew && fold(strings.TrimSuffix(path.Base(e.path), path.Ext(e.path))) == n.folded
+		return isPage || !isDocument(e.path) && (slices.ContainsFunc(gained, resembles) || n.isBoundIn(e.after, gained))
 	}).path
 	if found.Similar == "" {
 		found.Similar = lists.Find(c.tree.Files, n.namesFile)
