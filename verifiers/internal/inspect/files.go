@@ -86,6 +86,12 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits 
 
 	// A transcript can be huge, so it is read only where the disk does not bear the claim out.
 	missing, unchanged := len(f.Matches) == 0 && claim.Type != patterns.FileGone, f.Certain && !f.Differs && (claim.Type == patterns.FileModified || claim.Bare)
+	if missing && claim.Hinted {
+		// With no peers it cannot fail, so nothing need explain it.
+		if f.HasPeers = transcript == nil && tree.Repo != nil && hasPeers(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path); !f.HasPeers {
+			return f, nil
+		}
+	}
 	if transcript != nil && unchanged {
 		edited, err := transcript.Edited(tree.Absolute(f.Matches[0]))
 		f.AgentEdited = edited || err != nil // a transcript that cannot be read cannot rule the edit out
@@ -99,7 +105,6 @@ func file(ctx context.Context, tree *work.Snapshot, claim patterns.Claim, edits 
 				f.WouldBeSource, f.EndsAsSource = among, ends
 			}
 		}
-		f.HasPeers = missing && claim.Hinted && transcript == nil && tree.Repo != nil && hasPeers(tree, f.Path) && !tree.Repo.Ignores(ctx, f.Path)
 		if unchanged {
 			f.ChangedEarlier, f.EndsAsSource = earlier()[f.Matches[0]], isSource(f.Matches[0])
 		}
@@ -136,7 +141,8 @@ func liesAmongSource(tree *work.Snapshot, name string) bool {
 }
 
 func hasPeers(tree *work.Snapshot, name string) bool {
-	neighbours := lists.Filter(tree.Files, func(other string) bool { return path.Dir(other) == path.Dir(name) })
+	folder := path.Dir(name)
+	neighbours := lists.Filter(work.Under(tree.Files, folder), func(other string) bool { return path.Dir(other) == folder })
 	peers := lists.Filter(neighbours, func(other string) bool { return path.Ext(other) == path.Ext(name) })
 	return 2*len(peers) > len(neighbours)
 }
