@@ -60,7 +60,7 @@ func (r *report) readCode(s *sentence) {
 		}
 		if claim.Subject != "" || claim.Type == FileUnchanged {
 			// Such a claim does not show the message to be a report of work, as a plan may word it alike.
-			r.add(s, at, reading.match, claim).tenseless = claim.Inferred || claim.Type == FileUnchanged
+			r.add(s, at, reading.match, claim).tenseless = claim.Inferred || claim.Type == FileUnchanged || r.proposing && s.tokens[reading.predicate].is(cTenseless)
 			named = append(named, claim.Subject)
 		}
 	})

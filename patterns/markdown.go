@@ -156,6 +156,12 @@ func wrappedAt(source []byte, at int) bool {
 	return len(next) > 0 && width <= commitWidth && width+1+len(next[0]) > commitWidth && (next[0][0] < utf8.RuneSelf || bytes.ContainsAny(next[0], "—→")) && !bytes.HasSuffix(near, []byte(":"))
 }
 
+// spillsFromQuote reports whether a paragraph is the wrapped end of a quoted line of code, which Markdown does not let run on.
+func spillsFromQuote(paragraph ast.Node) bool {
+	quote, follows := paragraph.PreviousSibling().(*ast.Blockquote)
+	return follows && !paragraph.HasBlankPreviousLines() && quote.HasChildren() && quote.LastChild().Kind() == ast.KindFencedCodeBlock
+}
+
 func unescape(s string) string {
 	if strings.Contains(s, "&") && strings.Contains(s, ";") {
 		s = html.UnescapeString(s)

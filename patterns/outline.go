@@ -105,6 +105,9 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			stepsMuted, headed = false, true
 			headings[n.Level], next = section, section
 		case *ast.Paragraph, *ast.TextBlock:
+			if spillsFromQuote(n) {
+				continue
+			}
 			text := flatten(n, o.source)
 			if series = o.series(n, text, series, next); series.lead != nil {
 				next = series

@@ -82,6 +82,7 @@ func TestTheWorkExplainsAnInferredFile(t *testing.T) {
 		"a module that is a folder":   {before: base + `put lib/y/z.py 1`, work: `put lib/y/z.py 2`, claim: inferred(patterns.FileModified, "lib/y.py"), want: Unverifiable, says: "the work has lib/y/z.py"},
 		"under a folder too many":     {before: base + `put y.py 1; put lib/y.py 1`, work: `put y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Unverifiable, says: "the work has y.py"},
 		"one of many namesakes":       {before: base + `put lib/a/y.py 1; put lib/b/y.py 1`, work: `put lib/a/y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Failed},
+		"a folder's name cut short":   {before: base + `put web-shop/src/y.py 1; put api/src/y.py 1`, work: `put web-shop/src/y.py 2`, claim: inferred(patterns.FileModified, "shop/src/y.py"), want: Unverifiable, says: "the work has web-shop/src/y.py"},
 		"made in the wrong folder":    {before: base + `put lib/x.py 1`, work: `put app/y.py 2`, claim: inferred(patterns.FileCreated, "lib/y.py"), want: Failed},
 		"the agent's memory":          {before: base, claim: inferred(patterns.FileModified, "MEMORY.md"), want: Unverifiable, says: "its own notes"},
 		"the project's memory":        {before: base + `put MEMORY.md 1`, claim: inferred(patterns.FileModified, "MEMORY.md"), want: Failed},

@@ -179,12 +179,13 @@ func (c claimedPath) unshortened(tree *work.Snapshot) []string {
 	})
 }
 
-// misplaced returns a touched file that the path names under a wrong folder: the only one of that name, or one whose path it ends in.
+// misplaced returns a touched file that the path names under a wrong folder: the only one of that name,
+// one whose path it ends in, or one whose first folder it cuts short.
 func (c claimedPath) misplaced(tree *work.Snapshot) string {
 	isNamesake := func(name string) bool { return path.Base(name) == path.Base(c.direct[0]) }
 	namesakes := lists.Filter(tree.Files, isNamesake)
 	return lists.Find(namesakes, func(name string) bool {
-		return tree.Touched(name) && (len(namesakes) == 1 || strings.HasSuffix(c.direct[0], "/"+name))
+		return tree.Touched(name) && (len(namesakes) == 1 || strings.HasSuffix(c.direct[0], "/"+name) || strings.Contains(c.ending, "/") && strings.HasSuffix(name, c.ending))
 	})
 }
 
