@@ -122,8 +122,7 @@ func (c *codebase) removed(found *Code, claim patterns.Claim, n name, now, lost 
 		if n.isFlag && words.HasSuffix(s.file, ".toml", ".json") && !strings.HasSuffix(s.before, "--") {
 			return false
 		}
-		// A workflow passes flags to programs, and defines none.
-		if n.isFlag && strings.HasPrefix(s.file, ".github/") && !isSource(s.file) {
+		if n.isFlag && s.isArgument() {
 			return false
 		}
 		if n.isFlag || n.isRoute {

@@ -63,7 +63,7 @@ func parseName(subject string) (n name) {
 var routeHelper = words.Pattern(`^(?:new_|edit_)?(\w+?)s?_(?:path|url)$`)
 
 // supplied matches what a language or a framework gives to code that never spells it, as a data class has its equality, a middleware its header or a column its index.
-var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|(?:ix|idx|index|uq|fk|pk)_\w+|\w+_(?:idx|pkey|fkey)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
+var supplied = words.Pattern(`^(?:__\w+__|toString|hashCode|equals|--help|[A-Z][a-z]*(?:-[A-Z]\w*)+|(?:created|updated|deleted)(?:_at|At)|(?:ix|idx|uq|fk|pk)_\w+|index_\w+_on_\w+|\w+_(?:idx|pkey|fkey)|/(?:docs|redoc|swagger|actuator)\b.*)$`)
 
 // accessor matches the accessors, hooks and negated flags that libraries make from a shorter name.
 var accessor = words.Pattern(`^(?:no-|(?:get|set|is|has|with|use|Get|Set)_?)(\w[\w-]+?)(?:Query|Mutation|_display)?$`)
@@ -249,6 +249,13 @@ func (s sighting) defines() bool {
 func (s sighting) onlyUses() bool {
 	isCall := strings.HasPrefix(s.after, "(") && (shapes().call.MatchString(s.before) || s.before == "" && words.HasSuffix(s.after, ");", ")"))
 	return !s.defines() && (isCall || isImport(s.text))
+}
+
+// isArgument reports whether a flag is passed to a program by a script, a recipe or a workflow. A shell's own flags are patterns of a case.
+func (s sighting) isArgument() bool {
+	isCommandLine := !isSource(s.file) || strings.HasSuffix(s.file, ".sh")
+	isCase := words.HasPrefix(strings.TrimLeft(s.after, " =*"), ")", "|-", "| -")
+	return isCommandLine && strings.HasSuffix(" "+s.before, " --") && (!isCase || strings.Contains(s.before, "("))
 }
 
 // isQuoted reports whether the name stands in a string that opens on its line, and is no key there.
