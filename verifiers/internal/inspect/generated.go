@@ -23,16 +23,21 @@ var missingImport = sync.OnceValue(func() *regexp.Regexp {
 // goError matches the two ways in which Go's compiler misses what a generator makes. Its groups are the file and a pattern to embed.
 var goError = words.Pattern(`(?m)^\s*([\w./-]+\.go):\d+:\d+: (?:pattern (?:all:)?([\w./-]+?)(?:/\*\S*)?: no matching files|.*\bundefined\b)`)
 
-// goGenerator names what output misses, if that is a name in a package with a //go:generate line.
+// goGenerator names what output misses, if that is a name in a package with more //go:generate lines than generated files.
 func goGenerator(tree *work.Snapshot, dir, output string) string {
 	match := goError().FindStringSubmatch(output)
 	if match == nil || match[2] != "" {
 		return ""
 	}
 	folder := path.Join(dir, path.Dir(match[1]))
-	if slices.ContainsFunc(work.Under(tree.Files, folder), func(file string) bool {
-		return path.Dir(file) == folder && strings.HasSuffix(file, ".go") && strings.Contains(tree.Source(file), "\n//go:generate ")
-	}) {
+	unmade := 0
+	for _, file := range work.Under(tree.Files, folder) {
+		if path.Dir(file) == folder && strings.HasSuffix(file, ".go") {
+			source := "\n" + tree.Source(file)
+			unmade += strings.Count(source, "\n//go:generate ") - min(1, strings.Count(source, "\n// Code generated "))
+		}
+	}
+	if unmade > 0 {
 		return "what `go generate` makes"
 	}
 	return ""
