@@ -51,6 +51,7 @@ func dropped(pending []storedClaim, reading patterns.Reading) []patterns.Claim {
 	var missing []patterns.Claim
 	for _, stored := range pending {
 		old := stored.claim()
+		old.List = min(old.List, -old.List) // The new message numbers its own lists.
 		if admitted := reading.Admitted[old.Type]; admitted.Admits {
 			// Only tests can be admitted one by one.
 			if old.Type != patterns.TestsPass || admitted.AdmittedCount == 0 && admitted.AdmittedNames == nil {
