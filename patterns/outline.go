@@ -229,6 +229,7 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 			s.holds, s.wordBits = s.holds.with(s.tokens[i].classes), s.wordBits|s.tokens[i].wordBit
 		}
 		s.retag()
+		s.muted = s.muted || first && in.marks.has(cSigned) && in.marks.has(cItem) && s.isOfAnotherChange()
 		o.stopped = !o.visit(s)
 
 		end := len(s.tokens) - 1
@@ -243,6 +244,17 @@ func (o *outline) passage(text string, in setting, heading bool) (setting, bool)
 		}
 	}
 	return out, introduces
+}
+
+// isOfAnotherChange reports whether an item is labelled with a pull request's number, as in the list of a stack or a release.
+// A short number may count the findings of a review.
+func (s *sentence) isOfAnotherChange() bool {
+	isNumber := func(t token) bool {
+		digits, marked := strings.CutPrefix(s.passage[t.start:t.end], "#")
+		return marked && len(digits) > 2 && strings.Trim(digits, "0123456789") == ""
+	}
+	own := s.ownTokens()
+	return isNumber(own[1]) || isNumber(own[len(own)-2]) && own[len(own)-3].is(cFirm)
 }
 
 // marksBelow says what the lines under this one are: an aside, a list of new files, or a recap of changes.
