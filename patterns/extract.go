@@ -289,6 +289,11 @@ func fill[T comparable](field *T, value T) {
 // onlyAdvises reports whether the message's notes with no tense are steps to take.
 func (r *report) onlyAdvises() bool { return r.advises && !r.reportsWork }
 
+// isOnlyNote reports whether the message as a whole gives no ground to take a finding for a claim.
+func (r *report) isOnlyNote(f finding) bool {
+	return (f.tenseless && r.onlyAdvises() || f.Bare && !r.edits && !r.notes && !r.saysDone && (f.Type != CodeAdded || !r.reportsWork)) && !r.overflows()
+}
+
 // claims applies what the message says anywhere to each claim.
 func (r *report) claims() []Claim {
 	var claims []Claim
@@ -296,10 +301,7 @@ func (r *report) claims() []Claim {
 		if f.withdrawn || f.Type == EndpointWorks && r.stopped && !f.lasting && !r.overflows() {
 			continue
 		}
-		if (f.tenseless && r.onlyAdvises() || f.Bare && !r.edits && !r.notes && !r.saysDone && (f.Type != CodeAdded || !r.reportsWork)) && !r.overflows() {
-			if f.Type == FileModified || f.Type == FileCreated {
-				r.hint(Claim{Type: FileModified, Subject: f.Subject, Quote: f.Quote, Bare: true})
-			}
+		if r.isOnlyNote(f) {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {

@@ -19,20 +19,21 @@ func (r *report) readHints(s *sentence, settled []int) {
 			arguments, _, _ := strings.Cut(strings.ReplaceAll(t.text, " -- ", " "), " --")
 			for _, path := range r.names.filesIn(arguments) {
 				if testFileClass(path).has(cTestFile) {
-					r.hint(Claim{Type: FileCreated, Subject: path, Quote: s.quote(reading.match)})
+					r.hints = withHint(r.hints, Claim{Type: FileCreated, Subject: path, Quote: s.quote(reading.match)})
 				}
 			}
 		case !slices.Contains(settled, at) && !s.ownHolds(cHash) && !r.proposing && !s.ownHolds(cProposes):
-			r.hint(Claim{Type: FileModified, Subject: s.pathAt(at), Quote: s.quote(reading.match), Bare: reading.predicate == at})
+			r.hints = withHint(r.hints, Claim{Type: FileModified, Subject: s.pathAt(at), Quote: s.quote(reading.match), Bare: reading.predicate == at})
 		}
 	})
 }
 
-func (r *report) hint(hint Claim) {
-	if len(r.hints) < maxHints && !slices.ContainsFunc(r.hints, func(c Claim) bool { return c.isAbout(hint.Subject) }) {
-		hint.Inferred, hint.Hinted = true, true
-		r.hints = append(r.hints, hint)
+func withHint(hints []Claim, hint Claim) []Claim {
+	if len(hints) == maxHints || slices.ContainsFunc(hints, func(c Claim) bool { return c.isAbout(hint.Subject) }) {
+		return hints
 	}
+	hint.Inferred, hint.Hinted = true, true
+	return append(hints, hint)
 }
 
 // isAbout allows for a file that is named once in full and once by the end of its path.
@@ -46,7 +47,13 @@ func (r *report) hintsBeside(claims []Claim) (hints []Claim) {
 	if r.givesUp || r.undoes || r.onlyAdvises() && !r.opensDone || len(claims)+maxHints >= MaxClaims {
 		return nil
 	}
-	for _, hint := range r.hints {
+	all := slices.Clip(r.hints)
+	for _, f := range r.found {
+		if !f.withdrawn && (f.Type == FileModified || f.Type == FileCreated) && r.isOnlyNote(f) {
+			all = withHint(all, Claim{Type: FileModified, Subject: f.Subject, Quote: f.Quote, Bare: true})
+		}
+	}
+	for _, hint := range all {
 		if !slices.ContainsFunc(claims, func(c Claim) bool { return c.isAbout(hint.Subject) }) {
 			hint.Tentative, hint.OverCommits = !r.opensDone, r.overCommits
 			hints = append(hints, hint)
