@@ -86,6 +86,7 @@ func TestWhatStopsARunFromOutsideProvesNothing(t *testing.T) {
 	)
 	playEverywhere(t, map[string]scene{
 		"a killed child":                {before: orchard + `spec test/big.test.js 'loads' 'process.kill(process.pid, "SIGKILL");'`, work: harmless, claim: all, want: Unverifiable, says: "killed from outside"},
+		"a child that a shell ran":      {before: orchard + `spec test/big.test.js 'loads' 'require("child_process").execSync("sh big.sh; exit $?");'; echo 'kill -9 $$' > big.sh`, work: harmless, claim: all, want: Unverifiable, says: "killed from outside"},
 		"a killed recipe":               {before: `printf 'test:\n\tsh -c "kill -9 \\$$\\$$"; exit $$?\n' > Makefile`, options: Options{Commands: map[string]string{"test": "make test"}}, claim: all, want: Unverifiable, says: "killed from outside"},
 		"an option that is too new":     {before: orchard + later, work: harmless, claim: all, want: Unverifiable, says: "bad option"},
 		"an option that the work added": {before: orchard, work: later, claim: all, want: Failed, says: "green at the base"},
