@@ -169,11 +169,11 @@ func (s *sentence) siteOf(at, predicate int) []string {
 	return nil
 }
 
-// valueIn returns the last value that a match spans. Only a constant may be given one that could as well be its new name.
+// valueIn returns the last value that a rule matched, which none in an aside is. Only a constant may be given one that could as well be its new name.
 func (s *sentence) valueIn(m match, name int) string {
 	for at := m.last; at > name; at-- {
 		t := &s.tokens[at]
-		if t.is(cFile) || !t.classes.meets(setOf(cNumber, cCode, cQuote, cName)) && t.text != "true" && t.text != "false" {
+		if !slices.Contains(m.spelled, at) || t.is(cFile) || !t.classes.meets(setOf(cNumber, cCode, cQuote, cName)) && t.text != "true" && t.text != "false" {
 			continue
 		}
 		value := unquoted(s.spelling(at))
