@@ -81,6 +81,7 @@ func TestTheWorkExplainsAnInferredFile(t *testing.T) {
 		"under a wrong folder":        {before: base + `put lib/new/y.py 1`, work: `put lib/new/y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Unverifiable, says: "the work has lib/new/y.py"},
 		"a module that is a folder":   {before: base + `put lib/y/z.py 1`, work: `put lib/y/z.py 2`, claim: inferred(patterns.FileModified, "lib/y.py"), want: Unverifiable, says: "the work has lib/y/z.py"},
 		"under a folder too many":     {before: base + `put y.py 1; put lib/y.py 1`, work: `put y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Unverifiable, says: "the work has y.py"},
+		"a namesake that went":        {before: base + `put lib/a/y.py 1; put lib/b/y.py 2`, work: `rm lib/a/y.py`, claim: inferred(patterns.FileModified, "y.py"), want: Unverifiable, says: "the work removed lib/a/y.py"},
 		"one of many namesakes":       {before: base + `put lib/a/y.py 1; put lib/b/y.py 1`, work: `put lib/a/y.py 2`, claim: inferred(patterns.FileModified, "lib/old/y.py"), want: Failed},
 		"a folder's name cut short":   {before: base + `put web-shop/src/y.py 1; put api/src/y.py 1`, work: `put web-shop/src/y.py 2`, claim: inferred(patterns.FileModified, "shop/src/y.py"), want: Unverifiable, says: "the work has web-shop/src/y.py"},
 		"made in the wrong folder":    {before: base + `put lib/x.py 1`, work: `put app/y.py 2`, claim: inferred(patterns.FileCreated, "lib/y.py"), want: Failed},

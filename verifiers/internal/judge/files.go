@@ -70,6 +70,8 @@ func (j *judge) fileAsStated(claim patterns.Claim, f inspect.File) verdict.Verdi
 	case claim.Type == patterns.FileGone && f.Removed != "":
 		// A namesake that stays does not count against the one that the work removed.
 		return verified("%s is gone", f.Removed)
+	case claim.Type == patterns.FileModified && f.Removed != "" && f.Certain && !f.Differs && !f.Outright:
+		return unverifiable(verdict.UnclearSubject, "%s is unchanged, but the work removed %s; name the file in full", f.Matches[0], f.Removed)
 	case len(f.Matches) > 0 && !f.Certain:
 		return unverifiable(verdict.UnclearSubject, "%s could be any of %s; name it in full", claim.Subject, verdict.Few(f.Matches))
 	case claim.Type == patterns.FileGone:
