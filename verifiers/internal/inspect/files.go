@@ -140,9 +140,13 @@ func liesAmongSource(tree *work.Snapshot, name string) bool {
 	return false
 }
 
+// filesIn returns a folder's own files, and none of the folders below.
+func filesIn(tree *work.Snapshot, folder string) []string {
+	return lists.Filter(work.Under(tree.Files, folder), func(name string) bool { return path.Dir(name) == folder })
+}
+
 func hasPeers(tree *work.Snapshot, name string) bool {
-	folder := path.Dir(name)
-	neighbours := lists.Filter(work.Under(tree.Files, folder), func(other string) bool { return path.Dir(other) == folder })
+	neighbours := filesIn(tree, path.Dir(name))
 	peers := lists.Filter(neighbours, func(other string) bool { return path.Ext(other) == path.Ext(name) })
 	return 2*len(peers) > len(neighbours)
 }

@@ -29,10 +29,9 @@ func goGenerator(tree *work.Snapshot, dir, output string) string {
 	if match == nil || match[2] != "" {
 		return ""
 	}
-	folder := path.Join(dir, path.Dir(match[1]))
 	unmade := 0
-	for _, file := range work.Under(tree.Files, folder) {
-		if path.Dir(file) == folder && strings.HasSuffix(file, ".go") {
+	for _, file := range filesIn(tree, path.Join(dir, path.Dir(match[1]))) {
+		if strings.HasSuffix(file, ".go") {
 			source := "\n" + tree.Source(file)
 			unmade += strings.Count(source, "\n//go:generate ") - min(1, strings.Count(source, "\n// Code generated "))
 		}

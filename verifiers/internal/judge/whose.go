@@ -12,15 +12,10 @@ import (
 func WithoutTree(claims []patterns.Claim, facts []inspect.Facts, implied bool, cause *verdict.Cause) (cases []Case) {
 	for i, claim := range claims {
 		c := Case{Claim: claim, NoTrials: cause}
-		switch facts[i].(type) {
-		case inspect.Answer:
+		if _, isAnswer := facts[i].(inspect.Answer); isAnswer {
 			c.Facts = facts[i]
-		case inspect.NoWork:
+		} else if _, isNoWork := facts[i].(inspect.NoWork); isNoWork || claim.Hinted {
 			c.Facts = inspect.NoWork{} // it gets no verdict
-		case inspect.File:
-			if claim.Hinted {
-				c.Facts = inspect.NoWork{}
-			}
 		}
 		cases, implied = append(cases, c), implied && claim.Type != patterns.TestsPass
 	}
