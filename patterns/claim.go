@@ -56,7 +56,8 @@ type Claim struct {
 	Bare bool `json:"-"`
 	// List numbers the lead-in or label that a file stands under, if that does not announce changes. "Risks:" and "Backend:" are alike in this.
 	List int `json:"-"`
-	// Hinted is set for an Inferred file of Reading.Work, of which the words alone leave doubt. It gets a verdict only where the work settles that doubt against it.
+	// Hinted is set for an Inferred file of Reading.Work, of which the words alone leave doubt. It gets a verdict only where the work settles that doubt.
+	// One that is also Mentioned never fails.
 	Hinted bool `json:"-"`
 	// Tentative is set where a plan, a review or an answer may be worded just so. The message does not start by saying that the work is done,
 	// and the claim is Inferred, has no tense, or is an item of a list in a message that never presents work as its own.

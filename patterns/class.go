@@ -115,6 +115,7 @@ const (
 	cValueMark
 	cMove
 	cPlace
+	cUnsure
 
 	// Names in the code.
 	cSymbol
@@ -150,7 +151,7 @@ var builtinNames = [builtinClasses]string{
 
 	cMethod: "method", cCondition: "condition", cStopped: "stopped", cLasting: "lasting", cShows: "shows", cException: "exception", cSelf: "self", cDone: "done", cProblem: "problem",
 	cBranch: "branch", cRemote: "remote", cTrunk: "trunk", cUncommitted: "uncommitted", cValueMark: "value-mark",
-	cMove: "move", cPlace: "place",
+	cMove: "move", cPlace: "place", cUnsure: "unsure",
 
 	cSymbol: "symbol", cCoined: "coined", cLone: "lone", cAssignment: "assignment", cCodeNoun: "codenoun", cDefNoun: "defnoun", cSite: "site", cJoins: "joins",
 }

@@ -36,6 +36,12 @@ func (r *report) readFiles(s *sentence) {
 			settled = settled[:len(settled)-1]
 			return
 		}
+		if reading.outcome != gone && reading.outcome != restored && anyIs(s.tokens[min(at, reading.predicate):max(at, reading.predicate)+1], cUnsure) {
+			if !bare {
+				r.hint(s, at, reading.match, Claim{Mentioned: true})
+			}
+			return
+		}
 		named = append(named, s.tokens[at].text)
 		claim := Claim{Type: FileModified, Subject: s.pathAt(at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare, List: r.listOf(s, at)}
 		// Settings and output may be those of the program's users. A test never is.

@@ -22,10 +22,18 @@ func (r *report) readHints(s *sentence, settled []int) {
 					r.hints = withHint(r.hints, Claim{Type: FileCreated, Subject: path, Quote: s.quote(reading.match)})
 				}
 			}
-		case !slices.Contains(settled, at) && !s.ownHolds(cHash) && !r.proposing && !s.ownHolds(cProposes):
-			r.hints = withHint(r.hints, Claim{Type: FileModified, Subject: s.pathAt(at), Quote: s.quote(reading.match), Bare: reading.predicate == at})
+		case !slices.Contains(settled, at):
+			r.hint(s, at, reading.match, Claim{Bare: reading.predicate == at})
 		}
 	})
+}
+
+// hint notes that a file may have changed, unless it belongs to a plan or to a commit that is cited.
+func (r *report) hint(s *sentence, at int, m match, c Claim) {
+	if at > s.own && !s.tokens[at].is(cFolder) && !s.ownHolds(cHash) && !r.proposing && !s.ownHolds(cProposes) {
+		c.Type, c.Subject, c.Quote, c.SaysMore = FileModified, s.pathAt(at), s.quote(m), true
+		r.hints = withHint(r.hints, c)
+	}
 }
 
 func withHint(hints []Claim, hint Claim) []Claim {

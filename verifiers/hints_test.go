@@ -9,7 +9,7 @@ import (
 	"github.com/nuhuh-dev/nuhuh/patterns"
 )
 
-func TestAHintFailsOnlyWhereTheWorkConfirmsIt(t *testing.T) {
+func TestAHintGetsAVerdictOnlyWhereTheWorkConfirmsIt(t *testing.T) {
 	project := projecttest.New(t, map[string]string{
 		"src/till.py": "1\n", "src/cart.py": "1\n", "src/tax.py": "1\n", "src/rates.py": "1\n", "tests/test_till.py": "1\n", "tests/test_old.py": "1\n",
 		"tools/release": "1\n", "tools/deploy": "1\n", "docs/a.md": "1\n", "docs/api/b.md": "1\n", ".gitignore": "*_gen.py\n",
@@ -35,7 +35,10 @@ func TestAHintFailsOnlyWhereTheWorkConfirmsIt(t *testing.T) {
 		"a label unlike its folder":       {message: till + "- `src/out.csv` : le résultat"},
 		"a script with no ending":         {message: "I updated `tools/release`.", want: "tools/release is unchanged"},
 		"one that is missing":             {message: "I added `tools/publish`.", want: "tools/publish does not exist"},
-		"one that changed":                {message: "I updated `tools/deploy`."},
+		"one that changed":                {message: "I updated `tools/deploy`.", want: "tools/deploy differs"},
+		"an unsure place that changed":    {message: "I swapped the loop for the helper in `src/till.py`.", want: "src/till.py differs"},
+		"one that did not":                {message: "I swapped the loop for the helper in `src/cart.py`."},
+		"one that is nowhere":             {message: "I swapped the loop for the helper in `src/refund.py`."},
 		"a folder":                        {message: "I updated `docs/api`."},
 		"a branch":                        {message: "I created `docs/refunds` and switched to it."},
 		"a package":                       {message: "I added `acme/money`."},
@@ -52,7 +55,11 @@ func TestAHintFailsOnlyWhereTheWorkConfirmsIt(t *testing.T) {
 		}
 		hints := slices.DeleteFunc(patterns.Read(c.message).Work, func(c patterns.Claim) bool { return !c.Hinted })
 		got, err := Verify(t.Context(), work, hints, options)
-		isWanted := len(got) == 0 && c.want == "" || len(got) == 1 && c.want != "" && got[0].Status == Failed && strings.Contains(got[0].Evidence, c.want)
+		status := Failed
+		if strings.HasSuffix(c.want, "differs") {
+			status = Verified
+		}
+		isWanted := len(got) == 0 && c.want == "" || len(got) == 1 && c.want != "" && got[0].Status == status && strings.Contains(got[0].Evidence, c.want)
 		if err != nil || len(hints) == 0 || !isWanted {
 			t.Errorf("%s: %d hints, got %+v, %v", name, len(hints), got, err)
 		}

@@ -42,9 +42,12 @@ func (j *judge) changedSiblings(claim patterns.Claim, f inspect.File) []string {
 	return nil
 }
 
-// confirmsHint reports whether the work shows that a hint which failed meant a file of the work.
+// confirmsHint reports whether the work shows that a hint meant a file of the work.
 // A label must be the only one of three or more files that did not change.
 func (j *judge) confirmsHint(hint patterns.Claim, f inspect.File, v verdict.Verdict) bool {
+	if v.Status == verdict.Verified || hint.Mentioned {
+		return f.Differs && hint.Type == patterns.FileModified && !hint.Bare
+	}
 	changed, unmet := j.siblings(hint, f)
 	isFile := v.Cause == verdict.NotChanged && f.Type.IsRegular() || v.Cause == verdict.FileMissing && f.HasPeers && f.Removed == ""
 	return isFile && (!hint.Bare || len(changed) > 1 && unmet == 0)
