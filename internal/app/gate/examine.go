@@ -40,9 +40,12 @@ func claimsOf(reading patterns.Reading, past turn) []patterns.Claim {
 		return reading.Claims
 	}
 	claims := slices.Concat(reading.Claims, dropped(past.Pending, reading))
-	// A client may record the bounce as a prompt, and a reply that only repeats the report would then pass for talk.
-	for i := range claims {
-		claims[i].Tentative = claims[i].Tentative && len(past.Pending) == 0
+	for i, claim := range claims {
+		if slices.ContainsFunc(past.Pending, func(old storedClaim) bool { return repeats(claim, old.claim()) }) {
+			claims[i] = asStated(claim)
+		}
+		// A client may record the bounce as a prompt, and a reply that only repeats the report would then pass for talk.
+		claims[i].Tentative = claim.Tentative && len(past.Pending) == 0
 	}
 	return claims
 }

@@ -235,7 +235,25 @@ func TestAHintIsCheckedBesideAClaimAndNotAlone(t *testing.T) {
 	const labels = "- `notes.md` : les centimes\n- `rates.md` : la TVA\n- `cart_test.go` : un cas de plus\n"
 	s.silent(s.say(labels))
 	s.blocked(s.say(labels+"\n`go vet ./...` ✅"), "cart_test.go is unchanged")
-	s.told(s.say("`go vet ./...` ✅"), "0 of 1 claim")
+	s.told(s.say("`go vet ./...` ✅"), "cart_test.go is unchanged", "same failure")
+}
+
+func TestALabelIsCheckedAgainWithoutItsList(t *testing.T) {
+	const label = "- `cart_test.go`: one more case\n"
+	for reply, isStillFailed := range map[string]bool{
+		"Thanks, that is all.":                  true,
+		"Done.\n\nTests:\n" + label:             true,
+		"Sorry, I didn't touch `cart_test.go`.": false,
+	} {
+		s := newScene(t, claude.Client)
+		s.ok(os.Chtimes(s.write("notes.md", "cents\n"), time.Time{}, time.Now().Add(time.Second)))
+		s.blocked(s.say("Done.\n\nBackend:\n- `notes.md`: the cents\n"+label), "cart_test.go is unchanged")
+		if answer := s.say(reply); isStillFailed {
+			s.told(answer, "cart_test.go is unchanged", "same failure")
+		} else {
+			s.silent(answer)
+		}
+	}
 }
 
 func TestImpliedModeBlocksOnlyOnATestThatWasGreenAtTheBase(t *testing.T) {

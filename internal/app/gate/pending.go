@@ -20,7 +20,7 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 		if verdict.Implied || claims[verdict.ClaimIndex].Subject != verdict.Claim.Subject {
 			continue
 		}
-		claim := claims[verdict.ClaimIndex]
+		claim := asStated(claims[verdict.ClaimIndex])
 		claim.Quote, claim.Env.Value = verdict.Claim.Quote, ""
 		if strings.Contains(claim.Quote, redact.Mark) {
 			hidden := func(word string) bool { return !strings.Contains(claim.Quote, word) }
@@ -30,6 +30,15 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 		pending = append(pending, store(claim))
 	}
 	return pending
+}
+
+// asStated keeps what the first check settled. A label fails only on the strength of the
+// files and names that are listed with it, and those are not there the next time.
+func asStated(claim patterns.Claim) patterns.Claim {
+	if claim.Type == patterns.FileCreated || claim.Type == patterns.FileModified || claim.Type == patterns.CodeAdded {
+		claim.Inferred, claim.Hinted, claim.List = false, false, 0
+	}
+	return claim
 }
 
 // withoutSecrets looks at what narrows each claim, which may come from another sentence than its redacted quote.
@@ -51,7 +60,6 @@ func dropped(pending []storedClaim, reading patterns.Reading) []patterns.Claim {
 	var missing []patterns.Claim
 	for _, stored := range pending {
 		old := stored.claim()
-		old.List = min(old.List, -old.List) // The new message numbers its own lists.
 		if admitted := reading.Admitted[old.Type]; admitted.Admits {
 			// Only tests can be admitted one by one.
 			if old.Type != patterns.TestsPass || admitted.AdmittedCount == 0 && admitted.AdmittedNames == nil {
@@ -60,11 +68,18 @@ func dropped(pending []storedClaim, reading patterns.Reading) []patterns.Claim {
 			old.Run.Passed, old.Run.Admits, old.Run.AdmittedCount, old.Run.AdmittedNames = 0, true, admitted.AdmittedCount, admitted.AdmittedNames
 		}
 		isAdmitted := old.Type == patterns.FailurePreexisting && reading.Admitted[patterns.TestsPass].Admits
-		if !isAdmitted && !slices.ContainsFunc(reading.Claims, func(claim patterns.Claim) bool {
-			return claim.Type == old.Type && claim.Subject == old.Subject && (old.Run.Subset || !claim.Run.Subset)
-		}) {
+		if !isAdmitted && !slices.ContainsFunc(reading.Claims, func(claim patterns.Claim) bool { return repeats(claim, old) || takesBack(claim, old) }) {
 			missing = append(missing, old)
 		}
 	}
 	return missing
+}
+
+func repeats(claim, old patterns.Claim) bool {
+	return claim.Type == old.Type && claim.Subject == old.Subject && (old.Run.Subset || !claim.Run.Subset)
+}
+
+// takesBack reports whether a claim owns that a file was left alone after all.
+func takesBack(claim, old patterns.Claim) bool {
+	return claim.Type == patterns.FileUnchanged && old.Type == patterns.FileModified && claim.Subject == old.Subject
 }

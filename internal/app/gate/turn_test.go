@@ -211,15 +211,3 @@ func TestAReportThatIsRepeatedAfterABounceIsNoTalk(t *testing.T) {
 		t.Errorf("after the bounce: %+v", again)
 	}
 }
-
-func TestALabelThatIsCheckedAgainJoinsNoListOfTheReply(t *testing.T) {
-	first, reply := patterns.Read("Done.\n\nBackend:\n- `a.go`: the routes"), patterns.Read("Done.\n\nFrontend:\n- `b.ts`: the form")
-	pending := store(first.Claims[0])
-	for range 2 {
-		claims := claimsOf(reply, turn{Pending: []storedClaim{pending}})
-		if len(claims) != 2 || claims[1].List == 0 || claims[1].List == claims[0].List {
-			t.Fatalf("got %+v", claims)
-		}
-		pending = store(claims[1])
-	}
-}
