@@ -20,6 +20,7 @@ const (
 	cSlashed
 	cFile
 	cFolder
+	cPlainFile
 	cEnvFile
 	cData
 	cURL
@@ -132,7 +133,7 @@ const (
 
 var builtinNames = [builtinClasses]string{
 	cStart: "start", cEnd: "end", cWord: "word", cCode: "code", cQuote: "quote", cName: "name",
-	cSlashed: "slashed", cFile: "file", cFolder: "folder", cEnvFile: "envfile", cData: "data", cURL: "url", cKey: "key", cCapitals: "capitals",
+	cSlashed: "slashed", cFile: "file", cFolder: "folder", cPlainFile: "plainfile", cEnvFile: "envfile", cData: "data", cURL: "url", cKey: "key", cCapitals: "capitals",
 	cHash: "hash", cNumber: "number", cZero: "zero", cRatio: "ratio", cStatus: "status",
 	cCommand: "command", cTool: "tool", cTicked: "ticked", cCrossed: "crossed", cItem: "item",
 	cInRecap: "in-recap", cInAside: "in-aside", cInNew: "in-new", cSigned: "signed", cLocal: "local", cErrorStatus: "error-status",

@@ -11,13 +11,12 @@ import (
 // readFiles also lets "then I removed it" take back what was said of the files before.
 func (r *report) readFiles(s *sentence) {
 	var named []string
-	var settled []int
-	s.readAll(fileSection, func(at int, reading reading) {
-		settled = append(settled, at)
+	hints := map[int]match{}
+	s.read(fileSection, func(at int, reading reading) {
 		said, guessed := strings.CutSuffix(string(reading.outcome), string(guess))
 		reading.outcome = outcome(said)
 		// Under a heading that names a file, "Removed" is of things in it.
-		if reading.outcome == nothing || reading.mood != asserted || at < s.own && reading.outcome == gone {
+		if reading.mood != asserted || at < s.own && reading.outcome == gone {
 			return
 		}
 		r.undoes = r.undoes || reading.outcome == restored
@@ -30,16 +29,9 @@ func (r *report) readFiles(s *sentence) {
 			}
 			return
 		}
-		// A file with no verb counts only once the message has begun to report work, and not as part of a commit that it cites.
 		bare := s.tokens[reading.predicate].is(cFile)
-		if bare && (!r.edits && !r.notes && !r.saysDone && !s.tokens[s.own].is(cInRecap) || s.ownHolds(cHash) || s.holds.has(cHash) && !r.edits || s.tokens[at].is(cFolder) || s.tokens[s.own].is(cInAside)) {
-			settled = settled[:len(settled)-1]
-			return
-		}
-		if reading.outcome != gone && reading.outcome != restored && anyIs(s.tokens[min(at, reading.predicate):max(at, reading.predicate)+1], cUnsure) {
-			if !bare {
-				r.hint(s, at, reading.match, Claim{Mentioned: true})
-			}
+		if reading.outcome == labels || bare && !r.countsLabel(s, at) || reading.outcome != gone && reading.outcome != restored && s.isUnsure(at, reading.predicate) {
+			hints[at] = reading.match
 			return
 		}
 		named = append(named, s.tokens[at].text)
@@ -73,7 +65,19 @@ func (r *report) readFiles(s *sentence) {
 	if named != nil {
 		r.lastFiles = named
 	}
-	r.readHints(s, settled)
+	r.readHints(s, hints)
+}
+
+// countsLabel reports whether a file with no verb is a claim: once the message has begun to report work, and not as part of a commit that it cites.
+func (r *report) countsLabel(s *sentence, file int) bool {
+	isReport := r.edits || r.notes || r.saysDone || s.tokens[s.own].is(cInRecap)
+	citesCommit := s.ownHolds(cHash) || s.holds.has(cHash) && !r.edits
+	return isReport && !citesCommit && !s.tokens[file].is(cFolder) && !s.tokens[s.own].is(cInAside)
+}
+
+// isUnsure reports whether a rule has marked a file, its predicate or a word between them as leaving the claim in doubt.
+func (s *sentence) isUnsure(file, predicate int) bool {
+	return anyIs(s.tokens[min(file, predicate):max(file, predicate)+1], cUnsure)
 }
 
 // listOf gives Claim.List. On a line of its own, the words before a colon are the file's lead-in.

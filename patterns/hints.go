@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -9,12 +10,13 @@ import (
 const maxHints = 200
 
 // readHints notes the files that a report seems to count among its work, though it does not say what became of them.
-// settled has the tokens that a rule about files has answered for.
-func (r *report) readHints(s *sentence, settled []int) {
-	s.read(hintSection, func(at int, reading reading) {
-		switch t := &s.tokens[at]; {
-		case reading.mood != asserted || at <= s.own || t.is(cFolder):
-		case reading.outcome == wasRun:
+// seen has, by their tokens, what the rules for files found too unsure for a claim.
+func (r *report) readHints(s *sentence, seen map[int]match) {
+	s.readPathsWithNoEnding(seen)
+	s.readAll(hintSection, func(at int, reading reading) {
+		if reading.outcome == nothing {
+			delete(seen, at)
+		} else if t := &s.tokens[at]; reading.mood == asserted && at > s.own && !t.is(cFolder) {
 			// What follows an option may be its value, as in "--ignore a.py".
 			arguments, _, _ := strings.Cut(strings.ReplaceAll(t.text, " -- ", " "), " --")
 			for _, path := range r.names.filesIn(arguments) {
@@ -22,18 +24,41 @@ func (r *report) readHints(s *sentence, settled []int) {
 					r.hints = withHint(r.hints, Claim{Type: FileCreated, Subject: path, Quote: s.quote(reading.match)})
 				}
 			}
-		case !slices.Contains(settled, at):
-			r.hint(s, at, reading.match, Claim{Bare: reading.predicate == at})
 		}
 	})
+	if len(seen) == 0 || s.ownHolds(cHash) || r.proposing || s.ownHolds(cProposes) {
+		return // the files of a plan, or of a commit that is cited
+	}
+	for _, at := range slices.Sorted(maps.Keys(seen)) {
+		m := seen[at]
+		bare, unsure := s.tokens[m.predicate].classes.meets(setOf(cFile, cSlashed)), s.isUnsure(at, m.predicate)
+		if at > s.own && !s.tokens[at].is(cFolder) && (!bare || !unsure) {
+			r.hints = withHint(r.hints, Claim{Type: FileModified, Subject: s.pathAt(at), Quote: s.quote(m), Bare: bare, Mentioned: unsure, SaysMore: true})
+		}
+	}
 }
 
-// hint notes that a file may have changed, unless it belongs to a plan or to a commit that is cited.
-func (r *report) hint(s *sentence, at int, m match, c Claim) {
-	if at > s.own && !s.tokens[at].is(cFolder) && !s.ownHolds(cHash) && !r.proposing && !s.ownHolds(cProposes) {
-		c.Type, c.Subject, c.Quote, c.SaysMore = FileModified, s.pathAt(at), s.quote(m), true
-		r.hints = withHint(r.hints, c)
+// readPathsWithNoEnding asks the rules for files about tokens such as "tools/release", which may be none.
+func (s *sentence) readPathsWithNoEnding(seen map[int]match) {
+	if !s.holds.has(cSlashed) {
+		return
 	}
+	asFiles, file := *s, setOf(cFile, cPlainFile)
+	asFiles.tokens, asFiles.holds = slices.Clone(s.tokens), s.holds.with(file)
+	isPath := func(at int) bool { return s.tokens[at].is(cSlashed) && !s.tokens[at].is(cFile) }
+	for at := range s.tokens {
+		if t := &asFiles.tokens[at]; isPath(at) {
+			t.classes = t.classes.with(file)
+		}
+	}
+	asFiles.read(fileSection, func(at int, reading reading) {
+		said, guessed := strings.CutSuffix(string(reading.outcome), string(guess))
+		// In passing and after no verb, it is more often a command or two words, such as "client/server".
+		isNamed := !guessed || reading.predicate < at && !asFiles.tokens[reading.predicate].is(cFile)
+		if isPath(at) && isNamed && reading.mood == asserted && slices.Contains([]outcome{created, modified, labels}, outcome(said)) {
+			seen[at] = reading.match
+		}
+	})
 }
 
 func withHint(hints []Claim, hint Claim) []Claim {

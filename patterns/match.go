@@ -202,20 +202,30 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 	if r, ok := readings[at]; ok {
 		return r
 	}
+	var label reading
 	for _, rule := range rules {
 		if !rule.anchor.accepts(&s.tokens[at]) {
 			continue
 		}
 		m, ok := s.match(rule.rule, at)
-		// With no verb to show its language, a file is read only by the passage's own rules.
-		verbless := sec == fileSection && m.predicate == at && rule.outcome != nothing && rule.lang != s.languages[0]
-		if !ok || verbless || !s.mayJudge(rule.lang, m.predicate) {
+		if !ok || !s.mayJudge(rule.lang, m.predicate) {
+			continue
+		}
+		// With no verb to show its language, only the passage's own rules can say what became of a file.
+		if sec == fileSection && m.predicate == at && rule.outcome != nothing && rule.lang != s.languages[0] {
+			if label.outcome == "" && rule.outcome != restored {
+				label = reading{outcome: labels, mood: s.moodOf(m, true), match: m}
+				rule.tracer.note(rule.rule, s, at, label)
+			}
 			continue
 		}
 		r := reading{outcome: rule.outcome, match: m}
 		if rule.outcome == same {
 			readings[at] = reading{}
 			if r = s.readToken(sec, rules, m.predicate, readings); r.outcome == "" || sec == fileSection && s.marksOneOfList(r.predicate, m.predicate) {
+				continue
+			} else if r.outcome == labels {
+				label = r
 				continue
 			}
 			r.first, r.last = min(r.first, m.first), max(r.last, m.last)
@@ -226,5 +236,5 @@ func (s *sentence) readToken(sec section, rules []boundRule, at int, readings ma
 		readings[at] = r
 		return r
 	}
-	return reading{}
+	return label
 }

@@ -69,6 +69,9 @@ const (
 	wired       outcome = "wired"
 	stubbed     outcome = "stubbed"
 
+	// labels is what becomes of any answer about a file with no verb, if the rule is of another language than the passage.
+	labels outcome = "label"
+
 	// guess follows the outcome of a rule whose file is named in passing: "modified?".
 	guess outcome = "?"
 )
@@ -81,7 +84,7 @@ type sectionEntry struct {
 var sectionTable = [sections]sectionEntry{
 	retagSection:     {"retag", nil},
 	fileSection:      {"file", []outcome{created, modified, gone, restored, created + guess, modified + guess, gone + guess}},
-	hintSection:      {"hint", []outcome{modified, wasRun}},
+	hintSection:      {"hint", []outcome{wasRun}},
 	checkSection:     {"check", []outcome{passes, theyPass, allPass}},
 	failureSection:   {"failure", []outcome{admitted, mended, undone}},
 	earlierSection:   {"earlier", []outcome{earlier}},
