@@ -123,7 +123,7 @@ func symbolClasses(t token) classSet {
 		isCoined = isCoined || last[i] >= 'A' && last[i] <= 'Z' && (last[i-1] >= 'a' || i+1 < len(last) && last[i+1] >= 'a')
 	}
 	switch {
-	case name == "", name == "camelCase", name == "snake_case", name == "PascalCase", t.classes.meets(setOf(cFile, cHash, cURL, cCommand)):
+	case name == "", name == "camelCase", name == "snake_case", name == "PascalCase", words.Any(name, "XXX", "Xxx"), t.classes.meets(setOf(cFile, cHash, cURL, cCommand)):
 		return classSet{}
 	case isCoined && last == name && (rest == "" || rest == "()") && !words.HasPrefix(name, "-", "/", "__") && !words.HasSuffix(name, "Error", "Exception", "Warning"):
 		return setOf(cSymbol, cCoined, cLone)

@@ -13,7 +13,7 @@ import (
 // be a branch or a package, so it takes a word such as "folder" to make it a file.
 func (n *names) path(text string) (string, classSet) {
 	text = withoutPosition(text)
-	if text == "" || strings.ContainsAny(text, "*?<>|{}=\"',;:`") && !isWindowsPath(text) || text[0] == '-' || text[0] == '$' {
+	if text == "" || strings.ContainsAny(text, "*?<>|{}=\"',;:`") && !isWindowsPath(text) || text[0] == '-' || text[0] == '$' && !isRouteFile(text) {
 		return "", classSet{}
 	}
 	slashes := strings.ReplaceAll(text, `\`, "/")
@@ -28,7 +28,7 @@ func (n *names) path(text string) (string, classSet) {
 		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 2 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
 		return text, setOf(cName)
 	case nested && n.extensions[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0 && base != "":
-		return text, setOf(cName) // "a.go/b.go" is two files
+		return text, setOf(cSlashed, cName) // "a.go/b.go" is more often two files
 	case base == "":
 		return text, setOf(cFile, cFolder).with(testFileClass(slashes))
 	case isEnvFile(base):
@@ -69,6 +69,11 @@ func hasVariable(name string) bool {
 	_, rest, _ := strings.Cut(name, "$")
 	variable, _, _ := strings.Cut(rest, ".")
 	return isKey(variable)
+}
+
+// isRouteFile reports whether a name that starts with "$" is a page that takes a parameter, as in Remix.
+func isRouteFile(name string) bool {
+	return !strings.Contains(name, "/") && words.HasSuffix(name, ".tsx", ".jsx")
 }
 
 func (n *names) isFileName(base string, nested bool) bool {

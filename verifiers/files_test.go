@@ -118,6 +118,7 @@ func TestTheCommitsJustBeforeTheBaseExplainAFile(t *testing.T) {
 		"the base changed it":   {before: edits, work: work, claim: claim, want: Unverifiable, says: "just before"},
 		"its parent did":        {before: edits + `git commit -qam a`, work: work, claim: claim, want: Unverifiable, says: "just before"},
 		"only the root did":     {before: root, work: work, claim: claim, want: Failed},
+		"the work was undone":   {before: edits, work: `put a.py 3; git commit -qam a; put a.py 2`, claim: claim, want: Failed},
 		"long ago":              {before: edits + `GIT_COMMITTER_DATE='1600000000 +0000' git commit -qam a`, work: work, claim: claim, want: Failed},
 		"many commits ago":      {before: edits + `for n in 1 2 3 4 5; do git commit -qam $n --allow-empty; done`, work: work, claim: claim, want: Failed},
 		"a merge brought it in": {before: edits + `git checkout -qb side; git commit -qam a; git checkout -q main; git merge -q --no-ff -m m side`, work: work, claim: claim, want: Failed},
