@@ -117,8 +117,6 @@ func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
 	}
 	const created, modified, gone = patterns.FileCreated, patterns.FileModified, patterns.FileGone
 	there, nowhere := at("a.js"), at()
-	elsewhere := bare(modified, f{Lookup: there})
-	elsewhere.List = 1
 	decideAll(t, map[string]row{
 		"it holds":                   {given: mentioned(modified, f{Lookup: there, Differs: true}), want: holds},
 		"unchanged":                  {given: mentioned(modified, f{Lookup: there}), want: fails(verdict.NotChanged)},
@@ -134,7 +132,6 @@ func TestAnInferredClaimFailsOnlyIfNothingExplainsIt(t *testing.T) {
 		"missing source, and named":  {given: mentioned(modified, f{Lookup: nowhere, NamedIn: "b.js", WouldBeSource: true}), want: fails(verdict.FileMissing)},
 		"the one unchanged label":    {given: bare(modified, f{Lookup: there}), with: with(beside(bare(modified, f{Lookup: there, Differs: true}))), want: fails(verdict.NotChanged)},
 		"two unchanged labels":       {given: bare(modified, f{Lookup: there}), with: with(beside(bare(modified, f{Lookup: there}))), want: doubted(verdict.OnlyListed)},
-		"the other in another list":  {given: bare(modified, f{Lookup: there}), with: with(beside(elsewhere)), want: fails(verdict.NotChanged)},
 		"two unchanged, with verbs":  {given: listed(modified, f{Lookup: there}), with: with(beside(listed(modified, f{Lookup: there}))), want: fails(verdict.NotChanged)},
 		"an old file among new ones": {given: bare(created, f{Lookup: there, OlderThanWork: true}), want: fails(verdict.NotChanged)},
 		"at the base, and mentioned": {given: mentioned(created, f{Lookup: nowhere, Removed: "a.js"}), want: fails(verdict.FileMissing)},

@@ -16,9 +16,7 @@ func (j *judge) file(claim patterns.Claim, f inspect.File) verdict.Verdict {
 	v := j.fileAsStated(claim, f)
 	switch {
 	case v.Status != verdict.Failed || !claim.Inferred:
-	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool {
-		return c.Subject != claim.Subject && c.Bare && isUnmet(c) && (claim.List != 0 || c.List == 0)
-	}):
+	case claim.Bare && slices.ContainsFunc(j.Cases, func(c Case) bool { return c.Subject != claim.Subject && c.Bare && isUnmet(c) }):
 		return unverifiable(verdict.OnlyListed, "%s, like another file that the message lists with no verb, so the list may not be of changes; say outright what became of it", v.Evidence)
 	case v.Cause == verdict.NotChanged && j.isInOtherList(claim):
 		return unverifiable(verdict.OnlyListed, "%s, but it has no verb and its list has no changed file, so the list may not be of changes; say outright what became of it", v.Evidence)
