@@ -75,9 +75,13 @@ func (r *report) countsLabel(s *sentence, file int) bool {
 	return isReport && !citesCommit && !s.tokens[file].is(cFolder) && !s.tokens[s.own].is(cInAside)
 }
 
-// isUnsure reports whether a rule has marked a file, its predicate or a word between them as leaving the claim in doubt.
+// isUnsure reports whether a rule has marked the predicate, the file or one before it in a list as leaving the claim in doubt.
 func (s *sentence) isUnsure(file, predicate int) bool {
-	return anyIs(s.tokens[min(file, predicate):max(file, predicate)+1], cUnsure)
+	first := file
+	for first > s.own && s.tokens[first-1].classes.meets(setOf(cFile, cBreak)) {
+		first--
+	}
+	return s.tokens[predicate].is(cUnsure) || anyIs(s.tokens[first:file+1], cUnsure)
 }
 
 // listOf gives Claim.List. On a line of its own, the words before a colon are the file's lead-in.

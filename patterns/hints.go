@@ -43,18 +43,19 @@ func (s *sentence) readPathsWithNoEnding(seen map[int]match) {
 	if !s.holds.has(cSlashed) {
 		return
 	}
-	asFiles, file := *s, setOf(cFile, cPlainFile)
-	asFiles.tokens, asFiles.holds = slices.Clone(s.tokens), s.holds.with(file)
-	isPath := func(at int) bool { return s.tokens[at].is(cSlashed) && !s.tokens[at].is(cFile) }
-	for at := range s.tokens {
-		if t := &asFiles.tokens[at]; isPath(at) {
-			t.classes = t.classes.with(file)
+	tokens, holds, file := s.tokens, s.holds, setOf(cFile, cPlainFile)
+	defer func() { s.tokens, s.holds = tokens, holds }()
+	s.tokens, s.holds = slices.Clone(tokens), holds.with(file)
+	isPath := func(at int) bool { return tokens[at].is(cSlashed) && !tokens[at].is(cFile) }
+	for at := range tokens {
+		if isPath(at) {
+			s.tokens[at].classes = tokens[at].classes.with(file)
 		}
 	}
-	asFiles.read(fileSection, func(at int, reading reading) {
+	s.read(fileSection, func(at int, reading reading) {
 		said, guessed := strings.CutSuffix(string(reading.outcome), string(guess))
 		// In passing and after no verb, it is more often a command or two words, such as "client/server".
-		isNamed := !guessed || reading.predicate < at && !asFiles.tokens[reading.predicate].is(cFile)
+		isNamed := !guessed || reading.predicate < at && !s.tokens[reading.predicate].is(cFile)
 		if isPath(at) && isNamed && reading.mood == asserted && slices.Contains([]outcome{created, modified, labels}, outcome(said)) {
 			seen[at] = reading.match
 		}
