@@ -112,10 +112,6 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			if series = o.series(n, text, series, next); series.lead != nil {
 				next = series
 			}
-			// What led into a code block governs the text after it, but no new title.
-			if _, bold := n.FirstChild().(*ast.Emphasis); bold && n.ChildCount() == 1 && next.lead == nil && followsCode(n) {
-				next.muted = outer.muted || section.muted
-			}
 			next.marks = next.marks.with(section.marks)
 			next = o.paragraph(text, next, section)
 		case *ast.HTMLBlock:
@@ -146,10 +142,6 @@ func (o *outline) blocks(first ast.Node, outer setting) {
 			next = setting{muted: next.muted && next.lead != nil && node.Kind() != ast.KindThematicBreak}
 		}
 	}
-}
-
-func followsCode(block ast.Node) bool {
-	return block.PreviousSibling() != nil && block.PreviousSibling().Kind() == ast.KindFencedCodeBlock
 }
 
 // series returns the setting that a run of files in bold or as headings stands under, or none if the block is not one of them.
