@@ -46,20 +46,22 @@ func (s *sentence) readPathsWithNoEnding(seen map[int]match) {
 	tokens, holds, file := s.tokens, s.holds, setOf(cFile, cPlainFile)
 	defer func() { s.tokens, s.holds = tokens, holds }()
 	s.tokens, s.holds = slices.Clone(tokens), holds.with(file)
-	isPath := func(at int) bool { return tokens[at].is(cSlashed) && !tokens[at].is(cFile) }
+	var paths []int
 	for at := range tokens {
-		if isPath(at) {
-			s.tokens[at].classes = tokens[at].classes.with(file)
+		if t := &s.tokens[at]; t.is(cSlashed) && !t.is(cFile) {
+			t.classes, paths = t.classes.with(file), append(paths, at)
 		}
 	}
-	s.read(fileSection, func(at int, reading reading) {
+	rules, readings := s.appendFitting(nil, fileSection), map[int]reading{}
+	for _, at := range paths {
+		reading := s.readToken(fileSection, rules, at, readings)
 		said, guessed := strings.CutSuffix(string(reading.outcome), string(guess))
 		// In passing and after no verb, it is more often a command or two words, such as "client/server".
 		isNamed := !guessed || reading.predicate < at && !s.tokens[reading.predicate].is(cFile)
-		if isPath(at) && isNamed && reading.mood == asserted && slices.Contains([]outcome{created, modified, labels}, outcome(said)) {
+		if isNamed && reading.mood == asserted && slices.Contains([]outcome{created, modified, labels}, outcome(said)) {
 			seen[at] = reading.match
 		}
-	})
+	}
 }
 
 func withHint(hints []Claim, hint Claim) []Claim {

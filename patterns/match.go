@@ -165,14 +165,7 @@ func (s *sentence) read(sec section, visit func(at int, r reading)) {
 
 // readAll is read, but also visits the tokens that a rule rules out.
 func (s *sentence) readAll(sec section, visit func(at int, r reading)) {
-	rules := make([]boundRule, 0, 32)
-	for _, lang := range s.languages {
-		for i := range lang.rules[sec] {
-			if r := &lang.rules[sec][i]; r.fits(s) {
-				rules = append(rules, boundRule{r, lang})
-			}
-		}
-	}
+	rules := s.appendFitting(make([]boundRule, 0, 32), sec)
 	if len(rules) == 0 {
 		return
 	}
@@ -182,6 +175,18 @@ func (s *sentence) readAll(sec section, visit func(at int, r reading)) {
 			visit(at, r)
 		}
 	}
+}
+
+// appendFitting adds the rules of a section that the sentence may match.
+func (s *sentence) appendFitting(rules []boundRule, sec section) []boundRule {
+	for _, lang := range s.languages {
+		for i := range lang.rules[sec] {
+			if r := &lang.rules[sec][i]; r.fits(s) {
+				rules = append(rules, boundRule{r, lang})
+			}
+		}
+	}
+	return rules
 }
 
 type boundRule struct {

@@ -62,7 +62,7 @@ func (w *Work) examine(ctx context.Context, claims []patterns.Claim, options Opt
 	plan := newPlan(ctx, tree, options)
 	defer plan.cleanUp()
 	evidence := judge.Evidence{
-		Root: tree.Root, Changed: tree.Changed, Base: tree.Base, Unchanged: !slices.ContainsFunc(tree.Changed, tree.Differs), LacksIgnored: tree.Lender != nil && slices.ContainsFunc(tree.Ignored, mayBeRead),
+		Root: tree.Root, Changed: tree.Changed, Base: tree.Base, Unchanged: tree.IsAsBase(), LacksIgnored: tree.Lender != nil && slices.ContainsFunc(tree.Ignored, mayBeRead),
 		Settings: options.settings(), CheckedOut: options.CheckedOut, SkipBaseTests: options.Sandbox != nil && options.Sandbox.SkipBaseTests,
 	}
 	if slices.ContainsFunc(claims, func(c patterns.Claim) bool { return c.Tentative || c.Git.Hash != "" }) {

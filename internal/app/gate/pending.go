@@ -20,7 +20,7 @@ func pendingOf(failed []verifiers.Verdict, claims []patterns.Claim) []storedClai
 		if verdict.Implied || claims[verdict.ClaimIndex].Subject != verdict.Claim.Subject {
 			continue
 		}
-		claim := asStated(claims[verdict.ClaimIndex])
+		claim := claims[verdict.ClaimIndex]
 		claim.Quote, claim.Env.Value = verdict.Claim.Quote, ""
 		if strings.Contains(claim.Quote, redact.Mark) {
 			hidden := func(word string) bool { return !strings.Contains(claim.Quote, word) }

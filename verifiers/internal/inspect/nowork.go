@@ -1,8 +1,6 @@
 package inspect
 
 import (
-	"slices"
-
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/patterns"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -18,7 +16,7 @@ type NoWork struct {
 
 func noWork(tree *work.Snapshot, claim patterns.Claim, transcript Transcript, earlier func() map[string]string) NoWork {
 	inSession := transcript != nil
-	if !tree.Base.Known || !tree.Base.InGit || slices.ContainsFunc(tree.Changed, tree.Differs) || inSession && !IsIdle(tree, transcript) {
+	if !tree.Base.Known || !tree.Base.InGit || !tree.IsAsBase() || inSession && !IsIdle(tree, transcript) {
 		return NoWork{}
 	}
 	named := lists.Filter(claim.Within, func(name string) bool {

@@ -182,6 +182,9 @@ func (s *Snapshot) Differs(name string) bool {
 	return s.Touched(name) && s.committed[name] != s.Entry(name)
 }
 
+// IsAsBase reports whether no file differs from the base.
+func (s *Snapshot) IsAsBase() bool { return !slices.ContainsFunc(s.Changed, s.Differs) }
+
 // IsIgnored reports whether name, which exists, is out of git's sight.
 func (s *Snapshot) IsIgnored(name string) bool { return len(Under(s.Files, name)) == 0 }
 
