@@ -113,7 +113,7 @@ func symbolIn(text string) (name, rest string) {
 
 // symbolClasses marks a code span that may be a name in the code, and as coined one that is spelled as no word is.
 // That is also lone unless its form is common in talk of other code: a member, a flag, an error, or a call with arguments.
-func symbolClasses(t token) classSet {
+func (n *names) symbolClasses(t token) classSet {
 	name, rest := symbolIn(t.text)
 	last := name[strings.LastIndexAny(name, ".:#")+1:]
 	isCoined := strings.HasPrefix(name, "--") || strings.HasPrefix(rest, "(") || strings.Contains(last, "_") || strings.HasPrefix(name, "/") && name != t.text
@@ -123,7 +123,7 @@ func symbolClasses(t token) classSet {
 		isCoined = isCoined || last[i] >= 'A' && last[i] <= 'Z' && (last[i-1] >= 'a' || i+1 < len(last) && last[i+1] >= 'a')
 	}
 	switch {
-	case name == "", name == "camelCase", name == "snake_case", name == "PascalCase", words.Any(name, "XXX", "Xxx"), t.classes.meets(setOf(cFile, cHash, cURL, cCommand)):
+	case name == "", n.spellings[name], words.Any(name, n.placeholders...), t.classes.meets(setOf(cFile, cHash, cURL, cCommand)):
 		return classSet{}
 	case isCoined && last == name && (rest == "" || rest == "()") && !words.HasPrefix(name, "-", "/", "__") && !words.HasSuffix(name, "Error", "Exception", "Warning"):
 		return setOf(cSymbol, cCoined, cLone)

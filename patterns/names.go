@@ -15,9 +15,9 @@ type names struct {
 	extensions, weakExtensions, infixes, files, notFiles, receivers, members, roots, hosts, sites, trunks map[string]bool
 	launchers, runners, narrowingFlags, valueFlags, wholeArguments, data, jobs, manifests                 map[string]bool
 
-	scriptRunners, bareRunners, notScripts map[string]bool
+	scriptRunners, bareRunners, notScripts, routeExtensions, spellings map[string]bool
 
-	signatures, positions []string
+	signatures, positions, placeholders []string
 
 	// tools and scripts give the kind of check that a program or a script name runs.
 	tools, scripts map[string]class
@@ -30,7 +30,13 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		eachPhrase(file.Names[name], func(p string) { members[p] = true })
 		return members
 	}
+	phrases := func(name string) (all []string) {
+		eachPhrase(file.Names[name], func(p string) { all = append(all, p) })
+		return all
+	}
 	n := &names{
+		signatures: phrases("signatures"), positions: phrases("positions"), placeholders: phrases("placeholders"),
+		routeExtensions: list("route-extensions"), spellings: list("spellings"),
 		extensions: list("extensions"), files: list("files"), notFiles: list("not-files"), receivers: list("receivers"),
 		weakExtensions: list("weak-extensions"), members: list("members"), infixes: list("infixes"),
 		roots: list("roots"), hosts: list("hosts"), launchers: list("launchers"), runners: list("runners"),
@@ -39,8 +45,6 @@ func newNames(file *languageFile, words *lexicon) (*names, error) {
 		data: list("data-extensions"), jobs: list("jobs"), manifests: list("manifests"),
 		sites: list("sites"), trunks: list("trunks"), tools: make(map[string]class, 256), scripts: map[string]class{},
 	}
-	eachPhrase(file.Names["signatures"], func(p string) { n.signatures = append(n.signatures, p) })
-	eachPhrase(file.Names["positions"], func(p string) { n.positions = append(n.positions, p) })
 	for trunk := range n.trunks {
 		words.add(trunk, new(setOf(cTrunk)))
 	}
@@ -96,7 +100,7 @@ func (n *names) code(text string) token {
 	} else if text != "" && !strings.Contains(text, " ") {
 		t.classes = identifierClasses(text)
 	}
-	t.classes = t.classes.with(setOf(cCode)).with(symbolClasses(t))
+	t.classes = t.classes.with(setOf(cCode)).with(n.symbolClasses(t))
 	return t
 }
 

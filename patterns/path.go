@@ -13,7 +13,7 @@ import (
 // be a branch or a package, so it takes a word such as "folder" to make it a file.
 func (n *names) path(text string) (string, classSet) {
 	text = withoutPosition(text)
-	if text == "" || strings.ContainsAny(text, "*?<>|{}=\"',;:`") && !isWindowsPath(text) || text[0] == '-' || text[0] == '$' && !isRouteFile(text) {
+	if text == "" || strings.ContainsAny(text, "*?<>|{}=\"',;:`") && !isWindowsPath(text) || text[0] == '-' || text[0] == '$' && (strings.Contains(text, "/") || !n.routeExtensions[ending(text)]) {
 		return "", classSet{}
 	}
 	slashes := strings.ReplaceAll(text, `\`, "/")
@@ -24,17 +24,17 @@ func (n *names) path(text string) (string, classSet) {
 		strings.ContainsAny(base, "()"), strings.Trim(slashes, "./") == "":
 		return "", classSet{}
 	case text[0] == '@', isAbridged(text), hasVariable(base),
-		nested && n.hosts[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0,
-		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 2 || n.members[base[strings.LastIndexByte(base, '.')+1:]] || !n.isFileName(base, true)):
+		nested && n.hosts[ending(first)] && strings.IndexByte(first, '.') > 0,
+		slashes[0] == '/' && !n.roots[first] && (strings.Count(slashes, "/") < 2 || n.members[ending(base)] || !n.isFileName(base, true)):
 		return text, setOf(cName)
-	case nested && n.extensions[first[strings.LastIndexByte(first, '.')+1:]] && strings.IndexByte(first, '.') > 0 && base != "":
+	case nested && n.extensions[ending(first)] && strings.IndexByte(first, '.') > 0 && base != "":
 		return text, setOf(cSlashed, cName) // "a.go/b.go" is more often two files
 	case base == "":
 		return text, setOf(cFile, cFolder).with(testFileClass(slashes))
 	case isEnvFile(base):
 		return text, setOf(cFile, cEnvFile)
 	case n.isFileName(base, nested):
-		if n.data[base[strings.LastIndexByte(base, '.')+1:]] {
+		if n.data[ending(base)] {
 			return text, setOf(cFile, cData).with(testFileClass(slashes))
 		}
 		return text, setOf(cFile).with(testFileClass(slashes))
@@ -58,6 +58,9 @@ func (n *names) filesIn(text string) (paths []string) {
 	return paths
 }
 
+// ending is what follows a name's last dot, or all of a name with none.
+func ending(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
 // isAbridged takes "src/.../a.go" and "part1..part8.go", and leaves the "[...slug]" of a route.
 func isAbridged(path string) bool {
 	path = strings.ReplaceAll(path, "[...", "")
@@ -69,11 +72,6 @@ func hasVariable(name string) bool {
 	_, rest, _ := strings.Cut(name, "$")
 	variable, _, _ := strings.Cut(rest, ".")
 	return isKey(variable)
-}
-
-// isRouteFile reports whether a name that starts with "$" is a page that takes a parameter, as in Remix.
-func isRouteFile(name string) bool {
-	return !strings.Contains(name, "/") && words.HasSuffix(name, ".tsx", ".jsx")
 }
 
 func (n *names) isFileName(base string, nested bool) bool {
@@ -89,7 +87,7 @@ func (n *names) isFileName(base string, nested bool) bool {
 		return false
 	case dot == 0:
 		return len(base) > 4 && (strings.HasSuffix(base, "rc") || strings.HasSuffix(base, "ignore") || strings.HasSuffix(base, "-version"))
-	case !nested && isCapitalised(base[strings.LastIndexByte(base, '.')+1:]) && !strings.HasSuffix(base, ".Rmd"):
+	case !nested && isCapitalised(ending(base)) && !strings.HasSuffix(base, ".Rmd"):
 		return false // a member or a namespace, such as asyncio.Lock
 	case n.weakExtensions[lower[dot+1:]]:
 		// Two dots make a file's name likelier, but for a host's name and for initials.
