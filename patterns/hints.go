@@ -15,7 +15,10 @@ func (r *report) readHints(s *sentence, seen map[int]match) {
 	s.readPathsWithNoEnding(seen)
 	s.readAll(hintSection, func(at int, reading reading) {
 		if reading.outcome == nothing {
-			delete(seen, at)
+			// An unsure place never fails, so it needs no ruling out.
+			if m, ok := seen[at]; ok && !s.isUnsure(at, m.predicate) {
+				delete(seen, at)
+			}
 		} else if t := &s.tokens[at]; reading.mood == asserted && at > s.own && !t.is(cFolder) {
 			// What follows an option may be its value, as in "--ignore a.py".
 			arguments, _, _ := strings.Cut(strings.ReplaceAll(t.text, " -- ", " "), " --")
