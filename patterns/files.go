@@ -35,7 +35,7 @@ func (r *report) readFiles(s *sentence) {
 			return
 		}
 		named = append(named, s.tokens[at].text)
-		claim := Claim{Type: FileModified, Subject: s.pathAt(at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare, List: r.listOf(s, at)}
+		claim := Claim{Type: FileModified, Subject: s.pathAt(at), Inferred: guessed || bare || !s.isObject(at, reading.predicate), Bare: bare, List: r.listOf(s, at, bare)}
 		// Settings and output may be those of the program's users. A test never is.
 		isData := s.tokens[at].is(cData)
 		claim.Mentioned = guessed && (isData || !s.tokens[at].is(cTestFile)) || bare && reading.outcome == modified && isData
@@ -85,7 +85,7 @@ func (s *sentence) isUnsure(file, predicate int) bool {
 }
 
 // listOf gives Claim.List. On a line of its own, the words before a colon are the file's lead-in.
-func (r *report) listOf(s *sentence, file int) int {
+func (r *report) listOf(s *sentence, file int, bare bool) int {
 	lead, own := s.tokens[:s.own], s.tokens[s.own:max(s.own, file)]
 	isLabel := len(own) > 1 && !own[0].is(cItem) && anyIs(own[1:], cColon) && !anyIs(own, cOpen)
 	// "File:" says nothing of its own.
@@ -93,7 +93,7 @@ func (r *report) listOf(s *sentence, file int) int {
 		lead = own
 	}
 	announces := func(t token) bool { return t.classes.meets(setOf(cRecap, cReports, cMakes, cTenseless)) }
-	if len(lead) == 0 || slices.ContainsFunc(lead, announces) || s.ownHolds(cReports) {
+	if len(lead) == 0 || slices.ContainsFunc(lead, announces) || bare && s.ownHolds(cReports) {
 		return 0
 	}
 	if !slices.EqualFunc(lead, r.lead, func(a, b token) bool { return a.text == b.text }) {
