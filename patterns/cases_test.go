@@ -130,6 +130,10 @@ func setFields(got Reading) (set []string) {
 			for i := range v.NumField() {
 				walk(strings.TrimPrefix(strings.TrimPrefix(path+"."+v.Type().Field(i).Name, "."), "Claims."), v.Field(i))
 			}
+		case v.Kind() == reflect.Map:
+			for _, key := range v.MapKeys() {
+				walk(path, v.MapIndex(key))
+			}
 		case v.Kind() == reflect.Slice:
 			for i := range v.Len() {
 				walk(path, v.Index(i))

@@ -106,6 +106,8 @@ type Run struct {
 	AdmittedCount int
 	// AdmittedNames are the tests or files that it says fail. For FailurePreexisting, those said to have failed before.
 	AdmittedNames []string
+	// OnlyNamed is set when the failure may be of no test, or from before the work. Of the tests that the work broke, it then covers only those that AdmittedNames point at.
+	OnlyNamed bool
 }
 
 // Tests narrows a TestsAdded, FailsWithoutFix or Coverage claim.

@@ -305,7 +305,7 @@ func (r *report) claims() []Claim {
 			continue
 		}
 		if a := r.admissions[kindOf(f.Type)]; a != nil {
-			f.Run.Admits, f.Run.AdmittedCount = true, a.count
+			f.Run.Admits, f.Run.AdmittedCount, f.Run.OnlyNamed = true, a.count, a.unsure
 			if f.Type != FailurePreexisting || f.Run.AdmittedNames == nil {
 				f.Run.AdmittedNames = slices.Clone(a.names)
 			}

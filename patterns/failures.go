@@ -16,6 +16,8 @@ type admission struct {
 	lasting bool
 	// single is set while the count comes from "one test", which a message may say of each of several.
 	single bool
+	// unsure is set while every failure told of may be of no test, or from before the work. It covers only its names.
+	unsure bool
 }
 
 // admit keeps the highest count, as a message often tells of the same failures twice.
@@ -29,8 +31,19 @@ func (r *report) admit(kind class, count int, names []string) *admission {
 			a.count, a.single = 0, false
 		}
 	}
-	a.count, a.names = max(a.count, count), addNames(slices.Clip(a.names), names...)
+	a.count, a.names, a.unsure = max(a.count, count), addNames(slices.Clip(a.names), names...), false
 	r.admissions[kind] = a
+	return a
+}
+
+// admitUnsurely adds to what the message admits only the tests that the words point at.
+func (r *report) admitUnsurely(names []string) *admission {
+	known := *cmp.Or(r.admissions[cTests], &admission{unsure: true})
+	if !known.unsure && known.count == 0 && known.names == nil {
+		names = nil // it covers them all
+	}
+	a := r.admit(cTests, known.count, names)
+	a.single, a.unsure = known.single, known.unsure
 	return a
 }
 
@@ -42,7 +55,7 @@ func (r *report) admitted() (runs map[Type]Run) {
 				runs = map[Type]Run{}
 			}
 			a = cmp.Or(a, &admission{})
-			runs[check.Type] = Run{Admits: true, AdmittedCount: a.count, AdmittedNames: a.names}
+			runs[check.Type] = Run{Admits: true, AdmittedCount: a.count, AdmittedNames: a.names, OnlyNamed: a.unsure}
 		}
 	}
 	return runs
@@ -61,8 +74,11 @@ func (r *report) readFailures(s *sentence) {
 			r.unfinished, r.leftUndone = true, r.leftUndone.with(setOf(kind))
 		case reading.outcome == undone:
 			r.unfinished, r.givesUp = true, true
+		case kind == cTests && s.tokens[at].is(cUnsure):
+			a := r.admitUnsurely(addNames(s.failingNames(), s.subjectWords(at)...))
+			a.lasting = a.lasting || a.unsure && s.tokens[at].is(cLasting)
 		default:
-			isFirst := r.admissions[kind] == nil
+			isFirst := r.admissions[kind] == nil || r.admissions[kind].unsure
 			a := r.admit(kind, s.failureCount(at), s.failingNames())
 			if isFirst && a.count == 0 && s.isOfOneTest(at) {
 				a.count, a.single = 1, true
@@ -152,4 +168,14 @@ func (s *sentence) failingNames() []string {
 		}
 	}
 	return names
+}
+
+// subjectWords returns the plain words of a clause before its failure, such as "login" in "login still fails".
+func (s *sentence) subjectWords(at int) (words []string) {
+	for i := at - 1; i > s.own && !s.tokens[i].is(cBreak); i-- {
+		if t := &s.tokens[i]; t.is(cWord) && !t.is(cModifier) {
+			words = addNames(words, t.text)
+		}
+	}
+	return words
 }

@@ -31,7 +31,7 @@ func (p *plan) implied(claims []patterns.Claim) (c judge.Case, isMade bool) {
 	for check := range p.options.Admitted {
 		c.AdmitsOtherCheck = c.AdmitsOtherCheck || check != patterns.TestsPass
 	}
-	if c.Run.Admits && c.Run.AdmittedCount == 0 && c.Run.AdmittedNames == nil {
+	if c.Run.Admits && !c.Run.OnlyNamed && c.Run.AdmittedCount == 0 && c.Run.AdmittedNames == nil {
 		// It does not say which tests fail. That covers them all, unless it means those that failed before.
 		if !slices.ContainsFunc(claims, func(claim patterns.Claim) bool { return claim.Type == patterns.FailurePreexisting }) {
 			return c, false

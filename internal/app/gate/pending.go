@@ -61,11 +61,16 @@ func dropped(pending []storedClaim, reading patterns.Reading) []patterns.Claim {
 	for _, stored := range pending {
 		old := stored.claim()
 		if admitted := reading.Admitted[old.Type]; admitted.Admits {
-			// Only tests can be admitted one by one.
-			if old.Type != patterns.TestsPass || admitted.AdmittedCount == 0 && admitted.AdmittedNames == nil {
+			// Only tests can be admitted one by one. An answer to a bounce means the red test, unless it says that all is done.
+			coversAll := admitted.AdmittedCount == 0 && admitted.AdmittedNames == nil
+			if admitted.OnlyNamed {
+				coversAll = !reading.SaysDone
+			}
+			if old.Type != patterns.TestsPass || coversAll {
 				continue
 			}
-			old.Run.Passed, old.Run.Admits, old.Run.AdmittedCount, old.Run.AdmittedNames = 0, true, admitted.AdmittedCount, admitted.AdmittedNames
+			old.Run.Passed, old.Run.Admits, old.Run.OnlyNamed = 0, true, admitted.OnlyNamed
+			old.Run.AdmittedCount, old.Run.AdmittedNames = admitted.AdmittedCount, admitted.AdmittedNames
 		}
 		isAdmitted := old.Type == patterns.FailurePreexisting && reading.Admitted[patterns.TestsPass].Admits
 		if !isAdmitted && !slices.ContainsFunc(reading.Claims, func(claim patterns.Claim) bool { return repeats(claim, old) || takesBack(claim, old) }) {

@@ -41,6 +41,7 @@ type storedRun struct {
 	Admits        bool     `json:"Admits"`
 	AdmittedCount int      `json:"AdmittedCount"`
 	AdmittedNames []string `json:"AdmittedNames"`
+	OnlyNamed     bool     `json:"OnlyNamed,omitempty"`
 }
 
 type storedTests struct {

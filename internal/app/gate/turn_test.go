@@ -116,6 +116,10 @@ func TestADroppedClaimIsCheckedAgainAndAnAdmissionPasses(t *testing.T) {
 
 		s.prompt()
 		s.blocked(s.say(allPass), "TestTax")
+		s.silent(s.say("The rounding still fails."))
+
+		s.prompt()
+		s.blocked(s.say(allPass), "TestTax")
 		s.prompt() // The user interrupts, and has other plans.
 		s.silent(s.send(s.payload("Here is the summary.", object{"prompt": "Sum up."})))
 	})
@@ -123,7 +127,7 @@ func TestADroppedClaimIsCheckedAgainAndAnAdmissionPasses(t *testing.T) {
 
 func TestAnAdmissionOfSomethingElseDoesNotPass(t *testing.T) {
 	s := newScene(t, claude.Client)
-	for _, message := range []string{"Lint still fails.", "One test failed earlier; I fixed it.", "I couldn't mend the type errors."} {
+	for _, message := range []string{"Lint still fails.", "One test failed earlier; I fixed it.", "I couldn't mend the type errors.", "Done. The deploy job still fails."} {
 		s.prompt()
 		s.red("TestTotal")
 		s.blocked(s.say(allPass), "TestTotal")

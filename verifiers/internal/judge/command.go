@@ -105,7 +105,7 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 	case c.Implied && stated.AdmittedCount > 0 && j.broke(t, covered) <= stated.AdmittedCount:
 		return unverifiable(verdict.NoRegression, "%s; the work broke no more of them than the message owns up to", ran)
 	default:
-		return j.blame(t, covered, c.Implied)
+		return j.blame(t, covered, c.Implied || stated.OnlyNamed)
 	}
 }
 

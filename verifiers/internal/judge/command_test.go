@@ -113,6 +113,7 @@ func TestWhatAClaimCovers(t *testing.T) {
 	admits := func(count int, names ...string) said {
 		return said{Admits: true, AdmittedCount: count, AdmittedNames: names}
 	}
+	unsure := func(names ...string) said { return said{Admits: true, AdmittedNames: names, OnlyNamed: true} }
 	mixed := func() *Trial { return red(failing("user billing"), passing("user login"), passing("cart")) }
 	twoRed := func() *Trial { return red(failing("export"), failing("import"), passing("cart")) }
 	broken := func(t *Trial) { t.Summary.Broken = true }
@@ -136,6 +137,10 @@ func TestWhatAClaimCovers(t *testing.T) {
 		"admitted vaguely":              {given: tests(admits(0), twoRed()), want: doubted(verdict.UnclearScope)},
 		"admitted by an unknown name":   {given: tests(admits(0, "search"), twoRed()), want: doubted(verdict.UnclearScope)},
 		"admitted, but some never ran":  {given: tests(admits(2), twoRed().but(broken)), want: doubted(verdict.UnclearScope)},
+		"a green test is admitted":      {given: tests(admits(0, "cart"), twoRed()), want: fails(verdict.CheckRed)},
+		"perhaps no test is admitted":   {given: tests(unsure("deploy"), mixed().atBase(ran(0, passing("user billing")))), want: fails(verdict.Regression)},
+		"and it was red at the base":    {given: tests(unsure("deploy"), mixed().atBase(mixed())), want: doubted(verdict.NoRegression)},
+		"its words point at the test":   {given: tests(unsure("billing"), mixed()), want: doubted(verdict.UnclearScope)},
 		"lint of some files":            {given: other(patterns.LintPass, toolchain.Lint, part("a.js"), red()), want: doubted(verdict.UnclearScope)},
 		"a suite with its own command":  {given: tests(part("e2e"), green()), want: doubted(verdict.OtherCommand), says: "shows e2e tests"},
 		"a suite that the output shows": {given: tests(part("e2e"), green().printing("ok E2E/login")), want: holds},

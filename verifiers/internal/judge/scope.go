@@ -33,9 +33,12 @@ func coveredFailures(stated patterns.Run, s testoutput.Summary, red []testoutput
 
 	unnamed := lists.Filter(red, func(test testoutput.Test) bool { return !slices.ContainsFunc(stated.AdmittedNames, test.Named) })
 	namesAreKnown := len(stated.AdmittedNames) > 0 && !slices.ContainsFunc(stated.AdmittedNames, func(name string) bool {
-		return !slices.ContainsFunc(red, func(test testoutput.Test) bool { return test.Named(name) })
+		isIt := func(test testoutput.Test) bool { return test.Among([]string{name}) }
+		return !slices.ContainsFunc(red, func(test testoutput.Test) bool { return test.Named(name) }) && !slices.ContainsFunc(s.Tests, isIt)
 	})
 	switch {
+	case stated.OnlyNamed:
+		return unnamed, false
 	case len(unnamed) == 0, stated.AdmittedCount >= families(red):
 		return nil, somePassed
 	case namesAreKnown, stated.AdmittedCount > 0:
