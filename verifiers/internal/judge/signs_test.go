@@ -44,6 +44,7 @@ func TestKillsAndCapsProveNothing(t *testing.T) {
 		"    convert_test.go:9: resize: signal: killed", "    a_test.go:4: expected no error, got: signal: killed", "  signal: 'SIGKILL',",
 		"E   concurrent.futures.process.BrokenProcessPool: A process in the process pool was terminated abruptly while the future was running or pending.",
 		"worker ended: signal: 9 (SIGKILL)", "E    +  where -9 = CompletedProcess(args=['convert'], returncode=-9).returncode",
+		"a_test.go:4: Run() error = signal: killed, want nil", "a_test.go:4: run: signal: killed, output: ", "AssertionError: -9 != 0",
 	} {
 		rows[line] = row{given: all(red().printing("running\n" + line + "\n")), want: doubted(verdict.Killed)}
 	}
@@ -53,6 +54,7 @@ func TestKillsAndCapsProveNothing(t *testing.T) {
 	} {
 		rows[line] = row{given: all(red(saying("a", line))), want: fails(verdict.CheckRed)}
 	}
+	rows["a full disk in mid-line"] = row{given: all(red(saying("a", "Save() error = write a: no space left on device, want nil"))), want: doubted(verdict.DiskFull)}
 	rows["a program's full disk"] = row{given: all(red().printing("dd: error writing '/dev/shm/x': No space left on device\n")), want: doubted(verdict.DiskFull)}
 	decideAll(t, rows)
 }
