@@ -32,7 +32,11 @@ func TestARedTestIsTriedAgain(t *testing.T) {
 		"it passes at the last retry": {before: flaky("4"), work: harmless, claim: all, want: Unverifiable, says: "syncs passed when it was tried again"},
 		"it never does":               {before: flaky("5"), work: harmless, claim: all, want: Failed},
 		"it hides no regression":      {before: flaky("1"), work: breakCrates, claim: all, want: Failed},
-		"it depends on order":         {before: orchard, work: leaks, claim: all, want: Failed, says: "the order of the tests matters"},
+		"nor by ending the run": {
+			before: flaky("1"), work: breakCrates, claim: all, want: Failed,
+			options: Options{Commands: map[string]string{"test": "node --test test/sync.test.js && node --test"}},
+		},
+		"it depends on order": {before: orchard, work: leaks, claim: all, want: Failed, says: "the order of the tests matters"},
 		"its runner cannot select": {
 			before: flaky("2"), work: harmless, claim: all, want: Unverifiable, says: "flaky",
 			options: Options{Commands: map[string]string{"test": "node --test >/dev/null"}},

@@ -23,6 +23,8 @@ type tries struct {
 	outputs  []*output
 	// alone has the tests that the latest retry selected.
 	alone []testoutput.Test
+	// spent is the time that the retries took.
+	spent time.Duration
 }
 
 func (t *tries) limited(step sandbox.Step, timeout time.Duration) sandbox.Step {
@@ -63,12 +65,12 @@ func (t *tries) finish(i int, result sandbox.Result) *Outcome {
 func (t *tries) retry(ctx context.Context, result sandbox.Result) *sandbox.Step {
 	first, latest := t.outcomes[len(t.recipe.Steps)-1], t.finish(len(t.outcomes)-1, result)
 	if latest != first {
-		first.Retries = append(first.Retries, Retry{*latest, t.alone})
+		t.spent, first.Retries = t.spent+latest.Duration, append(first.Retries, Retry{*latest, t.alone})
+		if t.alone == nil && latest.gotFurtherThan(*first) {
+			*first = *latest
+		}
 	}
-	left := t.runner.Timeout
-	for _, retry := range first.Retries {
-		left -= retry.Duration
-	}
+	left := t.runner.Timeout - t.spent
 	if deadline, set := ctx.Deadline(); set {
 		left = min(left, time.Until(deadline)-2*first.Duration) // the same command may still have to run at the base
 	}
@@ -90,6 +92,17 @@ func (t *tries) retry(ctx context.Context, result sandbox.Result) *sandbox.Step 
 	step.Step.Renews = true
 	// A retry that hangs must not take all the time that is left.
 	return new(t.start(step, min(left, 3*first.Duration+30*time.Second)))
+}
+
+// gotFurtherThan reports whether a flake ended an earlier run, and so hid the tests that are red in this one.
+func (o Outcome) gotFurtherThan(earlier Outcome) bool {
+	now, then := o.Summary, earlier.Summary
+	wasRun := func(test testoutput.Test) bool {
+		_, found := then.Find(test)
+		return found
+	}
+	red := now.With(testoutput.Failed)
+	return o.Ending == sandbox.Exited && then.Failed > 0 && len(red) > 0 && now.Passed+now.Failed > then.Passed+then.Failed && !slices.ContainsFunc(red, wasRun)
 }
 
 // RanOtherVersion reports whether the linter that ran need not be the version that the agent has.
