@@ -164,6 +164,10 @@ func (g *gatherer) giveWay(ctx context.Context) {
 			why = verdict.MissingTool.Because("`%s` could not be started", o.Line)
 		case o.Ending == sandbox.Exited && step.Check == toolchain.Test && !step.IsNamed && o.Summary.Failed == 0 && !o.Summary.Broken:
 			why = verdict.OtherCommand.Because("`%s` is red, but for no test", o.Line)
+			// The step that the work broke may be a linter, or tests that no runner reports.
+			if g.control(ctx, g.plan.withBuild(step)).Green {
+				why = verdict.UnclearScope.Because("%s, and was green at the base; run it to see which step broke", why)
+			}
 		default:
 			continue
 		}

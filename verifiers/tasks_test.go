@@ -26,6 +26,8 @@ func TestScriptsAndTargetsOnTheHost(t *testing.T) {
 		"without its runner": {before: `mkdir a; put a/b 1; put Taskfile.yml 'tasks: {lint: {dir: a, env: {F: b}, cmds: [test -f $F]}}'`, claim: about(patterns.LintPass, ""), want: Verified, says: "`task lint`"},
 		"the job's target":   {before: pond + `printf 'export POND = dry\ntest:\n\tpytest\n' > Makefile`, claim: all, want: Failed, says: "ran `make test`"},
 		"one that resets":    {before: pond + `printf 'test: db-reset\n\tpytest\ndb-reset:\n\texit 1\n' > Makefile`, claim: all, want: Verified, says: "`make test` was not run"},
+		"and is quoted":      {before: pond + `printf 'test: db-reset\n\tpytest\ndb-reset:\n\texit 1\n' > Makefile`, claim: testsPass(patterns.Run{Command: "make test"}), want: Unverifiable, says: "which that does not run"},
 		"red before tests":   {before: pond + `printf 'test:\n\ttest -f absent\n\tpytest\n' > Makefile`, claim: all, want: Verified, says: "is red, but for no test"},
+		"a step that broke":  {before: pond + `put seal 1; printf 'test:\n\tpytest\n\ttest -f seal\n' > Makefile`, work: `rm seal`, claim: all, want: Unverifiable, says: "was green at the base"},
 	})
 }

@@ -75,6 +75,8 @@ func (j *judge) trial(c Case, t *Trial) verdict.Verdict {
 		return unverifiable(verdict.NoTests, "%s, but no test ran; add one, or set commands.test in .nuhuh.toml", ran)
 	case c.Type == patterns.FailurePreexisting:
 		return j.preexisting(stated, t)
+	case t.Green() && t.Caveat != nil && t.Caveat.Code == verdict.UnclearScope: // it stands in for a target that the work broke
+		return unverifiable(verdict.UnclearScope, "%s", ran)
 	case t.Green():
 		if kind := suiteNotRun(stated, t.Outcome); kind != "" {
 			return unverifiable(verdict.OtherCommand, "%s, but nothing in its output shows %s tests; set commands.test in .nuhuh.toml to run them", ran, kind)

@@ -101,6 +101,9 @@ func scriptNotRun(quoted string, o run.Outcome) string {
 	} else if !slices.Contains([]string{"make", "just", "task"}, args[0]) && !strings.Contains(script, ":") {
 		return "" // a subcommand or a program, as in "pnpm exec" or "yarn jest"
 	}
+	if o.Caveat != nil && o.Task == nil && o.IsDirect && slices.Contains([]string{"make", "just", "task", "mise"}, args[0]) {
+		return quoted // it gave way to the toolchain's command
+	}
 	// Script runners echo each script that they start.
 	if strings.HasPrefix(script, "-") || script == string(o.Check) || slices.Contains(strings.Fields(o.Line), script) || words.Any(o.Output, " "+script+"\n", "run "+script+" ") {
 		return ""
