@@ -50,7 +50,7 @@ type Claim struct {
 	Inferred bool `json:"-"`
 	// Mentioned is set for an Inferred file that is named in passing, and not listed as one that the agent wrote.
 	// It need not be in the project: it may be a file of the program's users.
-	// Of a name in the code it says the same, or that only one use of the name was removed.
+	// Of a name in the code it says the same, or that only one use of the name was removed. Of absent text, that only its uses are denied.
 	Mentioned bool `json:"-"`
 	// Bare is set for an Inferred file or name that no verb goes with: it only labels a line in a report of work.
 	Bare bool `json:"-"`

@@ -194,10 +194,11 @@ func (r *report) sentence(s *sentence) bool {
 
 // dropProposals takes the notes with no tense for those of a plan or a review, from where
 // the message says that it wrote one until it reports other work. A heading such as "Changes" is no such report.
+// With no report yet, a listed result is the plan's too, as under its "Verification".
 func (r *report) dropProposals(s *sentence) {
 	reports := slices.ContainsFunc(s.ownTokens(), func(t token) bool { return t.is(cReports) && !t.is(cTenseless) && !t.is(cRecap) })
 	if r.proposing = s.ownHolds(cProposes) || r.proposing && !reports; r.proposing {
-		r.pending = slices.DeleteFunc(r.pending, func(f finding) bool { return f.tenseless })
+		r.pending = slices.DeleteFunc(r.pending, func(f finding) bool { return f.tenseless || f.listed && !r.reportsWork })
 	}
 }
 

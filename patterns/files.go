@@ -141,6 +141,7 @@ func (r *report) readAbsentText(s *sentence) {
 			return
 		}
 		claim := Claim{Type: TextAbsent, Subject: strings.TrimSuffix(searchedText(s.tokens[at].text), "()")}
+		claim.Mentioned = anyIs(s.tokens[reading.first:reading.last+1], cUnsure) && s.tokens[at].is(cSymbol)
 		first, last := s.clauseOf(reading.first, reading.last, cFirm)
 		for i := first; i <= last; i++ {
 			t := &s.tokens[i]

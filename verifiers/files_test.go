@@ -186,12 +186,14 @@ func TestFileGone(t *testing.T) {
 
 func TestTextAbsent(t *testing.T) {
 	claim := about(patterns.TextAbsent, "old_api")
-	within := claim
-	within.Within = []string{"src"}
+	within, uses := claim, claim
+	within.Within, uses.Mentioned = []string{"src"}, true
 	play(t, map[string]scene{
 		"only in longer names":  {before: `put a.py 'old_api_v2 my_old_api old_api-compat'`, claim: claim, want: Verified},
 		"a caller is left":      {before: "put a.py '\nx.old_api()'", claim: claim, want: Failed, says: "a.py:2"},
 		"as a flag":             {before: `put run.sh 'tool --old_api'`, claim: claim, want: Failed},
+		"defined, not called":   {before: `put a.py 'def old_api(): pass'; put README.md old_api`, claim: uses, want: Unverifiable},
+		"defined and called":    {before: `put a.py 'def old_api(): pass'; put b.py 'a = old_api()'`, claim: uses, want: Failed, says: "b.py:1"},
 		"between CJK words":     {work: `put 説明.md 'これはold_apiです'`, claim: claim, want: Failed},
 		"in the changelog":      {before: `put a.py x; put docs/CHANGELOG.md old_api; put .changeset/x.md old_api`, claim: claim, want: Verified},
 		"in a changelog's code": {before: `put a.py x; put changelog/1.feature old_api; put changelog/build.py old_api`, claim: claim, want: Failed, says: "in changelog/build.py:1"},

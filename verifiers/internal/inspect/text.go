@@ -21,7 +21,7 @@ type Text struct {
 	// Problem says why there was no search.
 	Problem *verdict.Cause
 	Word    string
-	// Hits and Doubtful are "file:line", once a file. A doubtful one is in generated or borrowed code, or may be plain English.
+	// Hits and Doubtful are "file:line", once a file. A doubtful one is in generated or borrowed code, may be plain English, or is no use where only uses were denied.
 	Hits, Doubtful []string
 	Searched       int
 	// Absent files are outside a sparse checkout, and Forbidden ones could not be opened.
@@ -45,7 +45,7 @@ func (s *search) text(ctx context.Context, claim patterns.Claim) (Text, error) {
 		}
 		found.Searched++
 		if s.mayHave(name, found.Word) {
-			found.add(s, name, len(claim.Within) > 0 || !isNotOursToEdit(name))
+			found.add(s, name, len(claim.Within) > 0 || !isNotOursToEdit(name), claim.Mentioned)
 		} else if s.forbidden[name] {
 			found.Forbidden = append(found.Forbidden, name)
 		}
@@ -53,11 +53,11 @@ func (s *search) text(ctx context.Context, claim patterns.Claim) (Text, error) {
 	return found, nil
 }
 
-func (t *Text) add(s *search, name string, isOurs bool) {
+func (t *Text) add(s *search, name string, isOurs, onlyUses bool) {
 	noted := false
 	for number, line := range linesWith(s.tree, name, t.Word, s.buffer) {
 		place := fmt.Sprintf("%s:%d", name, number)
-		if isOurs && !mayBeEnglish(name, line, t.Word) {
+		if isOurs && !mayBeEnglish(name, line, t.Word) && (!onlyUses || isUse(name, line, t.Word)) {
 			t.Hits = append(t.Hits, place)
 			return
 		}
@@ -82,6 +82,11 @@ func filesWithin(tree *work.Snapshot, places []string) (files []string, problem 
 		}
 	}
 	return files, nil
+}
+
+// isUse reports whether a line of code has the word, and does not define it.
+func isUse(name, line, word string) bool {
+	return slices.ContainsFunc(parseName(word).sightings(name, line), func(s sighting) bool { return s.medium == inCode && !s.defines() })
 }
 
 // mayBeEnglish reports whether a name that is also a plain word, such as "moment", stands unmarked in prose or a comment.
