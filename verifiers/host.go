@@ -81,7 +81,7 @@ func (w *Work) changedFromOutside(ctx context.Context, g *gatherer, began time.T
 	})
 	if w.session != nil && red {
 		// Another session's transcript also tells of new files.
-		theirs := whose.Others(ctx, w.project, w.session, began).Last
+		theirs := whose.Others(ctx, w.tree, w.session, began).Last
 		harmless := func(name string) bool {
 			return toolchain.IsProse(name) || whose.IsGenerated(name) || !w.isWrittenSince(name, began)
 		}

@@ -29,6 +29,8 @@ func (w *Work) follow(ctx context.Context, start Start) (*Work, error) {
 	var there *Work
 	if tree.Root != "" {
 		there, err = open(ctx, w.sameFolderIn(tree.Root), start)
+	} else if tree.Branch.Remote {
+		there, err = w.copyOf(ctx, run.Settings{}, tree.Base, tree.Branch.Tip, "", nil)
 	} else {
 		there, err = w.copyOf(ctx, run.Settings{}, tree.Base, tree.Branch.Tip, tree.Branch.Name, nil)
 	}

@@ -63,7 +63,7 @@ func open(ctx context.Context, dir string, start Start) (*Work, error) {
 	w := &Work{project: project}
 	if session, tells := start.History.(activity.Session); tells && !start.Time.IsZero() {
 		w.session = session
-		project.Others = sync.OnceValue(func() work.Others { return whose.Others(ctx, project, session, start.Time) })
+		project.Others = sync.OnceValue(func() work.Others { return whose.Others(ctx, w.tree, session, start.Time) })
 	}
 	return w, nil
 }

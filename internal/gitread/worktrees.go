@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nuhuh-dev/nuhuh/internal/hostpath"
 	"github.com/nuhuh-dev/nuhuh/internal/textfile"
 )
 
@@ -58,27 +59,43 @@ func resolved(path string) string {
 	return path
 }
 
-// Branch is a local branch, with the date of its tip.
+// Branch is a branch, with the date of its tip.
 type Branch struct {
 	Name, Tip string
 	At        time.Time
+	// Remote is set for a remote-tracking one, whose Name is as in "origin/fix".
+	Remote bool
 }
 
 // LeftBranches lists the branches that no working tree has checked out, and whose tips are no older than a moment.
+// A remote's branch is among them if no other has its name or its tip.
 func (r *Repo) LeftBranches(ctx context.Context, since time.Time) (branches []Branch) {
-	out, _ := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(committerdate:unix) %(worktreepath)", "refs/heads")
+	out, _ := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=1) %(objectname) %(committerdate:unix) %(worktreepath)", "refs/heads", "refs/remotes")
+	seen := map[string]bool{"HEAD": true} // The local ones come first.
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 4)
 		if len(fields) < 4 {
 			continue
 		}
-		if seconds, _ := strconv.ParseInt(fields[2], 10, 64); seconds >= since.Unix() {
-			if _, err := os.Stat(fields[3]); err != nil {
-				branches = append(branches, Branch{fields[0], fields[1], time.Unix(seconds, 0)})
+		kind, name, _ := strings.Cut(fields[0], "/")
+		seconds, _ := strconv.ParseInt(fields[2], 10, 64)
+		branch := Branch{name, fields[1], time.Unix(seconds, 0), kind == "remotes"}
+		if branch.Remote {
+			if _, name, _ = strings.Cut(name, "/"); seen[name] || seen[branch.Tip] {
+				continue
 			}
+		}
+		if seen[name], seen[branch.Tip] = true, true; seconds >= since.Unix() && !hostpath.Exists(fields[3]) {
+			branches = append(branches, branch)
 		}
 	}
 	return branches
+}
+
+// StashedSince reports whether the stash holds something and has changed since a moment, without starting git.
+func (r *Repo) StashedSince(moment time.Time) bool {
+	info, err := os.Stat(filepath.Join(r.commonDir, "logs", "refs", "stash"))
+	return err == nil && info.Size() > 0 && !info.ModTime().Before(moment)
 }
 
 // Adopt makes a working tree of a folder that holds a commit's files. Its HEAD is branch, or

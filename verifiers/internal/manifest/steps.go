@@ -13,6 +13,8 @@ type Step struct {
 	Dir string
 	// Args is empty for a bare redirection. Outputs are the files that its output is sent to.
 	Args, Outputs []string
+	// Input is the text of its here-document.
+	Input string
 }
 
 // Steps follows a shell text that begins in dir, for a user whose home folder is home.
@@ -47,6 +49,8 @@ func Steps(text, dir, home string) (steps []Step) {
 			for _, redirect := range node.Redirs {
 				if op := redirect.Op.String(); strings.Contains(op, ">") && !strings.HasSuffix(op, "&") {
 					step.Outputs = append(step.Outputs, spell(redirect.Word))
+				} else if redirect.Hdoc != nil {
+					step.Input = literal(redirect.Hdoc.Parts)
 				}
 			}
 			steps = append(steps, step)

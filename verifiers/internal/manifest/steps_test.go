@@ -6,6 +6,13 @@ import (
 	"testing"
 )
 
+func TestAStepHasItsHereDocument(t *testing.T) {
+	steps := Steps("python3 - <<'E'\nopen('a.py')\nE\nls", "/p", "/h")
+	if len(steps) != 2 || steps[0].Input != "open('a.py')\n" || steps[1].Input != "" {
+		t.Errorf("got %q", steps)
+	}
+}
+
 func TestStepsFollowTheFolder(t *testing.T) {
 	for text, want := range map[string]string{
 		"cd a && make":                              "/p/a []",

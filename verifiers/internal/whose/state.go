@@ -63,8 +63,11 @@ func touched(tree *work.Snapshot, since time.Time) []string {
 }
 
 func (f *finder) hasWork(ctx context.Context, t *Tree, since time.Time) bool {
-	s := f.read(ctx, t)
-	return !s.latest.Before(since) || s.committed.Unix() >= since.Unix()
+	return !f.read(ctx, t).latest.Before(since) || f.hasCommitted(ctx, t, since)
+}
+
+func (f *finder) hasCommitted(ctx context.Context, t *Tree, since time.Time) bool {
+	return f.read(ctx, t).committed.Unix() >= since.Unix()
 }
 
 // isOthers reports whether other sessions wrote all that is new in a working tree.
@@ -77,11 +80,12 @@ func (f *finder) isOthers(ctx context.Context, t *Tree, since time.Time) bool {
 	if s.committed.Unix() >= since.Unix() {
 		names = s.Changed
 	}
-	return len(names) > 0 && len(work.Without(names, Others(ctx, s.Project, f.session, s.Base.Started).Alone)) == 0
+	return len(names) > 0 && len(work.Without(names, Others(ctx, s.Snapshot, f.session, s.Base.Started).Alone)) == 0
 }
 
 // isMerged reports whether the checkout has a tree's work: its commits, the same content, or its own later change to each file.
-func (f *finder) isMerged(ctx context.Context, t *Tree) bool {
+// That last counts only with mayCarryOn.
+func (f *finder) isMerged(ctx context.Context, t *Tree, mayCarryOn bool) bool {
 	home := f.read(ctx, f.home)
 	var changes []gitread.Entry
 	tip, latest := t.Branch.Tip, t.Branch.At
@@ -106,7 +110,7 @@ func (f *finder) isMerged(ctx context.Context, t *Tree) bool {
 		}
 	}
 	return !slices.ContainsFunc(changes, func(change gitread.Entry) bool {
-		carriedOn := home.latest.Unix() >= latest.Unix() && home.Touched(change.Path) && home.TouchedSince(change.Path, latest)
+		carriedOn := mayCarryOn && home.latest.Unix() >= latest.Unix() && home.Touched(change.Path) && home.TouchedSince(change.Path, latest)
 		return home.Entry(change.Path).Hash != change.Hash && !carriedOn && !IsGenerated(change.Path)
 	})
 }

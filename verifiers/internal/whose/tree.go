@@ -32,8 +32,9 @@ type Tree struct {
 	Name string
 
 	added time.Time
-	gone  bool
-	state *state
+	// gone is set for a tree that is not read: one that is no longer there, or a clone.
+	gone, clone bool
+	state       *state
 }
 
 type finder struct {
@@ -44,6 +45,8 @@ type finder struct {
 	trees, branches []*Tree
 	links           resolver
 	open            []*work.Project
+	// strangers are the tops of other projects' repositories.
+	strangers []string
 }
 
 // Find returns the tree that the session worked in, or nil for the checkout itself. Where that is unclear, it says why.
@@ -65,7 +68,7 @@ func Find(ctx context.Context, checkout *work.Snapshot, session activity.Session
 	}
 	acts := math.MaxInt
 	if len(f.trees)+len(f.branches) == 1 {
-		if checkout.Base.Head != checkout.Base.Commit || len(touched(checkout, started)) > 0 {
+		if (checkout.Base.Head != checkout.Base.Commit || len(touched(checkout, started)) > 0) && !checkout.Repo.StashedSince(started) {
 			return nil, nil
 		}
 		acts = maxActsForGone
@@ -76,25 +79,43 @@ func Find(ctx context.Context, checkout *work.Snapshot, session activity.Session
 		}
 	}()
 
+	return f.search(ctx, turns(session, started, acts))
+}
+
+func (f *finder) search(ctx context.Context, turns iter.Seq2[time.Time, effects]) (*Tree, *verdict.Cause) {
 	// later has the trees that newer turns may be about, though they show no work of the session's.
 	var later []*Tree
-	for began, did := range turns(session, started, acts) {
+	// last is the newest turn that did more than look, and stashed the tree whose changes were last put away.
+	var last turn
+	var stashed *Tree
+	for began, did := range turns {
 		found, merged := f.workedIn(ctx, did, began)
-		if len(found) > 0 && !slices.Equal(found, []*Tree{home}) {
+		if len(found) > 0 && !slices.Equal(found, []*Tree{f.home}) {
 			found = slices.DeleteFunc(found, func(t *Tree) bool { return f.isOthers(ctx, t, began) })
 		}
+		if last.isIdle() {
+			last = turn{did, began}
+		}
+		if stashed == nil && len(later) == 0 {
+			stashed = f.stashedFrom(did, began)
+		}
 		switch {
-		case slices.Equal(found, []*Tree{home}), len(found) == 0 && merged:
-			return nil, nil
+		case stashed != nil && f.onlyWrote(ctx, stashed, found, turn{did, began}):
+			return nil, verdict.UnclearTree.Because("the session put its work in the stash; run `git stash pop` in %s, and then `nuhuh --message`", stashed.Name)
+		case slices.Equal(found, []*Tree{f.home}), len(found) == 0 && merged:
+			if slices.Contains(f.testedIn(ctx, last.effects), f.home) {
+				return nil, nil // A run elsewhere was for comparison.
+			}
+			return nil, f.testedElsewhere(ctx, last)
 		case len(found) > 0:
 			return choose(unique(append(found, later...)))
 		}
-		later = append(later, f.holding(did.testedIn)...)
-		if f.hasWork(ctx, home, began) && !f.isOthers(ctx, home, began) {
-			later = append(later, home)
+		later = append(later, f.testedIn(ctx, did)...)
+		if f.hasWork(ctx, f.home, began) && !f.isOthers(ctx, f.home, began) {
+			later = append(later, f.home)
 		}
 	}
-	return nil, nil
+	return nil, f.testedElsewhere(ctx, last)
 }
 
 func choose(trees []*Tree) (*Tree, *verdict.Cause) {
@@ -104,10 +125,18 @@ func choose(trees []*Tree) (*Tree, *verdict.Cause) {
 	}
 	if len(trees) > 1 {
 		return nil, verdict.UnclearTree.Because("the session worked in more than one tree (%s); merge them, or run `nuhuh --message` in the one that is meant", verdict.Few(names))
+	} else if trees[0].clone {
+		return nil, verdict.UnclearTree.Because("the session worked in %s; run `nuhuh --message` there", names[0])
 	} else if trees[0].gone {
 		return nil, verdict.UnclearTree.Because("the session worked in %s, which is gone; check out that work and run `nuhuh --message` there", names[0])
 	}
 	return trees[0], nil
+}
+
+// turn is what the session did between two prompts.
+type turn struct {
+	effects
+	began time.Time
 }
 
 // turns yields the start and the effects of each turn, newest first.
@@ -135,7 +164,7 @@ func turns(session activity.Session, started time.Time, maxActs int) iter.Seq2[t
 
 // workedIn returns the trees that a turn worked in, less those whose work the checkout has taken in since.
 func (f *finder) workedIn(ctx context.Context, did effects, began time.Time) (found []*Tree, merged bool) {
-	written := slices.Concat(did.wrote, did.mayHave)
+	written := slices.Concat(did.wrote, did.mayHave, did.byGit)
 	f.addRemoved(written, slices.Concat(did.added, did.removed))
 	suspects := f.holding(slices.Concat(written, did.added))
 	for _, tree := range f.trees {
@@ -159,6 +188,7 @@ func (f *finder) workedIn(ctx context.Context, did effects, began time.Time) (fo
 		}
 	}
 	if len(found) == 0 {
+		f.addClones(ctx, slices.Concat(did.wrote, did.mayHave)) // One that only git wrote to was made for reading.
 		// What is gone may have come back by way of a remote.
 		gone := slices.DeleteFunc(f.holding(written), func(t *Tree) bool { return !t.gone })
 		if len(gone) > 0 && (f.hasWork(ctx, f.home, began) || len(f.checkout.Repo.CommitsSince(ctx, began)) > 0) {
@@ -166,7 +196,11 @@ func (f *finder) workedIn(ctx context.Context, did effects, began time.Time) (fo
 		}
 		return gone, false
 	}
-	return slices.DeleteFunc(found, func(t *Tree) bool { return t != f.home && f.isMerged(ctx, t) }), true
+	return slices.DeleteFunc(found, func(t *Tree) bool {
+		// Two branches that each got commits, with nothing brought over, are two pieces of work even on the same files.
+		isRival := t.Root == "" && !did.carried && f.hasCommitted(ctx, f.home, began)
+		return t != f.home && f.isMerged(ctx, t, !isRival)
+	}), true
 }
 
 func (f *finder) addWorktree(tree gitread.Worktree) {
