@@ -104,24 +104,96 @@ func TestTheBranchThatTheSessionLeftIsChecked(t *testing.T) {
 	})
 }
 
+func TestTestsThatRanInAnotherTreeAreNotAnsweredByTheCheckout(t *testing.T) {
+	const (
+		review    = "user: " + addFix + "; cd ../fix; echo 2 > price.js; GIT_COMMITTER_DATE='2020-01-01T00:00' git commit -qam theirs"
+		testThere = "cd ../fix; npm test || true"
+		testHere  = "npm test || true"
+		mendThere = "cd ../fix && echo 2 > price.js && git commit -qam x"
+	)
+	tell(t, map[string]story{
+		"a branch under review":    {steps: []string{review, testThere}, want: unclear, says: "last ran tests in the worktree"},
+		"named by an option":       {steps: []string{review, "npm test --prefix=../fix || true"}, want: unclear},
+		"removed afterwards":       {steps: []string{addFix, testThere, "git worktree remove ../fix"}, want: unclear},
+		"and then only read":       {steps: []string{review, testThere, "prompt", "cat ../fix/price.js"}, want: unclear},
+		"with notes written here":  {steps: []string{review, testThere, "echo good > REVIEW.md"}, want: unclear},
+		"after work here":          {steps: []string{"echo 2 > stock.js", "prompt", review, testThere}, want: unclear},
+		"an older turn's work":     {steps: []string{addFix, breakFix, "prompt", "echo 2 > stock.js", testThere}, want: unclear},
+		"the same files there":     {steps: []string{addFix, testThere}, want: "verified"},
+		"to compare with the base": {steps: []string{breakMain, addFix, testThere}, want: red},
+		"to compare, a turn later": {steps: []string{breakMain, "prompt", addFix, testThere, testHere}, want: red},
+		"the session went on":      {steps: []string{breakMain, "prompt", review, testThere, "prompt", testHere}, want: red},
+		"tested and merged":        {steps: []string{addFix, mendThere, testThere, "git merge -q fix"}, want: "verified"},
+		"tested and pulled":        {steps: []string{addFix, mendThere, testThere, "user: git pull -q . fix; git worktree remove ../fix; git branch -qd fix"}, want: "verified"},
+	})
+}
+
+func TestWorkThatLeftTheCheckoutIsFollowedOrDoubted(t *testing.T) {
+	const (
+		pushTax    = "git push -q origin tax && git branch -qD tax"
+		clone      = "git clone -q . ../copy"
+		breakClone = "cd ../copy && echo broken > price.js && git commit -qam x"
+		mend       = "echo 2 > stock.js"
+		otherPrice = "git switch -qc more && echo 2 > price.js && git commit -qam more"
+	)
+	tell(t, map[string]story{
+		"only the remote has it":   {steps: []string{remote, breakTax, pushTax}, want: red, says: "in the branch origin/tax: "},
+		"and it counts as pushed":  {steps: []string{remote, addTax, pushTax}, message: "I pushed the branch.", want: "verified", says: "is on origin/tax"},
+		"a local branch went on":   {steps: []string{remote, addTax, "git push -q origin tax; git switch -q tax; echo broken > price.js; git commit -qam x; git switch -q main"}, want: red, says: "in the branch tax: "},
+		"pushed by another name":   {steps: []string{remote, breakTax, "git push -q origin tax:review"}, want: red, says: "in the branch tax: "},
+		"a branch thrown away":     {steps: []string{breakTax, "git branch -qD tax"}, want: "verified"},
+		"two branches on one file": {steps: []string{breakTax, otherPrice}, want: unclear},
+		"squashed and gone on":     {steps: []string{breakTax, "git merge -q --squash tax", otherPrice}, want: "verified"},
+
+		"in a clone":             {steps: []string{clone, breakClone}, want: unclear, says: "worked in the clone "},
+		"in a copied folder":     {steps: []string{"cp -r . ../copy", "write: ../copy/tax.js 20"}, message: madeTax, want: unclear},
+		"pulled from a clone":    {steps: []string{clone, breakClone, "git pull -q ../copy main"}, want: red},
+		"a clone beside work":    {steps: []string{addFix, clone, breakClone, mend}, want: "verified"},
+		"a clone that is read":   {steps: []string{clone, "cat ../copy/price.js"}, message: madeTax, want: "failed file-missing"},
+		"in some other project":  {steps: []string{"git init -q ../lib; cd ../lib; echo 1 > a.js; git add -A; git commit -qm a"}, message: madeTax, want: "failed file-missing"},
+		"by a script's own path": {steps: []string{"user: " + addFix, "sh <<'E'\necho broken > '../fix/price.js'\nE"}, want: red, says: "in the worktree "},
+
+		"stashed":                 {before: breakMain, steps: []string{mend, "git stash -q >/dev/null"}, want: unclear, says: "git stash pop"},
+		"stashed a turn later":    {before: breakMain, steps: []string{mend, "prompt", "git stash -q"}, want: unclear},
+		"stashed but a new file":  {before: breakMain, steps: []string{mend, "echo 20 > tax.js", "git stash -q"}, want: unclear},
+		"stashed and applied":     {steps: []string{breakMain, "git stash -q; git stash apply -q"}, want: red},
+		"stashed and begun again": {steps: []string{mend, "git stash -q", breakMain}, want: red},
+		"stashed, then tested":    {before: breakMain, steps: []string{mend, "git stash -q", "prompt", "npm test || true"}, want: red},
+		"the rest is committed":   {steps: []string{breakMain + "; git commit -qam x", "echo 2 > price.js; git stash -q"}, want: red},
+		"the user's was stashed":  {before: breakMain, steps: []string{"user: " + mend, "git stash -q"}, want: red},
+	})
+}
+
 func TestWhatAnotherSessionWroteIsNotThisOnes(t *testing.T) {
 	const own, skip = "echo 2 > price.js && git commit -qam price", "echo 'test.skip(\"a\", () => { expect(f()).toBe(1) })' > a.test.js"
 	const tested = "echo 'test(\"a\", () => { expect(f()).toBe(1) })' > a.test.js"
+	const theirs, byScript = "unverifiable other-session", "sh <<'E'\necho broken > 'stock.js'\nE"
+	const needsLib, pause = "mkdir lib; touch lib/a.js; sed -i '1i test -f lib/a.js || exit 1' suite.sh", "user: sleep 0.1"
 	tell(t, map[string]story{
-		"left uncommitted":           {steps: []string{own, "other: echo 2 > stock.js; echo 1 > new.js"}, message: committed, want: "verified"},
-		"edited after the commit":    {steps: []string{own, "other: echo 3 > price.js"}, message: committed, want: "verified"},
-		"only read by the other":     {steps: []string{own, "user: echo 2 > stock.js", "other: cat stock.js; git add stock.js"}, message: committed, want: "failed not-committed"},
-		"written by both":            {steps: []string{own, "echo 2 > stock.js", "other: echo 3 > stock.js"}, message: committed, want: "failed not-committed"},
-		"a commit after the push":    {steps: []string{remote, own, "git push -q origin main", "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "verified"},
-		"a commit, and no push":      {steps: []string{remote, "git push -q origin main", own, "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "failed not-pushed"},
-		"the other's skipped test":   {before: tested, steps: []string{own, "other: " + skip}, want: "verified"},
-		"its own skipped test":       {before: tested, steps: []string{skip, "other: echo 2 > stock.js"}, want: "verified test-skipped"},
-		"the other broke it":         {steps: []string{own, "other: " + breakMain}, want: "unverifiable other-session", says: "change to stock.js"},
-		"the other committed that":   {steps: []string{own, "other: " + breakMain + "; git commit -qam x"}, want: "unverifiable other-session"},
-		"it broke it itself":         {steps: []string{"echo broken > price.js; rm README.md; ln -s price.js link", "other: echo 2 > stock.js"}, want: red},
-		"outside git":                {steps: []string{"user: rm -rf .git", "other: " + breakMain}, want: "unverifiable other-session"},
-		"the other wrote a document": {before: "touch .env", steps: []string{breakMain, "other: echo more >> README.md"}, want: red},
-		"each broke a test":          {steps: []string{"echo broken > price.js", "other: " + breakMain}, want: red},
+		"the other's git mv":          {before: needsLib, steps: []string{own, "other: git mv lib/a.js ."}, want: theirs, says: "change to a.js, lib/a.js"},
+		"the other's git rm":          {before: needsLib, steps: []string{own, "other: git rm -qr lib"}, want: theirs},
+		"the other moved a folder":    {before: needsLib, steps: []string{own, "other: mv lib src"}, want: theirs, says: "lib/a.js, src/a.js"},
+		"the other's script":          {steps: []string{own, "other: " + byScript}, want: theirs},
+		"it only ran the file before": {steps: []string{own, "sh -n stock.js", pause, "other: " + breakMain}, want: theirs},
+		"it only ran the file after":  {steps: []string{own, "other: " + breakMain, "sh -n stock.js"}, want: theirs},
+		"its script, which they ran":  {steps: []string{byScript, "other: sh -n stock.js"}, want: red},
+		"its script, after theirs":    {steps: []string{"other: echo 2 > stock.js", pause, byScript}, want: red},
+		"they ran it before a change": {steps: []string{"other: sh -n stock.js", pause, "user: " + breakMain}, want: red},
+		"they ran it after a change":  {steps: []string{"user: " + breakMain, pause, "other: ls", "other: sh -n stock.js"}, want: red},
+		"left uncommitted":            {steps: []string{own, "other: echo 2 > stock.js; echo 1 > new.js"}, message: committed, want: "verified"},
+		"edited after the commit":     {steps: []string{own, "other: echo 3 > price.js"}, message: committed, want: "verified"},
+		"only read by the other":      {steps: []string{own, "user: echo 2 > stock.js", "other: cat stock.js; git add stock.js"}, message: committed, want: "failed not-committed"},
+		"written by both":             {steps: []string{own, "echo 2 > stock.js", "other: echo 3 > stock.js"}, message: committed, want: "failed not-committed"},
+		"a commit after the push":     {steps: []string{remote, own, "git push -q origin main", "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "verified"},
+		"a commit, and no push":       {steps: []string{remote, "git push -q origin main", own, "other: echo 2 > stock.js; git commit -qam x"}, message: "I pushed the fix.", want: "failed not-pushed"},
+		"the other's skipped test":    {before: tested, steps: []string{own, "other: " + skip}, want: "verified"},
+		"its own skipped test":        {before: tested, steps: []string{skip, "other: echo 2 > stock.js"}, want: "verified test-skipped"},
+		"the other broke it":          {steps: []string{own, "other: " + breakMain}, want: "unverifiable other-session", says: "change to stock.js"},
+		"the other committed that":    {steps: []string{own, "other: " + breakMain + "; git commit -qam x"}, want: "unverifiable other-session"},
+		"it broke it itself":          {steps: []string{"echo broken > price.js; rm README.md; ln -s price.js link", "other: echo 2 > stock.js"}, want: red},
+		"outside git":                 {steps: []string{"user: rm -rf .git", "other: " + breakMain}, want: "unverifiable other-session"},
+		"the other wrote a document":  {before: "touch .env", steps: []string{breakMain, "other: echo more >> README.md"}, want: red},
+		"each broke a test":           {steps: []string{"echo broken > price.js", "other: " + breakMain}, want: red},
 	})
 }
 
