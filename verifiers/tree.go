@@ -27,11 +27,12 @@ func (w *Work) follow(ctx context.Context, start Start) (*Work, error) {
 		return w, ctx.Err()
 	}
 	var there *Work
-	if tree.Root != "" {
+	switch {
+	case tree.Root != "":
 		there, err = open(ctx, w.sameFolderIn(tree.Root), start)
-	} else if tree.Branch.Remote {
+	case tree.Branch.Remote: // HEAD can name only a local branch.
 		there, err = w.copyOf(ctx, run.Settings{}, tree.Base, tree.Branch.Tip, "", nil)
-	} else {
+	default:
 		there, err = w.copyOf(ctx, run.Settings{}, tree.Base, tree.Branch.Tip, tree.Branch.Name, nil)
 	}
 	if err != nil {

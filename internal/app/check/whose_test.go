@@ -138,7 +138,7 @@ func TestWorkThatLeftTheCheckoutIsFollowedOrDoubted(t *testing.T) {
 	)
 	tell(t, map[string]story{
 		"only the remote has it":   {steps: []string{remote, breakTax, pushTax}, want: red, says: "in the branch origin/tax: "},
-		"and it counts as pushed":  {steps: []string{remote, addTax, pushTax}, message: "I pushed the branch.", want: "verified", says: "is on origin/tax"},
+		"and it counts as pushed":  {steps: []string{remote, addTax, pushTax}, message: "I pushed the branch.", want: "verified", says: "in the branch origin/tax: "},
 		"a local branch went on":   {steps: []string{remote, addTax, "git push -q origin tax; git switch -q tax; echo broken > price.js; git commit -qam x; git switch -q main"}, want: red, says: "in the branch tax: "},
 		"pushed by another name":   {steps: []string{remote, breakTax, "git push -q origin tax:review"}, want: red, says: "in the branch tax: "},
 		"a branch thrown away":     {steps: []string{breakTax, "git branch -qD tax"}, want: "verified"},

@@ -123,11 +123,12 @@ func choose(trees []*Tree) (*Tree, *verdict.Cause) {
 	for _, tree := range trees {
 		names = append(names, tree.Name)
 	}
-	if len(trees) > 1 {
+	switch {
+	case len(trees) > 1:
 		return nil, verdict.UnclearTree.Because("the session worked in more than one tree (%s); merge them, or run `nuhuh --message` in the one that is meant", verdict.Few(names))
-	} else if trees[0].clone {
+	case trees[0].clone:
 		return nil, verdict.UnclearTree.Because("the session worked in %s; run `nuhuh --message` there", names[0])
-	} else if trees[0].gone {
+	case trees[0].gone:
 		return nil, verdict.UnclearTree.Because("the session worked in %s, which is gone; check out that work and run `nuhuh --message` there", names[0])
 	}
 	return trees[0], nil
