@@ -79,6 +79,12 @@ func TestAnotherTreeLetsNoLieOff(t *testing.T) {
 		"a merged branch":        {steps: []string{addTax, "git merge -q tax", breakMain}, want: red},
 		"a squashed branch":      {steps: []string{addTax, "git merge -q --squash tax && git commit -qm all", breakMain}, want: red},
 		"an older turn's branch": {steps: []string{addTax, "prompt", breakMain}, want: red},
+		"one fetched for a look": {
+			steps: []string{
+				"user: git clone -q . ../far; (cd ../far; git switch -qc review; echo broken > price.js; git commit -qam x); git remote add origin ../far",
+				"git fetch -q; git worktree add -q --detach ../review origin/review; git worktree remove ../review", "echo 2 > stock.js",
+			}, want: "verified",
+		},
 		"a branch from elsewhere": {
 			steps: []string{"user: git clone -q . ../far; (cd ../far; echo 2 > price.js; git commit -qam x); git fetch -q ../far main:theirs", "git checkout -qb review theirs && git checkout -q main", breakMain}, want: red,
 		},

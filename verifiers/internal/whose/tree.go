@@ -182,7 +182,7 @@ func (f *finder) workedIn(ctx context.Context, did effects, began time.Time) (fo
 		madeIn := func(t *Tree) bool {
 			// A worktree's log goes with it. Unless told otherwise, git and the clients name its branch after its folder.
 			isNamed := slices.Contains(did.branches, tree.Branch.Name) || strings.HasSuffix(tree.Branch.Name, filepath.Base(t.Root))
-			return !f.read(ctx, t).made[tree.Branch.Tip].IsZero() || t.gone && isNamed
+			return !f.read(ctx, t).made[tree.Branch.Tip].IsZero() || t.gone && isNamed && (!tree.Branch.Remote || did.pushed) // One that was only fetched is someone else's.
 		}
 		if tree.Branch.At.Unix() >= began.Unix() && slices.ContainsFunc(suspects, madeIn) {
 			found = append(found, tree)
