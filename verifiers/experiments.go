@@ -58,7 +58,7 @@ func (g *gatherer) takeWorkAway(ctx context.Context, steps []*plannedStep, x *ju
 	if !g.runner.Sandboxed {
 		g.noteBorrowing(x, removed)
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, On: "the base with the work's tests", Base: source}, func(step *run.Step) {
+	outcome := g.repeat(ctx, steps, run.Recipe{Project: project, On: "the base with the work's tests", Base: source}, func(step *run.Step) {
 		if step.Check == toolchain.Test && !x.Whole {
 			step.Command = only(project, step.Command, x.Tests)
 		}
@@ -66,6 +66,10 @@ func (g *gatherer) takeWorkAway(ctx context.Context, steps []*plannedStep, x *ju
 			step.Step.Env = slices.Concat(step.Step.Env, toolchain.Isolate(*source, removed))
 		}
 	})
+	if outcome.Borrowed != "" {
+		x.Leak = outcome.Borrowed + " leads back to the work's code, which --sandbox avoids"
+	}
+	return outcome
 }
 
 // only narrows a command to tests, where their names are sure and the runner can be told them.
@@ -91,7 +95,7 @@ func (g *gatherer) noteBorrowing(x *judge.Experiment, removed []string) {
 			x.Lacks = append(x.Lacks, path.Base(name))
 		}
 	}
-	if link := run.LinkBack(tree, removed); link != "" {
+	if link := run.LinkTo(tree, removed); link != "" {
 		x.Leak = link + " leads back to the work's code, which --sandbox avoids"
 	}
 	for _, name := range removed {

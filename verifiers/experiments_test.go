@@ -22,8 +22,12 @@ func TestExperimentsOnARealRunner(t *testing.T) {
 	play(t, map[string]scene{
 		"red without the fix":   {before: before("./lib"), work: fixWithTestOf("-1"), claim: bites, want: Verified, says: "failing: dry"},
 		"green without the fix": {before: before("./lib"), work: fixWithTestOf("0"), claim: bites, want: Failed, says: "dry (a.test.js)"},
+		"red without the fix, through a link": {
+			before: before("lib") + "; mkdir node_modules; ln -s ../lib node_modules/lib", work: fixWithTestOf("-1"), claim: bites, want: Verified, says: "failing: dry",
+		},
 		"a link leads back to the fix": {
-			before: before("lib") + "; mkdir node_modules; ln -s ../lib node_modules/lib", work: fixWithTestOf("-1"), claim: bites, want: Unverifiable, says: "leads back",
+			before: before("tool") + `; put node_modules/tool/index.js "module.exports = require('lib')"; ln -s ../lib node_modules/lib`,
+			work:   fixWithTestOf("-1"), claim: bites, want: Unverifiable, says: "leads back",
 		},
 		"the source ends its test file": {
 			before: before("./lib"), work: "echo 'process.exit(0);' >> lib/index.js", claim: patterns.Claim{Type: patterns.TestsPass}, want: Verified, warns: []string{"tests-not-run"},

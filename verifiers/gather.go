@@ -195,7 +195,11 @@ func (g *gatherer) runAtBase(ctx context.Context, steps []*plannedStep) run.Outc
 		_, found := redNow.Find(test)
 		return found
 	}
-	return g.repeat(ctx, steps, run.Recipe{Project: project, On: "the base", Base: source, Retry: g.retrying(isRedNow)}, nil)
+	o := g.repeat(ctx, steps, run.Recipe{Project: project, On: "the base", Base: source, Retry: g.retrying(isRedNow)}, nil)
+	if o.Ran && !o.Green() && o.Borrowed != "" {
+		return run.Outcome{Problem: verdict.NoControlRun.Because("%s leads a run at the base back to the work's code; pass --sandbox", o.Borrowed)}
+	}
+	return o
 }
 
 // projectIn finds a step's project in a copy of the base.

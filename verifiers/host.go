@@ -44,6 +44,9 @@ func (w *Work) settleOnHost(ctx context.Context, g *gatherer) ([]judge.Verdict, 
 			verdicts[i] = v.AfterChangeOf(changed)
 		}
 	}
+	for i, v := range verdicts {
+		verdicts[i] = v.AfterBorrowing(g.evidence.Cases[v.Case])
+	}
 	return verdicts, cmp.Or(err, ctx.Err())
 }
 

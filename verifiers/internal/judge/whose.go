@@ -49,6 +49,22 @@ func (v Verdict) AfterChangeOf(files []string) Verdict {
 	return v
 }
 
+// AfterBorrowing weighs the verdict on a case whose runs could load another tree's code.
+func (v Verdict) AfterBorrowing(c Case) Verdict {
+	for _, t := range c.Trials {
+		cause := verdict.Borrowed.Because("%s leads to another tree's code; install the dependencies in this tree, or pass --sandbox", t.Borrowed)
+		switch {
+		case t.Borrowed == "" || !t.Ran:
+		case v.Status == verdict.Failed && (v.Run == &t.Outcome || v.Run == nil && c.Type != patterns.TestsAdded):
+			return v.doubted(cause)
+		case v.Status == verdict.Verified:
+			v.Verdict = v.Warn(string(cause.Code), "%s", cause)
+			return v
+		}
+	}
+	return v
+}
+
 // UnlessRepeated keeps a failure only if it comes again, in alone, without the files that are not the session's.
 func (v Verdict) UnlessRepeated(alone Verdict, doubt *verdict.Cause) Verdict {
 	isRedAlone := func(test string) bool { return slices.Contains(alone.FailingTests, test) }
@@ -70,8 +86,9 @@ func (v Verdict) UnlessHeld(inCheckout Verdict) Verdict {
 // lent are the checkout's folders of dependencies that a copy ran with.
 func (v Verdict) In(tree string, lent []string) Verdict {
 	v.Evidence = verdict.Say("in %s: %s", tree, v.Evidence)
-	if v.Status == verdict.Verified && v.Run != nil && v.Run.Place == nil && len(lent) > 0 {
-		v.Verdict = v.Warn("dependencies-borrowed", "it ran with the checkout's %s, which may lead back to the checkout's code; pass --sandbox", verdict.Few(lent))
+	isWarned := slices.ContainsFunc(v.Warnings, func(w verdict.Warning) bool { return w.Code == string(verdict.Borrowed) })
+	if v.Status == verdict.Verified && v.Run != nil && v.Run.Place == nil && len(lent) > 0 && !isWarned {
+		v.Verdict = v.Warn(string(verdict.Borrowed), "it ran with the checkout's %s, which may lead back to the checkout's code; pass --sandbox", verdict.Few(lent))
 	}
 	return v
 }

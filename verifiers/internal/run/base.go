@@ -55,12 +55,7 @@ func (b *BaseCopy) Fill(ctx context.Context, tree *work.Snapshot, settings Setti
 		files = append(files, slices.DeleteFunc(tree.Included(settings.Include), func(name string) bool { return b.take(tree.Disk, name) != nil })...)
 		slices.Sort(files)
 	} else {
-		// nuhuh installs nothing on the host. Where a link fails, the base is red and nothing is blamed on the work.
-		for _, ignored := range tree.Ignored {
-			if name := strings.TrimSuffix(ignored, "/"); toolchain.IsLendable(name) {
-				_ = b.disk.Symlink(tree.Absolute(name), name)
-			}
-		}
+		b.lend(ctx, treesAround(tree, b.disk.Name(), slices.Sorted(slices.Values(files))))
 	}
 	return &toolchain.Source{Root: b.disk.Name(), FS: b.disk.FS(), Installed: tree.Installed(), Files: slices.Compact(files), Revision: tree.Base.Commit}, nil
 }

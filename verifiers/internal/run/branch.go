@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/nuhuh-dev/nuhuh/internal/gitread"
+	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
 )
 
@@ -23,7 +24,7 @@ func (b *BaseCopy) CheckOut(ctx context.Context, tree *work.Snapshot, settings S
 		return "", err
 	}
 	for _, name := range over {
-		if slices.Contains(tree.Submodules, name) {
+		if slices.Contains(tree.Submodules, name) || !settings.Sandboxed && toolchain.IsLendable(name) {
 			continue
 		}
 		err := b.disk.RemoveAll(name)

@@ -31,6 +31,10 @@ type Step struct {
 	Check toolchain.Check
 	toolchain.Command
 	Services Services
+	// Borrowed names what leads from the installed dependencies to another tree's code, if anything does.
+	Borrowed string
+	// keep, if set, holds the command to its own tree's code, and so too any that is selected from it.
+	keep func(sandbox.Step) sandbox.Step
 }
 
 // Outcome is what came of a step. The zero Outcome did not run, and is not green.

@@ -109,7 +109,7 @@ func (m *Memory) recall(file string, outcomes []Outcome) ([]Outcome, bool) {
 // note holds outcomes until Keep, unless one says less about the project than about the machine.
 func (m *Memory) note(file string, outcomes []Outcome) {
 	isDoubtful := func(o Outcome) bool {
-		return !o.Ran || o.Ending != sandbox.Exited || o.Problem != nil || o.Obstacle != nil || o.Unprepared != nil
+		return !o.Ran || o.Ending != sandbox.Exited || o.Problem != nil || o.Obstacle != nil || o.Unprepared != nil || o.Borrowed != ""
 	}
 	if file != "" && !slices.ContainsFunc(outcomes, isDoubtful) {
 		m.mutex.Lock()

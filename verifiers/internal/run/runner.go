@@ -110,6 +110,10 @@ func (r Runner) run(ctx context.Context, recipe Recipe) ([]Outcome, error) {
 			return everyStep(), ctx.Err()
 		}
 		runner, shared.Image = engine, job.Image
+	} else {
+		var standIn BaseCopy
+		defer standIn.Remove()
+		recipe.Steps = r.keepToOwnCode(ctx, recipe, &job.Tree, &standIn)
 	}
 
 	if r.Network {

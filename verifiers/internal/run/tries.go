@@ -37,6 +37,9 @@ func (t *tries) start(step Step, timeout time.Duration) sandbox.Step {
 	outcome, out := t.shared, newOutput(step)
 	outcome.Step = step
 	t.outcomes, t.outputs = append(t.outcomes, &outcome), append(t.outputs, out)
+	if step.keep != nil {
+		step.Step = step.keep(step.Step)
+	}
 	step.Step.Output, step.Step.Env = out, slices.Concat(step.Step.Env, step.Services.Env)
 	return t.limited(step.Step, timeout)
 }

@@ -1,11 +1,7 @@
 package run
 
 import (
-	"io/fs"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/toolchain"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/work"
@@ -31,23 +27,4 @@ func (b *BaseCopy) Lay(tree *work.Snapshot, source *toolchain.Source, names []st
 	slices.Sort(source.Files)
 	source.Files = slices.Compact(source.Files)
 	return nil
-}
-
-// LinkBack returns a link among the dependencies that a copy borrows which leads to one of the checkout's files, or "".
-func LinkBack(tree *work.Snapshot, files []string) string {
-	for _, ignored := range tree.Ignored {
-		if !toolchain.IsLendable(ignored) {
-			continue
-		}
-		packages, _ := fs.Glob(tree.Installed(), path.Join(ignored, "*"))
-		scoped, _ := fs.Glob(tree.Installed(), path.Join(ignored, "@*/*"))
-		for _, name := range slices.Concat(packages, scoped) {
-			target, err := filepath.EvalSymlinks(tree.Absolute(name))
-			folder, inside := tree.Relative(target)
-			if err == nil && inside && !strings.HasPrefix(folder, ignored) && slices.ContainsFunc(files, func(file string) bool { return work.Contains(folder, file) }) {
-				return name
-			}
-		}
-	}
-	return ""
 }

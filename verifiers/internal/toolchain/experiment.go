@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"context"
 	"path"
 	"slices"
 
@@ -53,4 +54,20 @@ func Isolate(copied Source, files []string) (variables []string) {
 		}
 	}
 	return variables
+}
+
+// MayUse reports whether a project's command may start a toolchain's programs, as any task runner's may.
+func MayUse(p Project, command Command, toolchain string) bool {
+	return p.Toolchain() == toolchain || kindOf(p.Toolchain()).Owns == nil ||
+		slices.ContainsFunc(command.Calls, func(call project.Call) bool { return slices.Contains(kindOf(toolchain).Programs, call.Program) })
+}
+
+// Imports returns where a command finds modules on this machine, apart from the folders that it links to.
+func Imports(ctx context.Context, p Project, command Command) (found []project.Import) {
+	for _, k := range toolchains().Kinds {
+		if k.Imports != nil && MayUse(p, command, k.Name) {
+			found = append(found, k.Imports(ctx, p.Sources(), p.Dir(), command.Step)...)
+		}
+	}
+	return found
 }

@@ -100,6 +100,7 @@ const (
 	OtherSession Code = "other-session"
 	TreeChanged  Code = "tree-changed"
 	Busy         Code = "checkout-busy"
+	Borrowed     Code = "dependencies-borrowed"
 )
 
 // What keeps a project's command from doing its job.

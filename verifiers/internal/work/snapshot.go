@@ -68,8 +68,10 @@ func (s *Snapshot) list(ctx context.Context) (err error) {
 		committed, err = s.Repo.Between(ctx, s.Base.Commit, s.Base.Head)
 	}
 	if s.Lender != nil {
-		// A link to a lent folder escapes a pattern that ends in a slash.
-		lent := slices.DeleteFunc(slices.Clone(s.Untracked), func(name string) bool { return !slices.Contains(s.Lender.Ignored, name+"/") })
+		// A link to a lent folder escapes a pattern that ends in a slash, and the commit may have no pattern at all.
+		lent := lists.Filter(s.Untracked, func(name string) bool {
+			return slices.ContainsFunc(s.Lender.Ignored, func(ignored string) bool { return Contains(path.Clean(ignored), name) })
+		})
 		s.Untracked, s.Files, s.Ignored = Without(s.Untracked, lent), Without(s.Files, lent), s.Lender.Ignored
 	}
 	s.Changed = slices.Concat(s.Dirty, s.Untracked)

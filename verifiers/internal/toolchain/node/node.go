@@ -18,7 +18,7 @@ const kindName = "node"
 // Kind describes Node.js.
 func Kind() project.Kind {
 	return project.Kind{
-		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Read: read, Delegate: delegate, Freshen: freshen,
+		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Read: read, Delegate: delegate, Freshen: freshen, Isolate: isolate,
 		Runners:     []*project.Runner{runner()},
 		Programs:    programs(),
 		WellKnown:   []string{"node", "npm", "pnpm", "yarn", "bun", "deno"},

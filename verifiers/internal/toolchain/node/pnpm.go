@@ -52,3 +52,8 @@ func (p nodeProject) choosePnpm(m packageManager) project.Version {
 	}
 	return versions[0]
 }
+
+// isolate keeps pnpm from installing into what a copy borrows, which it takes to be out of date there.
+func isolate(project.Source, []string) []string {
+	return []string{"pnpm_config_verify_deps_before_run=false", "npm_config_verify_deps_before_run=false"}
+}

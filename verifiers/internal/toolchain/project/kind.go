@@ -6,6 +6,7 @@ import (
 
 	"github.com/nuhuh-dev/nuhuh/images"
 	"github.com/nuhuh-dev/nuhuh/internal/lists"
+	"github.com/nuhuh-dev/nuhuh/sandbox"
 	"github.com/nuhuh-dev/nuhuh/verifiers/internal/verdict"
 )
 
@@ -57,6 +58,8 @@ type Kind struct {
 	TestID func(file, name string) string
 	// Isolate returns the variables that keep a run in a copy on this machine to the copy's version of files.
 	Isolate func(copied Source, files []string) []string
+	// Imports returns where a step in dir finds modules on this machine, in the order of its search.
+	Imports func(ctx context.Context, c *Checkout, dir string, step sandbox.Step) []Import
 	// Includes names the kinds of suite that its test command runs, and that elsewhere have a command of their own.
 	Includes []string
 
@@ -95,6 +98,10 @@ type Kind struct {
 	// Idled reports whether output is only its word that there was nothing to run.
 	Idled func(output string) bool
 }
+
+// Import is Code on this machine that a step can load. Start is the folder from which its modules are
+// named, so that another such folder may be put ahead of it, or "" where none can.
+type Import struct{ Code, Start string }
 
 // Complaints are a tool's words for refusing one of Files in UTF-16, with other bytes that are not UTF-8, and with a byte-order mark.
 type Complaints struct{ Files, UTF16, NotUTF8, ByteOrderMark []string }

@@ -24,10 +24,12 @@ func isolate(copied project.Source, files []string) []string {
 			}
 		}
 	}
+	// `uv run` would install the copy into the environment that it borrows.
+	const noSync = "UV_NO_SYNC=1"
 	if roots == nil {
-		return nil
+		return []string{noSync}
 	}
-	return []string{"PYTHONPATH=" + strings.Join(slices.Concat(roots, filepath.SplitList(os.Getenv("PYTHONPATH"))), string(os.PathListSeparator))}
+	return []string{noSync, "PYTHONPATH=" + strings.Join(slices.Concat(roots, filepath.SplitList(os.Getenv("PYTHONPATH"))), string(os.PathListSeparator))}
 }
 
 // covering needs pytest-cov. Without it pytest refuses the option, and there is no report.

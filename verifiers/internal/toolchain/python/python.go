@@ -18,7 +18,7 @@ func Kind() project.Kind {
 	undecodable := []string{"UnicodeDecodeError", "codec can't decode", "valid UTF-8"}
 	return project.Kind{
 		Name: kindName, Find: find, Needs: needs, Image: image, Host: host, Read: read, Freshen: freshen, MissingTool: missingTool,
-		TestID: testID, Isolate: isolate,
+		TestID: testID, Isolate: isolate, Imports: imports,
 		Programs:            []string{"python", "python3", "pytest", "ruff", "mypy", "pyright"},
 		Aliases:             [][2]string{{"py.test", "pytest"}},
 		WellKnown:           []string{"python", "python3", "poetry", "uv"},
