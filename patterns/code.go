@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nuhuh-dev/nuhuh/internal/lists"
 	"github.com/nuhuh-dev/nuhuh/internal/words"
 )
 
@@ -39,6 +40,10 @@ func (r *report) readCode(s *sentence) {
 			if claim.Type = CodeRemoved; !isSymbol {
 				return
 			}
+			// A note on one file says nothing of a namesake in another.
+			if label := s.labelBefore(at); claim.Within == nil && label != "" && !strings.HasSuffix(label, ".md") {
+				claim.Within = []string{label}
+			}
 		case set:
 			claim.Type, claim.Code = ValueSet, Code{Value: s.valueIn(reading.match, at)}
 			if t.is(cAssignment) {
@@ -49,7 +54,7 @@ func (r *report) readCode(s *sentence) {
 			}
 		case depends:
 			// A note on a document tells what it now mentions.
-			if slices.ContainsFunc(s.tokens[:at], func(t token) bool { return t.is(cPlace) && strings.HasSuffix(t.text, ".md") }) {
+			if strings.HasSuffix(s.labelBefore(at), ".md") {
 				return
 			}
 			claim.Type, claim.Subject, claim.Code = DependencyAdded, packageIn(t.text), Code{}
@@ -153,6 +158,11 @@ func (s *sentence) nounOf(at int) classSet {
 		}
 	}
 	return classSet{}
+}
+
+// labelBefore returns the file that a token's line is a note on, or "".
+func (s *sentence) labelBefore(at int) string {
+	return lists.Find(s.tokens[:at], func(t token) bool { return t.is(cPlace) && !t.is(cFolder) }).text
 }
 
 // siteOf returns the file that a name is said to be in, if no other name or clause comes between them.
