@@ -83,7 +83,8 @@ func (r *report) readChecks(s *sentence) {
 		if a := r.admissions[kindOf(m.Type)]; a != nil && !a.lasting && !m.Run.Subset && m.Type != FormatPass {
 			delete(r.admissions, kindOf(m.Type))
 		}
-		r.add(s, m.at, matches[i], m.Claim)
+		result := &s.tokens[matches[i].predicate]
+		r.add(s, m.at, matches[i], m.Claim).tenseless = result.is(cPass) && result.is(cUnsure)
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 		`|^\S*make(?:\[\d+\])?: \*\*\* .* (?:Error 137|Killed)|(?:exit|exited with) (?:code|value|status) 137\b|^npm (?:error|ERR!) signal SIGKILL|Killed signal terminated program` +
 		`|^(?:\S+: (?:line )?\d+: +(?:\d+ )?)?Killed(?:\s*$|  )|worker '\w+' crashed while running|Worker exited unexpectedly|process pool was terminated abruptly`)
 	heapSign  = pattern(`FATAL ERROR: .*JavaScript heap out of memory|\[ERR_WORKER_OUT_OF_MEMORY\]|java\.lang\.OutOfMemoryError: (?:Java heap space|GC overhead)`)
-	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[\w']: [Nn]o space left on device(?:,|\s*$)`)
+	spaceSign = pattern(`ENOSPC: no space left on device, |\[Errno 28\] No space left|No space left on device \(os error 28\)|code: 28, kind: StorageFull|[\w']: [Nn]o space left on device(?:,| \(|\s*$)`)
 	// A program that has mapped a file gets SIGBUS when there is no room to back it.
 	busSign = pattern(`^\s*signal: (?:'SIGBUS'|bus error)|\(signal: 7, SIGBUS|\[signal SIGBUS|Fatal Python error: Bus error|^Bus error|killed by signal: Bus error`)
 	// A folder that lies in a layer cannot be renamed.

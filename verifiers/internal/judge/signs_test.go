@@ -55,6 +55,7 @@ func TestKillsAndCapsProveNothing(t *testing.T) {
 		rows[line] = row{given: all(red(saying("a", line))), want: fails(verdict.CheckRed)}
 	}
 	rows["a full disk in mid-line"] = row{given: all(red(saying("a", "Save() error = write a: no space left on device, want nil"))), want: doubted(verdict.DiskFull)}
+	rows["and before a bracket"] = row{given: all(red(saying("a", "write a: no space left on device (fixture)"))), want: doubted(verdict.DiskFull)}
 	rows["a program's full disk"] = row{given: all(red().printing("dd: error writing '/dev/shm/x': No space left on device\n")), want: doubted(verdict.DiskFull)}
 	decideAll(t, rows)
 }
