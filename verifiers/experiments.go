@@ -67,10 +67,12 @@ func (g *gatherer) takeWorkAway(ctx context.Context, steps []*plannedStep, x *ju
 		}
 	})
 	if outcome.Borrowed != "" {
-		x.Leak = outcome.Borrowed + " leads back to the work's code, which --sandbox avoids"
+		x.Leak = outcome.Borrowed + leadsBack
 	}
 	return outcome
 }
+
+const leadsBack = " leads back to the work's code, which --sandbox avoids"
 
 // only narrows a command to tests, where their names are sure and the runner can be told them.
 func only(project toolchain.Project, whole toolchain.Command, tests []integrity.Test) toolchain.Command {
@@ -96,7 +98,7 @@ func (g *gatherer) noteBorrowing(x *judge.Experiment, removed []string) {
 		}
 	}
 	if link := run.LinkTo(tree, removed); link != "" {
-		x.Leak = link + " leads back to the work's code, which --sandbox avoids"
+		x.Leak = link + leadsBack
 	}
 	for _, name := range removed {
 		if toolchain.MayBeInstalled(x.Trial.Toolchain, name) {

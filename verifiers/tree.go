@@ -155,5 +155,5 @@ func (f *findings) askAgain(ctx context.Context, there *Work, places []int, opti
 
 // mayBeRead reports whether a check may need an ignored path, as it needs no log or cache.
 func mayBeRead(ignored string) bool {
-	return toolchain.IsLendable(ignored) || !toolchain.IsInstalled(ignored) && !toolchain.IsByproduct(strings.TrimSuffix(ignored, "/"))
+	return toolchain.IsLendable(ignored) || toolchain.IsMade(strings.TrimSuffix(ignored, "/"))
 }

@@ -23,17 +23,17 @@ type Worktree struct {
 
 // Worktrees lists the repository's other working trees, without starting git.
 func (r *Repo) Worktrees() (trees []Worktree) {
-	common := resolved(r.commonDir)
+	common := hostpath.Resolved(r.commonDir)
 	if main := filepath.Dir(common); filepath.Base(common) == ".git" && main != r.Root && r.setting("core.bare") != "true" {
 		trees = append(trees, Worktree{Root: main})
 	}
 	entries, _ := os.ReadDir(filepath.Join(common, "worktrees"))
 	for _, entry := range entries {
 		own := filepath.Join(common, "worktrees", entry.Name())
-		root := resolved(filepath.Dir(pathIn(own, "gitdir")))
+		root := hostpath.Resolved(filepath.Dir(pathIn(own, "gitdir")))
 		if info, err := os.Stat(filepath.Join(own, "gitdir")); err == nil && filepath.IsAbs(root) && root != r.Root {
 			// An entry can name any folder, so the folder has to name the entry too.
-			trees = append(trees, Worktree{root, info.ModTime(), resolved(pathIn(root, ".git")) != own})
+			trees = append(trees, Worktree{root, info.ModTime(), hostpath.Resolved(pathIn(root, ".git")) != own})
 		}
 	}
 	return trees
@@ -50,13 +50,6 @@ func pathIn(folder, name string) string {
 		return path
 	}
 	return filepath.Join(folder, path)
-}
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 // Branch is a branch, with the date of its tip.
@@ -85,7 +78,8 @@ func (r *Repo) LeftBranches(ctx context.Context, since time.Time) (branches []Br
 				continue
 			}
 		}
-		if seen[name], seen[branch.Tip] = true, true; seconds >= since.Unix() && !hostpath.Exists(fields[3]) {
+		seen[name], seen[branch.Tip] = true, true
+		if seconds >= since.Unix() && !hostpath.Exists(fields[3]) {
 			branches = append(branches, branch)
 		}
 	}

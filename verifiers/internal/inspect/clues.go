@@ -76,7 +76,7 @@ func FindClues(ctx context.Context, tree *work.Snapshot, red run.Outcome, settin
 		included := tree.Included(settings.Include)
 		ignored = lists.Filter(tree.Ignored, func(name string) bool {
 			name = strings.TrimSuffix(name, "/")
-			return !toolchain.IsInstalled(name) && !toolchain.IsByproduct(name) && len(work.Under(included, name)) == 0
+			return toolchain.IsMade(name) && len(work.Under(included, name)) == 0
 		})
 		withheld = withheldVariables(tree, ignored, settings)
 		for _, name := range red.Secrets {

@@ -74,16 +74,12 @@ func ReadTestWork(ctx context.Context, tree *work.Snapshot, edits Edits) (TestWo
 		w.MayEndRun = w.MayEndRun || !toolchain.IsSource(name) || strings.Contains(name, "conf") || endsProcess().MatchString(after)
 	}
 	for _, name := range tree.Ignored {
-		if integrity.ServesTests(name) && mayBeWritten(name) && tree.TouchedSince(strings.TrimSuffix(name, "/"), tree.Base.Started) {
+		if integrity.ServesTests(name) && toolchain.IsMade(name) && tree.TouchedSince(strings.TrimSuffix(name, "/"), tree.Base.Started) {
 			w.Grown = append(w.Grown, name)
 		}
 	}
 	w.Tests = integrity.ChangedTests(edits.Changes)
 	return w, err
-}
-
-func mayBeWritten(ignored string) bool {
-	return !toolchain.IsInstalled(ignored) && !toolchain.IsByproduct(ignored)
 }
 
 // WrittenTests lists the tests in the source under dir.

@@ -143,20 +143,20 @@ func (t trees) isUsed(name string, p place) bool {
 
 // linkBack returns the package or the build through which a run here gets other code than it has itself, or "".
 func (t trees) linkBack() string {
-	own, elsewhere := map[string]place{}, map[string]string{}
+	own, elsewhere := map[string]place{}, map[string]place{}
 	for _, folder := range t.installed() {
 		if stale, err := os.ReadFile(filepath.Join(t.here, folder, staleNote)); err == nil {
 			return "the ignored " + string(stale)
 		}
 		packages := t.packages(t.here, folder)
 		for _, name := range slices.Sorted(maps.Keys(packages)) {
-			target := packages[name]
-			if p, isOwn := t.locate(target); isOwn && p.root == t.here {
+			switch p, isOwn := t.locate(packages[name]); {
+			case isOwn && p.root == t.here:
 				own[name] = p
-			} else if isOwn && t.differs(p) && t.isUsed(name, p) {
+			case isOwn && t.differs(p) && t.isUsed(name, p):
 				return path.Join(folder, name)
-			} else if root := t.rootOf(hostpath.Resolved(target)); root != "" && root != t.here {
-				elsewhere[path.Join(folder, name)] = hostpath.Resolved(target)
+			case p.root != "" && p.root != t.here:
+				elsewhere[path.Join(folder, name)] = p
 			}
 		}
 	}
@@ -166,10 +166,11 @@ func (t trees) linkBack() string {
 	// A package that lies in another tree finds its own dependencies there.
 	return lists.Find(slices.Sorted(maps.Keys(elsewhere)), func(link string) bool {
 		var needs struct{ Dependencies, PeerDependencies map[string]any }
-		_ = json.Unmarshal(contentOf(elsewhere[link], manifest), &needs) // then it declares nothing
+		there := elsewhere[link]
+		_ = json.Unmarshal(contentOf(there.in(there.root), manifest), &needs) // then it declares nothing
 		return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Keys(needs.Dependencies)), maps.Keys(needs.PeerDependencies)), func(name string) bool {
 			p, isOwn := own[name]
-			return isOwn && t.differs(place{t.rootOf(elsewhere[link]), p.name})
+			return isOwn && t.differs(place{there.root, p.name})
 		})
 	})
 }

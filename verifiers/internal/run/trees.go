@@ -135,7 +135,7 @@ func (t trees) bring(root string, built []string) {
 	}
 }
 
-// isMade reports whether an ignored path was built or written by hand, as dependencies, logs and caches were not.
+// isMade leaves out the hook's own settings, which no check needs.
 func isMade(ignored string) bool {
-	return !toolchain.IsInstalled(ignored) && !toolchain.IsByproduct(path.Clean(ignored)) && !work.IsHookSetup(ignored)
+	return toolchain.IsMade(path.Clean(ignored)) && !work.IsHookSetup(ignored)
 }

@@ -40,6 +40,9 @@ func IsByproduct(name string) bool {
 		slices.Contains(all().Byproducts, path.Ext(name)) || slices.Contains(all().Byproducts, path.Base(name))
 }
 
+// IsMade reports whether an ignored path was built or written by hand, as dependencies, logs and caches were not.
+func IsMade(name string) bool { return !IsInstalled(name) && !IsByproduct(name) }
+
 // IsStray reports whether an untracked file is likely no part of the work, as a server's output or a dump is not.
 func IsStray(name string) bool {
 	return !slices.Contains(all().Owns, path.Ext(name)) && !slices.Contains(all().Owns, path.Base(name)) && !MayHoldTests(name) &&

@@ -128,7 +128,8 @@ func (e *effects) git(step manifest.Step, args []string, expands bool) {
 		args = slices.Delete(slices.Clone(args), i, i+2)
 	}
 	e.carried = e.carried || slices.ContainsFunc(args, func(arg string) bool { return among(gitCarries, arg) })
-	if e.pushed = e.pushed || args[0] == "push"; args[0] == "stash" && !among(" list show ", args[1]) {
+	e.pushed = e.pushed || args[0] == "push"
+	if args[0] == "stash" && !among(" list show ", args[1]) {
 		if !e.busy && !among(" apply branch clear drop pop ", args[1]) {
 			e.stashedIn = step.Dir
 		}
